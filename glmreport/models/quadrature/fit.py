@@ -1,0 +1,185 @@
+"""Fit a multilevel model, from arrays to estimates in the user's units."""
+
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from glmreport.errors import DataError, FitError, SpecificationError, unknown
+from glmreport.models.quadrature.likelihood import Point, evaluate
+from glmreport.models.quadrature.modes import NoPeak
+from glmreport.models.quadrature.outcomes import OUTCOMES, Array
+from glmreport.models.quadrature.problem import Problem
+from glmreport.models.quadrature.rules import Rule, gauss_hermite
+from glmreport.models.quadrature.scaling import restore_factor, standardize
+from glmreport.models.quadrature.search import Summit, maximize, rounding
+from glmreport.models.quadrature.settling import LADDERS, settle
+from glmreport.models.quadrature.start import starting_values
+
+MOST_POINTS = 200
+NO_MAXIMUM = (
+    "The multilevel model did not converge: the likelihood has no clear maximum. This happens "
+    "when the groups have too few rows or events to show how much they differ, or when the "
+    "outcome hardly varies within them. Simplify the random effects, or fit a single-level model "
+    "with clustered standard errors."
+)
+
+
+@dataclass(frozen=True)
+class MixedFit:
+    """The converged estimates of a multilevel model.
+
+    Attributes
+    ----------
+    params
+        β, then the lower-triangular Cholesky factor of the random effects' covariance in
+        ``np.tril_indices(q)`` order, in the units of Z. Its diagonal is not negative.
+    covariance
+        The inverse of the observed information of `params`. A parameter on the boundary is held
+        there: its row and column are zero.
+    loglik
+        The log likelihood, with all its constants.
+    points
+        The number of quadrature points per dimension.
+    rule
+        The way of integrating, in words that can follow "with" in a sentence.
+    singular
+        Whether a variance is zero or a correlation is ±1. The factor's last column, or the whole
+        factor, is then exactly zero.
+    modes
+        The conditional modes of the random effects, (G, q), in the units of Z.
+    """
+
+    params: Array
+    covariance: Array
+    loglik: float
+    points: int
+    rule: str
+    singular: bool
+    modes: Array
+
+
+def fit_mixed(
+    X: ArrayLike,
+    Z: ArrayLike,
+    y: ArrayLike,
+    groups: ArrayLike,
+    *,
+    family: Literal["logistic", "poisson"],
+    trials: ArrayLike | None = None,
+    offset: ArrayLike | None = None,
+    points: int | None = None,
+) -> MixedFit:
+    """Fit a logistic or Poisson model with normal random effects for one grouping factor.
+
+    Parameters
+    ----------
+    X, Z
+        The columns of the fixed effects, (n, p), and of the one or two random effects, (n, q),
+        on any scale. X must have full rank and must not separate the outcomes.
+    y
+        Successes or counts.
+    groups
+        Each row's group, coded 0 to G − 1, in any order.
+    family
+        ``"logistic"`` or ``"poisson"``.
+    trials
+        The number of trials in each row of a logistic model; 1 by default.
+    offset
+        Added to the linear predictor.
+    points
+        The number of adaptive Gauss–Hermite points per dimension; 1 is the Laplace
+        approximation. By default, points are added until the estimates settle.
+
+    Raises
+    ------
+    FitError
+        If there is no clear maximum, or the estimates do not settle.
+
+    Examples
+    --------
+    >>> ones = np.ones((8, 1))
+    >>> counts, groups = [0, 1, 3, 5, 9, 12, 2, 2], [0, 0, 1, 1, 2, 2, 3, 3]
+    >>> fit = fit_mixed(ones, ones, counts, groups, family="poisson")
+    >>> fit.rule, fit.singular
+    ('adaptive Gauss–Hermite quadrature', False)
+    """
+    X, Z, y = (np.asarray(values, dtype=float) for values in (X, Z, y))
+    _check(Z, family, points)
+    order = np.argsort(groups, kind="stable")
+    codes, sizes = np.unique(np.asarray(groups), return_counts=True)
+    fixed, to_beta = standardize(X[order])
+    random, to_effects = standardize(Z[order])
+    trials = np.ones_like(y) if trials is None else np.asarray(trials, dtype=float)[order]
+    offset = np.zeros_like(y) if offset is None else np.asarray(offset, dtype=float)[order]
+    problem = Problem(OUTCOMES[family], fixed, random, y[order], trials, offset, sizes)
+
+    rule, summit = _search(problem, points)
+    rank, point = _boundary(problem, rule, summit.point)
+
+    p, factor = problem.p, problem.factor(point.params)
+    triangle, by_factor = restore_factor(factor, to_effects, rank)
+    # At the boundary, symmetry makes the held parameters uncorrelated with the rest, so dropping
+    # their axes leaves the covariance of the smaller model.
+    axes = np.vstack([to_beta @ summit.axes[:p], by_factor @ summit.axes[p:]])
+    modes = np.zeros((codes[-1] + 1, problem.q))
+    modes[codes] = (to_effects @ factor @ point.modes).T
+    return MixedFit(
+        params=np.concatenate([to_beta @ point.params[:p], triangle]),
+        covariance=axes @ axes.T,
+        loglik=float(point.loglik),
+        points=rule.points,
+        rule=rule.name,
+        singular=rank < problem.q,
+        modes=modes,
+    )
+
+
+def _check(Z: Array, family: str, points: int | None) -> None:
+    if family not in OUTCOMES:
+        raise unknown("multilevel family", family, OUTCOMES)
+    if Z.shape[1] not in LADDERS:
+        raise SpecificationError(
+            f"A multilevel {family} model can have one or two random effects, such as an "
+            f"intercept and one slope, but this one has {Z.shape[1]}."
+        )
+    if points is not None and not (isinstance(points, Integral) and 1 <= points <= MOST_POINTS):
+        raise SpecificationError(
+            f"The number of quadrature points must be a whole number from 1 to {MOST_POINTS}, "
+            f"not {points!r}. Leave it out to have it chosen for you."
+        )
+    lengths = np.linalg.norm(Z, axis=0)
+    if not lengths.all() or np.linalg.matrix_rank(Z / lengths) < Z.shape[1]:
+        raise DataError("The variable with a random slope does not vary. Remove that slope.")
+
+
+def _search(problem: Problem, points: int | None) -> tuple[Rule, Summit]:
+    try:
+        # Trial steps may overflow; the line search rejects them.
+        with np.errstate(all="ignore"):
+            params, modes, axes = starting_values(problem)
+            if points is None:
+                rule, summit = settle(problem, params, modes, axes)
+            else:
+                rule = gauss_hermite(problem, int(points), params, modes)
+                summit = maximize(problem, rule, evaluate(problem, rule, params, modes), axes)
+    except (NoPeak, np.linalg.LinAlgError) as error:
+        raise FitError(NO_MAXIMUM) from error
+    if not summit.converged:
+        raise FitError(NO_MAXIMUM)
+    return rule, summit
+
+
+def _boundary(problem: Problem, rule: Rule, point: Point) -> tuple[int, Point]:
+    """The rank of L, and the point with L's vanishing columns set exactly to zero."""
+    for rank in range(problem.q):
+        held = problem.p + np.flatnonzero(problem.triangle[1] >= rank)
+        if np.abs(point.params[held]).max() < 0.01:
+            params = point.params.copy()
+            params[held] = 0
+            edge = evaluate(problem, rule, params, point.modes)
+            if edge.loglik > point.loglik - 1e-9 - rounding(problem, point):
+                return rank, edge
+    return problem.q, point

@@ -1,0 +1,40 @@
+"""Where the search begins."""
+
+import numpy as np
+
+from glmreport.models.quadrature.modes import find_peak
+from glmreport.models.quadrature.outcomes import Array
+from glmreport.models.quadrature.problem import Problem
+from glmreport.models.quadrature.search import axes_of
+
+
+def starting_values(problem: Problem) -> tuple[Array, Array, Array]:
+    """Parameters, their modes, and the axes of a rough covariance for them.
+
+    β comes from a few steps toward the single-level fit. Its information is that of penalized
+    quasi-likelihood, X'WX − Σ X'WA H⁻¹ A'WX, which knows how much less the data say about a
+    predictor that varies only between groups.
+    """
+    X, outcome, trials = problem.X, problem.outcome, problem.trials
+    eta = outcome.guess(problem.y, trials)
+    for _ in range(4):
+        mean = outcome.cumulant(eta)[1]
+        weights = trials * outcome.curvature(mean)[0]
+        working = weights * (eta - problem.offset) + problem.y - trials * mean
+        beta = np.linalg.lstsq((X * weights) @ X.T, X @ working)[0]
+        eta = problem.offset + beta @ X
+    params = np.concatenate([beta, np.diag([1.0, 0.5][: problem.q])[problem.triangle]])
+
+    fixed, loadings = problem.predictor(params)
+    peak = find_peak(problem, fixed, loadings, np.zeros((problem.q, len(problem.sizes))))
+    weighted = X * (trials * outcome.curvature(peak.mean)[0])
+    within = weighted @ X.T
+    for whitened in np.einsum("in,ikn->kn", loadings, problem.spread(peak.root)):
+        between = problem.total(weighted * whitened)
+        within -= between @ between.T
+    # A group informs L by the square of the share of its variance that its rows explain.
+    explained = 1 - (peak.root**2).sum(axis=1)
+    rows = problem.triangle[0]
+    information = np.diag(np.append(np.zeros(problem.p), 1 + 2 * (explained**2).sum(axis=1)[rows]))
+    information[: problem.p, : problem.p] = within
+    return params, peak.mode, axes_of(information, np.eye(len(params)))
