@@ -1,13 +1,13 @@
 """Fit a multilevel model, from arrays to estimates in the user's units."""
 
 from dataclasses import dataclass
-from numbers import Integral
 from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from glmreport.errors import DataError, FitError, SpecificationError, unknown
+from glmreport.errors import FitError
+from glmreport.models.quadrature.checks import check_identified, check_request
 from glmreport.models.quadrature.likelihood import Point, evaluate
 from glmreport.models.quadrature.modes import NoPeak
 from glmreport.models.quadrature.outcomes import OUTCOMES, Array
@@ -15,10 +15,9 @@ from glmreport.models.quadrature.problem import Problem
 from glmreport.models.quadrature.rules import Rule, gauss_hermite
 from glmreport.models.quadrature.scaling import restore_factor, standardize
 from glmreport.models.quadrature.search import Summit, maximize, rounding
-from glmreport.models.quadrature.settling import LADDERS, settle
+from glmreport.models.quadrature.settling import settle
 from glmreport.models.quadrature.start import starting_values
 
-MOST_POINTS = 200
 NO_MAXIMUM = (
     "The multilevel model did not converge: the likelihood has no clear maximum. This happens "
     "when the groups have too few rows or events to show how much they differ, or when the "
@@ -97,6 +96,8 @@ def fit_mixed(
     ------
     FitError
         If there is no clear maximum, or the estimates do not settle.
+    DataError
+        If the groups cannot identify the variances.
 
     Examples
     --------
@@ -107,7 +108,7 @@ def fit_mixed(
     ('adaptive Gauss–Hermite quadrature', False)
     """
     X, Z, y = (np.asarray(values, dtype=float) for values in (X, Z, y))
-    _check(Z, family, points)
+    check_request(Z, family, points)
     order = np.argsort(groups, kind="stable")
     codes, sizes = np.unique(np.asarray(groups), return_counts=True)
     fixed, to_beta = standardize(X[order])
@@ -115,6 +116,7 @@ def fit_mixed(
     trials = np.ones_like(y) if trials is None else np.asarray(trials, dtype=float)[order]
     offset = np.zeros_like(y) if offset is None else np.asarray(offset, dtype=float)[order]
     problem = Problem(OUTCOMES[family], fixed, random, y[order], trials, offset, sizes)
+    check_identified(problem)
 
     rule, summit = _search(problem, points)
     rank, point = _boundary(problem, rule, summit.point)
@@ -135,24 +137,6 @@ def fit_mixed(
         singular=rank < problem.q,
         modes=modes,
     )
-
-
-def _check(Z: Array, family: str, points: int | None) -> None:
-    if family not in OUTCOMES:
-        raise unknown("multilevel family", family, OUTCOMES)
-    if Z.shape[1] not in LADDERS:
-        raise SpecificationError(
-            f"A multilevel {family} model can have one or two random effects, such as an "
-            f"intercept and one slope, but this one has {Z.shape[1]}."
-        )
-    if points is not None and not (isinstance(points, Integral) and 1 <= points <= MOST_POINTS):
-        raise SpecificationError(
-            f"The number of quadrature points must be a whole number from 1 to {MOST_POINTS}, "
-            f"not {points!r}. Leave it out to have it chosen for you."
-        )
-    lengths = np.linalg.norm(Z, axis=0)
-    if not lengths.all() or np.linalg.matrix_rank(Z / lengths) < Z.shape[1]:
-        raise DataError("The variable with a random slope does not vary. Remove that slope.")
 
 
 def _search(problem: Problem, points: int | None) -> tuple[Rule, Summit]:

@@ -65,7 +65,7 @@ def find_peak(
 
     mode, previous = start, np.inf
     height, eta, mean = at(mode)
-    for _ in range(100):
+    for count in range(1, 101):
         variance = problem.outcome.curvature(mean)[0]
         root = inverse_root(problem.total(squares * variance) + identity)
         slope = problem.total(loadings * (y - trials * mean)) + tilt - mode
@@ -81,7 +81,9 @@ def find_peak(
         reach = np.maximum.reduceat(
             np.abs(np.einsum("in,in->n", loadings, problem.spread(step))), problem.starts
         )
-        length = 8 / np.maximum(reach, 8)
+        # Early steps are kept short, since they tend to overshoot; a far peak needs long ones.
+        farthest = 8.0 * count**2
+        length = farthest / np.maximum(reach, farthest)
         while True:
             reached, eta, mean = at(mode + length * step)
             worse = (reached < height) & (length * reach > 1)

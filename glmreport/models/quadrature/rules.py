@@ -15,6 +15,7 @@ from glmreport.models.quadrature.modes import find_peak, times
 from glmreport.models.quadrature.outcomes import Array
 from glmreport.models.quadrature.problem import Problem
 
+TRAPEZOID = "adaptive trapezoidal quadrature"
 # The trapezoid rule leaves out only where the integrand is below e^−16 of its peak.
 DEPTH = 16.0
 
@@ -55,7 +56,7 @@ def trapezoid(problem: Problem, points: int, params: Array, modes: Array) -> Rul
     nodes = (np.arange(points) + 0.5) / points
     log_weights = np.full(points, -np.log(points * np.sqrt(2 * np.pi)))
     frame = np.concatenate([low[:, None], scale], axis=1)
-    return Rule("the adaptive trapezoid rule", points, *_grid(nodes, log_weights, q), frame)
+    return Rule(TRAPEZOID, points, *_grid(nodes, log_weights, q), frame)
 
 
 @lru_cache(maxsize=32)

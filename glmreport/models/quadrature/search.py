@@ -17,8 +17,7 @@ from glmreport.models.quadrature.outcomes import Array
 from glmreport.models.quadrature.problem import Problem
 from glmreport.models.quadrature.rules import Rule
 
-# On standardized columns, a standard error or an SD beyond these means that the data set no limit.
-LARGEST_ERROR = 1e3
+# On standardized columns, an SD beyond this is on its way to infinity.
 LARGEST_SD = 200.0
 
 
@@ -84,8 +83,19 @@ def maximize(problem: Problem, rule: Rule, point: Point, axes: Array) -> Summit:
             if moved := _line_search(problem, rule, point, away):
                 point = moved[0]
         elif np.linalg.norm(point.gradient @ axes) < 1e-4:
-            return Summit(point, axes, converged=bool(np.abs(axes).max() < LARGEST_ERROR))
+            return Summit(point, axes, converged=not _flat(problem, point, axes))
     return Summit(point, axes, converged=False)
+
+
+def _flat(problem: Problem, point: Point, axes: Array) -> bool:
+    """Whether the maximum is a ridge, on which the search could have stopped anywhere.
+
+    This is judged by the variances, because an SD near zero always has a large standard error.
+    """
+    factor = problem.factor(point.params)
+    changes = [problem.factor(axis) @ factor.T for axis in axes.T]
+    error = np.linalg.norm([change + change.T for change in changes])
+    return bool(error > 30 * (1 + np.sum(factor**2)) or np.abs(axes[: problem.p]).sum() > 1e4)
 
 
 def _information(problem: Problem, rule: Rule, point: Point, axes: Array) -> tuple[Array, Array]:

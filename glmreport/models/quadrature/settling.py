@@ -6,7 +6,7 @@ from glmreport.errors import FitError
 from glmreport.models.quadrature.likelihood import Point, evaluate
 from glmreport.models.quadrature.outcomes import Array
 from glmreport.models.quadrature.problem import Problem
-from glmreport.models.quadrature.rules import Rule, RuleMaker, gauss_hermite, trapezoid
+from glmreport.models.quadrature.rules import TRAPEZOID, Rule, RuleMaker, gauss_hermite, trapezoid
 from glmreport.models.quadrature.search import Summit, climb, maximize, runaway
 
 
@@ -30,9 +30,12 @@ def settle(problem: Problem, params: Array, modes: Array, axes: Array) -> tuple[
     point = evaluate(problem, rule, params, modes)
     for make, points in finer:
         rough = climb(problem, rule, point, axes, tolerance=0.02, steps=40)
-        coarse, axes = rough.point, rough.axes
-        if runaway(problem, coarse):
+        if not runaway(problem, rough.point):
+            coarse, axes = rough.point, rough.axes
+        elif rule.name == TRAPEZOID:
             return rule, rough
+        else:
+            coarse = point  # too few points can lead to infinity when the likelihood does not
         previous, rule = rule, make(problem, points, coarse.params, coarse.modes)
         point = evaluate(problem, rule, coarse.params, coarse.modes)
         if _agree(coarse, point, axes):
