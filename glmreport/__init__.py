@@ -31,6 +31,8 @@ _HOMES = {
     "inline": "prose.inline",
     "results_section": "manuscript.sections",
     "supplement": "manuscript.supplement",
+    "rerun": "manuscript.code",
+    "code_listing": "manuscript.code",
 }
 
 __all__ = ["GlmReportError", "GlmReportWarning", *_HOMES]

@@ -1,0 +1,96 @@
+"""The starter manuscript, rewritten around a researcher's own data and model."""
+
+import re
+import textwrap
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import yaml
+
+import glmreport
+from glmreport.apa.text import plain, to_markdown
+from glmreport.errors import SpecificationError, unknown
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """What to report. `options` are further keywords of `fit`, such as `exposure`."""
+
+    data: Path
+    formula: str
+    family: str
+    focal: str | None = None
+    by: tuple[str, ...] = ()
+    options: dict[str, str] = field(default_factory=dict)
+
+
+def draft(starter: str, analysis: Analysis) -> str:
+    """The manuscript's text. The model is fitted first, so a draft that is written will render."""
+    data = glmreport.read_data(analysis.data)
+    model = glmreport.fit(analysis.formula, data, analysis.family, **analysis.options)
+    focal = _focal(analysis, model.predictors)
+    labels = {name: plain(model.label(name)) for name in (model.outcome, *model.predictors)}
+
+    title = " and ".join(_capitalized(labels[name]) for name in (focal, model.outcome))
+    head = textwrap.shorten(title, 50, placeholder="")
+    parts = {
+        r"^title: .*\n": _field("title", title),
+        r"^running-head: .*?(?=  #)": _field("running-head", head).rstrip("\n"),
+        r"^from statsmodels(?s:.*?)^\)$": _model_code(analysis, labels),
+        r"^gr\.results_section\(.*$": _results_code(focal, analysis.by),
+    }
+    # One pass, so that the user's text is never searched for the parts still to be replaced.
+    pattern = re.compile("|".join(f"({part})" for part in parts), re.MULTILINE)
+    replacements = list(parts.values())
+    return pattern.sub(lambda found: replacements[(found.lastindex or 0) - 1], starter)
+
+
+def _focal(analysis: Analysis, predictors: tuple[str, ...]) -> str:
+    for name in filter(None, (analysis.focal, *analysis.by)):
+        if name not in predictors:
+            raise unknown("predictor", name, predictors)
+    others = [name for name in predictors if name not in analysis.by]
+    if not others or analysis.focal in analysis.by:
+        raise SpecificationError(
+            "The results need a focal predictor that is not also in --by. "
+            "Add one to the formula, or change --focal or --by."
+        )
+    return analysis.focal or others[0]
+
+
+def _capitalized(label: str) -> str:
+    return re.sub(r"(?<!\S)[a-z]", lambda letter: letter[0].upper(), label)
+
+
+def _field(key: str, text: str) -> str:
+    """A line of YAML. Quarto reads its value as Markdown, so that is escaped too."""
+    value = to_markdown(" ".join(text.split()))
+    return yaml.safe_dump({key: value}, allow_unicode=True, width=float("inf"))
+
+
+def _literal(text: str) -> str:
+    """A Python string on one line, in double quotes where that needs no more escapes."""
+    return repr(text) if {'"', "'"} & set(text) else f'"{repr(text)[1:-1]}"'
+
+
+def _model_code(analysis: Analysis, labels: dict[str, str]) -> str:
+    keywords = {"family": analysis.family, **analysis.options}
+    lines = [
+        "",
+        f"data = gr.read_data({_literal(analysis.data.name)})",
+        "model = gr.fit(",
+        f"    {_literal(analysis.formula)},",
+        "    data,",
+        *(f"    {key}={_literal(value)}," for key, value in keywords.items()),
+        "    labels={  # what the text, tables and figures call each variable",
+        *(f"        {_literal(name)}: {_literal(label)}," for name, label in labels.items()),
+        "    },",
+        ")",
+    ]
+    return "\n".join(lines)
+
+
+def _results_code(focal: str, by: tuple[str, ...]) -> str:
+    groups = ", ".join(map(_literal, by))
+    keyword = "" if not by else f", by={groups}" if len(by) == 1 else f", by=[{groups}]"
+    return f"gr.results_section(model, {_literal(focal)}{keyword})"

@@ -1,0 +1,23 @@
+-- Citations and the reference list. Quarto would set them after every filter, too late for the one
+-- APA rule that a citation style cannot state: "and" in a sentence, "&" in parentheses.
+
+local function finished(cite)
+  local in_parentheses = cite.citations[1].mode ~= "AuthorInText"
+  return cite.content:walk({
+    Str = function(word)
+      in_parentheses = in_parentheses or word.text:find("(", 1, true) ~= nil
+      return not in_parentheses and word.text == "&" and pandoc.Str("and") or nil
+    end,
+  })
+end
+
+function Pandoc(doc)
+  local is_needed = doc.meta.nocite ~= nil
+  doc:walk({ Cite = function() is_needed = true end })
+  if is_needed then
+    doc = pandoc.utils.citeproc(doc):walk({ Cite = finished })
+  end
+  -- Typst would add a second list, and Word would keep the paths, which can name the author.
+  doc.meta.bibliography, doc.meta.csl, doc.meta.nocite = nil, nil, nil
+  return doc
+end

@@ -1,0 +1,82 @@
+-- The manuscript's options, checked and completed.
+
+local stringify = pandoc.utils.stringify
+local M = {}
+
+local LONGEST_RUNNING_HEAD = 50
+local PAPERS = { letter = "letter", ["us-letter"] = "letter", a4 = "a4" }
+local SHARED_WITH_SUPPLEMENT = { "running-head", "masked", "papersize", "line-numbers" }
+
+local function refuse(message)
+  io.stderr:write("ERROR: " .. message .. "\n")
+  os.exit(1)
+end
+
+local function as_list(value)
+  return pandoc.utils.type(value) == "List" and value or pandoc.List({ value })
+end
+
+--- A supplement takes its title and page set-up from its manuscript, so they are written once.
+local function inherit(meta)
+  local name = stringify(meta["supplement-to"])
+  local file = io.open(name, "rb") or refuse("supplement-to names " .. name .. ", which does not exist.")
+  local header = file:read("a"):gsub("\r", ""):match("%-%-%-\n.-\n%-%-%-") or ""
+  file:close()
+  local manuscript = pandoc.read(header).meta
+  for _, key in ipairs(SHARED_WITH_SUPPLEMENT) do
+    if meta[key] == nil then
+      meta[key] = manuscript[key]
+    end
+  end
+  meta.title = meta.title or pandoc.Inlines("Supplemental Materials")
+  meta.subtitle = meta.subtitle or manuscript.title
+  meta.bibliography = as_list(meta.bibliography) .. as_list(manuscript.bibliography)
+end
+
+--- The words of the main title that fit.
+local function shortened(title)
+  local head = ""
+  for word in stringify(title):match("^[^:]*"):gmatch("%S+") do
+    local longer = head == "" and word or head .. " " .. word
+    if pandoc.text.len(longer) > LONGEST_RUNNING_HEAD then
+      break
+    end
+    head = longer
+  end
+  return head
+end
+
+local function running_head(meta)
+  local title = meta["supplement-to"] and meta.subtitle or meta.title
+  local head = stringify(meta["running-head"] or shortened(title or ""))
+  local length = pandoc.text.len(head)
+  if length > LONGEST_RUNNING_HEAD then
+    local message = "running-head has %d characters, and APA allows %d. Shorten it."
+    refuse(message:format(length, LONGEST_RUNNING_HEAD))
+  end
+  -- Greek letters are symbols here, and a capital beta would read as B.
+  return (head:gsub(utf8.charpattern, function(character)
+    local code = utf8.codepoint(character)
+    return (code < 0x370 or code > 0x3FF) and pandoc.text.upper(character)
+  end))
+end
+
+function M.complete(meta)
+  if meta["supplement-to"] then
+    inherit(meta)
+  end
+  -- A misspelt `masked: ture` must not put the authors' names in front of reviewers.
+  for _, key in ipairs({ "masked", "line-numbers", "floats-at-end" }) do
+    if meta[key] ~= nil and type(meta[key]) ~= "boolean" then
+      refuse(key .. " must be true or false, not '" .. stringify(meta[key]) .. "'.")
+    end
+  end
+  local paper = stringify(meta.papersize or "letter")
+  meta.papersize = PAPERS[paper:lower()] or refuse("papersize must be letter or a4, not '" .. paper .. "'.")
+  meta["running-head"] = pandoc.Inlines(running_head(meta))
+  -- The user's own entry wins a clash of keys by coming later.
+  meta.bibliography = pandoc.List({ quarto.utils.resolve_path("glmreport.bib") }) .. as_list(meta.bibliography)
+  meta.keywords = meta.keywords and as_list(meta.keywords)
+end
+
+return M

@@ -1,0 +1,59 @@
+-- The few things that each output format spells in its own way.
+
+local M = {}
+
+M.format = (quarto.doc.is_format("docx") and "docx")
+  or (quarto.doc.is_format("typst") and "typst")
+  or (quarto.doc.is_format("latex") and "latex")
+  or "html"
+
+local function raw(spellings)
+  local text = spellings[M.format]
+  return pandoc.Blocks(text and { pandoc.RawBlock(M.format == "docx" and "openxml" or M.format, text) } or {})
+end
+
+--- Blocks in a named style, such as "Section Label", which each format's style sheet defines.
+function M.styled(name, blocks)
+  local slug = "apa-" .. name:lower():gsub(" ", "-")
+  local environment = slug:gsub("-", "")
+  if M.format == "docx" then
+    return pandoc.Blocks(pandoc.Div(blocks, { ["custom-style"] = name }))
+  elseif M.format == "html" then
+    return pandoc.Blocks(pandoc.Div(blocks, { class = slug }))
+  end
+  return raw({ typst = "#" .. slug .. "[", latex = "\\begin{" .. environment .. "}" })
+    .. pandoc.Blocks(blocks)
+    .. raw({ typst = "]", latex = "\\end{" .. environment .. "}" })
+end
+
+--- One paragraph in a named style.
+function M.line(name, inlines)
+  return M.styled(name, { pandoc.Para(inlines) })
+end
+
+--- A line break that a heading can hold. Pandoc's own would end a Typst heading.
+function M.line_break()
+  return M.format == "typst" and pandoc.RawInline("typst", "#linebreak();") or pandoc.LineBreak()
+end
+
+--- Start a page. Unlike a Word page break, this never leaves a blank page after a full one.
+function M.new_page()
+  return raw({
+    docx = '<w:p><w:pPr><w:pStyle w:val="NewPage"/></w:pPr></w:p>',
+    typst = "#pagebreak(weak: true)",
+    latex = "\\clearpage",
+    html = '<div class="apa-new-page"></div>',
+  })
+end
+
+--- Number the tables and figures that follow from 1, after a letter, where the format counts.
+function M.restart_numbers(letter)
+  local typst = [[
+#counter(figure.where(kind: "quarto-float-tbl")).update(0)
+#counter(figure.where(kind: "quarto-float-fig")).update(0)
+#set figure(numbering: n => "LETTER" + str(n))]]
+  local latex = "\\apanumbering{LETTER}"
+  return raw({ typst = typst:gsub("LETTER", letter), latex = (latex:gsub("LETTER", letter)) })
+end
+
+return M

@@ -1,0 +1,64 @@
+// Word's double spacing of 12 pt Times New Roman is 27.6 pt from one baseline to the next.
+#let apa-line = 2.3em
+#let apa-leading = apa-line - 0.655em
+#let apa-indent = 36pt
+
+#let apa-paragraphs(body, above: apa-leading, below: apa-leading) = block(
+  width: 100%,
+  above: above,
+  below: below,
+  {
+    set par(first-line-indent: 0pt)
+    body
+    parbreak()
+  },
+)
+#let apa-abstract = apa-paragraphs
+#let apa-author(body) = apa-paragraphs(align(center, body))
+#let apa-affiliation = apa-author
+#let apa-section-label(body) = block(width: 100%, sticky: true, apa-author(strong(body)))
+#let apa-title(body) = v(3 * apa-line) + apa-section-label(body) + v(apa-line)
+#let apa-author-note-label(body) = v(3 * apa-line) + apa-section-label(body)
+
+#let manuscript(font: (), lang: "en", line-numbers: false, body) = {
+  set text(font: font, size: 12pt, lang: lang, hyphenate: false)
+  set par(
+    leading: apa-leading,
+    spacing: apa-leading,
+    first-line-indent: (amount: apa-indent, all: true),
+  )
+  set par.line(numbering: n => text(size: 9pt, str(n))) if line-numbers
+  show figure: set par.line(numbering: none)
+  show figure: set par(first-line-indent: 0pt)
+
+  show heading: set text(size: 12pt, weight: "bold")
+  show heading: set block(above: apa-leading, below: apa-leading)
+  show heading.where(level: 1): set align(center)
+  show heading.where(level: 3): set text(style: "italic")
+
+  show quote.where(block: true): it => pad(left: apa-indent, {
+    set par(first-line-indent: (amount: apa-indent, all: false))
+    it.body
+  })
+  show quote.where(block: true): set block(spacing: apa-leading)
+  set list(indent: apa-indent / 2, body-indent: 1em)
+  set enum(indent: apa-indent / 2, body-indent: 0.6em)
+
+  set footnote.entry(indent: apa-indent)
+  show footnote.entry: set text(size: 10pt)
+  show footnote.entry: set par(leading: 0.5em, spacing: 0.5em)
+
+  show raw.where(block: true): set block(fill: none, inset: 0pt)
+  show raw.where(block: true): set text(size: 9pt)
+  show raw.where(block: true): set par(leading: 0.55em)
+
+  // Pandoc writes each reference as a block, on which a hanging indent has no hold.
+  show <refs>: it => {
+    set par(first-line-indent: 0pt, hanging-indent: apa-indent)
+    show block: entry => if entry.has("label") and str(entry.label).starts-with("ref-") {
+      par(entry.body)
+    } else { entry }
+    it
+  }
+  body
+}
