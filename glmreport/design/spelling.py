@@ -12,6 +12,7 @@ _SHOWN = 5
 # These patterns see text in lower case, without its spaces.
 _MARKER = r"|\.+|-+|\?|na|n/a|n\.a\.|nan|<na>|#n/a|#(null|div/0|value|ref|num)!|#name\?"
 _NUMBER = r"\(?[-+−]?[$€£]?[.,]?\d[\d.,'’]*(e[-+]?\d+)?[%€]?[-)]?"
+_DATE = r"(\d{1,4}[-/.]\d\d?[-/.]\d{1,4}|\d\d?-?[a-z]{3,9}-?\d{4})(t?\d\d?:.*)?"
 _BAND = (
     r"\d+(\+|plus|(or|and|&)\D+|(-|–|to|or)\d+)\D*"
     r"|([<>≤≥]=?|(more|less|fewer|greater)than|over|under|above|below|atleast|upto)\d+\D*"
@@ -28,6 +29,7 @@ def check_text_column(name: str, values: pd.Series) -> None:
     column = _Column(name, values)
     _check_markers(column)
     if not isinstance(values.dtype, pd.CategoricalDtype):
+        _check_dates(column)
         _check_numbers(column)
     if not pd.api.types.is_numeric_dtype(column.distinct):
         _check_spellings(column)
@@ -43,6 +45,9 @@ class _Column:
         if isinstance(distinct, pd.CategoricalIndex):
             distinct = distinct.astype(distinct.categories.dtype)
         self.distinct = distinct
+        self.as_levels = (
+            f"If they are categories, say so: {self.code} = {self.code}.astype('category')."
+        )
         self.counts = np.bincount(self.positions[self.positions >= 0], minlength=len(distinct))
         text = pd.Series(distinct.astype("str"))
         if not text.str.isascii().all():
@@ -51,6 +56,10 @@ class _Column:
 
     def matches(self, pattern: str) -> np.ndarray:
         return self.keys.str.fullmatch(f"(?:{pattern})").to_numpy(dtype=bool)
+
+    def hardly_repeats(self) -> bool:
+        """What tells measurements from levels in a column too short to have many of either."""
+        return bool(len(self.counts) > max(3, self.counts.sum() / 2))
 
     def values(self, chosen: np.ndarray) -> list[object]:
         return list(self.distinct[np.flatnonzero(chosen)[:_SHOWN]].tolist())
@@ -81,12 +90,22 @@ def _check_markers(column: _Column) -> None:
         )
 
 
+def _check_dates(column: _Column) -> None:
+    dates = column.matches(_DATE)
+    if dates.sum() > _MOST_NUMERIC_LEVELS or (dates.all() and column.hardly_repeats()):
+        raise DataError(
+            f"Column {column.name!r} holds dates stored as text, such as {column.show(dates)}. "
+            "Convert them with pd.to_datetime, giving their format, and use a number such as the "
+            f"days since the first. {column.as_levels}"
+        )
+
+
 def _check_numbers(column: _Column) -> None:
     numbers = column.matches(_NUMBER)
     words = ~numbers
     count = int(numbers.sum())
     many = count > _MOST_NUMERIC_LEVELS
-    as_levels = f"If they are categories, say so: {column.code} = {column.code}.astype('category')."
+    as_levels = column.as_levels
 
     if count and words.any():
         mostly = count > 1 and column.counts[numbers].sum() > column.counts[words].sum()
@@ -102,7 +121,9 @@ def _check_numbers(column: _Column) -> None:
         # Such a cell is what kept the column from being read as numbers, so it is shown first.
         odd = ~column.matches(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?")
         odd = odd | ~np.asarray(column.distinct.astype("str").str.isascii())
-        if many or (odd & ~column.matches(r"[$€£]?[\d.]+[%€]?")).any() or _is_measured(column):
+        misspelt = (odd & ~column.matches(r"[$€£][\d.]+|[\d.]+[%€]")).any()
+        measured = column.hardly_repeats() and column.matches(r".*\.\d*[1-9].*").any()
+        if many or misspelt or measured:
             raise DataError(
                 f"Column {column.name!r} holds numbers stored as text, such as "
                 f"{column.show(odd if odd.any() else numbers)}. Write them as plain numbers and "
@@ -113,19 +134,13 @@ def _check_numbers(column: _Column) -> None:
         amounts = column.matches(r"[-+]?\d.*")
         if amounts.sum() > max(_MOST_LEVELS_WITH_UNITS, 0.9 * len(amounts)):
             raise DataError(
-                f"Column {column.name!r} holds amounts or dates stored as text, such as "
+                f"Column {column.name!r} holds amounts stored as text, such as "
                 f"{column.show(amounts)}. Convert them to plain numbers. {as_levels}"
             )
 
 
-def _is_measured(column: _Column) -> bool:
-    """Whether a short column has fractions that hardly repeat, unlike doses such as "0.5"."""
-    rarely_repeat = len(column.counts) > max(3, column.counts.sum() / 2)
-    return bool(rarely_repeat and column.matches(r".*\.\d*[1-9]\d*").any())
-
-
 def _check_spellings(column: _Column) -> None:
-    keys = column.keys.str.rstrip(".")
+    keys = column.keys.str.strip('"').str.rstrip(".")
     repeated = keys.duplicated(keep=False).to_numpy()
     if not repeated.any():
         return
@@ -135,7 +150,7 @@ def _check_spellings(column: _Column) -> None:
     others = keys[repeated].nunique() - 1
     raise DataError(
         f"Column {column.name!r} spells one level in several ways, which differ only in case, "
-        f"spacing, a full stop or how a letter is encoded: {column.show(alike)}. "
+        f"spacing, punctuation or how a letter is encoded: {column.show(alike)}. "
         + (f"The same goes for {others:,} more of its levels. " if others else "")
         + f"Merge them with {column.code} = {column.code}.astype(object).replace({fix!a}), or "
         "give them clearly different names if they are different groups."

@@ -1,6 +1,7 @@
 """Give each column its type. One that is not wholly numbers, Booleans or dates stays text."""
 
 import unicodedata
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pandas as pd
@@ -8,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from glmreport.reading.layout import Table, summary_error
-from glmreport.reading.numbers import cast, decimal_mark, read_numbers
+from glmreport.reading.numbers import Readings, cast, decimal_mark, read_numbers
 
 # Not "None" or "null", which are often real answers. SPSS exports "#NULL!" to Excel.
 MISSING = ["NA", "N/A", "n/a", "<NA>", "NaN", "nan", ".", "#N/A", "#NULL!"]
@@ -17,12 +18,15 @@ _LARGEST_EXACT = 2**53
 
 def to_frame(table: Table, missing: list[str], decimal: str | None) -> pd.DataFrame:
     """Turn a table of cells into a frame of typed columns."""
-    cells = {name: _trim(column, missing) for name, column in table.columns.items()}
-    readings = {name: read_numbers(column) for name, column in cells.items()}
+    # Arrow releases the interpreter's lock, so columns can be read side by side.
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:
+        jobs = {name: pool.submit(_read, cells, missing) for name, cells in table.columns.items()}
+    readings = {name: job.result()[1] for name, job in jobs.items()}
     mark = decimal or decimal_mark(table, readings)
     columns = {}
-    for name, column in cells.items():
-        numbers = readings[name].by_mark.get("." if name in table.exact else mark)
+    for name, job in jobs.items():
+        column, found = job.result()
+        numbers = found.by_mark.get("." if name in table.exact else mark)
         columns[name] = _other(column) if numbers is None else _numeric(column, numbers, missing)
     frame = pd.DataFrame(columns, copy=False)
     _check_last_row(frame, int(table.rows[-1]))
@@ -36,6 +40,14 @@ def tidy(column: pd.Series, missing: list[str]) -> pd.Series:
     if missing and not pd.api.types.is_bool_dtype(column):
         return column.mask(column.isin([*missing, *_codes(missing)]))
     return column
+
+
+def _read(cells: pa.ChunkedArray, missing: list[str]) -> tuple[pa.ChunkedArray, Readings]:
+    plain = cast(cells, pa.float64())
+    if plain is None:
+        cells = _trim(cells, missing)
+        plain = cast(cells, pa.float64())
+    return cells, read_numbers(cells, plain)
 
 
 def _trim(cells: pa.ChunkedArray, missing: list[str]) -> pa.ChunkedArray:
@@ -75,20 +87,23 @@ def _other(cells: pa.ChunkedArray) -> pd.Series:
 
 def _text(cells: pa.ChunkedArray) -> pd.Series:
     if not pc.all(pc.string_is_ascii(cells), min_count=0).as_py():
-        # macOS may store "é" as two characters, which would not equal the one that a user types.
+        # A no-break space, or "é" stored as two characters, would not equal what a user types.
         distinct = cells.unique().drop_null()
         composed = [unicodedata.normalize("NFC", value) for value in distinct.to_pylist()]
-        cells = pa.array(composed).take(pc.index_in(cells, distinct))
+        plain = pc.replace_substring(pa.array(composed), "\u00a0", " ")
+        cells = plain.take(pc.index_in(cells, distinct))
     return pd.Series(cells, dtype="str")
 
 
 def _check_last_row(frame: pd.DataFrame, row: int) -> None:
     """Refuse a row of totals that has no label, or one in another language."""
-    last = frame.iloc[-1].dropna()
+    last = frame.tail(1).iloc[0].dropna()
     sums = []
     for name, column in frame.select_dtypes("number").items():
         above = column.iloc[:-1]
-        if name in last and last[name] > above.max() and np.isclose(last[name], above.sum(), 1e-9):
+        if name not in last or not last[name] > above.iloc[-100:].max():
+            continue
+        if last[name] > above.max() and np.isclose(last[name], above.sum(), rtol=1e-9):
             sums.append(name)
     # One match in a full row, or in a handful of rows, can be chance.
     if len(frame) > 5 and len(sums) >= min(2, len(last)) > 0:

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
@@ -17,24 +18,26 @@ from glmreport.reading.grid import Grid
 # Ties go to the first: commas and spaces also occur inside values.
 _SEPARATORS = "\t;|, "
 _SAMPLE_ROWS = 200
-_SAMPLE_CHARACTERS = 1_000_000
+_SAMPLE_BYTES = 1_000_000
 _MOST_RAGGED = 1_000
 
 
 def read_delimited(file: Path, separator: str | None, encoding: str | None) -> Grid:
     """Read a text file's cells, each row at its position in the file."""
-    text = _decode(file, encoding or "utf-8")
-    sample = text[:_SAMPLE_CHARACTERS]
+    text = _as_utf8(file.read_bytes(), encoding)
+    if not text:
+        raise DataError("It is empty.")
+    sample = _lines(text[:_SAMPLE_BYTES].decode(errors="ignore")).read()
     if separator is None:
         separator = _find_separator(sample, file.suffix.lower())
     elif len(separator) != 1 or not separator.isascii() or separator in '"\r\n':
         raise DataError(f"separator= must be one character such as ';', not {separator!r}.")
     width, _ = _usual_width(sample, separator)
     try:
-        if _is_padded(text, separator):
+        if _is_padded(sample, separator):
             text = _without_padding(text, separator)
         cells, odd = _split(text, separator, width)
-        if '"' in text and _spans_lines(text, len(cells) + len(odd)):
+        if b'"' in text and _spans_lines(text, len(cells) + len(odd)):
             _check_quotes(text, separator)
     except csv.Error as error:
         raise DataError(f"Look for a quotation mark that is never closed ({error}).") from None
@@ -43,20 +46,26 @@ def read_delimited(file: Path, separator: str | None, encoding: str | None) -> G
     return Grid(_insert(cells, odd), separator, ragged)
 
 
-def _decode(file: Path, encoding: str) -> str:
+def _as_utf8(raw: bytes, encoding: str | None) -> bytes:
+    if encoding is None and raw.isascii():
+        return raw
     try:
-        return file.read_text(encoding).removeprefix("\ufeff")
+        return raw.decode(encoding or "utf-8").removeprefix("\ufeff").encode()
     except LookupError:
         raise DataError(f"There is no encoding {encoding!r}.") from None
     except UnicodeError as error:
         raise DataError(
-            f"It is not {encoding} text ({error}). Save it as 'CSV UTF-8', or name its encoding, "
-            "such as encoding='cp1252' (Excel on Windows) or encoding='utf-16'."
+            f"It is not {encoding or 'UTF-8'} text ({error}). Save it as 'CSV UTF-8', or name its "
+            "encoding, such as encoding='cp1252' (Excel on Windows) or encoding='utf-16'."
         ) from None
 
 
+def _lines(text: str) -> io.StringIO:
+    return io.StringIO(text, newline=None)
+
+
 def _parse(text: str, separator: str) -> Iterator[list[str]]:
-    lines: Iterator[str] = io.StringIO(text)
+    lines: Iterator[str] = _lines(text)
     if separator == " ":
         lines = (line.replace("\t", " ").strip(" \n") + "\n" for line in lines)
     # R's write.table puts a backslash before a quotation mark inside a value.
@@ -89,17 +98,18 @@ def _is_padded(text: str, separator: str) -> bool:
     """Whether spaces would mislead Arrow, which takes every one of them literally."""
     if separator == " ":
         marks = ("  ", "\t", " \n", "\n ", '\\"')
-        return text.startswith(" ") or text.endswith(" ") or any(mark in text for mark in marks)
-    return '"' in text and ' "' in text
+        return text.startswith(" ") or any(mark in text for mark in marks)
+    return re.search(f'{re.escape(separator)} +"', text) is not None
 
 
-def _without_padding(text: str, separator: str) -> str:
+def _without_padding(text: bytes, separator: str) -> bytes:
     out = io.StringIO()
-    csv.writer(out, delimiter=separator, lineterminator="\n").writerows(_parse(text, separator))
-    return out.getvalue()
+    rows = _parse(text.decode(), separator)
+    csv.writer(out, delimiter=separator, lineterminator="\n").writerows(rows)
+    return out.getvalue().encode()
 
 
-def _split(text: str, separator: str, width: int) -> tuple[pa.Table, dict[int, list[str]]]:
+def _split(text: bytes, separator: str, width: int) -> tuple[pa.Table, dict[int, list[str]]]:
     """The rows of the usual width, and the others by position."""
     odd: dict[int, list[str]] = {}
 
@@ -110,7 +120,7 @@ def _split(text: str, separator: str, width: int) -> tuple[pa.Table, dict[int, l
     names = [str(position) for position in range(width)]
     try:
         cells = pyarrow.csv.read_csv(
-            pa.BufferReader(text.encode() + b"\n"),
+            pa.BufferReader(text),
             # Arrow knows row numbers only on one thread.
             pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=1 << 22),
             pyarrow.csv.ParseOptions(
@@ -135,13 +145,14 @@ def _split(text: str, separator: str, width: int) -> tuple[pa.Table, dict[int, l
     return cells, {at: next(_parse(line, separator), []) for at, (line,) in odd.items()}
 
 
-def _spans_lines(text: str, rows: int) -> bool:
-    return text.count("\n") + 1 > rows
+def _spans_lines(text: bytes, rows: int) -> bool:
+    end = b"\n" if b"\n" in text else b"\r"
+    return text.count(end) + (not text.endswith(end)) > rows
 
 
-def _check_quotes(text: str, separator: str) -> None:
+def _check_quotes(text: bytes, separator: str) -> None:
     """Refuse a stray quotation mark, which would swallow the rows below it."""
-    reader = csv.reader(io.StringIO(text), delimiter=separator, strict=True)
+    reader = csv.reader(_lines(text.decode()), delimiter=separator, strict=True)
     row = 0
     try:
         for _ in reader:

@@ -14,12 +14,11 @@ from glmreport.reading.columns import tidy
 def read_labelled(file: Path, kind: str, missing: list[str], encoding: str | None) -> pd.DataFrame:
     """Read the data, with `labels` and `levels` in the frame's attrs."""
     try:
-        with file.open("rb") as stream:
-            if kind == "SPSS":
-                # Only this way does pyreadstat say which codes were declared missing.
-                raw, about = pyreadstat.read_sav(stream, encoding=encoding, user_missing=True)
-            else:
-                raw, about = pyreadstat.read_dta(stream, encoding=encoding)
+        if kind == "SPSS":
+            # Only this way does pyreadstat say which codes were declared missing.
+            raw, about = pyreadstat.read_sav(file, encoding=encoding, user_missing=True)
+        else:
+            raw, about = pyreadstat.read_dta(file, encoding=encoding)
     except UnicodeError as error:
         raise DataError(
             f"Its text is not in the encoding that it states ({error}). "
@@ -42,9 +41,9 @@ def read_labelled(file: Path, kind: str, missing: list[str], encoding: str | Non
     return frame
 
 
-def _without(column: pd.Series, ranges: list[dict[str, Any]]) -> pd.Series:
+def _without(column: pd.Series, ranges: list[Any]) -> pd.Series:
     # Stata's whole numbers arrive as objects when some are missing.
-    if column.dtype == object and pd.api.types.infer_dtype(column) in ("integer", "integer-na"):
+    if column.dtype == object and pd.api.types.infer_dtype(column.dropna()) in ("integer", "empty"):
         column = column.astype(float)
     for bounds in ranges:
         column = column.mask(column.between(bounds["lo"], bounds["hi"]))
@@ -52,7 +51,7 @@ def _without(column: pd.Series, ranges: list[dict[str, Any]]) -> pd.Series:
 
 
 def _value_labels(
-    labels: dict[Any, str], column: pd.Series, ranges: list[dict[str, Any]], missing: list[str]
+    labels: dict[Any, str], column: pd.Series, ranges: list[Any], missing: list[str]
 ) -> dict[Any, str]:
     """The labels of real values, keyed as the column holds them."""
     is_text = isinstance(column.dtype, pd.StringDtype)

@@ -66,12 +66,11 @@ def find_table(
 
 
 def _kept_rows(grid: Grid, skip: Iterable[int] | None) -> np.ndarray:
-    blank = np.arange(len(grid.cells))
-    for index, column in enumerate(grid.cells.columns):
-        cells = column.take(blank) if index else column
-        blank = blank[_is_blank(cells).to_numpy()]
-    keep = np.ones(len(grid.cells), dtype=bool)
-    keep[blank] = False
+    keep = np.zeros(len(grid.cells), dtype=bool)
+    for column in grid.cells.columns:
+        if keep.all():
+            break
+        keep[~keep] = ~_is_blank(column.filter(~keep) if keep.any() else column).to_numpy()
     if skip is not None and not isinstance(skip, Iterable):
         raise DataError(f"skip= lists row numbers, as in skip=[2, 3], but is {skip!r}.")
     for row in [] if skip is None else skip:
@@ -123,7 +122,7 @@ def _find_header(head: Rows) -> int:
     if _has_number(head[top]):
         raise DataError(
             f"Row {top + 1} should hold the column names, but has numbers ({_show(head[top])}). "
-            f"Add a row of names, or give their row, as in header={top + 1}."
+            "Add a row of names, or give the number of the row that has them with header=."
         )
     return top
 

@@ -42,9 +42,8 @@ def cast(cells: pa.ChunkedArray, kind: pa.DataType) -> pa.ChunkedArray | None:
         return None
 
 
-def read_numbers(cells: pa.ChunkedArray) -> Readings:
-    """Try both decimal marks on trimmed cells."""
-    plain = cast(cells, pa.float64())
+def read_numbers(cells: pa.ChunkedArray, plain: pa.ChunkedArray | None) -> Readings:
+    """Try both decimal marks on trimmed cells, given their cast to floats where it worked."""
     if plain is None:
         readings = {mark: _read(cells, mark) for mark in _PATTERNS}
     elif not _has_point(cells):
@@ -59,14 +58,21 @@ def _has_point(cells: pa.ChunkedArray) -> bool:
 
 
 def _read(cells: pa.ChunkedArray, mark: str) -> np.ndarray | None:
-    for part in (cells[:_PROBE], cells):
-        if not pc.all(pc.match_substring_regex(part, _PATTERNS[mark]), min_count=0).as_py():
-            return None
-    numbers = cast(pc.replace_substring(cells, mark, "."), pa.float64()) if mark == "," else None
-    if numbers is None or _has_point(cells):
-        bare = pc.replace_substring_regex(cells, _GROUPING[mark], "")
-        numbers = pc.replace_substring(pc.replace_substring(bare, mark, "."), "−", "-")
+    if not _fits(cells[:_PROBE], mark):
+        return None
+    if mark == "," and not _has_point(cells):
+        ungrouped = cast(pc.replace_substring(cells, ",", "."), pa.float64())
+        if ungrouped is not None:
+            return ungrouped.to_numpy()
+    if not _fits(cells, mark):
+        return None
+    bare = pc.replace_substring_regex(cells, _GROUPING[mark], "")
+    numbers = pc.replace_substring(pc.replace_substring(bare, mark, "."), "−", "-")
     return numbers.cast(pa.float64()).to_numpy()
+
+
+def _fits(cells: pa.ChunkedArray, mark: str) -> bool:
+    return bool(pc.all(pc.match_substring_regex(cells, _PATTERNS[mark]), min_count=0).as_py())
 
 
 def decimal_mark(table: Table, readings: dict[str, Readings]) -> str:

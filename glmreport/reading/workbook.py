@@ -21,7 +21,9 @@ def read_workbook(file: Path, sheet: str | None) -> Grid:
             for about in book.sheets_metadata
             if about.typ == SheetTypeEnum.WorkSheet and about.visible == SheetVisibleEnum.Visible
         ]
-        sheets = {name: _rows(book, name) for name in (visible if sheet is None else [sheet])}
+        merges = file.suffix.lower() != ".ods"  # calamine cannot list them there.
+        names = visible if sheet is None else [sheet]
+        sheets = {name: _rows(book, name, merges) for name in names}
     tables = [name for name, rows in sheets.items() if _holds_table(rows)]
     tables = tables or [name for name, rows in sheets.items() if rows]
     if len(tables) > 1:
@@ -40,11 +42,11 @@ def read_workbook(file: Path, sheet: str | None) -> Grid:
     return Grid(pa.table(text), exact=exact)
 
 
-def _rows(book: CalamineWorkbook, name: str) -> list[list[Any]]:
-    sheet = book.get_sheet_by_name(name)
+def _rows(book: CalamineWorkbook, name: str, merges: bool) -> list[list[Any]]:
+    sheet = book.get_sheet_by_name(name, load_merged_cells=merges)
     rows = sheet.to_python(skip_empty_area=False)
     # A cell merged down several rows shows its value in all of them, but stores it in the first.
-    for (top, left), (bottom, right) in sheet.merged_cell_ranges or []:
+    for (top, left), (bottom, right) in sheet.merged_cell_ranges if merges else []:
         if left == right and rows and left < len(rows[0]):
             for row in rows[top + 1 : bottom + 1]:
                 row[left] = rows[top][left]

@@ -1,0 +1,229 @@
+"""Text files as people save them give the clean file's frame, or an error that names the cause."""
+
+import hashlib
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from glmreport.errors import DataError
+from glmreport.reading import read_data
+
+CLEAN = """\
+id,score,group,smoker
+1,3.25,None,TRUE
+2,-1.5,Low dose,FALSE
+3,,null,TRUE
+4,1250.5,Café,FALSE
+"""
+EXPECTED = pd.DataFrame(
+    {
+        "id": [1, 2, 3, 4],
+        "score": [3.25, -1.5, np.nan, 1250.5],
+        "group": ["None", "Low dose", "null", "Café"],
+        "smoker": [True, False, True, False],
+    }
+)
+EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
+SPACED = CLEAN.replace(",,", ",NA,").replace("Low dose", '"Low dose"').replace(",", " ")
+R_TABLE = "".join(
+    f'"{row}" {line}' if row else line for row, line in enumerate(SPACED.splitlines(keepends=True))
+)
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text, name="study.csv", **options):
+        path = tmp_path / name
+        path.write_bytes(text if isinstance(text, bytes) else text.encode())
+        return read_data(path, **options)
+
+    return read
+
+
+SAME = {
+    "clean": CLEAN,
+    "byte-order mark": "\ufeff" + CLEAN,
+    "Windows line ends": CLEAN.replace("\n", "\r\n"),
+    "old Mac line ends": CLEAN.replace("\n", "\r"),
+    "no last line end": CLEAN.strip(),
+    "tabs": CLEAN.replace(",", "\t"),
+    "bars": CLEAN.replace(",", "|"),
+    "decimal commas": EUROPEAN,
+    "thousands points": EUROPEAN.replace("1250", "1.250"),
+    "thousands spaces": EUROPEAN.replace("1250", "1\u00a0250"),
+    "thousands commas": CLEAN.replace("1250.5", '"1,250.5"'),
+    "true minus": CLEAN.replace("-", "−"),
+    "plus sign": CLEAN.replace("3.25", "+3.25"),
+    "blank rows": "\n" + CLEAN.replace("\n2", "\n\n  \n,,,\n2") + ",,,\n\n",
+    "empty columns": "".join(f",{line},\n" for line in CLEAN.splitlines()),
+    "separator after the data only": CLEAN.replace("E\n", "E,\n"),
+    "title": "Study 1, wave 2\n\n" + CLEAN,
+    "padded title": "Study 1,,,\nExported,2024-01-05,,\n" + CLEAN,
+    "separator line": "sep=;\n" + EUROPEAN,
+    "note": CLEAN + "Note. Scores are sums, not means.\n",
+    "padded notes": CLEAN + ",,,\nCollected in May,,,\nAll adults,,,\n",
+    "padding": CLEAN.replace(",", " , "),
+    "space before quotes": CLEAN.replace("Low dose", ' "Low dose"'),
+    "NA": CLEAN.replace(",,", ",NA,"),
+    "dot": CLEAN.replace(",,", ", . ,"),
+    "lower-case Booleans": CLEAN.replace("TRUE", "true").replace("FALSE", "False"),
+    "decomposed accent": CLEAN.replace("é", "e\u0301"),
+    "no-break space": CLEAN.replace(" ", "\u00a0"),
+    "spaces": SPACED,
+    "aligned spaces": SPACED.replace(" ", "   ").replace("w   d", "w d").replace("\n", " \n "),
+    "R's write.table": R_TABLE,
+    "R's write.csv": '"",' + CLEAN.replace("\n", '\n"{}",', 4).format(1, 2, 3, 4),
+}
+
+
+@pytest.mark.parametrize("name", ["study.csv", "study.TXT"])
+@pytest.mark.parametrize("variant", SAME)
+def test_variant_gives_the_clean_result(read, variant, name):
+    pd.testing.assert_frame_equal(read(SAME[variant], name), EXPECTED)
+
+
+REFUSED = {
+    "empty": ("", "is empty"),
+    "only blanks": ("\n,,\n \n", "is empty"),
+    "no rows": ("a,b\n", "no rows of data"),
+    "no names": (CLEAN.partition("\n")[2], "Row 1 should hold the column names"),
+    "repeated name": (CLEAN.replace("group", "score "), "more than one column the name 'score'"),
+    "long row": (CLEAN.replace("Low dose", "Low, dose"), r"Row 3 .* has 5 fields.*skip=\[3\]"),
+    "short row": (CLEAN.replace("3,,", "3,"), "Row 4 .* has 3 fields"),
+    "cut-off last row": (CLEAN + "5,2.", "Row 6 .* has 2 fields"),
+    "row number after blanks": (CLEAN + "\n\n5,1,a,TRUE,9\n", "Row 8 "),
+    "bare decimal commas": ("id,x\n1,2,5\n2,3,5\n3,1,5\n", "Row 2 .* has 3 fields"),
+    "open quote": ('x,g\n1,a\n2,"b\n3,c\n4,d\n', "quotation mark in row 3"),
+    "two stray quotes": ('x,g\n1,"a\n2,b\n3,"c\n4,d\n', "quotation mark in row 2"),
+    "total": (CLEAN + "Total,1252.25,,\n", r"Row 6 .* total.*skip=\[6\]"),
+    "mean": (CLEAN + "\nMean,417.4,,\n", "Row 7 .* summary"),
+    "unlabelled total": ("x,y\n" + "1,2\n" * 6 + "6,12\n", "Row 8 .* total"),
+    "units": (CLEAN.replace("smoker\n", "smoker\nno.,points,,\n"), "Row 2 .* second row"),
+    "group headings": ("About,Test,,Habits\n" + CLEAN, "row 1 .* or in row 2 .*header=2"),
+    "comma or thousands": ('x,y\n1,"1,234"\n2,"2,500"\n', "row 2, '1,234' in column 'y'"),
+    "point or thousands": ("x;y\n1;12\n2;1.234\n", "row 3, '1.234' .* 1.234 or 1234.*decimal="),
+    "ticked boxes": ('x,y\n1,2\n2,"1,3"\n', "row 3, '1,3' .* a list"),
+    "not UTF-8": (CLEAN.encode("cp1252"), "not UTF-8.*encoding='cp1252'"),
+    "many ragged rows": ("a,b\n" + "1,2\n" * 300 + "1,2,3\n" * 1500, "usual 2 fields"),
+}
+
+
+@pytest.mark.parametrize("variant", REFUSED)
+def test_variant_is_refused_with_its_cause(read, variant):
+    text, cause = REFUSED[variant]
+    with pytest.raises(DataError, match=f"study.csv.*{cause}"):
+        read(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        (CLEAN.encode("cp1252"), {"encoding": "cp1252"}),
+        (CLEAN.encode("utf-16"), {"encoding": "utf-16"}),
+        (CLEAN.replace(",", ":"), {"separator": ":"}),
+        ("About,Test,,Habits\n" + CLEAN, {"header": 2}),
+        (CLEAN.replace("smoker\n", "smoker\nno.,points,,\n") + "Total,1,,\n", {"skip": [2, 7]}),
+        (CLEAN.replace(",,", ",-99.0,"), {"missing": -99}),
+        (CLEAN.replace(",,", ",refused,"), {"missing": ["refused"]}),
+    ],
+)
+def test_option_settles_the_file(read, text, options):
+    pd.testing.assert_frame_equal(read(text, **options), EXPECTED)
+
+
+@pytest.mark.parametrize(
+    ("text", "decimal", "expected"),
+    [
+        ("x;y\n1;1,234\n", ",", 1.234),
+        ("x;y\n1;1,234\n", ".", 1234),
+        ("x;y\n1;1.234\n", ",", 1234),
+        ("x,y\n1,1.234\n", None, 1.234),
+        ("x;y\n0,5;1.234\n", None, 1234),
+        ("x;y\n0.5;1.234\n", None, 1.234),
+    ],
+)
+def test_decimal_mark_comes_from_the_option_or_the_other_columns(read, text, decimal, expected):
+    assert read(text, decimal=decimal)["y"].tolist() == [expected]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"sheet": "a"},
+        {"decimal": ";"},
+        {"separator": "ab"},
+        {"encoding": "nonsense"},
+        {"header": 0},
+        {"skip": [0]},
+        {"skip": 2},
+    ],
+)
+def test_bad_option_is_named(read, options):
+    with pytest.raises(DataError, match=next(iter(options))):
+        read(CLEAN, **options)
+
+
+def test_messy_column_stays_text_without_blocking_the_file(read):
+    assert read("x,y\n1,2.5\n2, about 3 \n3,4\n")["y"].tolist() == ["2.5", "about 3", "4"]
+
+
+def test_late_stray_word_is_not_lost(read):
+    assert read("x,y\n" + "1,2.5\n" * 5000 + "2,oops\n")["y"].iloc[-1] == "oops"
+
+
+def test_missing_replaces_the_usual_markers(read):
+    assert read("x,region\n1,NA\n2,EU\n", missing=[])["region"].tolist() == ["NA", "EU"]
+
+
+def test_last_participant_with_only_an_id_stays(read):
+    assert read("id,x,y\nP1,1,2\nP2,3,4\nP3,,\n")["id"].tolist() == ["P1", "P2", "P3"]
+
+
+def test_average_can_be_a_level(read):
+    assert len(read("rating,n\nLow,3\nAverage,8\nHigh,4\n")) == 3
+
+
+def test_value_may_span_lines(read):
+    assert read('x,note\n1,"a, b\nc"\n2,d\n')["note"].tolist() == ["a, b\nc", "d"]
+
+
+def test_unnamed_column_with_values_is_kept(read):
+    assert list(read(",x,y,z,\nMazda,1,1,1,5\n")) == ["column_1", "x", "y", "z", "column_5"]
+
+
+def test_single_column(read):
+    assert read("city\nNew York\nRome\nOslo\n")["city"].tolist() == ["New York", "Rome", "Oslo"]
+
+
+def test_long_ids_stay_distinct(read):
+    assert read("id,x\n9007199254740992,1\n9007199254740993,2\n")["id"].nunique() == 2
+
+
+def test_booleans_may_be_missing(read):
+    assert read("x,b\n1,TRUE\n2,NA\n3,FALSE\n")["b"].tolist() == [True, pd.NA, False]
+
+
+def test_only_iso_dates_are_converted(read):
+    frame = read("iso,local\n2024-02-01,01/02/2024\n")
+    assert frame.iloc[0].tolist() == [pd.Timestamp(2024, 2, 1), "01/02/2024"]
+
+
+@pytest.mark.parametrize("form", [{}, {"sep": ";", "decimal": ","}])
+def test_floats_keep_every_bit(read, form):
+    random = np.random.default_rng(1)
+    frame = pd.DataFrame({"x": random.normal(size=2000), "y": random.lognormal(0, 30, 2000)})
+    pd.testing.assert_frame_equal(read(frame.to_csv(index=False, **form)), frame, check_exact=True)
+
+
+def test_frame_can_be_edited(read):
+    frame = read(CLEAN)
+    frame.loc[0, ["id", "score", "smoker"]] = [9, 1.0, False]
+    assert frame.loc[0, "score"] == 1
+
+
+def test_attrs_are_plain_and_name_the_source(read):
+    source = {"name": "study.csv", "sha256": hashlib.sha256(CLEAN.encode()).hexdigest()}
+    attrs = json.loads(json.dumps(read(CLEAN).attrs))
+    assert attrs == {"labels": {}, "levels": {}, "source": source}
