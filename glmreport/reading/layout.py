@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import takewhile
 
 import numpy as np
 import pyarrow as pa
@@ -52,7 +53,7 @@ def find_table(
         raise DataError(f"It has names in row {top + 1}, but no rows of data below them.")
 
     _check_widths(grid, keep, top)
-    _check_second_header(_head(grid, keep), numeric, missing)
+    _check_second_header(_head(grid, keep), top, numeric, missing)
     positions = np.flatnonzero(keep)
     body = grid.cells.slice(positions[0], positions[-1] + 1 - positions[0])
     if len(body) > len(positions):
@@ -145,7 +146,7 @@ def _drop_notes(grid: Grid, keep: np.ndarray, numeric: set[int]) -> None:
     start = None
     for at, row in reversed(tail.items()):
         first = min(_filled(row))
-        if _NUMBER.fullmatch(row[first]) or (len(_filled(row)) > 1 and at not in grid.ragged):
+        if _has_number(row) or (len(_filled(row)) > 1 and at not in grid.ragged):
             break
         alone = len(_filled(row)) == 1
         prose = " " in row[first] and (not keep[at - 1] or (alone and first in numeric))
@@ -175,14 +176,16 @@ def _ragged(grid: Grid, at: int, fields: int, expected: str) -> DataError:
     )
 
 
-def _check_second_header(head: Rows, numeric: set[int], missing: list[str]) -> None:
+def _check_second_header(head: Rows, top: int, numeric: set[int], missing: list[str]) -> None:
     at, row = next(iter(head.items()))
     words = [index for index in numeric if row[index] and row[index] not in missing]
-    if not _has_number(row) and len(words) >= 2:
+    # One word can be a stray answer, unless a gap sets its row apart from the supposed names.
+    if not _has_number(row) and len(words) >= (2 if at == top + 1 else 1):
+        wordy = [at + 1 for at in takewhile(lambda at: not _has_number(head[at]), head)]
         raise DataError(
             f"Row {at + 1} ({_show(row)}) looks like a second row of headings, since it has words "
-            f"above numbers. Leave it out with skip=[{at + 1}], or give header={at + 1} if it "
-            "holds the column names."
+            f"above numbers. Leave out such rows with skip={wordy}, or give header={at + 1} if "
+            "it holds the column names."
         )
 
 

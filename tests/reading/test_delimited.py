@@ -86,7 +86,7 @@ def test_variant_gives_the_clean_result(read, variant, name):
 
 REFUSED = {
     "empty": ("", "is empty"),
-    "only blanks": ("\n,,\n \n", "is empty"),
+    "only blanks": ("\n \n", "is empty"),
     "no rows": ("a,b\n", "no rows of data"),
     "no names": (CLEAN.partition("\n")[2], "Row 1 should hold the column names"),
     "repeated name": (CLEAN.replace("group", "score "), "more than one column the name 'score'"),
@@ -101,6 +101,9 @@ REFUSED = {
     "mean": (CLEAN + "\nMean,417.4,,\n", "Row 7 .* summary"),
     "unlabelled total": ("x,y\n" + "1,2\n" * 6 + "6,12\n", "Row 8 .* total"),
     "units": (CLEAN.replace("smoker\n", "smoker\nno.,points,,\n"), "Row 2 .* second row"),
+    "survey export": ("a,b\nAge,Score\nQID1,QID2\n" + "1,2\n" * 3, r"skip=\[2, 3\]"),
+    "details as wide as the table": ("By,Ann\n\ng,y\na,2\nb,4\n", "header=3"),
+    "short row after a gap": (CLEAN + "\nP 5,2\n", "Row 7 .* has 2 fields"),
     "group headings": ("About,Test,,Habits\n" + CLEAN, "row 1 .* or in row 2 .*header=2"),
     "comma or thousands": ('x,y\n1,"1,234"\n2,"2,500"\n', "row 2, '1,234' in column 'y'"),
     "point or thousands": ("x;y\n1;12\n2;1.234\n", "row 3, '1.234' .* 1.234 or 1234.*decimal="),
