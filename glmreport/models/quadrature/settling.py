@@ -15,9 +15,10 @@ def _rungs(make: RuleMaker, *points: int) -> list[tuple[RuleMaker, int]]:
 
 
 # The rules to try, by the number of random effects. Laplace is not among them: it can lead far
-# from the answer, and a few more points cost little.
+# from the answer, and a few more points cost little. The trapezoid rungs are closer together
+# because each also moves the grid to where the estimates have got to.
 LADDERS = {
-    1: _rungs(gauss_hermite, 7, 13, 25, 50, 100) + _rungs(trapezoid, 200, 400, 800),
+    1: _rungs(gauss_hermite, 7, 13, 25, 50, 100) + _rungs(trapezoid, 150, 225, 350, 500, 750),
     2: _rungs(gauss_hermite, 5, 9, 15, 25) + _rungs(trapezoid, 40, 60, 90, 135, 200),
 }
 TOLERANCE = 0.005
