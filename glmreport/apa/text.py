@@ -7,10 +7,18 @@ nothing that a user can type is markup, and each writer escapes the runs for its
 
 import html
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import groupby
+from operator import attrgetter
 
 _OPEN, _SPLIT, _CLOSE = "\ufdd0", "\ufdd1", "\ufdd2"
 _TOKEN = re.compile(f"{_OPEN}(\\w+){_SPLIT}([^{_SPLIT}]*){_SPLIT}|{_CLOSE}")
+_BREAK = re.compile("\r\n?|[\v\f\x85\u2028\u2029]")
+# XML forbids most of these, and no font draws any of them.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufdd0-\ufdef\ufffe\uffff]")
+_PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
+_MARKDOWN = (("bold", "**"), ("italic", "*"), ("superscript", "^"), ("subscript", "~"))
 
 
 @dataclass(frozen=True)
@@ -50,22 +58,42 @@ def reference(source: str, text: str) -> str:
     return _mark("source", text, source)
 
 
+def _printable(text: str) -> str:
+    return _UNPRINTABLE.sub("", _BREAK.sub("\n", text)).replace("\t", " ")
+
+
 def runs(marked: str) -> list[Run]:
-    """Split a marked string into its runs."""
+    """Split a marked string into its runs, without the characters that cannot be printed."""
     found, styles, start = [], [Run("")], 0
     for token in _TOKEN.finditer(marked):
-        found.append(replace(styles[-1], text=marked[start : token.start()]))
+        found.append(replace(styles[-1], text=_printable(marked[start : token.start()])))
         start = token.end()
         if token[1]:
             styles.append(replace(styles[-1], **{token[1]: token[2] or True}))  # type: ignore[arg-type]
-        else:
+        elif len(styles) > 1:
             styles.pop()
-    found.append(Run(marked[start:]))
+    found.append(replace(styles[-1], text=_printable(marked[start:])))
     return [run for run in found if run.text]
+
+
+def join(pieces: Iterable[Run]) -> str:
+    """The marked string that splits into these runs."""
+    marked = []
+    for run, alike in groupby(pieces, lambda run: replace(run, text="")):
+        piece = "".join(each.text for each in alike)
+        for style in (style for style, _ in _MARKDOWN if getattr(run, style)):
+            piece = _mark(style, piece)
+        marked.append(reference(run.source, piece) if run.source else piece)
+    return "".join(marked)
 
 
 def plain(marked: str) -> str:
     return _TOKEN.sub("", marked)
+
+
+def one_line(marked: str) -> str:
+    """The text with each line break turned into a space."""
+    return re.sub(r" *\n\s*", " ", _BREAK.sub("\n", marked)).strip()
 
 
 def to_html(marked: str) -> str:
@@ -80,15 +108,28 @@ def to_html(marked: str) -> str:
 
 
 def to_markdown(marked: str) -> str:
-    """Pandoc Markdown in which every character of the text prints as typed."""
-    pieces = []
-    for run in runs(marked):
-        piece = re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", run.text)
-        marks = {"*": run.italic, "**": run.bold, "^": run.superscript, "~": run.subscript}
-        for mark in (mark for mark, used in marks.items() if used):
-            piece = f"{mark}{piece}{mark}"
-        pieces.append(run.source or piece)
-    return "".join(pieces)
+    r"""Pandoc Markdown in which every character of the text prints as typed.
+
+    >>> print(to_markdown(italic("R" + superscript("2")) + " < $1"))
+    *R^2^* \< \$1
+    """
+    # Indented lines would be code, and spaces before a line's end a forced break.
+    paragraphs = re.split(r"\n\s*\n", _markdown(runs(marked), _MARKDOWN))
+    return "\n\n".join(re.sub(r"[ \n]+", " ", paragraph) for paragraph in paragraphs)
+
+
+def _markdown(pieces: Iterable[Run], marks: tuple[tuple[str, str], ...]) -> str:
+    """Nest the styles, since Pandoc misreads two like marks that touch."""
+    if not marks:
+        return "".join(run.source or _PUNCTUATION.sub(r"\\\g<0>", run.text) for run in pieces)
+    (style, mark), written = marks[0], []
+    for styled, group in groupby(pieces, attrgetter(style)):
+        inner = _markdown(group, marks[1:])
+        if styled and (core := inner.strip()):
+            space = "\u00a0" if style.endswith("script") else " "
+            inner = inner.replace(core, mark + space.join(core.split()) + mark, 1)
+        written.append(inner)
+    return "".join(written)
 
 
 @dataclass(frozen=True, repr=False)

@@ -1,0 +1,79 @@
+"""A table as rows of cells, which is all that the writers know of it."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Align = Literal["number", "left", "center", "right"]
+
+# Lengths in ems of the table's type.
+PADDING = 0.3
+HANGING = 0.5
+ROW_GAP = 0.25
+
+
+@dataclass(frozen=True)
+class Line:
+    """Marked text, with the blank ems either side that put its decimal point in line."""
+
+    marked: str
+    before: float = 0.0
+    after: float = 0.0
+
+
+@dataclass(frozen=True)
+class Cell:
+    """`indent` is in ems; `color` and `fill` are six hexadecimal digits or empty."""
+
+    lines: tuple[Line, ...]
+    column: int
+    span: int = 1
+    align: Align = "center"
+    indent: float = 0.0
+    color: str = ""
+    fill: str = ""
+    spanner: bool = False
+    rule_above: bool = False
+    rule_below: bool = False
+
+    @property
+    def columns(self) -> range:
+        return range(self.column, self.column + self.span)
+
+
+Row = tuple[Cell, ...]
+
+
+@dataclass(frozen=True)
+class Grid:
+    """What a table says. `widths` and `width` are the points that the user asked for, if any."""
+
+    title: str
+    head: tuple[Row, ...]
+    body: tuple[Row, ...]
+    notes: tuple[str, ...]
+    widths: tuple[float | None, ...]
+    width: float | None = None
+
+
+@dataclass(frozen=True)
+class Layout:
+    """A grid fitted to the page.
+
+    `shares` are the columns' fractions of the text width, `size` is the type in points beside
+    12-point text, and a `long` table may run over pages.
+    """
+
+    head: tuple[Row, ...]
+    body: tuple[Row, ...]
+    notes: tuple[str, ...]
+    shares: tuple[float, ...]
+    size: float
+    long: bool
+
+    def share(self, cell: Cell) -> float:
+        return sum(self.shares[column] for column in cell.columns)
+
+    def keeps_next(self, index: int) -> bool:
+        """Whether a page may not end after this body row."""
+        heading = len(self.body[index]) < len(self.shares)
+        return not self.long or heading or index == 0 or index >= len(self.body) - 2

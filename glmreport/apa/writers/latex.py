@@ -1,0 +1,140 @@
+"""Tables and notes for LaTeX, with only the packages that Quarto always loads."""
+
+import unicodedata
+from collections.abc import Sequence
+
+from glmreport.apa.grid import HANGING, PADDING, ROW_GAP, Cell, Layout, Row
+from glmreport.apa.measure import FONT_SIZE
+from glmreport.apa.text import runs
+
+_ESCAPES = {
+    **{character: f"\\{character}" for character in "#$%&_{}"},
+    # Braces stop dashes and quotes from joining, and brackets from being read as options.
+    **{character: f"{{{character}}}" for character in "[]*"},
+    "-": r"-\/",
+    "\\": r"\textbackslash{}",
+    "^": r"\textasciicircum{}",
+    "~": r"\textasciitilde{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "'": r"\textquotesingle{}",
+    '"': r"\textquotedbl{}",
+    "`": r"\textasciigrave{}",
+    "−": r"\textminus{}",
+    "\u00a0": "~",
+}
+_MATH = {
+    **{c: unicodedata.name(c).split()[-1].lower() for c in "αβγδεζηθικμνξπρστυφχψω"},
+    **{"λ": "lambda", "≤": "leq", "≥": "geq", "≈": "approx", "≠": "neq", "∞": "infty"},
+}
+# LaTeX's default text font has none of these, and would leave a blank in silence.
+_ESCAPES |= {
+    c: rf"\iffontchar\font{ord(c)} {c}\else\ensuremath{{\{name}}}\fi{{}}"
+    for c, name in _MATH.items()
+}
+_ALIGNMENTS = {"left": r"\raggedright", "right": r"\raggedleft"}
+
+
+def inline(marked: str) -> str:
+    pieces = []
+    for run in runs(marked):
+        piece = "".join(_ESCAPES.get(character, character) for character in run.text)
+        styles = {
+            "textit": run.italic,
+            "textbf": run.bold,
+            "textsuperscript": run.superscript,
+            "textsubscript": run.subscript,
+        }
+        for command in (command for command, used in styles.items() if used):
+            piece = f"\\{command}{{{piece}}}"
+        pieces.append(piece)
+    return "".join(pieces)
+
+
+def table(layout: Layout) -> str:
+    """A short table is a `tabular`, which Quarto floats whole; a long one is a `longtable`."""
+    scale = layout.size / FONT_SIZE
+    columns = "l" * len(layout.shares)
+    head = [r"\toprule", *(_row(row, layout, "b", r"\\") for row in layout.head), r"\midrule"]
+    body = [
+        _row(row, layout, "t", r"\\*" if layout.long and layout.keeps_next(index) else r"\\")
+        for index, row in enumerate(layout.body)
+    ]
+    below = notes(layout.notes, sum(layout.shares))
+    # The type is changed cell by cell, because Quarto puts the caption inside a longtable.
+    setup = (
+        r"\begingroup\edef\apasize{\the\dimexpr" + f"{scale:.3f}" + r"em\relax}"
+        r"\def\apatype{\linespread{1}\fontsize{\apasize}{1.2\dimexpr\apasize\relax}\selectfont"
+        r"\hyphenpenalty=10000 }\def\arraystretch{0}"
+        rf"\setlength{{\tabcolsep}}{{{PADDING * scale:.3f}em}}"
+        r"\setlength{\aboverulesep}{0pt}\setlength{\belowrulesep}{0pt}"
+        r"\setlength{\heavyrulewidth}{0.6pt}\setlength{\lightrulewidth}{0.6pt}"
+        r"\setlength{\cmidrulewidth}{0.6pt}"
+    )
+    if not layout.long:
+        tabular = [rf"\begin{{tabular}}{{{columns}}}", *head, *body, r"\bottomrule\end{tabular}"]
+        box = [r"\noindent\makebox[\linewidth][l]{%", *tabular[:-1], tabular[-1] + r"}\par"]
+        return "\n".join([setup + "%", *box, r"\endgroup", below])
+    return "\n".join(
+        [
+            setup + r"\setlength{\LTcapwidth}{\linewidth}",
+            rf"\begin{{longtable}}[l]{{{columns}}}",
+            *head,
+            r"\endfirsthead",
+            *head,
+            r"\endhead",
+            r"\bottomrule",
+            rf"\multicolumn{{{len(columns)}}}{{@{{}}l@{{}}}}{{{below}}}\\",
+            r"\endlastfoot",
+            *body,
+            r"\end{longtable}",
+            r"\endgroup",
+        ]
+    )
+
+
+def notes(paragraphs: Sequence[str], share: float = 1.0) -> str:
+    if not paragraphs:
+        return ""
+    text = r"\endgraf ".join(map(inline, paragraphs))
+    return (
+        rf"\noindent\makebox[\linewidth][l]{{\parbox[t]{{{share:.4f}\linewidth}}"
+        rf"{{\raggedright\rule{{0pt}}{{1.4em}}{text}\strut}}}}"
+    )
+
+
+def _cell(cell: Cell, layout: Layout, position: str) -> str:
+    lines = [
+        rf"\hspace*{{{line.before:.3f}em}}\mbox{{{inline(line.marked)}}}"
+        rf"\hspace*{{{line.after:.3f}em}}"
+        if cell.align == "number"
+        else inline(line.marked)
+        for line in cell.lines
+    ]
+    if cell.color:
+        lines = [rf"\textcolor[HTML]{{{cell.color}}}{{{line}}}" for line in lines]
+    shape = _ALIGNMENTS.get(cell.align, r"\centering")
+    if cell.align == "left":
+        shape += rf"\leftskip={cell.indent + HANGING:.2f}em\parindent=-{HANGING}em"
+    text = r"\endgraf ".join(lines)
+    box = (
+        rf"\parbox[{position}]{{\dimexpr{layout.share(cell):.4f}\linewidth-2\tabcolsep\relax}}"
+        rf"{{\apatype{shape}\relax\leavevmode\rule{{0pt}}{{{0.9 + ROW_GAP}em}}{text}"
+        rf"\rule[-{0.25 + ROW_GAP}em]{{0pt}}{{0pt}}}}"
+    )
+    if cell.fill:
+        # colortbl comes with our extension, but not with Quarto.
+        box = rf"\ifdefined\cellcolor\cellcolor[HTML]{{{cell.fill}}}\fi{box}"
+    return rf"\multicolumn{{{cell.span}}}{{l}}{{{box}}}" if cell.span > 1 else box
+
+
+def _row(row: Row, layout: Layout, position: str, end: str) -> str:
+    def rule(cell: Cell, trim: str = "") -> str:
+        return rf"\cmidrule{trim}{{{cell.column + 1}-{cell.column + cell.span}}}"
+
+    above = "".join(rule(cell) for cell in row if cell.rule_above)
+    below = "".join(
+        rule(cell, "(lr)" * cell.spanner) for cell in row if cell.spanner or cell.rule_below
+    )
+    return above + " & ".join(_cell(cell, layout, position) for cell in row) + end + below

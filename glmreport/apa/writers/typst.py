@@ -1,0 +1,104 @@
+"""Tables and notes for Typst. Text goes in as strings, which Typst never reads as markup."""
+
+import re
+from collections.abc import Sequence
+
+from glmreport.apa.grid import HANGING, PADDING, ROW_GAP, Cell, Layout, Line, Row
+from glmreport.apa.measure import FONT_SIZE
+from glmreport.apa.text import runs
+
+_RULE = "0.6pt"
+
+
+def table(layout: Layout) -> str:
+    whole = sum(layout.shares)
+    columns = "".join(f"{share:.4f}fr, " for share in layout.shares)
+    rule = f"table.hline(stroke: {_RULE}),"
+    head = [_row(row, "bottom") for row in layout.head]
+    body = [_row(row, "top") for row in layout.body]
+    return "\n".join(
+        [
+            f"#align(left, block(width: {whole:.2%}, breakable: {str(layout.long).lower()}, {{",
+            "block(below: 0pt, {",
+            f"set text(size: {layout.size / FONT_SIZE:.3f}em, hyphenate: false,"
+            ' top-edge: 0.8em, bottom-edge: -0.2em, number-width: "tabular")',
+            "set par(justify: false, first-line-indent: 0pt, leading: 0.15em, spacing: 0.15em)",
+            f"table(columns: ({columns}), stroke: none, fill: none,",
+            f"inset: (x: {PADDING}em, y: {ROW_GAP + 0.075}em),",
+            f"table.header({rule}",
+            *head,
+            f"{rule}),",
+            *body,
+            f"{rule})}})",
+            _notes(layout.notes),
+            "}))",
+        ]
+    )
+
+
+def notes(paragraphs: Sequence[str]) -> str:
+    return f"#{_notes(paragraphs)}" if paragraphs else ""
+
+
+def page_breaks(label: str) -> str:
+    """Rules that let one float run over pages. Otherwise Typst overprints its last rows."""
+    return (
+        f"#show <{label}>: set block(breakable: true)\n"
+        f"#show <{label}>: it => {{ show block.where(breakable: false): it => it.body; it }}"
+    )
+
+
+def _notes(paragraphs: Sequence[str]) -> str:
+    if not paragraphs:
+        return ""
+    written = "; ".join(f"par({_inline(paragraph)})" for paragraph in paragraphs)
+    return (
+        "block(width: 100%, above: 0.9em, "
+        f"{{ set align(left); set par(first-line-indent: 0pt, justify: false); {written} }})"
+    )
+
+
+def _inline(marked: str) -> str:
+    pieces = []
+    for run in runs(marked):
+        # Quarto looks for its shortcodes even in raw blocks, so braces are escaped too.
+        piece = '"' + re.sub(r'[\\"{`]', lambda found: f"\\u{{{ord(found[0]):x}}}", run.text) + '"'
+        styles = {
+            "emph(": run.italic,
+            "strong(": run.bold,
+            "super(typographic: false, ": run.superscript,
+            "sub(typographic: false, ": run.subscript,
+        }
+        for opening in (opening for opening, used in styles.items() if used):
+            piece = f"{opening}{piece})"
+        pieces.append(piece)
+    return " + ".join(pieces)
+
+
+def _line(cell: Cell, line: Line) -> str:
+    content = _inline(line.marked)
+    if cell.align == "left":
+        return f"par(hanging-indent: {HANGING}em, {content})"
+    if line.before or line.after:
+        content = f"h({line.before:.3f}em) + {content} + h({line.after:.3f}em)"
+    return f"par({content})"
+
+
+def _row(row: Row, vertical: str) -> str:
+    cells = []
+    for cell in row:
+        content = " + ".join(_line(cell, line) for line in cell.lines) or "[]"
+        if cell.color:
+            content = f'text(fill: rgb("{cell.color}"), {content})'
+        if cell.indent:
+            content = f"pad(left: {cell.indent:.2f}em, {content})"
+        if cell.spanner:
+            gap = f"outset: (bottom: {ROW_GAP}em)"
+            content = f"block(width: 100%, stroke: (bottom: {_RULE}), {gap}, {content})"
+        options = [f"align: {'center' if cell.align == 'number' else cell.align} + {vertical}"]
+        options += ["breakable: false"] + [f"colspan: {cell.span}"] * (cell.span > 1)
+        options += [f'fill: rgb("{cell.fill}")'] * bool(cell.fill)
+        rules = f"top: {_RULE}, " * cell.rule_above + f"bottom: {_RULE}" * cell.rule_below
+        options += [f"stroke: ({rules})"] * bool(rules)
+        cells.append(f"table.cell({', '.join(options)}, {content}),")
+    return " ".join(cells)
