@@ -32,7 +32,7 @@ def in_quarto() -> bool:
 def cell_options() -> dict[str, Any]:
     """The running cell's options, with the document's `output` as a default."""
     shell = get_ipython()
-    if shell is None or not in_quarto():
+    if shell is None or shell.history_manager is None or not in_quarto():
         return {}
     document = Path(os.environ["QUARTO_DOCUMENT_PATH"], os.environ["QUARTO_DOCUMENT_FILE"])
     # Quarto numbers its notebook's name if an earlier one was left behind.

@@ -99,7 +99,7 @@ def frame_columns(frame: pd.DataFrame) -> list[Column]:
 def column_of(id: str, label: str, series: pd.Series, spanner: str = "") -> Column:
     """A column whose format suits its values and its name."""
     values = [None if _is_missing(value) else value for value in series.tolist()]
-    numbers = [value for value in values if _is_number(value)]
+    numbers: list[Any] = [value for value in values if _is_number(value)]
     heading = italic(label) if label in _SYMBOLS else label
     if not numbers:
         texts = [None if value is None else _label(value) for value in values]

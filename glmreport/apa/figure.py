@@ -4,12 +4,13 @@ import base64
 import copy
 import html as markup
 from io import BytesIO
-from typing import Any
+from typing import Any, Self
 
 from plotnine import element_blank, element_line, element_text, ggplot, theme, theme_classic
 
 from glmreport.apa.cell import cell_options
 from glmreport.apa.floats import Content, cell_markdown, in_quarto, preview_html, raw_blocks
+from glmreport.apa.layout import PAGE_HEIGHT, text_height
 from glmreport.apa.measure import TEXT_WIDTH
 from glmreport.apa.notes import general_note
 from glmreport.apa.text import one_line, plain, runs, to_markdown
@@ -31,7 +32,10 @@ class ApaFigure(ggplot):
     apa_note = ""
     apa_alt = ""
 
-    def __iadd__(self, other: Any) -> "ApaFigure":
+    def __add__(self, other: Any) -> Self:
+        return copy.deepcopy(self).__iadd__(other)
+
+    def __iadd__(self, other: Any) -> Self:
         super().__iadd__(other)
         if self.labels.title is not None:
             self.apa_title, self.labels.title = self.labels.title, None
@@ -60,7 +64,9 @@ class ApaFigure(ggplot):
             html=html.notes(notes),
         )
         web = f'<img src="{source}" alt="{quoted}" style="width:{inches:.2f}in;max-width:100%">'
-        return Content("fig", self.apa_title, f"{picture}\n\n{below}", web + html.notes(notes))
+        long = 72 * inches * height / width + text_height(self.apa_title, notes) > PAGE_HEIGHT
+        markdown = f"{picture}\n\n{below}"
+        return Content("fig", self.apa_title, markdown, web + html.notes(notes), long)
 
     def _repr_mimebundle_(self, include: Any = None, exclude: Any = None) -> Any:
         if not in_quarto():

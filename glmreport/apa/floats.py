@@ -67,7 +67,7 @@ def preview_html(item: Floatable) -> str:
     True
     """
     content = item._apa_content()
-    title = to_html(content.title).replace("<em>", '<em style="font-style:normal">')
+    title = to_html(content.title)
     # The classes keep MathJax from reading text between two dollar signs.
     return (
         '<div class="tex2jax_ignore mathjax_ignore" style="max-width:6.5in;margin:1em 0;'

@@ -60,7 +60,8 @@ class Layout:
     """A grid fitted to the page.
 
     `shares` are the columns' fractions of the text width, `size` is the type in points beside
-    12-point text, and a `long` table may run over pages.
+    12-point text. A `long` table does not fit one page with its title and notes, and one that
+    `splits` may have a page end between its rows.
     """
 
     head: tuple[Row, ...]
@@ -69,6 +70,7 @@ class Layout:
     shares: tuple[float, ...]
     size: float
     long: bool
+    splits: bool
 
     def share(self, cell: Cell) -> float:
         return sum(self.shares[column] for column in cell.columns)
@@ -76,4 +78,4 @@ class Layout:
     def keeps_next(self, index: int) -> bool:
         """Whether a page may not end after this body row."""
         heading = len(self.body[index]) < len(self.shares)
-        return not self.long or heading or index == 0 or index >= len(self.body) - 2
+        return not self.splits or heading or index == 0 or index >= len(self.body) - 2

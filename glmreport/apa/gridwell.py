@@ -5,11 +5,11 @@ import json
 import re
 import unicodedata
 from contextvars import ContextVar
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from great_tables import GT
-from great_tables._text import BaseText
+from great_tables._text import Text
 from matplotlib.colors import is_color_like, to_hex, to_rgba
 
 from glmreport.apa import text
@@ -26,11 +26,8 @@ _POINTS |= {"em": FONT_SIZE, "rem": FONT_SIZE}
 _ALIGNMENTS: dict[str, Align] = {"left": "left", "center": "center", "right": "right"}
 
 
-@dataclass
-class Marked(BaseText):
+class Marked(Text):
     """Marked text as a label of a `GT`."""
-
-    text: str
 
     def to_html(self) -> str:
         # as_gridwell() flattens most subscripts and superscripts, but lets our marks through.

@@ -2,7 +2,7 @@
 
 import math
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -24,7 +24,7 @@ _EASY_LABEL = 10.0
 # Programs round widths differently, and a cell that is a hair too narrow breaks its text.
 _SLACK = 1.03
 # Of the 648 points of text on a Letter page, what a float may fill and still be kept whole.
-_PAGE_HEIGHT = 600.0
+PAGE_HEIGHT = 600.0
 
 
 def lay_out(grid: Grid) -> Layout:
@@ -52,8 +52,10 @@ def lay_out(grid: Grid) -> Layout:
         )
     ems = _share_out(grid, least, room / size, size)
     shares = tuple(float(share) for share in ems * size / TEXT_WIDTH)
-    long = _height(grid, ems, size) > _PAGE_HEIGHT
-    return Layout(grid.head, grid.body, grid.notes, shares, size, long)
+    rows = size * _height(grid, ems)
+    long = rows + text_height(grid.title, grid.notes, size * ems.sum()) > PAGE_HEIGHT
+    splits = long and rows > PAGE_HEIGHT / 2
+    return Layout(grid.head, grid.body, grid.notes, shares, size, long, splits)
 
 
 def _margins(cell: Cell) -> float:
@@ -107,18 +109,22 @@ def _share_out(grid: Grid, least: np.ndarray, room: float, size: float) -> np.nd
     return ems
 
 
-def _height(grid: Grid, ems: np.ndarray, size: float) -> float:
-    """About how many points the table fills, with its double-spaced title and notes."""
+def _lines(marked: str, ems: float) -> int:
+    """About how many lines the text takes, allowing for their ragged ends."""
+    return math.ceil(width(marked) / (0.9 * ems)) if width(marked) > ems else 1
 
-    def lines(marked: str, room: float) -> int:
-        return math.ceil(width(marked) / (0.9 * room)) if width(marked) > room else 1
 
-    def cell_lines(cell: Cell) -> int:
+def _height(grid: Grid, ems: np.ndarray) -> float:
+    """About how many ems the rows fill."""
+
+    def lines(cell: Cell) -> int:
         room = max(ems[list(cell.columns)].sum() - _margins(cell), 1.0)
-        return sum(lines(line.marked, room) for line in cell.lines)
+        return sum(_lines(line.marked, room) for line in cell.lines)
 
-    rows = sum(1.2 * max(1, *map(cell_lines, row)) + 2 * ROW_GAP for row in grid.head + grid.body)
-    around = 1 + sum(
-        lines(text, ems.sum() * size / FONT_SIZE) for text in (grid.title, *grid.notes)
-    )
-    return size * rows + 2.3 * FONT_SIZE * around
+    return sum(1.2 * max(1, *map(lines, row)) + 2 * ROW_GAP for row in grid.head + grid.body)
+
+
+def text_height(title: str, notes: Sequence[str], points: float = TEXT_WIDTH) -> float:
+    """About how many points a float's double-spaced number, title and notes fill."""
+    lines = 1 + _lines(title, TEXT_WIDTH / FONT_SIZE)
+    return 2.3 * FONT_SIZE * (lines + sum(_lines(note, points / FONT_SIZE) for note in notes))

@@ -100,7 +100,8 @@ def notes(paragraphs: Sequence[str], share: float = 1.0) -> str:
     text = r"\endgraf ".join(map(inline, paragraphs))
     return (
         rf"\noindent\makebox[\linewidth][l]{{\parbox[t]{{{share:.4f}\linewidth}}"
-        rf"{{\raggedright\rule{{0pt}}{{1.4em}}{text}\strut}}}}"
+        r"{\ifdefined\apaspacing\apaspacing\fi"
+        rf"\raggedright\rule{{0pt}}{{1.4em}}{text}\strut}}}}"
     )
 
 

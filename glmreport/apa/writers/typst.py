@@ -16,10 +16,14 @@ def table(layout: Layout) -> str:
     rule = f"table.hline(stroke: {_RULE}),"
     head = [_row(row, "bottom") for row in layout.head]
     body = [_row(row, "top") for row in layout.body]
+    for index, row in enumerate(layout.body[:-1]):
+        if layout.splits and len(row) < len(layout.shares):
+            # Typst never leaves a header as the last row on a page.
+            body[index] = f"table.header(level: 2, repeat: false, {body[index]}),"
     return "\n".join(
         [
             f"#align(left, block(width: {whole:.2%}, breakable: {str(layout.long).lower()}, {{",
-            "block(below: 0pt, {",
+            f"block(below: 0pt, breakable: {str(layout.splits).lower()}, {{",
             f"set text(size: {layout.size / FONT_SIZE:.3f}em, hyphenate: false,"
             ' top-edge: 0.8em, bottom-edge: -0.2em, number-width: "tabular")',
             "set par(justify: false, first-line-indent: 0pt, leading: 0.15em, spacing: 0.15em)",
@@ -44,7 +48,9 @@ def page_breaks(label: str) -> str:
     """Rules that let one float run over pages. Otherwise Typst overprints its last rows."""
     return (
         f"#show <{label}>: set block(breakable: true)\n"
-        f"#show <{label}>: it => {{ show block.where(breakable: false): it => it.body; it }}"
+        # Some templates put every float in a block that cannot break.
+        f"#show <{label}>: it => {{\n"
+        "show block.where(breakable: false, width: 100%): it => it.body; it }"
     )
 
 

@@ -1,0 +1,141 @@
+-- APA captions for every table and figure: a bold number, then an italic title on its own line.
+-- This runs after Quarto has written its captions, so the numbers are Quarto's own.
+
+local delimiter, font = ":", nil
+
+local function is_float(block)
+  return block.t == "Div" and (block.identifier:match("^tbl%-") or block.identifier:match("^fig%-"))
+end
+
+--- Part "Table 1: Title" into its number and its title.
+local function split_caption(inlines)
+  local number, title, found = pandoc.Inlines({}), pandoc.Inlines({}), false
+  for _, inline in ipairs(inlines) do
+    if not found and inline.t == "Str" and inline.text == delimiter then
+      found = true
+    elseif not (found and #title == 0 and inline.t == "Space") then
+      table.insert(found and title or number, inline)
+    end
+  end
+  return number, title
+end
+
+local read_options = {
+  Meta = function(meta)
+    local chosen = meta.crossref and meta.crossref["title-delim"]
+    delimiter = chosen and pandoc.utils.stringify(chosen):match("%S+") or delimiter
+    font = meta.mainfont
+  end,
+}
+
+-- Word ------------------------------------------------------------------------------------------
+
+local function styled(name, inlines)
+  return pandoc.Div(pandoc.Para(inlines), { ["custom-style"] = name })
+end
+
+local function is_word_caption(block)
+  local first = block.t == "Para" and block.content[1]
+  return first and first.t == "RawInline" and first.text:find("ImageCaption", 1, true)
+end
+
+--- Give the paragraphs that glmreport wrote the styles that only this extension defines.
+local function with_styles(raw)
+  if raw.format ~= "openxml" then
+    return nil
+  end
+  local function style(xml, id)
+    return (xml:gsub("<w:pPr>", '%0<w:pStyle w:val="' .. id .. '"/>'))
+  end
+  local _, last = raw.text:find("</w:tbl>", 1, true)
+  local cells, notes = raw.text:sub(1, last or 0), raw.text:sub((last or 0) + 1)
+  if font then
+    cells = cells:gsub("<w:rFonts [^>]*>", "")
+  end
+  return pandoc.RawBlock("openxml", style(cells, "TableText") .. style(notes, "FloatNote"))
+end
+
+local function word_float(float)
+  local caption, at = float.content:find_if(is_word_caption)
+  if caption then
+    float.content:remove(at)
+  end
+  local has_note = false
+  float.content = float.content:walk({
+    Div = function(div)
+      return div.classes:includes("apa-float") and div:walk({ RawBlock = with_styles }) or nil
+    end,
+    RawBlock = function(raw)
+      has_note = has_note or raw.format == "openxml"
+    end,
+  })
+  -- The Figure style keeps an image with what follows, which is wanted only for a note.
+  local function picture(paragraph)
+    if paragraph.content[1] and paragraph.content[1].t == "Image" then
+      return styled(has_note and "Figure" or "Table Text", paragraph.content)
+    end
+  end
+  float.content = float.content:walk({ Para = picture, Plain = picture })
+  if caption then
+    caption.content:remove(1)
+    local number, title = split_caption(caption.content)
+    if #title > 0 then
+      float.content:insert(1, styled("Float Title", title))
+    end
+    float.content:insert(1, styled("Float Number", number))
+  end
+  return float
+end
+
+local word = {
+  -- Quarto puts each float in a table of one cell, inside which Word cannot repeat headings.
+  Table = function(frame)
+    local rows = #frame.colspecs == 1 and #frame.bodies == 1 and frame.bodies[1].body
+    local float = rows and #rows == 1 and rows[1].cells[1].contents[1]
+    return float and is_float(float) and word_float(float) or nil
+  end,
+}
+
+-- HTML ------------------------------------------------------------------------------------------
+
+local function web_caption(plain)
+  local number, title = split_caption(plain.content)
+  if #number > 0 then
+    return pandoc.Plain({
+      pandoc.Span(number, { class = "apa-float-number" }),
+      pandoc.Space(),
+      pandoc.Span(title, { class = "apa-float-title" }),
+    })
+  end
+end
+
+local web = {
+  Div = function(float)
+    if not (is_float(float) and float.classes:includes("quarto-float")) then
+      return nil
+    end
+    local in_caption = false
+    return float:walk({
+      traverse = "topdown",
+      RawBlock = function(raw)
+        in_caption = raw.text:match("^<figcaption.*quarto%-float%-caption[ \"]") ~= nil
+      end,
+      Plain = function(plain)
+        return in_caption and web_caption(plain) or nil, false
+      end,
+    })
+  end,
+}
+
+-- Typst and LaTeX number their own captions, so they are restyled in the preamble.
+if quarto.doc.is_format("docx") then
+  return { read_options, word }
+elseif quarto.doc.is_format("html") then
+  quarto.doc.add_html_dependency({ name = "glmreport-floats", stylesheets = { "floats.css" } })
+  return { read_options, web }
+elseif quarto.doc.is_format("typst") then
+  quarto.doc.include_file("in-header", "floats.typ")
+elseif quarto.doc.is_format("latex") then
+  quarto.doc.include_file("in-header", "floats.tex")
+end
+return {}
