@@ -1,0 +1,13 @@
+"""From a formula and a data frame to matrices, for the fitted rows and for new ones."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+
+def native(value: Any) -> Any:
+    """A plain Python value, so that messages never show NumPy's type names."""
+    return value.item() if isinstance(value, np.generic) else value

@@ -1,0 +1,1 @@
+"""One set of draws for each model, and the intervals that follow from it."""

@@ -1,0 +1,1 @@
+"""Quantities of interest. Each is a function of a batch of parameter vectors."""

@@ -1,0 +1,126 @@
+"""The rows that a model used, and the recipe that turns any rows into its matrices."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from glmreport.design import Array
+from glmreport.design.matrix import Columns, Factor, build, reference_level
+from glmreport.design.variables import Variable
+from glmreport.errors import DataError, listing, unknown
+
+MOST_COLUMNS = 1_000
+
+
+@dataclass(frozen=True)
+class Rows:
+    """One matrix for each part of a model, and the offset of its first."""
+
+    matrices: tuple[Array, ...]
+    offset: Array | None = None
+
+    def take(self, rows: Any) -> "Rows":
+        offset = None if self.offset is None else self.offset[rows]
+        return Rows(tuple(matrix[rows] for matrix in self.matrices), offset)
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    """`frame` holds the rows used, indexed by their position in the user's data.
+
+    `parts` has the main columns and then, if there is one, the zero part or the random effects.
+    `exclusive` names, for a dummy made by hand, the dummies that are 0 whenever it is 1.
+    """
+
+    frame: pd.DataFrame
+    parts: tuple[Columns, ...]
+    exposure: str | None = None
+    offset: str | None = None
+    excluded: int = 0
+    exclusive: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+
+    @cached_property
+    def columns(self) -> Columns:
+        return tuple(column for part in self.parts for column in part)
+
+    @cached_property
+    def factors(self) -> tuple[Factor, ...]:
+        return tuple(dict.fromkeys(factor for column in self.columns for factor in column.factors))
+
+    @cached_property
+    def predictors(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(name for column in self.columns for name in column.variables))
+
+    @cached_property
+    def variables(self) -> dict[str, Variable]:
+        """Everything that a prediction can set: predictors, the offset and the exposure."""
+        factors = {f.expression.bare for f in self.factors if f.levels is not None}
+        names = [*self.predictors, *filter(None, (self.offset, self.exposure))]
+        return {name: Variable(name, self.frame[name], name in factors) for name in names}
+
+    def variable(self, name: str) -> Variable:
+        if not isinstance(name, str) or name not in self.variables:
+            raise unknown("variable in the model named", name, self.variables)
+        return self.variables[name]
+
+    def reference(self, name: str) -> Any:
+        """The level of a discrete variable with which the others are compared."""
+        found = (
+            reference_level(f, self.columns) for f in self.factors if f.expression.bare == name
+        )
+        return next((level for level in found if level is not None), self.variables[name].levels[0])
+
+    def offsets(self, frame: pd.DataFrame, exposure: Any) -> Array | None:
+        if self.exposure is None and self.offset is None:
+            return None
+        offset = frame[self.offset].to_numpy(dtype=float) if self.offset else np.zeros(len(frame))
+        if self.exposure is None:
+            return offset
+        if empty := int(np.sum(np.asarray(exposure) <= 0)):
+            raise DataError(
+                f"The exposure {self.exposure!r} must be above 0, which fails in {empty:,} rows. "
+                "A row with no exposure holds no information, so drop it."
+            )
+        return offset + np.log(np.asarray(exposure, dtype=float))
+
+    def rows(self, frame: pd.DataFrame, exposure: Any) -> Rows:
+        return Rows(tuple(build(part, frame) for part in self.parts), self.offsets(frame, exposure))
+
+    @cached_property
+    def fitted_rows(self) -> Rows:
+        if len(self.columns) > MOST_COLUMNS:
+            raise DataError(
+                f"The formula makes {len(self.columns):,} coefficients, and the limit is "
+                f"{MOST_COLUMNS:,}. Merge levels, or drop interactions."
+            )
+        return self.rows(self.frame, self.frame.get(self.exposure))
+
+
+def check_rank(matrix: Array, names: list[str]) -> None:
+    """Refuse columns that others determine, by name."""
+    if len(matrix) < len(names):
+        raise DataError(
+            f"The model has {len(names):,} coefficients but only {len(matrix):,} complete rows."
+        )
+    gram = matrix.T @ matrix
+    lengths = np.sqrt(np.diag(gram))
+    if not lengths.all():
+        empty = listing(name for name, length in zip(names, lengths, strict=True) if not length)
+        raise DataError(
+            f"No row has a value other than 0 for {empty}, so there is nothing to estimate it "
+            "from. Drop the term, or merge levels so that every combination occurs."
+        )
+    if not names or np.linalg.eigvalsh(gram / np.outer(lengths, lengths))[0] > 1e-10:
+        return
+    # The cross product squares the condition number, so a doubtful case gets a closer look.
+    _, sizes, directions = np.linalg.svd(np.linalg.qr(matrix / lengths, mode="r"))
+    if sizes[-1] < 1e-9:
+        involved = np.abs(directions[sizes < 1e-9]).max(axis=0) > 1e-6
+        raise DataError(
+            f"The columns {listing(np.array(names)[involved].tolist())} are collinear: one is "
+            "constant or follows from the others, so they cannot be told apart. Drop one."
+        )

@@ -1,0 +1,115 @@
+"""Read the structure of a design from patsy, from formulaic, or from bare columns."""
+
+from collections.abc import Iterable, Mapping
+from itertools import combinations_with_replacement, product
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from glmreport.design import Array, native
+from glmreport.design.expression import Expression, Syntax
+from glmreport.design.matrix import Column, Columns, Factor, Piece
+
+_Term = list[list[Piece]]
+
+
+def columns_of(spec: Any, frame: pd.DataFrame, names: Mapping[str, Any]) -> Columns:
+    """The columns of a patsy `DesignInfo` or formulaic `ModelSpec` that was made on `frame`."""
+    terms = _patsy(spec, frame) if hasattr(spec, "term_codings") else _formulaic(spec, frame, names)
+    # In both engines a term's first factor varies fastest.
+    pieces = [combination[::-1] for term in terms for combination in product(*term[::-1])]
+    return tuple(Column(*pair) for pair in zip(spec.column_names, pieces, strict=True))
+
+
+def _pieces(factor: Factor, coding: Any) -> list[Piece]:
+    if factor.levels is None:
+        return [Piece(factor, column) for column in range(factor.width)]
+    return [Piece(factor, *pair) for pair in enumerate(np.asarray(coding, dtype=float).T)]
+
+
+def _levels(values: Iterable[Any] | None) -> tuple[Any, ...] | None:
+    return None if values is None else tuple(native(value) for value in values)
+
+
+def _patsy(spec: Any, frame: pd.DataFrame) -> list[_Term]:
+    factors = {}
+    for key, info in spec.factor_infos.items():
+        names = _PatsyNames(info.state["eval_env"].namespace, info.state["transforms"])
+        syntax = Syntax(info.state["eval_code"], frame.columns, names)
+        expression = Expression(syntax, frame, key.code)
+        factors[key] = Factor(expression, _levels(info.categories), info.num_columns or 1)
+    return [
+        [
+            _pieces(factors[key], getattr(part.contrast_matrices.get(key), "matrix", None))
+            for key in part.factors
+        ]
+        for parts in spec.term_codings.values()
+        for part in parts
+    ]
+
+
+class _PatsyNames(dict[str, Any]):
+    """patsy's stateful transforms, in front of its namespace (which cannot be iterated)."""
+
+    def __init__(self, namespace: Any, transforms: Mapping[str, Any]) -> None:
+        from patsy import builtins
+
+        super().__init__({**__builtins__, **vars(builtins), **transforms})  # type: ignore[dict-item]
+        self.namespace = namespace
+
+    def __contains__(self, name: object) -> bool:
+        return name in self.namespace or super().__contains__(name)
+
+    def __getitem__(self, name: str) -> Any:
+        return self.namespace[name] if name in self.namespace else super().__getitem__(name)
+
+
+def _formulaic(spec: Any, frame: pd.DataFrame, names: Mapping[str, Any]) -> list[_Term]:
+    factors: dict[str, Factor] = {}
+
+    def pieces(scoped: Any) -> list[Piece]:
+        code = scoped.factor.expr
+        state = spec.encoder_state.get(code, (None, {}))[1]
+        if code not in factors:
+            expression = Expression(Syntax(code, frame.columns, names), frame)
+            shape = np.shape(expression(frame.iloc[:1])) if expression.bare is None else (1,)
+            width = shape[1] if len(shape) == 2 else 1
+            factors[code] = Factor(expression, _levels(state.get("categories")), width)
+        if "contrasts" in state:
+            return _pieces(factors[code], state["contrasts"].get_coding_matrix(scoped.reduced))
+        return _pieces(factors[code], None)[int(scoped.reduced) :]
+
+    return [
+        [pieces(scoped) for scoped in part.factors]
+        for term in spec.structure
+        for part in term.scoped_terms
+    ]
+
+
+def bare_columns(frame: pd.DataFrame) -> Columns:
+    """The columns of a design that has no formula.
+
+    A column that is the square or the product of others is read as that, so that it moves with
+    them in a prediction.
+    """
+    values = {name: frame[name].to_numpy(dtype=float) for name in frame}
+    found: dict[str, tuple[Piece, ...]] = {}
+    for name, column in values.items():
+        factor = Factor(Expression(Syntax(name, [name], {}), frame))
+        found[name] = () if (column == 1).all() else (Piece(factor),)
+    pairs = list(combinations_with_replacement([name for name in found if found[name]], 2))
+    probe = np.random.default_rng(0).normal(size=min(len(frame), 500))
+    head = {name: column[: len(probe)] for name, column in values.items()}
+    keys = np.array([(head[first] * head[second]) @ probe for first, second in pairs])
+    for name in values:
+        for place in np.flatnonzero(np.isclose(keys, head[name] @ probe)):
+            first, second = pairs[place]
+            if name not in pairs[place] and _same(values[first] * values[second], values[name]):
+                found[name] = found[first] + found[second]
+                break
+    return tuple(Column(*pair) for pair in found.items())
+
+
+def _same(first: Array, second: Array) -> bool:
+    return np.allclose(first, second, rtol=1e-7, atol=0)

@@ -1,0 +1,154 @@
+"""One piece of Python in a formula, such as `np.log(age)`, as a function of a single row."""
+
+import ast
+import builtins
+import copy
+import inspect
+import re
+import unicodedata
+import warnings
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from formulaic.transforms import TRANSFORMS
+from formulaic.utils.stateful_transforms import stateful_eval
+
+from glmreport.design import Array
+from glmreport.errors import SpecificationError, unknown
+
+
+def callers_names() -> dict[str, Any]:
+    """What a formula may use besides columns: its transforms and the calling code's names."""
+    frame = inspect.currentframe()
+    while frame and frame.f_globals.get("__name__", "").startswith("glmreport."):
+        frame = frame.f_back
+    own = {**frame.f_globals, **frame.f_locals} if frame else {}
+    return {**vars(builtins), **own, **TRANSFORMS}
+
+
+def _called(node: ast.AST, name: str) -> bool:
+    return isinstance(node, ast.Call) and getattr(node.func, "id", "") == name and bool(node.args)
+
+
+class Syntax(ast.NodeTransformer):
+    """The code of an expression, with each column under a safe alias and any `C()` taken off."""
+
+    def __init__(self, code: str, columns: Iterable[Any], names: Mapping[str, Any]) -> None:
+        self.code = code
+        self.aliases: dict[str, str] = {}
+        self.constants: dict[str, Any] = {}
+        self._names = names
+        # Python normalises identifiers, so that a column named µ arrives as μ.
+        self._columns = {unicodedata.normalize("NFKC", str(name)): name for name in columns}
+        known = code in self._columns.values()
+        source = f"Q({code!r})" if known else re.sub("`(.*?)`", lambda m: f"Q({m[1]!r})", code)
+        try:
+            tree = ast.parse(source.strip(), mode="eval").body
+        except SyntaxError:
+            raise unknown("variable", code, self._columns.values()) from None
+        self.marked_categorical = _called(tree, "C")
+        inner = tree.args[0] if self.marked_categorical else tree  # type: ignore[attr-defined]
+        self.tree = self._column(inner.id) if isinstance(inner, ast.Name) else self.visit(inner)
+        self.variables = tuple(self.aliases.values())
+        if not self.variables:
+            data = [name for name, value in self.constants.items() if not callable(value)]
+            raise unknown("variable", data[-1] if data else code, self._columns.values())
+        self.bare = self.variables[0] if isinstance(self.tree, ast.Name) else None
+
+    def _column(self, name: str) -> ast.Name:
+        column = self._columns.get(unicodedata.normalize("NFKC", name))
+        if column is None:
+            raise unknown("variable", name, self._columns.values())
+        alias = f"_column{list(self._columns.values()).index(column)}"
+        self.aliases[alias] = column
+        return ast.Name(alias, ast.Load())
+
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        if _called(node, "Q"):
+            return self._column(ast.literal_eval(node.args[0]))
+        if isinstance(node.func, ast.Name):  # a column may share a function's name
+            if node.func.id not in self._names:
+                raise unknown("function", node.func.id, ["C", "I", "bs", "center", "np.log"])
+            self.constants[node.func.id] = self._names[node.func.id]
+            node.args = [self.visit(argument) for argument in node.args]
+            node.keywords = [self.visit(keyword) for keyword in node.keywords]
+            return node
+        return self.generic_visit(node)
+
+    def visit_Name(self, node: ast.Name) -> ast.AST:
+        if node.id in self._columns or node.id not in self._names:
+            return self._column(node.id)
+        self.constants[node.id] = self._names[node.id]
+        return node
+
+
+class Expression:
+    """An expression that has learnt all it needs from the fitted data.
+
+    Stateful transforms keep their state, and a summary such as `age.mean()` is replaced by its
+    value, so a prediction never depends on the other rows of its grid.
+    """
+
+    def __init__(self, syntax: Syntax, frame: pd.DataFrame, code: str = "") -> None:
+        self.code = code or syntax.code
+        self.variables, self.bare = syntax.variables, syntax.bare
+        self._aliases, self._constants = syntax.aliases, dict(syntax.constants)
+        self._state: dict[str, Any] = {}
+        if self.bare is None:
+            self._source = ast.unparse(self._freeze(copy.deepcopy(syntax.tree), frame))
+            self._check_by_row(frame)
+
+    def __call__(self, frame: pd.DataFrame) -> pd.Series | Array:
+        """The values on `frame`: a series, or a matrix for the likes of a spline."""
+        if self.bare is not None:
+            return frame[self.bare]
+        value = self._evaluate(self._source, frame, self._state)
+        value = getattr(value, "__wrapped__", value)
+        if isinstance(value, dict):
+            return np.column_stack([v for k, v in value.items() if not str(k).startswith("__")])
+        return np.asarray(value) if np.ndim(value) == 2 else pd.Series(value)
+
+    def _evaluate(self, source: str, frame: pd.DataFrame, state: dict[str, Any]) -> Any:
+        columns = {alias: frame[name] for alias, name in self._aliases.items()}
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                return stateful_eval(source, self._constants | columns, None, state, None)
+        except Exception as error:  # the user's own code can raise anything
+            raise SpecificationError(f"The term {self.code} cannot be computed: {error}") from error
+
+    def _freeze(self, node: Any, frame: pd.DataFrame) -> Any:
+        for field, child in ast.iter_fields(node):
+            if isinstance(child, list):
+                setattr(node, field, [self._freeze(item, frame) for item in child])
+            elif isinstance(child, ast.expr):
+                setattr(node, field, self._freeze(child, frame))
+        if not isinstance(node, ast.Call | ast.Subscript):
+            return node
+        value = self._evaluate(ast.unparse(node), frame, {})
+        if np.isscalar(value) or (np.ndim(value) == 1 and len(value) != len(frame)):
+            name = f"_constant{len(self._constants)}"
+            self._constants[name] = value
+            return ast.Name(name, ast.Load())
+        return node
+
+    def _check_by_row(self, frame: pd.DataFrame) -> None:
+        whole = np.asarray(self(frame))
+        complete = np.flatnonzero(frame[list(self.variables)].notna().all(axis=1))
+        for row in complete[np.linspace(0, len(complete) - 1, 4).astype(int)]:
+            try:
+                same = _equal(np.asarray(self(frame.iloc[[row]])), whole[[row]])
+            except SpecificationError:
+                same = False
+            if not same:
+                raise SpecificationError(
+                    f"The value of {self.code} in one row depends on the other rows, so it has no "
+                    "value at a new point. Compute it as a column of the data and use that column."
+                )
+
+
+def _equal(first: Array, second: Array) -> bool:
+    if first.dtype.kind == "f" and second.dtype.kind == "f":
+        return np.allclose(first, second, equal_nan=True)
+    return np.array_equal(first, second) or bool(pd.isna(first).all() and pd.isna(second).all())

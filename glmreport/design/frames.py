@@ -1,0 +1,134 @@
+"""A private, plainly typed copy of the columns that a model uses."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from glmreport.design.expression import Expression, Syntax
+from glmreport.design.spelling import check_text_column
+from glmreport.errors import DataError, SpecificationError, listing, unknown
+
+MOST_LEVELS = 500
+MOST_EXPANDED_ROWS = 20_000_000
+
+
+def column_names(data: Any) -> list[Any]:
+    if not hasattr(data, "columns"):
+        raise SpecificationError(
+            f"The data must be a pandas or polars DataFrame, not a {type(data).__name__}. "
+            "Read a file with read_data(path)."
+        )
+    return list(data.columns)
+
+
+def select(data: Any, names: Iterable[str]) -> pd.DataFrame:
+    """The named columns of a pandas or polars frame, indexed by position."""
+    wanted, known = list(dict.fromkeys(names)), column_names(data)
+    for name in wanted:
+        if name not in known:
+            raise unknown("variable", name, known)
+        if known.count(name) > 1:
+            raise DataError(
+                f"The data have {known.count(name)} columns named {name!r}; rename them."
+            )
+    chosen = data[wanted] if isinstance(data, pd.DataFrame) else data[wanted].to_pandas()
+    chosen = chosen.reset_index(drop=True)
+    chosen.attrs = {}
+    return chosen
+
+
+def complete_rows(frame: pd.DataFrame) -> pd.DataFrame:
+    missing = frame.isna()
+    keep = ~missing.any(axis=1)
+    if not keep.any():
+        worst = missing.sum().idxmax()
+        cause = f": {worst!r} is missing in {missing[worst].sum():,} of them" if len(frame) else ""
+        raise DataError(f"None of the {len(frame):,} rows is complete{cause}.")
+    return frame if keep.all() else frame[keep]
+
+
+def plain_column(name: str, values: pd.Series) -> pd.Series:
+    """A copy of complete values as NumPy numbers, or as a categorical of the levels in use."""
+    if not isinstance(values.dtype, pd.CategoricalDtype):
+        kind = pd.api.types.infer_dtype(values)
+        if kind == "integer":
+            return values.astype(np.int64).copy()
+        if kind in ("floating", "mixed-integer-float", "decimal"):
+            if infinite := int(np.isinf(numbers := values.astype(float)).sum()):
+                raise DataError(f"{name!r} is infinite in {infinite:,} rows. Correct or drop them.")
+            return numbers.copy()
+        if kind.startswith(("date", "time", "period")):
+            raise DataError(f"{name!r} holds dates or times. Turn it into a number, such as days.")
+        values = values.astype(bool if kind == "boolean" else str)
+    levels = values.astype("category").cat.remove_unused_categories()
+    if levels.cat.categories.inferred_type == "string":
+        check_text_column(name, values)
+    if (count := len(levels.cat.categories)) > MOST_LEVELS:
+        raise too_many_levels(name, count)
+    return levels
+
+
+def plain_frame(
+    frame: pd.DataFrame, used: Iterable[str], terms: Iterable[Syntax | Expression]
+) -> pd.DataFrame:
+    """Plain copies of the `used` columns; codes that a term computes with become numbers."""
+    computed = {name for term in terms if term.bare is None for name in term.variables}
+    wanted, columns = set(used), {}
+    for name in frame:
+        values = (
+            plain_column(name, frame[name]) if name in wanted else identifiers(name, frame[name])
+        )
+        columns[name] = as_numbers(values) if name in computed else values
+    return pd.DataFrame(columns, copy=False)
+
+
+def identifiers(name: str, values: pd.Series) -> pd.Series:
+    """Clusters or groups, which may be many and may look like numbers."""
+    levels = values.astype("category").cat.remove_unused_categories()
+    if levels.cat.categories.inferred_type == "string":
+        folded = levels.cat.categories.str.strip().str.casefold()
+        if folded.has_duplicates:
+            twins = levels.cat.categories[folded == folded[folded.duplicated()][0]]
+            raise DataError(
+                f"{name!r} spells one group in several ways: {listing(twins)}. Make them the same."
+            )
+    return levels
+
+
+def too_many_levels(name: str, count: int) -> DataError:
+    return DataError(
+        f"{name!r} has {count:,} levels, and the limit is {MOST_LEVELS}. If it identifies people "
+        f"or sites, use cluster={name!r} or a term (1 | {name}); if it is a number, convert it."
+    )
+
+
+def as_numbers(values: pd.Series) -> pd.Series:
+    """Turn a categorical of numeric codes, or of Booleans, back into them."""
+    if isinstance(values.dtype, pd.CategoricalDtype) and values.cat.categories.dtype.kind in "iufb":
+        return values.astype(values.cat.categories.dtype)
+    return values
+
+
+def numeric(name: str, values: pd.Series, role: str) -> pd.Series:
+    numbers = as_numbers(values)
+    if numbers.dtype.kind not in "iufb":
+        raise DataError(f"{role} must be numeric, but {name!r} holds text ({values.iloc[0]!r}).")
+    return numbers
+
+
+def repeats(name: str, weights: Any) -> Any:
+    """The row positions that expand frequency weights into the rows that they stand for."""
+    counts = np.asarray(weights, dtype=float)
+    if (counts < 0).any() or (counts != counts.round()).any():
+        raise DataError(
+            f"Frequency weights count rows, so {name} must hold whole numbers of 0 or more. "
+            "Survey and precision weights are not supported."
+        )
+    if counts.sum() > MOST_EXPANDED_ROWS:
+        raise DataError(
+            f"The weights in {name} add up to more than the limit of {MOST_EXPANDED_ROWS:,} rows. "
+            "Give aggregated outcomes with trials= or exposure= instead."
+        )
+    return np.repeat(np.arange(len(counts)), counts.astype(int))

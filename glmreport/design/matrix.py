@@ -1,0 +1,115 @@
+"""A design matrix as columns that are products of pieces, whichever engine read the formula."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from glmreport.design import Array
+from glmreport.design.expression import Expression
+from glmreport.errors import DataError, unknown
+
+
+@dataclass(frozen=True, eq=False)
+class Factor:
+    """An expression in a formula, with its levels if it is categorical."""
+
+    expression: Expression
+    levels: tuple[Any, ...] | None = None
+    width: int = 1
+
+    def evaluate(self, frame: pd.DataFrame) -> Array:
+        """Each row's level number, or its numeric columns."""
+        values = self.expression(frame)
+        if self.levels is not None:
+            codes, seen = pd.factorize(values, use_na_sentinel=False)
+            places = {level: place for place, level in enumerate(self.levels)}
+            for level in (level for level in seen.tolist() if level not in places):
+                raise unknown(f"level of {self.expression.code} called", level, self.levels)
+            return np.array([places[level] for level in seen.tolist()])[codes]
+        numbers = np.asarray(values, dtype=float).reshape(len(frame), -1)
+        if not np.isfinite(numbers).all():
+            raise undefined(self.expression.code, int((~np.isfinite(numbers)).any(axis=1).sum()))
+        return numbers
+
+
+def undefined(code: str, rows: int) -> DataError:
+    return DataError(
+        f"The term {code} is undefined or infinite in {rows:,} row{'s' * (rows != 1)} (as is the "
+        "log of zero or of a negative number). Change the term, or those values."
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Piece:
+    """One column of a factor. `coding` gives a categorical one's value at each level."""
+
+    factor: Factor
+    column: int = 0
+    coding: Array | None = None
+
+    @property
+    def marks_level(self) -> bool:
+        """Whether this is the 0/1 indicator of a single level."""
+        coding = self.coding
+        return coding is not None and np.count_nonzero(coding) == 1 and coding.sum() == 1
+
+    @property
+    def level(self) -> Any:
+        assert self.factor.levels is not None and self.coding is not None
+        return self.factor.levels[int(self.coding.argmax())]
+
+
+@dataclass(frozen=True)
+class Column:
+    """A column under statsmodels' name for it. The intercept has no pieces."""
+
+    name: str
+    pieces: tuple[Piece, ...] = ()
+
+    @property
+    def factors(self) -> tuple[Factor, ...]:
+        return tuple(piece.factor for piece in self.pieces)
+
+    @property
+    def variables(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(n for f in self.factors for n in f.expression.variables))
+
+
+Columns = tuple[Column, ...]
+
+
+def build(columns: Columns, frame: pd.DataFrame) -> Array:
+    matrix = np.empty((len(frame), len(columns)), order="F")
+    rebuild(matrix, columns, frame, None)
+    return matrix
+
+
+def rebuild(
+    matrix: Array, columns: Columns, frame: pd.DataFrame, changed: Collection[str] | None
+) -> None:
+    """Write, in place, the columns that involve the `changed` variables (or all, for None)."""
+    evaluated: dict[Factor, Array] = {}
+    for place, column in enumerate(columns):
+        if changed is not None and not any(name in changed for name in column.variables):
+            continue
+        product: Any = 1.0
+        for count, piece in enumerate(column.pieces):
+            if piece.factor not in evaluated:
+                evaluated[piece.factor] = piece.factor.evaluate(frame)
+            values = evaluated[piece.factor]
+            values = values[:, piece.column] if piece.coding is None else piece.coding[values]
+            product = product * values if count else values
+        matrix[:, place] = product
+
+
+def reference_level(factor: Factor, columns: Columns) -> Any:
+    """The level that the factor's indicator columns leave out, or None if there is no such one."""
+    pieces = [piece for column in columns for piece in column.pieces if piece.factor is factor]
+    if factor.levels is None or not all(piece.marks_level for piece in pieces):
+        return None
+    marked = {piece.level for piece in pieces}
+    left = [level for level in factor.levels if level not in marked]
+    return left[0] if len(left) == 1 else None

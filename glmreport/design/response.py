@@ -1,0 +1,131 @@
+"""The outcome, checked and coded for its kind of model."""
+
+import ast
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from glmreport.design import Array
+from glmreport.design.expression import Syntax
+from glmreport.design.frames import as_numbers, numeric
+from glmreport.design.variables import Variable
+from glmreport.errors import DataError, SpecificationError, listing, unknown
+
+Kind = Literal["binary", "count", "continuous", "ordinal", "nominal"]
+MOST_CATEGORIES = 30
+
+
+@dataclass(frozen=True)
+class Response:
+    """`y` holds numbers, successes, or each row's place in `categories`.
+
+    A binary outcome's `categories` are the non-event and then the event.
+    """
+
+    name: str
+    y: Array
+    trials: Array | None = None
+    categories: tuple[Any, ...] = ()
+
+    def take(self, rows: Any, dtype: Any = float) -> "Response":
+        trials = None if self.trials is None else self.trials[rows].astype(dtype)
+        return replace(self, y=self.y[rows].astype(dtype), trials=trials)
+
+    @property
+    def size(self) -> Any:
+        return 1 if self.trials is None else self.trials
+
+
+def is_logged(syntax: Syntax) -> bool:
+    """Whether the outcome is the natural log of one variable."""
+    tree = syntax.tree
+    return (
+        isinstance(tree, ast.Call)
+        and ast.unparse(tree.func) in ("np.log", "numpy.log", "log")
+        and [type(argument) for argument in tree.args] == [ast.Name]
+    )
+
+
+def _levels(name: str, values: pd.Series) -> tuple[Any, ...]:
+    levels = Variable(name, values).levels
+    if len(levels) < 2:
+        raise DataError(f"The outcome {name!r} is {levels[0]!r} in every row; it has to vary.")
+    return levels
+
+
+def _rows(wrong: Any, values: Array) -> str:
+    count = int(np.sum(wrong))
+    return f"{count:,} row{'s' * (count != 1)} (such as {values[np.argmax(wrong)]:g})"
+
+
+def binary(name: str, values: pd.Series, event: Any = None) -> Response:
+    levels = _levels(name, values)
+    if len(levels) > 2:
+        raise DataError(
+            f"A binary outcome has two values, but {name!r} has {len(levels):,}: "
+            f"{listing(levels, 6)}. Use family='poisson' for counts, 'ordinal' or 'multinomial' "
+            "for categories, or trials= for successes out of several tries."
+        )
+    if as_numbers(values).dtype.kind in "iufb":
+        levels = tuple(sorted(levels))
+    if event is not None and event not in levels:
+        raise unknown(f"value of {name!r} to be the event:", event, levels)
+    categories = levels[::-1] if event == levels[0] else levels
+    return Response(name, (values == categories[1]).to_numpy(dtype=float), None, categories)
+
+
+def counts(name: str, values: pd.Series, whole: bool = True) -> Response:
+    y = numeric(name, values, "A count").to_numpy(dtype=float)
+    if (wrong := (y < 0) | (whole & (y != y.round()))).any():
+        raise DataError(
+            f"A count is a whole number of 0 or more, which {name!r} is not in {_rows(wrong, y)}. "
+            "For a rate, give the count with exposure=; for an amount, use family='gamma' or "
+            "'linear'."
+        )
+    if not y.any():
+        raise DataError(f"The outcome {name!r} is 0 in every row; it has to vary.")
+    return Response(name, y)
+
+
+def successes(name: str, values: pd.Series, trials: pd.Series) -> Response:
+    y = numeric(name, values, "The number of successes").to_numpy(dtype=float)
+    size = numeric(str(trials.name), trials, "The number of trials").to_numpy(dtype=float)
+    if (wrong := (size < 1) | (size != size.round())).any():
+        raise DataError(
+            f"The trials {trials.name!r} must be whole numbers of 1 or more, which fails in "
+            f"{_rows(wrong, size)}."
+        )
+    if (wrong := (y < 0) | (y > size) | (y != y.round())).any():
+        raise DataError(
+            f"With trials, {name!r} must count successes, from 0 to {trials.name!r}, which fails "
+            f"in {_rows(wrong, y)}. Multiply a proportion by its trials."
+        )
+    return Response(name, y, size)
+
+
+def amounts(name: str, values: pd.Series, positive: bool = False) -> Response:
+    y = numeric(name, values, "The outcome of this family").to_numpy(dtype=float)
+    if y.min() == y.max():
+        raise DataError(f"The outcome {name!r} is {y[0]:g} in every row; it has to vary.")
+    if positive and (y <= 0).any():
+        raise DataError(f"A gamma outcome is above 0, which {name!r} is not in {_rows(y <= 0, y)}.")
+    return Response(name, y)
+
+
+def categories(name: str, values: pd.Series, ordinal: bool) -> Response:
+    levels = _levels(name, values)
+    if as_numbers(values).dtype.kind not in "iufb" and ordinal and not values.cat.ordered:
+        raise SpecificationError(
+            f"The ordinal outcome {name!r} is text with no order. Give it one, from low to high: "
+            f"data[{name!r}] = pd.Categorical(data[{name!r}], [{listing(levels)}], ordered=True), "
+            "with the categories rearranged as needed."
+        )
+    if len(levels) > MOST_CATEGORIES:
+        raise DataError(
+            f"The outcome {name!r} has {len(levels):,} categories, and the limit is "
+            f"{MOST_CATEGORIES}. Merge some, or use a family for counts or continuous outcomes."
+        )
+    places = pd.Index(levels).get_indexer(np.asarray(values))
+    return Response(name, places.astype(float), None, levels)

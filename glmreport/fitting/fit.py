@@ -1,0 +1,211 @@
+"""Fit a model from a formula and a data frame."""
+
+from collections.abc import Mapping
+from numbers import Integral
+from typing import Any
+
+import pandas as pd
+
+from glmreport.design import formula as formulas
+from glmreport.design import frames
+from glmreport.design.design import Design
+from glmreport.design.expression import Expression, Syntax, callers_names
+from glmreport.design.formula import Formula
+from glmreport.design.matrix import Factor
+from glmreport.design.response import is_logged
+from glmreport.design.variables import Variable
+from glmreport.errors import DataError, SpecificationError, unknown
+from glmreport.fitting.model import Model
+from glmreport.fitting.names import Names
+from glmreport.fitting.outcome import check_design, code_outcome, for_categories
+from glmreport.inference.rule import Analysis
+from glmreport.inference.settings import SEED, Settings
+from glmreport.models.family import Family
+from glmreport.models.fitted import estimate
+from glmreport.models.likelihood import Likelihood
+from glmreport.models.multilevel import estimate_multilevel, multilevel_likelihood
+from glmreport.models.registry import family_named
+
+
+def fit(
+    formula: str,
+    data: Any,
+    family: str,
+    *,
+    link: str | None = None,
+    exposure: str | None = None,
+    offset: str | None = None,
+    trials: str | None = None,
+    freq_weights: str | None = None,
+    robust: str | bool | None = None,
+    event: Any = None,
+    reference: Any = None,
+    quadrature: int | None = None,
+    labels: Mapping[str, str] | None = None,
+    levels: Mapping[str, Mapping[Any, str]] | None = None,
+    cluster: str | None = None,
+    ci: str = "auto",
+    draws: int = 10_000,
+    level: float = 0.95,
+    seed: int = SEED,
+) -> Model:
+    """Fit a regression model to the rows that are complete on its variables.
+
+    Parameters
+    ----------
+    formula
+        Such as ``"y ~ x * g + np.log(z)"``. A two-part model is ``"y ~ count terms | zero
+        terms"``, and a multilevel one ``"y ~ x + (1 + x | group)"``.
+    data
+        A pandas or polars DataFrame. It is copied, and never changed.
+    family, link
+        The kind of model, such as ``"logistic"`` or ``"poisson"``, and a link other than its usual.
+    exposure, offset, trials, freq_weights
+        Columns that hold the time at risk, a term with a coefficient of 1, the number of tries,
+        and how many observations each row stands for.
+    robust
+        ``"HC0"`` to ``"HC3"`` for sandwich standard errors; ``True`` is ``"HC3"``.
+    event
+        The value of a binary outcome to model. By default, the higher or last one.
+    reference
+        The base category of a multinomial outcome, or a mapping from variables to their base.
+    quadrature
+        Points per random effect; 1 is Laplace. By default, as many as the estimates need.
+    labels, levels
+        Words for variables, and for their values.
+    cluster
+        A column whose values group dependent rows.
+    ci, draws, level, seed
+        The intervals: ``"auto"``, ``"bootstrap"``, ``"simulation"`` or ``"delta"``.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> data = pd.DataFrame({"y": [2, 4, 6, 12], "t": [0, 0, 1, 1], "years": [10, 20, 10, 20]})
+    >>> fit("y ~ t", data, "poisson", exposure="years")
+    <glmreport poisson model: y ~ t; N = 4>
+    """
+    kind = family_named(family, link)
+    sandwich = "HC3" if robust is True else str(robust).upper() if robust else None
+    settings = Settings(ci, draws, level, seed, sandwich, cluster)
+    parsed, names = formulas.parse(formula), callers_names()
+    columns = frames.column_names(data)
+    parts = _parts(parsed, kind, exposure, offset, quadrature)
+    outcome = Syntax(parsed.outcome, columns, names)
+    terms = [factor for part in parts for factor in formulas.factors_in(part, columns, names)]
+    variables = [name for term in terms for name in term.variables]
+    if outcome.bare in variables:
+        raise SpecificationError(f"{outcome.bare!r} is the outcome, so it cannot be a predictor.")
+
+    amounts = {"exposure": exposure, "offset": offset, "trials": trials, "weights": freq_weights}
+    groups = _columns_named(cluster=cluster, group=parsed.group)
+    used = [*outcome.variables, *variables, *_columns_named(**amounts)]
+    frame = frames.complete_rows(everything := frames.select(data, [*used, *groups]))
+    excluded = len(everything) - len(frame)
+    if freq_weights:
+        excluded = int(everything[freq_weights].drop(frame.index).sum())
+        frame = frame.iloc[frames.repeats(repr(freq_weights), frame[freq_weights])]
+    frame = frames.plain_frame(frame, used, [outcome, *terms])
+    for role, name in ((role, name) for role, name in amounts.items() if name):
+        frame[name] = frames.numeric(name, frame[name], f"The {role}")
+
+    bases = dict(reference) if isinstance(reference, Mapping) else {outcome.bare: reference}
+    base = bases.pop(outcome.bare, None)
+    coded = _with_references(frame.reset_index(drop=True), terms, bases)
+    built = [formulas.columns_for(part, coded, names) for part in parts]
+    if kind.kind == "ordinal":
+        built[0] = tuple(column for column in built[0] if column.pieces)
+    design = Design(frame, tuple(built), exposure, offset, excluded)
+
+    name, values = _outcome(outcome, frame)
+    if kind.name == "linear" and (event is not None or _is_binary(name, values)):
+        kind = family_named("linear-probability")
+    if kind.name == "linear" and is_logged(outcome):
+        kind, name = family_named("linear", logged=True), outcome.variables[0]
+    response = code_outcome(kind, name, values, frame[trials] if trials else None, event)
+    kind = for_categories(kind, response, base)
+    check_design(design, kind)
+    if parsed.group:
+        likelihood = multilevel_likelihood(kind, design.fitted_rows, response)
+        fitted = estimate_multilevel(likelihood, design, parsed.group, quadrature)
+    else:
+        fitted = estimate(Likelihood(kind, design.fitted_rows, response), design)
+    worded = Names.of(data).given(labels, levels, frame, [*columns, name])
+    return Model(Analysis(fitted, design, settings), worded, formula)
+
+
+def _columns_named(**roles: Any) -> list[str]:
+    for role, name in roles.items():
+        if name is not None and not isinstance(name, str):
+            raise SpecificationError(f"Give the {role} as the name of a column in the data.")
+    return [name for name in roles.values() if name is not None]
+
+
+def _parts(
+    parsed: Formula, family: Family, exposure: Any, offset: Any, quadrature: Any
+) -> tuple[str, ...]:
+    """The right-hand sides to build, after refusing what the family has no use for."""
+    if len(parsed.parts) > family.parts:
+        raise SpecificationError(
+            f"The formula has {len(parsed.parts)} parts, but the {family.name} family takes "
+            f"{family.parts}. Only zero-inflated and hurdle families take 'count terms | zero "
+            "terms'; random effects go in brackets, as in (1 | id)."
+        )
+    rates = family.link.name == "log" and family.kind != "binary"
+    if exposure is not None and not rates:
+        raise SpecificationError(
+            f"An exposure multiplies a mean with a log link, which this {family.name} model does "
+            "not have. Use offset= for a term with a coefficient of 1, or trials= for tries."
+        )
+    if offset is not None and family.kind == "nominal":
+        raise SpecificationError("A multinomial model takes no offset.")
+    if quadrature is not None:
+        if not parsed.group or family.kind == "continuous":
+            raise SpecificationError("quadrature is for multilevel logistic and Poisson models.")
+        if not isinstance(quadrature, Integral) or quadrature < 1:
+            raise SpecificationError(f"quadrature is a number of points, not {quadrature!r}.")
+    if parsed.random is not None:
+        return parsed.parts[0], parsed.random
+    return parsed.parts * (family.parts // len(parsed.parts))  # as in R, one part serves both
+
+
+def _with_references(frame: pd.DataFrame, terms: list[Syntax], bases: dict) -> pd.DataFrame:
+    """Put each chosen reference level first, which is where the formula engine looks for it."""
+    factors = {
+        term.bare
+        for term in terms
+        if term.bare and (term.marked_categorical or frame[term.bare].dtype == "category")
+    }
+    for name in factors:
+        if (count := frame[name].nunique()) > frames.MOST_LEVELS:
+            raise frames.too_many_levels(name, count)
+        if count < 2:
+            raise DataError(f"{name!r} has one level in the rows used, so drop it from the model.")
+    for name, base in bases.items():
+        if name not in factors:
+            raise unknown("categorical predictor (text, or inside C()) named", name, factors)
+        variable = Variable(name, frame[name], is_factor=True)
+        order = sorted(variable.levels, key=lambda level: level != variable.checked(base))
+        frame[name] = pd.Categorical(frame[name], order)
+    return frame
+
+
+def _outcome(syntax: Syntax, frame: pd.DataFrame) -> tuple[str, pd.Series]:
+    if syntax.bare:
+        return syntax.bare, frame[syntax.bare]
+    expression = Expression(syntax, frame)
+    values = expression(frame)
+    # In statsmodels, "successes + failures" is two columns and not their sum.
+    if not isinstance(values, pd.Series) or len(formulas.terms_of(syntax.code)) > 1:
+        raise SpecificationError(
+            f"The outcome {syntax.code} must be one column. Give successes with trials=, or put "
+            "arithmetic inside I()."
+        )
+    if values.dtype.kind == "f":
+        Factor(expression).evaluate(frame)  # which refuses undefined values
+    return syntax.code, frames.plain_column(syntax.code, values)
+
+
+def _is_binary(name: str, values: pd.Series) -> bool:
+    variable = Variable(name, values)
+    return variable.categorical and len(variable.levels) == 2

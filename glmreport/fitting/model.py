@@ -1,0 +1,110 @@
+"""A fitted model, with the user's words and its one set of draws."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from glmreport.design.design import Design
+from glmreport.design.response import Response
+from glmreport.errors import DataError, SpecificationError
+from glmreport.fitting.names import Names
+from glmreport.inference.estimates import Inference
+from glmreport.inference.rule import Analysis
+from glmreport.inference.settings import Settings
+from glmreport.models.family import Family
+from glmreport.models.fitted import Fitted
+
+_MOST_DRAWN_NUMBERS = 100_000_000
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Model:
+    """An immutable fitted model. Make one with `fit` or `wrap`.
+
+    Attributes
+    ----------
+    n, excluded
+        The numbers of rows used, and left out for missing values.
+    outcome, predictors
+        The variables' names.
+    loglik
+        The log likelihood, or NaN for a model that has none.
+    """
+
+    analysis: Analysis
+    names: Names
+    formula: str = ""
+    wrapped: bool = False
+    #: Results that several displays need, such as the diagnostics.
+    memo: dict[Any, Any] = field(default_factory=dict, init=False)
+
+    def __post_init__(self) -> None:
+        settings = self.settings
+        if self.fitted.grouping and (settings.cluster or settings.robust):
+            raise SpecificationError(
+                "A multilevel model accounts for its groups itself; leave out cluster and robust."
+            )
+        if self.fitted.grouping and settings.ci == "bootstrap":
+            raise SpecificationError(
+                "Multilevel models have no bootstrap. Use ci='auto', 'simulation' or 'delta'."
+            )
+        if settings.cluster and self.design.frame[settings.cluster].nunique() < 3:
+            raise DataError(
+                f"Clustered intervals need at least three clusters, and {settings.cluster!r} has "
+                "fewer. Enter it as a predictor instead."
+            )
+        if settings.draws * len(self.fitted.params) > _MOST_DRAWN_NUMBERS:
+            raise SpecificationError(
+                f"The limit on draws times parameters is {_MOST_DRAWN_NUMBERS:,}. Use fewer draws."
+            )
+
+    @cached_property
+    def inference(self) -> Inference:
+        return self.analysis.infer()
+
+    @property
+    def fitted(self) -> Fitted:
+        return self.analysis.fitted
+
+    @property
+    def design(self) -> Design:
+        return self.analysis.design
+
+    @property
+    def settings(self) -> Settings:
+        return self.analysis.settings
+
+    @property
+    def family(self) -> Family:
+        return self.fitted.family
+
+    @property
+    def response(self) -> Response:
+        return self.fitted.likelihood.response
+
+    @property
+    def n(self) -> int:
+        return self.fitted.likelihood.n
+
+    @property
+    def excluded(self) -> int:
+        return self.design.excluded
+
+    @property
+    def loglik(self) -> float:
+        return self.fitted.loglik
+
+    @property
+    def outcome(self) -> str:
+        return self.response.name
+
+    @property
+    def predictors(self) -> tuple[str, ...]:
+        return self.design.predictors
+
+    def label(self, name: str) -> str:
+        """The words for a variable."""
+        return self.names.labels.get(name) or name
+
+    def __repr__(self) -> str:
+        return f"<glmreport {self.family.name} model: {self.formula}; N = {self.n:,}>"

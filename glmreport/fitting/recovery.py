@@ -1,0 +1,150 @@
+"""Recover the rows, variables and design behind a statsmodels model."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from glmreport.design import Array, frames
+from glmreport.design.design import Design
+from glmreport.design.engines import bare_columns, columns_of
+from glmreport.design.expression import Expression, Syntax
+from glmreport.design.matrix import Column, Columns, Factor, Piece, undefined
+from glmreport.errors import DataError, GlmReportError, SpecificationError
+
+_CHANGED = (
+    "The model's design cannot be rebuilt from its data frame, which may have been changed since "
+    "it was fitted. Fit it again, or use glmreport.fit."
+)
+
+
+@dataclass
+class Recovery:
+    """`data` is the user's whole frame, and `kept` the positions of the rows that were used."""
+
+    model: Any
+    names: Mapping[str, Any]
+    data: pd.DataFrame = field(init=False)
+    kept: Array = field(init=False)
+    columns: Columns = field(init=False)
+    added: dict[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        source = self.model.data
+        self.dropped = np.asarray(getattr(source, "missing_row_idx", []), dtype=int)
+        if self.has_formula:
+            frame = source.frame
+            frame = frame.to_pandas() if hasattr(frame, "to_pandas") else pd.DataFrame(frame)
+            self.data = frame.reset_index(drop=True)
+            self.data.attrs = {}
+            self.kept = np.delete(
+                np.arange(len(self.data)), self.dropped[self.dropped < len(frame)]
+            )
+            if len(self.kept) != len(source.exog):
+                raise DataError(_CHANGED)
+            self.columns = columns_of(source.model_spec, self.data, self.names)
+        else:
+            labels = [str(name) for name in source.xnames[: source.exog.shape[1]]]
+            self.data = pd.DataFrame(source.exog, columns=labels)
+            self.kept = np.arange(len(self.data))
+            self.columns = bare_columns(self.data)
+
+    @property
+    def has_formula(self) -> bool:
+        return getattr(self.model.data, "model_spec", None) is not None
+
+    def used(self, name: str) -> pd.Series:
+        return frames.select(self.data, [name])[name].iloc[self.kept]
+
+    def name_of(self, values: Any, default: str, logged: bool = False) -> str:
+        """The column that holds `values`, or else a new one."""
+        wanted = pd.Series(np.exp(values) if logged else np.asarray(values), self.kept)
+        numeric = wanted.dtype.kind in "iuf"
+        for name in self.data.columns[~self.data.columns.duplicated(keep=False)]:
+            column = self.data[name].iloc[self.kept]
+            if numeric and column.dtype.kind in "iuf":
+                numbers = column.to_numpy(dtype=float, na_value=np.nan)
+                if np.allclose(numbers, wanted, rtol=1e-12, atol=0):
+                    return name
+            elif not numeric and column.astype(object).equals(wanted.astype(object)):
+                return name
+        while default in self.data.columns:
+            default += "_"
+        self.added[default] = wanted
+        return default
+
+    def match(self, matrix: Array, labels: list[str]) -> Columns:
+        """Columns for a second design, which statsmodels keeps only as numbers and names."""
+        found = []
+        for label, values in zip(labels, np.asarray(matrix, dtype=float).T, strict=True):
+            pairs = zip(self.columns, self.model.data.exog.T, strict=True)
+            same = [column for column, own in pairs if np.array_equal(own, values)]
+            if (values == 1).all():
+                found.append(Column("Intercept"))
+            else:
+                found.append(same[0] if same else Column(label, (self._piece(label, values),)))
+        return tuple(found)
+
+    def _piece(self, label: str, values: Array) -> Piece:
+        for code in (label, self.name_of(values, label)):
+            frame = self.data.assign(**self.added)
+            try:
+                factor = Factor(Expression(Syntax(code, frame.columns, self.names), frame))
+                rebuilt = factor.evaluate(frame.iloc[self.kept])[:, 0]
+            except (GlmReportError, ValueError):
+                continue
+            # With a formula, an unknown column might be a function of a predictor, and not move.
+            if np.allclose(rebuilt, values) and not (self.has_formula and code in self.added):
+                return Piece(factor)
+        raise SpecificationError(
+            f"The column {label!r} of the model's second design is not a column of its data. Fit "
+            "the model with glmreport.fit, whose formula can state both parts."
+        )
+
+    def design(
+        self,
+        parts: list[Columns],
+        outcome: list[str],
+        groups: list[str],
+        exposure: str | None,
+        offset: str | None,
+    ) -> Design:
+        variables = [name for part in parts for column in part for name in column.variables]
+        used = list(dict.fromkeys([*variables, *outcome, *filter(None, [exposure, offset])]))
+        everything = frames.select(self.data.assign(**self.added), [*used, *groups])
+        self._check_dropped(everything[[name for name in used if name not in self.added]], parts)
+        frame = everything.iloc[self.kept] if len(self.dropped) else everything
+        if frame[used].isna().to_numpy().any():
+            raise DataError(_CHANGED)
+        for name in groups:
+            if missing := int(frame[name].isna().sum()):
+                raise DataError(f"{name!r} is missing in {missing:,} of the rows that were fitted.")
+        factors = [factor for part in parts for column in part for factor in column.factors]
+        plain = frames.plain_frame(frame, used, [factor.expression for factor in factors])
+        exclusive = {} if self.has_formula else _exclusive(plain[list(dict.fromkeys(variables))])
+        design = Design(plain, tuple(parts), exposure, offset, len(self.dropped), exclusive)
+        for ours, theirs in zip(
+            design.fitted_rows.matrices[0].T, self.model.data.exog.T, strict=True
+        ):
+            if not np.array_equal(ours, theirs) and not np.allclose(ours, theirs):
+                raise DataError(_CHANGED)
+        return design
+
+    def _check_dropped(self, frame: pd.DataFrame, parts: list[Columns]) -> None:
+        """Refuse rows that vanished because a term was undefined and not because of a gap."""
+        if not self.has_formula:
+            return
+        complete = frame.iloc[self.dropped].dropna()
+        factors = {factor for column in parts[0] for factor in column.factors}
+        for expression in (factor.expression for factor in factors if len(complete)):
+            if lost := int(pd.DataFrame(expression(complete)).isna().any(axis=1).sum()):
+                raise undefined(expression.code, lost)
+
+
+def _exclusive(frame: pd.DataFrame) -> dict[str, tuple[str, ...]]:
+    """Dummies that are never 1 together, and so stand for the levels of one variable."""
+    dummies = frame.loc[:, frame.isin([0, 1]).all()]
+    together = dummies.T @ dummies
+    return {name: tuple(together.index[together[name] == 0]) for name in dummies}

@@ -1,0 +1,227 @@
+"""Take a model that was fitted with statsmodels, without changing its estimates."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+import pandas as pd
+
+from glmreport.design import Array, frames
+from glmreport.design.design import Design
+from glmreport.design.expression import callers_names
+from glmreport.design.matrix import Columns
+from glmreport.errors import FitError, SpecificationError
+from glmreport.fitting.model import Model
+from glmreport.fitting.names import Names
+from glmreport.fitting.outcome import check_design, for_categories
+from glmreport.fitting.recovery import Recovery
+from glmreport.fitting.translation import Translation, translate, unsupported
+from glmreport.fitting.wrapped_outcome import read_outcome
+from glmreport.inference import covariance
+from glmreport.inference.covariance import Covariance
+from glmreport.inference.rule import Analysis
+from glmreport.inference.settings import SANDWICHES, Settings
+from glmreport.models.fitted import Fitted, adopt
+from glmreport.models.likelihood import Likelihood
+from glmreport.models.linear_mixed import from_mixedlm
+from glmreport.models.multilevel import multilevel_likelihood
+
+_wrapped: WeakKeyDictionary[Any, Model] = WeakKeyDictionary()
+
+
+def as_model(model: Any) -> Model:
+    """A `Model`, or a bare statsmodels result wrapped once, so that it has one set of draws."""
+    if isinstance(model, Model):
+        return model
+    translate(model)
+    if model not in _wrapped:
+        _wrapped[model] = wrap(model)
+    return _wrapped[model]
+
+
+def wrap(
+    result: Any,
+    *,
+    labels: Mapping[str, str] | None = None,
+    levels: Mapping[str, Mapping[Any, str]] | None = None,
+    cluster: Any = None,
+    ci: str | None = None,
+    draws: int | None = None,
+    level: float | None = None,
+    seed: int | None = None,
+) -> Model:
+    """Make a `Model` of a fitted statsmodels result, or give a `Model` other words or intervals.
+
+    The estimates are never changed, and a result that is not at its maximum is refused.
+
+    Parameters
+    ----------
+    result
+        A statsmodels result, with or without a formula, or a `Model`.
+    labels, levels, ci, draws, level, seed
+        As for `fit`, and with its defaults.
+    cluster
+        The name of a column in the result's data, or one value for each row.
+
+    Examples
+    --------
+    >>> import statsmodels.api as sm
+    >>> data = sm.datasets.anes96.load_pandas().data
+    >>> wrap(sm.formula.logit("vote ~ age", data).fit(disp=0), labels={"vote": "a vote for Dole"})
+    <glmreport logistic model: vote ~ age; N = 944>
+    """
+    if not isinstance(result, Model):
+        model, known = _read(result, cluster)
+    elif cluster is None:
+        model, known = result, []
+    else:
+        raise SpecificationError("Give cluster when the model is first fitted or wrapped.")
+    asked: dict[str, Any] = {"ci": ci, "draws": draws, "level": level, "seed": seed}
+    settings = replace(model.settings, **{k: v for k, v in asked.items() if v is not None})
+    names = model.names.given(labels, levels, model.design.frame, [*known, model.outcome])
+    return replace(model, analysis=replace(model.analysis, settings=settings), names=names)
+
+
+def _read(result: Any, cluster: Any) -> tuple[Model, list[Any]]:
+    translation, model = translate(result), result.model
+    source, kind = Recovery(model, callers_names()), type(model).__name__
+    stated = "GEE" if kind == "GEE" else getattr(result, "cov_type", "nonrobust")
+    robust = stated not in ("nonrobust", "fixed scale") or cluster is not None
+    family, response, outcome = read_outcome(source, translation.family, robust)
+    family = for_categories(family, response)
+    own_groups = _own_groups(result, source)
+    groups = own_groups if cluster is None or kind == "GEE" else _clusters(source, cluster)
+    exposure, offset = (getattr(model, name, None) for name in ("exposure", "offset"))
+    design = source.design(
+        [source.columns, *_second_part(source, family.parts)],
+        outcome,
+        [groups] if groups else [],
+        None if exposure is None else source.name_of(exposure, "exposure", logged=True),
+        source.name_of(offset, "offset") if offset is not None and np.any(offset) else None,
+    )
+    weights = getattr(model, "freq_weights", None)
+    if weights is not None and np.any(weights != 1):
+        rows = frames.repeats("freq_weights", weights)
+        design, response = replace(design, frame=design.frame.iloc[rows]), response.take(rows)
+    check_design(design, family)
+
+    settings, own = Settings(cluster=groups), None
+    if kind == "MixedLM":
+        likelihood = multilevel_likelihood(family, design.fitted_rows, response)
+        codes = design.frame[own_groups].factorize(sort=True)[0]
+        fitted = from_mixedlm(result, likelihood, str(own_groups), codes, np.asarray(result.cov_re))
+        settings = Settings(cluster=None if cluster is None else groups)
+    else:
+        fitted = _adopt(
+            result, translation, Likelihood(family, design.fitted_rows, response), design
+        )
+        if groups == own_groups:
+            own = _own_covariance(result, translation, fitted, stated)
+        if own is None and stated.upper() in SANDWICHES:
+            settings = replace(settings, robust=stated.upper())
+    formula = (
+        getattr(model, "formula", None) or f"{response.name} ~ {' + '.join(design.predictors)}"
+    )
+    names = Names.of(getattr(model.data, "frame", None))
+    wrapped = Model(Analysis(fitted, design, settings, own), names, str(formula), wrapped=True)
+    return wrapped, list(source.data.columns)
+
+
+def _flat(result: Any) -> Array:
+    return np.asarray(result.params, dtype=float).ravel(order="F")
+
+
+def _adopt(result: Any, translation: Translation, likelihood: Likelihood, design: Design) -> Fitted:
+    params = translation.params(_flat(result))
+    if type(result.model).__name__ != "GEE":
+        return adopt(likelihood, design, params)
+    fitted = adopt(likelihood, design, params, exact=False)
+    if not result.converged:
+        raise FitError("This GEE did not converge. Fit it again with a larger maxiter.")
+    return replace(fitted, known_loglik=np.nan, equations=partial(_equations, fitted, result.model))
+
+
+def _equations(fitted: Fitted, model: Any) -> tuple[Array, Array]:
+    """Each cluster's D′V⁻¹(y − μ) and D′V⁻¹D, under the fitted working correlation."""
+    functions, slopes, eta = [], [], fitted.etas[0]
+    for number, label in enumerate(model.group_labels):
+        rows = model.group_indices[label]
+        mean, slope = (
+            model.family.link.inverse(eta[rows]),
+            model.mean_deriv(model.exog[rows], eta[rows]),
+        )
+        sd, sides = np.sqrt(model.family.variance(mean)), (slope, model.endog[rows] - mean)
+        solved = model.cov_struct.covariance_matrix_solve(mean, number, sd, sides)
+        slopes.append(slope.T @ solved[0])
+        functions.append(slope.T @ solved[1])
+    return np.array(functions), np.array(slopes)
+
+
+def _own_groups(result: Any, source: Recovery) -> str | None:
+    if type(result.model).__name__ in ("GEE", "MixedLM"):
+        return source.name_of(result.model.groups, "group")
+    if getattr(result, "cov_type", "").lower() != "cluster":
+        return None
+    groups = np.asarray(result.cov_kwds["groups"]).squeeze()
+    return source.name_of(groups, "cluster") if groups.ndim == 1 else None
+
+
+def _clusters(source: Recovery, cluster: Any) -> str:
+    if isinstance(cluster, str):
+        return cluster
+    values = pd.Series(cluster).to_numpy()
+    if len(values) == len(source.kept) + len(source.dropped):
+        values = np.delete(values, source.dropped)
+    if len(values) != len(source.kept):
+        raise SpecificationError(
+            f"cluster has {len(values):,} values, but the model has {len(source.kept):,} rows."
+        )
+    return source.name_of(values, str(getattr(cluster, "name", None) or "cluster"))
+
+
+def _second_part(source: Recovery, parts: int) -> list[Columns]:
+    model = source.model
+    if type(model).__name__ == "MixedLM":
+        return [source.match(model.exog_re, list(model.data.exog_re_names))]
+    if not hasattr(model, "exog_infl"):
+        return [source.columns] * (parts - 1)
+    if len(model.exog_infl) != len(source.kept):
+        raise unsupported("A zero part whose rows differ from the count part's")
+    labels = [name.removeprefix("inflate_") for name in model.exog_names[: model.k_inflate]]
+    return [source.match(model.exog_infl, labels)]
+
+
+def _own_covariance(
+    result: Any, translation: Translation, fitted: Fitted, stated: str
+) -> Covariance | None:
+    """The result's covariance, or None where ours is the same one computed more reliably."""
+    model, response = result.model, fitted.likelihood.response
+    kind, plain = type(model).__name__, stated in ("nonrobust", "fixed scale")
+    if kind not in ("OLS", "GLM", "GEE") and (plain or kind.startswith("ZeroInflated")):
+        return None
+    weighted = fitted.likelihood.n != len(model.endog)
+    # statsmodels has the wrong dispersion for trials, and squares frequency weights in a sandwich.
+    if (plain and response.trials is not None and fitted.family.dispersed) or (
+        weighted and not plain
+    ):
+        return None
+    if plain and fitted.family.robust:
+        return None
+    theirs, matrix = _flat(result), np.asarray(result.cov_params())
+    steps = np.diag(1e-4 * np.sqrt(np.abs(np.diag(matrix))) + 1e-150)
+    moves = [
+        translation.params(theirs + step) - translation.params(theirs - step) for step in steps
+    ]
+    slopes = np.transpose(moves) / (2 * np.diag(steps))
+    df = (
+        (getattr(result, "df_resid_inference", None) or result.df_resid) if result.use_t else np.inf
+    )
+    name = "model" if plain else stated.upper() if stated.upper() in SANDWICHES else stated
+    if name in SANDWICHES and kind != "OLS":
+        name = "HC0"  # which is what statsmodels computes for all four
+    if kind == "GEE" and result.cov_type == "naive":
+        name = "model"
+    return covariance.given(fitted, name, slopes @ matrix @ slopes.T, df)

@@ -1,0 +1,107 @@
+"""The bootstrap. A resample is a vector of row counts, and a block of them is refitted at once."""
+
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
+
+import numpy as np
+from tqdm import tqdm
+
+from glmreport.design import Array
+from glmreport.models.fitted import Fitted
+from glmreport.models.likelihood import Objective
+from glmreport.models.newton import maximize, refit
+from glmreport.models.threads import one_blas_thread
+
+_BLOCK = 600_000  # numbers in a block's weights; the blocks depend on the data alone
+
+
+class Refitter:
+    """Gives the estimates under each row of weights, or NaN where there are none."""
+
+    def __init__(self, fitted: Fitted) -> None:
+        self._fitted, likelihood = fitted, fitted.likelihood
+        self._start = np.linalg.solve(likelihood.basis, fitted.family.restart(fitted.params))
+        inverse_root = np.linalg.solve(fitted.root, likelihood.basis)
+        self._curvature = inverse_root.T @ inverse_root * fitted.dispersion
+        self._quick = Objective(likelihood, fitted.family.precision, self._start)
+
+    @cached_property
+    def _careful(self) -> Objective:
+        return Objective(self._fitted.likelihood, anchor=self._start)
+
+    def __call__(self, weights: Array) -> Array:
+        fitted = self._fitted
+        points, settled = refit(
+            self._quick,
+            self._start,
+            weights,
+            self._curvature,
+            fitted.dispersion,
+            fitted.family.quadratic,
+        )
+        if not settled.all():
+            again, converged = maximize(self._careful, self._start, weights[~settled].astype(float))
+            points[~settled] = np.where(converged[:, None], again, np.nan)
+        return points @ fitted.likelihood.basis.T
+
+
+def resample(generator: np.random.Generator, draws: int, units: int) -> Array:
+    """How often each of `units` is drawn, in each of `draws` resamples."""
+    counts = np.empty((draws, units), dtype=np.float32)
+    step = max(1, 32_768 // units)
+    shifts = np.arange(step)[:, None] * units
+    for start in range(0, draws, step):
+        block = counts[start : start + step]
+        drawn = generator.integers(units, size=block.shape)
+        drawn += shifts[: len(block)]
+        block[:] = np.bincount(drawn.ravel(), minlength=block.size).reshape(block.shape)
+    return counts
+
+
+def _one_step(fitted: Fitted) -> Callable[[Array], Array]:
+    """One Newton step on the clusters' estimating equations, under weights for the clusters."""
+    assert fitted.equations is not None
+    functions, slopes = fitted.equations()
+
+    def step(weights: Array) -> Array:
+        slope, function = np.tensordot(weights, slopes, 1), weights @ functions
+        usable = np.linalg.eigvalsh(fitted.root.T @ slope @ fitted.root)[:, 0] > 1e-9
+        points = np.full_like(function, np.nan)
+        points[usable] = np.linalg.solve(slope[usable], function[usable, :, None])[..., 0]
+        return fitted.params + points
+
+    return step
+
+
+def bootstrap(fitted: Fitted, clusters: Array | None, draws: int, seed: int) -> Array:
+    """The estimates in each resample, (draws, p), with NaN for one that has none."""
+    rows = fitted.likelihood.n
+    units = rows if clusters is None else int(clusters.max()) + 1
+    by_cluster = fitted.equations is not None
+    size = max(_BLOCK // rows, min(128, 20 * _BLOCK // rows))
+    size = max(1, min(size, 1_250, 5 * _BLOCK // len(fitted.params) ** 2))
+    starts = range(0, draws, size)
+
+    def block(start: int) -> Array:
+        generator = np.random.default_rng([seed, start])
+        counts = resample(generator, min(size, draws - start), units)
+        return solve(counts if clusters is None or by_cluster else counts.take(clusters, axis=1))
+
+    done = []
+    with (
+        one_blas_thread(),
+        ThreadPoolExecutor(min(8, os.cpu_count() or 1)) as pool,
+        tqdm(total=draws, desc="Bootstrap", delay=2, leave=False, disable=_rendering()) as bar,
+    ):
+        solve = _one_step(fitted) if by_cluster else Refitter(fitted)
+        for points in pool.map(block, starts):
+            done.append(points)
+            bar.update(len(points))
+    return np.concatenate(done)
+
+
+def _rendering() -> bool:
+    """Quarto would put a progress bar into the manuscript."""
+    return "QUARTO_DOCUMENT_PATH" in os.environ

@@ -1,0 +1,172 @@
+"""Covariances of the estimates, in the coordinates in which the model's own is the identity."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.special import chdtrc
+
+from glmreport.design import Array
+from glmreport.errors import FitError
+from glmreport.models.fitted import Fitted, square_root
+from glmreport.models.likelihood import Tile
+
+_WATCHED_ROWS = 2_000  # of highest leverage; the others hardly move the degrees of freedom
+_MOST_JACKKNIFE_CELLS = 20_000_000
+
+
+@dataclass(frozen=True)
+class Covariance:
+    """The covariance is R S S′ R′, for the fit's root R and this `spread` S.
+
+    `shares` gives the part of each quantity's variance that each row or cluster carries, from the
+    quantities' gradients; Satterthwaite's degrees of freedom follow from it.
+    """
+
+    kind: str
+    spread: Array
+    df: float = np.inf
+    shares: Callable[[Array], Array] | None = None
+
+    def degrees_of_freedom(self, gradients: Array) -> Array:
+        if self.shares is None:
+            return np.full(len(gradients), self.df)
+        total = np.sum(gradients**2, axis=1) ** 2
+        effective = total / (np.sum(self.shares(gradients) ** 2, axis=0) + 1e-300)
+        return np.clip(effective - 1, min(2, self.df), self.df)
+
+
+def model_based(fitted: Fitted) -> Covariance:
+    df = fitted.residual_df if fitted.family.dispersed else np.inf
+    return Covariance("model", np.eye(len(fitted.params)), df)
+
+
+def scaled_if_overdispersed(fitted: Fitted) -> Covariance:
+    """The model's own covariance, widened if Pearson's test rejects its variance."""
+    df = fitted.residual_df
+    if fitted.family.dispersed or df < 1 or chdtrc(df, fitted.pearson) >= 0.05:
+        return model_based(fitted)
+    return Covariance("scaled", np.eye(len(fitted.params)) * np.sqrt(fitted.pearson / df), df)
+
+
+def given(fitted: Fitted, kind: str, covariance: Array, df: float) -> Covariance:
+    if not np.isfinite(covariance).all():
+        raise FitError("This result has no finite standard errors. Fit it with glmreport.fit.")
+    return Covariance(kind, np.linalg.solve(fitted.root, square_root(covariance)), df)
+
+
+@dataclass(frozen=True)
+class _Terms:
+    """Some rows' scores, (n, p), and their information as Σ hₖₗ zₖ zₗ′ over pairs of indices."""
+
+    rows: slice
+    scores: Array
+    designs: list[Array]
+    pairs: dict[tuple[int, int], Array]
+
+    def leverage(self) -> Array:
+        z = self.designs
+        terms = (h * np.einsum("ij,ij->i", z[k], z[m]) for (k, m), h in self.pairs.items())
+        return np.asarray(sum(terms))
+
+    def shares(self, gradients: Array) -> Array:
+        along = [design @ gradients.T for design in self.designs]
+        return np.asarray(sum(h[:, None] * along[k] * along[m] for (k, m), h in self.pairs.items()))
+
+    def information(self, rows: Array) -> Array:
+        z = [design[rows] for design in self.designs]
+        half = sum((z[k].T * h[rows]) @ z[m] for (k, m), h in self.pairs.items())
+        return np.asarray(half + np.transpose(half)) / 2
+
+
+def _terms(fitted: Fitted, tile: Tile) -> _Terms:
+    basis, count = fitted.likelihood.basis, len(tile.response.y)
+    root = np.linalg.solve(basis, fitted.root)
+    scores, pairs = tile.derivatives(np.linalg.solve(basis, fitted.params)[None])
+    designs = [tile.design(k) @ root[index.positions] for k, index in enumerate(tile.indices)]
+    total = sum(score.T * design for score, design in zip(scores, designs, strict=True))
+    weights = {
+        pair: np.broadcast_to(h, (1, count))[0] * (len(set(pair)) / fitted.dispersion)
+        for pair, h in pairs.items()
+    }
+    return _Terms(tile.rows, np.divide(total, fitted.dispersion), designs, weights)
+
+
+def _all_terms(fitted: Fitted) -> Iterator[_Terms]:
+    return (_terms(fitted, tile) for tile in fitted.likelihood.tiles())
+
+
+def influence(fitted: Fitted) -> tuple[Array, Array]:
+    """Each row's leverage, and its Cook's distance by one Newton step."""
+    parts = [(t.leverage(), np.einsum("ij,ij->i", t.scores, t.scores)) for t in _all_terms(fitted)]
+    leverage, squares = (np.concatenate(values) for values in zip(*parts, strict=True))
+    return leverage, squares / len(fitted.params) / np.maximum(1 - leverage, 1e-6) ** 2
+
+
+def sandwich(fitted: Fitted, kind: str) -> Covariance:
+    """HC0 to HC3."""
+    return Covariance(kind, _sandwich(fitted, kind)[0], model_based(fitted).df)
+
+
+def _sandwich(fitted: Fitted, kind: str) -> tuple[Array, Array]:
+    if fitted.residual_df < 1:
+        raise FitError("Robust standard errors need more rows than coefficients.")
+    meat, leverages = np.zeros((len(fitted.params),) * 2), []
+    for terms in _all_terms(fitted):
+        leverages.append(terms.leverage())
+        power = {"HC2": 0.5, "HC3": 1}.get(kind, 0)
+        scores = terms.scores / (1 - leverages[-1].clip(0, 0.99))[:, None] ** power
+        meat += scores.T @ scores
+    factor = fitted.likelihood.n / fitted.residual_df if kind == "HC1" else 1
+    return square_root(meat * factor), np.concatenate(leverages)
+
+
+def jackknife(fitted: Fitted) -> Covariance | None:
+    """HC3 with Satterthwaite's degrees of freedom; None if one row alone fixes a coefficient."""
+    spread, leverage = _sandwich(fitted, "HC3")
+    if leverage.max() > 1 - 1e-6:
+        return None
+    watched = _terms(fitted, fitted.likelihood.tile(_highest(leverage)))
+    return Covariance("jackknife", spread, fitted.residual_df, watched.shares)
+
+
+def _highest(leverage: Array) -> Array:
+    return np.argpartition(leverage, -min(len(leverage), _WATCHED_ROWS))[-_WATCHED_ROWS:]
+
+
+def _cluster_scores(terms: _Terms, codes: Array) -> Array:
+    own = codes[terms.rows]
+    cells = (own, np.arange(len(own)))
+    return csr_array((np.ones(len(own)), cells), (codes.max() + 1, len(own))) @ terms.scores
+
+
+def clustered(fitted: Fitted, codes: Array) -> Covariance:
+    """The cluster sandwich with the usual corrections, G/(G − 1) and (n − 1)/(n − p)."""
+    tiles = fitted.likelihood.tiles(max(8_192, int(codes.max())))
+    scores = np.asarray(sum(_cluster_scores(_terms(fitted, tile), codes) for tile in tiles))
+    count = len(scores)
+    factor = count / (count - 1) * (len(codes) - 1) / max(fitted.residual_df, 1)
+    return Covariance("cluster", square_root(scores.T @ scores * factor), count - 1)
+
+
+def cluster_jackknife(fitted: Fitted, codes: Array) -> Covariance:
+    """The spread of one Newton step from the estimates when each cluster is left out (CR3)."""
+    count, width = int(codes.max()) + 1, len(fitted.params)
+    if count > 1_000 or count * width**2 > _MOST_JACKKNIFE_CELLS:
+        return clustered(fitted, codes)
+    scores, information = np.zeros((count, width)), np.zeros((count, width, width))
+    for terms in _all_terms(fitted):
+        scores += _cluster_scores(terms, codes)
+        order = np.argsort(own := codes[terms.rows], kind="stable")
+        present, starts = np.unique(own[order], return_index=True)
+        for cluster, rows in zip(present, np.split(order, starts[1:]), strict=True):
+            information[cluster] += terms.information(rows)
+    inverse = np.linalg.pinv(np.eye(width) - information, rtol=1e-4, hermitian=True)
+    steps = np.einsum("gij,gj->gi", inverse, scores)
+    spread = square_root(steps.T @ steps * (count - 1) / count)
+
+    def shares(gradients: Array) -> Array:
+        return np.einsum("gik,ki->gk", information @ gradients.T, gradients)
+
+    return Covariance("cluster jackknife", spread, count - 1, shares)

@@ -1,0 +1,119 @@
+"""Estimates with their intervals, from a quantity's values at a model's parameter points."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from typing import Any
+
+import numpy as np
+from scipy.special import stdtr, stdtrit
+
+from glmreport.design import Array
+from glmreport.inference.covariance import Covariance
+from glmreport.models.links import IDENTITY, LOG, Link
+
+STEP = 1e-3  # of the delta method's central differences, in standard errors
+
+
+@dataclass(frozen=True)
+class Scale:
+    """A quantity's range, the scale on which its delta limits are formed, and its null value."""
+
+    low: float = -np.inf
+    high: float = np.inf
+    link: Link = IDENTITY
+    null: float | None = None
+
+
+DIFFERENCE = Scale(null=0)
+RATIO = Scale(0, np.inf, LOG, 1)
+
+
+@dataclass(frozen=True)
+class Estimates:
+    """Arrays of one shape, or single numbers."""
+
+    estimate: Any
+    std_error: Any
+    conf_low: Any
+    conf_high: Any
+    p_value: Any
+
+    def columns(self) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+    def map(self, function: Callable[[Any], Any]) -> "Estimates":
+        return Estimates(*map(function, self.columns().values()))
+
+    def __getitem__(self, key: Any) -> "Estimates":
+        return self.map(lambda values: values[key])
+
+    def __neg__(self) -> "Estimates":
+        low, high = -self.conf_high, -self.conf_low
+        return Estimates(-self.estimate, self.std_error, low, high, self.p_value)
+
+    def exp(self) -> "Estimates":
+        with np.errstate(over="ignore"):
+            ratio, low, high = np.exp([self.estimate, self.conf_low, self.conf_high])
+        return Estimates(ratio, ratio * self.std_error, low, high, self.p_value)
+
+    @staticmethod
+    def join(parts: list["Estimates"], how: Callable[..., Any] = np.concatenate) -> "Estimates":
+        return Estimates(*map(how, zip(*(p.columns().values() for p in parts), strict=True)))
+
+
+@dataclass(frozen=True, eq=False)
+class Inference:
+    """The parameter vectors at which every quantity of one model is evaluated.
+
+    The first point is the estimate. The others are draws or, for the delta method, small steps up
+    and then down each axis of the fit's root. `reason` says why "auto" chose this method, and
+    `failed` counts resamples without estimates.
+    """
+
+    method: str
+    points: Array
+    alpha: float
+    covariance: Covariance | None = None
+    reason: str | None = None
+    failed: int = 0
+
+    def summarize(self, values: Array, scale: Scale) -> Estimates:
+        """Summarize quantities whose last axis runs over the points."""
+        flat = values.reshape(-1, values.shape[-1])
+        with np.errstate(all="ignore"):
+            summary = self._delta if self.method == "delta" else self._percentile
+            error, low, high, p = summary(flat[:, 0], flat[:, 1:], scale)
+        # A linear probability model can itself leave the range; then its limits may too.
+        inside = (scale.low <= flat[:, 0]) & (flat[:, 0] <= scale.high)
+        low, high = np.where(inside, np.clip([low, high], scale.low, scale.high), [low, high])
+        found = Estimates(flat[:, 0].copy(), error, low, high, p)
+        return found.map(lambda column: column.reshape(values.shape[:-1]))
+
+    def _percentile(self, _: Array, draws: Array, scale: Scale) -> tuple[Array, ...]:
+        """The limits are order statistics such that p < α exactly when they exclude the null."""
+        count = draws.shape[1]
+        rank = max(math.ceil(round((count + 1) * self.alpha / 2, 9)) - 1, 1)
+        ordered = np.sort(draws, axis=1)
+        p = np.full(len(draws), np.nan)
+        if scale.null is not None:
+            sides = (draws <= scale.null).sum(axis=1), (draws >= scale.null).sum(axis=1)
+            p = np.minimum(2 * (np.minimum(*sides) + 1) / (count + 1), 1)
+        return draws.std(axis=1, ddof=1), ordered[:, rank - 1], ordered[:, -rank], p
+
+    def _delta(self, estimate: Array, moved: Array, scale: Scale) -> tuple[Array, ...]:
+        assert self.covariance is not None
+        up, down = np.split(moved, 2, axis=1)
+        gradients = (up - down) / (2 * STEP)
+        error = np.linalg.norm(gradients @ self.covariance.spread, axis=1)
+        df = np.minimum(self.covariance.degrees_of_freedom(gradients), 1e12)
+        centre = scale.link.forward(estimate)
+        spread = error / np.abs(scale.link.slopes(centre, estimate)[0])
+        reach = stdtrit(df, 1 - self.alpha / 2) * np.array([[-1], [1]])
+        limits = np.sort(scale.link.inverse(centre + reach * spread), axis=0)
+        limits = np.where(np.isfinite(centre + spread), limits, estimate + reach * error)
+        p = np.full(len(estimate), np.nan)
+        if scale.null is not None:
+            distance = np.abs(centre - scale.link.forward(scale.null))
+            p = np.where(distance == 0, 1, 2 * stdtr(df, -distance / spread))
+        return error, limits[0], limits[1], p

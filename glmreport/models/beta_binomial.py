@@ -1,0 +1,64 @@
+"""Beta-binomial regression, for successes out of trials that vary more than a binomial allows."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from glmreport.design import Array
+from glmreport.design.response import Response
+from glmreport.models.family import Derivatives, Family
+from glmreport.models.links import expit
+from glmreport.models.overdispersion import dispersion, in_root, log_rising, off_zero, polygammas
+
+
+def _steps(x: Array, count: Any) -> tuple[Array, Array]:
+    """The first derivative, and minus the second, of log Γ(x + count) − log Γ(x)."""
+    (first, second), (first_up, second_up) = polygammas(x), polygammas(x + count)
+    return first_up - first, second - second_up
+
+
+@dataclass(frozen=True)
+class BetaBinomial(Family):
+    """Each row's probability is Beta(sμ, s(1 − μ)), with a logit link for μ and precision s."""
+
+    auxiliary = 1
+    ratio = "odds"
+    advice = "It needs several trials in a row, and outcomes that are not all or none."
+
+    def variance(self, response: Response, etas: list[Array]) -> Array:
+        mean, size, alpha = expit(etas[0]), response.size, dispersion(etas[1])
+        return size * mean * (1 - mean) * (1 + (size - 1) * alpha / (1 + alpha))
+
+    def start(self, response: Response) -> list[Any]:
+        return [*super().start(response), 0.3]
+
+    def restart(self, params: Array) -> Array:
+        return off_zero(params)
+
+    def loglik(self, response: Response, etas: list[Array]) -> Array:
+        size, y, trials = 1 / dispersion(etas[1]), response.y, response.size
+        hits, misses = size * expit(etas[0]), size * expit(-etas[0])
+        return log_rising(hits, y) + log_rising(misses, trials - y) - log_rising(size, trials)
+
+    def derivatives(self, response: Response, etas: list[Array]) -> Derivatives:
+        size, mean, rest = 1 / dispersion(etas[1]), expit(etas[0]), expit(-etas[0])
+        hit, hit_bend = _steps(size * mean, response.y)
+        miss, miss_bend = _steps(size * rest, response.size - response.y)
+        trials, places = np.unique(response.size, return_inverse=True)
+        total, total_bend = (step[:, places] for step in _steps(size, trials))
+        density = mean * rest
+        score = size * density * (hit - miss)
+        information = (size * density) ** 2 * (hit_bend + miss_bend) - score * (rest - mean)
+        cross = size * density * (mean * hit_bend - rest * miss_bend) - score / size
+        root_score, root_information, slope = in_root(
+            etas[1],
+            mean * hit + rest * miss - total,
+            mean * mean * hit_bend + rest * rest * miss_bend - total_bend,
+        )
+        pairs = {(0, 0): information, (0, 1): cross * slope, (1, 1): root_information}
+        return [score, root_score], pairs
+
+    def extras(self, params: Array) -> dict[str, Array]:
+        alpha = dispersion(params[..., -1])
+        return {"rho": alpha / (1 + alpha)}

@@ -1,0 +1,56 @@
+"""Name the reason why a likelihood has no maximum."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from glmreport.design import Array
+from glmreport.design.design import Design
+from glmreport.errors import FitError, listing
+from glmreport.models.likelihood import Likelihood
+
+
+def cells(design: Design) -> Iterator[pd.DataFrame]:
+    """For each term, the columns of its discrete variables, whose values make its cells."""
+    terms = (
+        tuple(name for name in column.variables if design.variables[name].discrete)
+        for column in design.columns
+    )
+    return (design.frame[list(names)] for names in dict.fromkeys(terms) if names)
+
+
+def _needs(likelihood: Likelihood) -> Iterator[tuple[Array, str]]:
+    """Kinds of row that each cell needs, with the words for a cell that has none."""
+    response, kind = likelihood.response, likelihood.family.kind
+    name, y, values = repr(response.name), response.y, response.categories
+    if kind == "binary":
+        yield y > 0, f"there are no events ({name} is always {(values or [0])[0]!r})"
+        yield y < response.size, f"there are only events ({name} never fails to occur)"
+    elif kind == "count":
+        yield y > 0, f"there are no events ({name} is always 0)"
+        if likelihood.family.parts == 2:
+            yield y == 0, f"{name} is never 0"
+    elif kind == "ordinal":
+        yield y > 0, f"{name} is always {values[0]!r}"
+        yield y < len(values) - 1, f"{name} is always {values[-1]!r}"
+    elif kind == "nominal":
+        yield from ((y == k, f"{name} is never {value!r}") for k, value in enumerate(values))
+
+
+def why_no_maximum(likelihood: Likelihood, design: Design) -> FitError:
+    for frame in cells(design):
+        for rows, lack in _needs(likelihood):
+            present = pd.Series(rows, frame.index).groupby([frame[name] for name in frame]).any()
+            if not present.all():
+                cell = np.atleast_1d(np.array(present.idxmin(), dtype=object)).tolist()
+                where = " and ".join(f"{n} = {v}" for n, v in zip(frame, cell, strict=True))
+                return FitError(
+                    f"Where {where}, {lack}, so a coefficient would be infinite (separation). "
+                    "Merge that level with another, or drop it or the term."
+                )
+    family = likelihood.family
+    return FitError(
+        f"The {family.name} model of {likelihood.response.name!r} on {listing(design.predictors)} "
+        f"has no maximum-likelihood estimates (it does not converge). {family.advice}"
+    )

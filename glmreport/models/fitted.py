@@ -1,0 +1,142 @@
+"""Estimates that are known to be a maximum of the likelihood."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from glmreport.design import Array
+from glmreport.design.design import Design
+from glmreport.errors import FitError
+from glmreport.models.failure import why_no_maximum
+from glmreport.models.family import Family
+from glmreport.models.likelihood import Likelihood, Objective
+from glmreport.models.newton import maximize
+from glmreport.models.threads import one_blas_thread
+
+
+@dataclass(frozen=True)
+class Grouping:
+    """The groups of a multilevel model, and how it was estimated."""
+
+    name: str
+    codes: Array
+    modes: Array
+    rule: str
+    points: int | None
+    singular: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Fitted:
+    """`root` is a square root of the model-based covariance of `params`.
+
+    `equations` gives each cluster's estimating function and its slope, for estimates that solve
+    those in place of the likelihood's score.
+    """
+
+    likelihood: Likelihood
+    params: Array
+    root: Array
+    dispersion: float = 1.0
+    grouping: Grouping | None = None
+    known_loglik: float | None = None
+    equations: Callable[[], tuple[Array, Array]] | None = None
+
+    @property
+    def family(self) -> Family:
+        return self.likelihood.family
+
+    @property
+    def residual_df(self) -> int:
+        return self.likelihood.n - len(self.params)
+
+    @cached_property
+    def etas(self) -> list[Array]:
+        """The family's indices on the fitted rows."""
+        return [index.at(self.params) for index in self.family.indices(self.likelihood.rows)]
+
+    @cached_property
+    def pearson(self) -> float:
+        return _pearson(self.likelihood, self.etas)
+
+    @cached_property
+    def loglik(self) -> float:
+        if self.known_loglik is not None:
+            return self.known_loglik
+        etas = [index.at(self.params) for index in self.likelihood.indices]
+        return self.family.total_loglik(self.likelihood.response, etas, self.dispersion)
+
+
+def _pearson(likelihood: Likelihood, etas: list[Array]) -> float:
+    family, response = likelihood.family, likelihood.response
+    # A linear model of log y has geometric means, but residuals on the log scale.
+    mean = etas[0] if family.quadratic else family.means(etas)[0]
+    return float(np.sum((response.y - response.size * mean) ** 2 / family.variance(response, etas)))
+
+
+def square_root(covariance: Array) -> Array:
+    """R with R R′ = `covariance`, which may be singular and badly scaled."""
+    scale = np.sqrt(np.abs(np.diag(covariance))) + 1e-150
+    sizes, axes = np.linalg.eigh(covariance / np.outer(scale, scale))
+    return scale[:, None] * (axes * np.sqrt(sizes.clip(0))) @ axes.T
+
+
+def estimate(likelihood: Likelihood, design: Design) -> Fitted:
+    """Maximize the likelihood, or say why it has no maximum."""
+    with one_blas_thread():
+        objective = Objective(likelihood)
+        point = _maximum(objective, likelihood, design)
+        information = objective.derivatives(point[None], np.ones((1, likelihood.n)))[1][0]
+        return _finish(likelihood, likelihood.basis @ point, information)
+
+
+def adopt(likelihood: Likelihood, design: Design, params: Array, exact: bool = True) -> Fitted:
+    """Take another program's estimates as they are, after checking that they are the maximum.
+
+    Estimates that are not `exact` solve other equations, so it is only checked that one exists.
+    """
+    with one_blas_thread(), np.errstate(all="ignore"):
+        objective, ones = Objective(likelihood), np.ones((1, likelihood.n))
+        point = np.linalg.solve(likelihood.basis, params)
+        (score,), (information,) = objective.derivatives(point[None], ones)
+        usable = bool(np.isfinite(information).all())
+        clear = usable and np.linalg.eigvalsh(information)[0] > 1e-7 * likelihood.n
+        if clear and np.abs(np.linalg.solve(information, score)).max() < 1e-6 * np.abs(point).max():
+            return _finish(likelihood, params, information)
+        best = _maximum(objective, likelihood, design)
+        fitted = _finish(likelihood, params, information) if usable else None
+        theirs, most = objective.loglik(np.array([point, best]), ones.repeat(2, axis=0))
+    # A gain of 0.005 is a tenth of a standard error.
+    if fitted is None or (exact and not (most - theirs) / fitted.dispersion < 0.005):
+        raise FitError(
+            "This statsmodels result did not converge: its log likelihood is "
+            f"{most - theirs:,.2f} below the maximum, so its estimates are wrong. Fit the model "
+            "with glmreport.fit, or again in statsmodels with method='bfgs' and a larger maxiter."
+        )
+    return fitted
+
+
+def _maximum(objective: Objective, likelihood: Likelihood, design: Design) -> Array:
+    (point,), (converged,) = maximize(objective, likelihood.start(), np.ones((1, likelihood.n)))
+    if not converged:
+        raise why_no_maximum(likelihood, design)
+    return point
+
+
+def _finish(likelihood: Likelihood, params: Array, information: Array) -> Fitted:
+    dispersion, family = 1.0, likelihood.family
+    if family.dispersed:
+        etas = [index.at(params) for index in family.indices(likelihood.rows)]
+        left = likelihood.n - len(params)
+        dispersion = _pearson(likelihood, etas) / left if left else 0
+        if dispersion <= 1e-24 * (np.var(likelihood.response.y) if family.quadratic else 1):
+            raise FitError(
+                f"The model reproduces {likelihood.response.name!r} exactly, which leaves nothing "
+                "from which to estimate its uncertainty. Drop a term or add rows."
+            )
+    scale = np.sqrt(np.abs(np.diag(information)))
+    sizes, axes = np.linalg.eigh(information / np.outer(scale, scale))
+    root = likelihood.basis @ (axes / np.sqrt(np.abs(sizes)) / scale[:, None])
+    return Fitted(likelihood, params, root * np.sqrt(dispersion), dispersion)

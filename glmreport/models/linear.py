@@ -1,0 +1,39 @@
+"""Least squares: of an amount, of its log, or of a binary outcome."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from glmreport.design import Array
+from glmreport.design.response import Response
+from glmreport.models.family import Derivatives, Family
+
+
+@dataclass(frozen=True)
+class Linear(Family):
+    """ℓ = −(y − η)² / 2. With `logged`, y is a log and the means are geometric."""
+
+    logged: bool = False
+
+    precision = np.float32  # the one step starts from residuals in double precision
+    quadratic = True
+
+    @property
+    def ratio(self) -> str | None:
+        return "geometric" if self.logged else None
+
+    def means(self, etas: list[Array]) -> list[Array]:
+        return [np.exp(etas[0]) if self.logged else etas[0]]
+
+    def variance(self, response: Response, etas: list[Array]) -> Array:
+        return np.ones_like(etas[0])
+
+    def loglik(self, response: Response, etas: list[Array]) -> Array:
+        return -0.5 * (response.y - etas[0]) ** 2
+
+    def total_loglik(self, response: Response, etas: list[Array], dispersion: float) -> float:
+        variance = np.mean((response.y - etas[0]) ** 2)
+        return float(-0.5 * len(response.y) * (np.log(2 * np.pi * variance) + 1))
+
+    def derivatives(self, response: Response, etas: list[Array]) -> Derivatives:
+        return [response.y - etas[0]], {(0, 0): np.ones_like(etas[0])}

@@ -1,0 +1,63 @@
+"""Link functions, on arrays of any shape and precision."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.special import logit, ndtr, ndtri
+
+from glmreport.design import Array
+
+
+@dataclass(frozen=True)
+class Link:
+    """A link g, with μ = g⁻¹(η).
+
+    `slopes(η, μ)` gives μ′ and μ″/μ′. `complement(η)` gives 1 − μ, without the rounding that a
+    subtraction has where μ is near 1.
+    """
+
+    name: str
+    forward: Callable[[Any], Any]
+    inverse: Callable[[Any], Any]
+    slopes: Callable[[Array, Array], tuple[Any, Any]]
+    complement: Callable[[Any], Any] | None = None
+
+
+def expit(eta: Array) -> Array:
+    """The logistic function; several times as fast as SciPy's, which has no vector form."""
+    with np.errstate(over="ignore"):
+        return 1 / (1 + np.exp(-eta))
+
+
+def _hazard(eta: Array) -> Array:
+    return np.exp(np.clip(eta, -600, 6.4))  # beyond which a probability underflows
+
+
+LOGIT = Link("logit", logit, expit, lambda _, mu: (mu * (1 - mu), 1 - 2 * mu), lambda e: expit(-e))
+PROBIT = Link(
+    "probit",
+    ndtri,
+    lambda eta: ndtr(np.maximum(eta, -35)),
+    lambda eta, _: (np.exp(-0.5 * eta * eta) * (2 * np.pi) ** -0.5, -eta),
+    lambda eta: ndtr(np.maximum(-eta, -35)),
+)
+CLOGLOG = Link(
+    "cloglog",
+    lambda mu: np.log(-np.log1p(-mu)),
+    lambda eta: -np.expm1(-_hazard(eta)),
+    lambda eta, _: ((rate := _hazard(eta)) * np.exp(-rate), 1 - rate),
+    lambda eta: np.exp(-_hazard(eta)),
+)
+LOG = Link("log", np.log, np.exp, lambda _, mu: (mu, 1), lambda eta: -np.expm1(eta))
+IDENTITY = Link("identity", lambda mu: mu, lambda eta: eta, lambda *_: (1, 0))
+SQRT = Link("sqrt", np.sqrt, lambda eta: eta * np.abs(eta), lambda eta, _: (2 * eta, 1 / eta))
+INVERSE = Link("inverse", lambda mu: 1 / mu, lambda e: 1 / e, lambda _, mu: (-mu * mu, -2 * mu))
+
+LINKS = {link.name: link for link in (LOGIT, PROBIT, CLOGLOG, LOG, IDENTITY, SQRT, INVERSE)}
+
+
+def positive(values: Array) -> Array:
+    """NaN where a value is not above 0, which tells the solver that it has left the model."""
+    return np.where(values > 0, values, np.nan)

@@ -1,0 +1,139 @@
+"""Models with normal random effects for one grouping factor."""
+
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from glmreport.design import Array
+from glmreport.design.design import Design, Rows
+from glmreport.design.response import Response
+from glmreport.errors import DataError, SpecificationError
+from glmreport.models.family import Family, Index
+from glmreport.models.fitted import Fitted, Grouping, estimate, square_root
+from glmreport.models.likelihood import Likelihood
+from glmreport.models.poisson import POISSON
+
+_SUPPORTED = {("logistic", "logit"), ("poisson", "log"), ("linear", "identity")}
+_NODES = np.linspace(-6, 6, 121)
+_WEIGHTS = np.exp(-(_NODES**2) / 2) / np.exp(-(_NODES**2) / 2).sum()
+
+
+@dataclass(frozen=True)
+class Multilevel(Family):
+    """η = xb + zLu with u ~ N(0, I). The parameters are b, L by rows, and a linear model's σ.
+
+    The indices are xb and the columns of zL, whose length is the SD of η over groups. `moments`
+    is the mean of z′z and `level_one` the variance within groups, both for the ICC.
+    """
+
+    conditional: Family = POISSON
+    moments: tuple[tuple[float, ...], ...] = ((1.0,),)
+    level_one: float | None = None
+
+    @property
+    def ratio(self) -> str | None:
+        return self.conditional.ratio
+
+    @property
+    def auxiliary(self) -> int:  # type: ignore[override]
+        return len(self.moments) * (len(self.moments) + 1) // 2 + (self.level_one is None)
+
+    def indices(self, rows: Rows) -> list[Index]:
+        fixed, random = rows.matrices
+        (effect, source), count = np.tril_indices(len(self.moments)), fixed.shape[1]
+        factor = slice(count, count + len(effect))
+        spreads = [Index(random[:, effect] * (source == j), factor) for j in range(random.shape[1])]
+        return [Index(fixed, slice(0, count), rows.offset), *spreads]
+
+    def in_group(self, etas: list[Array], sds: Any) -> list[Array]:
+        """The conditional family's index in a group so many SDs above the median."""
+        return [etas[0] + sds * _sd(etas)]
+
+    def means(self, etas: list[Array]) -> list[Array]:
+        if self.kind == "binary":
+            from glmreport.models.quadrature import population_probability
+
+            return [population_probability(etas[0], _sd(etas))]
+        if self.kind == "count":
+            return [np.exp(etas[0] + _sd(etas) ** 2 / 2)]
+        return self.conditional.means(etas[:1])
+
+    def probability(self, count: Any, etas: list[Array]) -> Array:
+        sd = _sd(etas)
+        inner = (self.conditional.probability(count, [etas[0] + node * sd]) for node in _NODES)
+        return np.asarray(
+            sum(weight * value for weight, value in zip(_WEIGHTS, inner, strict=True))
+        )
+
+    def extras(self, params: Array) -> dict[str, Array]:
+        effects, own = len(self.moments), params[..., -self.auxiliary :]
+        factor = np.zeros((*params.shape[:-1], effects, effects))
+        factor[..., *np.tril_indices(effects)] = own[..., : effects * (effects + 1) // 2]
+        covariance = factor @ factor.swapaxes(-1, -2)
+        sds = np.linalg.norm(factor, axis=-1)
+        found = {f"sd {j}": sds[..., j] for j in range(effects)}
+        for i, j in combinations(range(effects), 2):
+            with np.errstate(invalid="ignore"):
+                found[f"correlation {i} {j}"] = covariance[..., i, j] / sds[..., i] / sds[..., j]
+        if self.level_one is None:
+            found["residual sd"] = np.abs(own[..., -1])
+        between = np.einsum("...ij,ij", covariance, self.moments)
+        return found | {"icc": between / (between + (self.level_one or own[..., -1] ** 2))}
+
+
+def _sd(etas: list[Array]) -> Array:
+    return np.sqrt(sum(eta * eta for eta in etas[1:]))
+
+
+def multilevel_likelihood(family: Family, rows: Rows, response: Response) -> Likelihood:
+    if (family.name, family.link.name) not in _SUPPORTED:
+        raise SpecificationError(
+            "Random effects are available for the families 'logistic', 'poisson' (log link) and "
+            f"'linear', not for {family.name!r}. With that family, use cluster= for the groups."
+        )
+    random = rows.matrices[1]
+    moments = tuple(map(tuple, (random.T @ random / len(random)).tolist()))
+    level_one = None
+    if family.kind != "continuous":  # on the latent scale; for counts, by a lognormal approximation
+        level_one = np.pi**2 / 3 if family.kind == "binary" else np.log1p(1 / response.y.mean())
+    mixed = Multilevel(
+        family.name, family.kind, family.link, False, None, family, moments, level_one
+    )
+    return Likelihood(mixed, rows, response)
+
+
+def estimate_multilevel(
+    likelihood: Likelihood, design: Design, group: str, points: int | None
+) -> Fitted:
+    family, rows, response = likelihood.family, likelihood.rows, likelihood.response
+    assert isinstance(family, Multilevel)
+    codes = design.frame[group].factorize(sort=True)[0]
+    one_each = codes.max() + 1 == len(codes) and family.kind != "count" and response.trials is None
+    if codes.max() < 2 or one_each:
+        raise DataError(
+            f"Random effects need at least three groups, and groups with several rows, but "
+            f"{group!r} has {codes.max() + 1:,} groups in {len(codes):,} rows."
+        )
+    # Separation is the same with random effects as without, and is named there.
+    estimate(Likelihood(family.conditional, Rows(rows.matrices[:1], rows.offset), response), design)
+    if family.kind == "continuous":
+        from glmreport.models.linear_mixed import fit_linear_mixed
+
+        return fit_linear_mixed(likelihood, group, codes)
+    from glmreport.models.quadrature import fit_mixed
+
+    fixed, random = rows.matrices
+    fit = fit_mixed(
+        fixed,
+        random,
+        response.y,
+        codes,
+        family="logistic" if family.kind == "binary" else "poisson",
+        trials=response.trials,
+        offset=rows.offset,
+        points=points,
+    )
+    grouping = Grouping(group, codes, fit.modes, fit.rule, fit.points, fit.singular)
+    return Fitted(likelihood, fit.params, square_root(fit.covariance), 1.0, grouping, fit.loglik)

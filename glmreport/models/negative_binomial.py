@@ -1,0 +1,76 @@
+"""Negative binomial regression (NB2), with variance μ + αμ²."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from glmreport.design import Array
+from glmreport.design.response import Response
+from glmreport.models.family import Derivatives, Family
+from glmreport.models.links import LOG, positive
+from glmreport.models.overdispersion import dispersion, in_root, log_rising, off_zero, polygammas
+
+
+@dataclass(frozen=True)
+class NegativeBinomial(Family):
+    """With size s = 1/α: ℓ = log C(y + s − 1, y) + y log(μ/s) − (y + s) log(1 + μ/s).
+
+    `alpha` fixes the dispersion, as statsmodels' GLM family does.
+    """
+
+    alpha: float | None = None
+
+    advice = "The predictors single out rows in which the outcome is always 0. Coarsen one."
+
+    @property
+    def auxiliary(self) -> int:  # type: ignore[override]
+        return int(self.alpha is None)
+
+    @property
+    def ratio(self) -> str | None:
+        return "rate" if self.link is LOG else None
+
+    def _moments(self, etas: list[Array]) -> tuple[Array, Any]:
+        mean = np.exp(etas[0]) if self.link is LOG else positive(self.link.inverse(etas[0]))
+        return mean, 1 / (self.alpha or dispersion(etas[1]))
+
+    def variance(self, response: Response, etas: list[Array]) -> Array:
+        mean, size = self._moments(etas)
+        return mean + mean**2 / size
+
+    def start(self, response: Response) -> list[Any]:
+        return super().start(response) + [0.7] * self.auxiliary
+
+    def restart(self, params: Array) -> Array:
+        return off_zero(params) if self.auxiliary else params
+
+    def loglik(self, response: Response, etas: list[Array]) -> Array:
+        (mean, size), y = self._moments(etas), response.y
+        return log_rising(size, y) + y * np.log(mean / size) - (y + size) * np.log1p(mean / size)
+
+    def derivatives(self, response: Response, etas: list[Array]) -> Derivatives:
+        (mean, size), y = self._moments(etas), response.y
+        share = 1 / (size + mean)
+        gap = (y - mean) * share
+        score, shrunk = size * gap, mean * share
+        information, cross = size * shrunk * (1 + gap), -gap * shrunk
+        if self.link is not LOG:  # the chain rule, from log μ to η
+            slope, bend = self.link.slopes(etas[0], mean)
+            rate = slope / mean
+            information = information * rate**2 - score * rate * (bend - rate)
+            score, cross = score * rate, cross * rate
+        if not self.auxiliary:
+            return [score], {(0, 0): information}
+        counts, places = np.unique(y, return_inverse=True)  # few, so the gamma terms are cheap
+        first, second = polygammas(size + np.append(0, counts))
+        root_score, root_information, slope = in_root(
+            etas[1],
+            (first[:, 1:] - first[:, :1])[:, places] - np.log1p(mean / size) - gap,
+            (second[:, :1] - second[:, 1:])[:, places] - shrunk / size - gap * share,
+        )
+        pairs = {(0, 0): information, (0, 1): cross * slope, (1, 1): root_information}
+        return [score, root_score], pairs
+
+    def extras(self, params: Array) -> dict[str, Array]:
+        return {"alpha": dispersion(params[..., -1])} if self.auxiliary else {}

@@ -1,0 +1,63 @@
+"""The values at which a model is evaluated. Default ones never leave the data."""
+
+import math
+from collections.abc import Iterable, Mapping
+from itertools import product
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from glmreport.design.design import Design
+from glmreport.design.variables import Variable
+from glmreport.errors import SpecificationError
+
+MOST_GRID_ROWS = 100_000
+At = Mapping[str, Any] | None
+
+
+def listed(values: Any) -> list[Any]:
+    return (
+        list(values) if isinstance(values, Iterable) and not isinstance(values, str) else [values]
+    )
+
+
+def checked(design: Design, at: At) -> dict[str, list[Any]]:
+    """`at` as lists of values that the model can take."""
+    if at is not None and not isinstance(at, Mapping):
+        raise SpecificationError("at maps variables to values, as in {'age': [20, 40, 60]}.")
+    lists = {
+        name: values if isinstance(values, range) else listed(values)
+        for name, values in (at or {}).items()
+    }
+    if (size := math.prod(map(len, lists.values()))) > MOST_GRID_ROWS:
+        raise SpecificationError(
+            f"The grid has {size:,} rows, and the limit is {MOST_GRID_ROWS:,}. Give fewer values."
+        )
+    if empty := [name for name, values in lists.items() if not values]:
+        raise SpecificationError(f"at gives no values for {empty[0]!r}.")
+    return {name: list(map(design.variable(name).checked, each)) for name, each in lists.items()}
+
+
+def crossed(values: Mapping[str, list[Any]]) -> pd.DataFrame:
+    """Every combination, with the last variable varying fastest; one row if there is none."""
+    return pd.DataFrame(list(product(*values.values())), columns=list(values))
+
+
+def default_values(variable: Variable, most: int = 11) -> dict[Any, str]:
+    """Values to show, each with the name of its place in the distribution, if it has one."""
+    if variable.discrete:
+        return dict.fromkeys(variable.levels, "")
+    low, high = variable.span
+    if variable.whole and high - low < 1_000 and len(variable.levels) <= most:
+        return dict.fromkeys(variable.levels, "")
+    mean, sd = variable.mean, variable.sd
+    if low <= mean - sd and mean + sd <= high:
+        return {mean - sd: "-sd", mean: "mean", mean + sd: "+sd"}
+    # The percentiles at which a normal variable is 1 SD from its mean.
+    lower, median, upper = np.percentile(variable.numbers, [16, 50, 84], method="nearest").tolist()
+    if lower < mean < upper:
+        return {lower: "p16", mean: "mean", upper: "p84"}
+    if lower < median < upper:
+        return {lower: "p16", median: "median", upper: "p84"}
+    return {low: "min", mean: "mean", high: "max"}

@@ -1,0 +1,154 @@
+"""A target and a way to hold the other variables: what every prediction and contrast shares."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from glmreport.design import Array
+from glmreport.design.design import Rows
+from glmreport.design.matrix import rebuild
+from glmreport.errors import SpecificationError, unknown
+from glmreport.fitting.model import Model
+from glmreport.fitting.wrap import as_model
+from glmreport.inference.estimates import DIFFERENCE, RATIO, Estimates, Scale
+from glmreport.models.threads import one_blas_thread
+from glmreport.quantities.averages import Averager
+from glmreport.quantities.targets import Target, target_for
+
+_CHUNK = 250_000  # grid rows × points held at once, which bounds the memory
+
+#: Takes a variable's values, and gives those to use in their place and a weight for each.
+Move = Callable[[Array], tuple[Array, Any]]
+
+
+@dataclass(frozen=True, eq=False)
+class Side:
+    """A grid of settings, and perhaps a change to one variable after they are made."""
+
+    grid: pd.DataFrame
+    variable: str | None = None
+    move: Move | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Scenario:
+    model: Model
+    target: Target
+    covariates: str
+    subset: int = 500
+
+    @staticmethod
+    def of(model: Any, covariates: str, outcome: Any = None, group: Any = None) -> "Scenario":
+        if covariates not in ("typical", "observed"):
+            raise unknown("way to hold covariates:", covariates, ["typical", "observed"])
+        model = as_model(model)
+        return Scenario(model, target_for(model, outcome, group), covariates)
+
+    def held(self, names: Collection[str] = ()) -> dict[str, Any]:
+        """The typical value of each variable other than `names` and a mere exposure."""
+        design = self.model.design
+        free = [*design.predictors, *filter(None, [design.offset])]
+        return {name: design.variables[name].typical for name in free if name not in names}
+
+    def estimate(
+        self, sides: Sequence[Side], combine: Callable[..., Array], scale: Scale
+    ) -> Estimates:
+        """Combine the predictions for aligned grids, giving (grid rows, categories) estimates."""
+        inference = self.model.inference
+        step, found = max(1, _CHUNK // len(inference.points)), []
+        with one_blas_thread(), np.errstate(all="ignore"):
+            for start in range(0, len(sides[0].grid), step):
+                values = [
+                    self._values(side, side.grid.iloc[start : start + step]) for side in sides
+                ]
+                found.append(inference.summarize(combine(*values), scale))
+        return Estimates.join(found)
+
+    def predict(self, grid: pd.DataFrame) -> Estimates:
+        return self.estimate([Side(grid)], lambda values: values, self.target.scale)
+
+    def compare(self, sides: Sequence[Side], scale: str = "difference") -> Estimates:
+        """The second side against the first; with four, the last pair against the first pair."""
+        if scale not in ("difference", "ratio"):
+            raise unknown("scale", scale, ["difference", "ratio"])
+        versus = np.subtract if scale == "difference" else np.divide
+
+        def combine(*values: Array) -> Array:
+            if scale == "ratio" and any((value[..., 0] <= 0).any() for value in values):
+                raise SpecificationError(
+                    "A ratio needs predictions above 0, and one here is not. Use a difference."
+                )
+            first = versus(values[1], values[0])
+            return first if len(values) == 2 else versus(versus(values[3], values[2]), first)
+
+        bounded = self.target.is_probability and len(sides) == 2
+        difference = Scale(-1, 1, null=0) if bounded else DIFFERENCE
+        return self.estimate(sides, combine, RATIO if scale == "ratio" else difference)
+
+    def typical_rows(self, grid: pd.DataFrame) -> Rows:
+        return self.model.design.rows(*self._typical(Side(grid), grid)[:2])
+
+    def _values(self, side: Side, grid: pd.DataFrame) -> Array:
+        """The prediction for each row of the grid, as (rows, categories, points)."""
+        if self.covariates == "observed":
+            settings = grid.to_dict("records") if len(grid.columns) else [{}] * len(grid)
+            return np.array([self._observed(side, setting) for setting in settings])
+        frame, exposure, weight = self._typical(side, grid)
+        indices = self.model.family.indices(self.model.design.rows(frame, exposure))
+        outputs = self.target.function([index.at(self.model.inference.points) for index in indices])
+        return np.stack([(output * weight).T for output in outputs], axis=1)
+
+    def _typical(self, side: Side, grid: pd.DataFrame) -> tuple[pd.DataFrame, Any, Any]:
+        frame = pd.DataFrame(self.held(), index=grid.index)
+        return self._set(frame, side, {name: grid[name] for name in grid})[:3]
+
+    def _observed(self, side: Side, setting: dict[str, Any]) -> Array:
+        design = self.model.design
+        frame, exposure, weight, changed = self._set(design.frame, side, setting)
+        matrices, stale = self._working
+        for matrix, columns in zip(matrices, design.parts, strict=True):
+            rebuild(matrix, columns, frame, changed | stale)
+        stale.clear()
+        stale.update(changed)
+        rows = Rows(matrices, design.offsets(frame, exposure))
+        return self._averager(rows, np.broadcast_to(weight / len(frame), len(frame)))
+
+    def _set(
+        self, frame: pd.DataFrame, side: Side, setting: dict[str, Any]
+    ) -> tuple[pd.DataFrame, Any, Any, set[str]]:
+        """Apply a setting; gives the frame, the exposure, the rows' weights and what changed."""
+        design, changes, weight = self.model.design, dict(setting), 1.0
+        for name, value in setting.items():
+            for other in (o for o in design.exclusive.get(name, ()) if o not in setting):
+                changes[other] = changes.get(other, frame[other]) * (1 - value)
+        frame = frame.copy(deep=False)
+        for name, value in changes.items():
+            frame[name] = value
+        if side.variable and side.move:
+            changes[side.variable], weight = side.move(frame[side.variable].to_numpy(dtype=float))
+            frame[side.variable] = changes[side.variable]
+        return frame, changes.get(str(design.exposure), 1), weight, set(changes)
+
+    @cached_property
+    def _working(self) -> tuple[tuple[Array, ...], set[str]]:
+        """Copies of the fitted matrices to write into, and the variables last written."""
+        return tuple(m.copy(order="F") for m in self.model.design.fitted_rows.matrices), set()
+
+    @cached_property
+    def _averager(self) -> Averager:
+        return Averager(self.model, self.target.function, self.subset)
+
+    def frame(self, keys: pd.DataFrame, estimates: Estimates, tested: bool = True) -> pd.DataFrame:
+        """A tidy frame: the keys, the category if there is one, and then the estimates."""
+        columns = {name: values.ravel() for name, values in estimates.columns().items()}
+        if not tested:
+            del columns["p_value"]
+        if (categories := self.target.categories) is not None:
+            columns = {"category": list(categories) * len(keys), **columns}
+            keys = keys.iloc[np.arange(len(keys)).repeat(len(categories))]
+        keys = keys.rename(columns={name: f"{name}_" for name in columns})
+        return keys.reset_index(drop=True).assign(**columns)
