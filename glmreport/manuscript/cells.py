@@ -33,6 +33,7 @@ class Cell:
     """The code of a cell that runs, without its options or the blank lines around it."""
 
     lines: tuple[Line, ...]
+    may_fail: bool
 
     @property
     def code(self) -> str:
@@ -76,8 +77,10 @@ def read_cells(document: Path) -> list[Cell]:
         if _PYTHON.fullmatch(fence[2].strip()):
             options = list(takewhile(lambda line: _OPTION.match(line.text), body))
             filled = [i for i, line in enumerate(body) if i >= len(options) and line.text.strip()]
-            if filled and _is_run(options):
-                cells.append(Cell(tuple(body[filled[0] : filled[-1] + 1])))
+            settings = _parsed(options)
+            if filled and settings.get("eval", True):
+                code = tuple(body[filled[0] : filled[-1] + 1])
+                cells.append(Cell(code, may_fail=bool(settings.get("error"))))
     return cells
 
 
@@ -85,6 +88,6 @@ def _until_closed(lines: Iterator[Line], ticks: str) -> list[Line]:
     return list(takewhile(lambda line: line.text.strip() != ticks, lines))
 
 
-def _is_run(options: list[Line]) -> bool:
+def _parsed(options: list[Line]) -> dict[str, object]:
     parsed = yaml.safe_load("\n".join(_OPTION.sub("", line.text, count=1) for line in options))
-    return not (isinstance(parsed, dict) and parsed.get("eval") is False)
+    return parsed if isinstance(parsed, dict) else {}

@@ -1,7 +1,7 @@
 """How a supplement shares the analysis that is written, once, in the manuscript."""
 
 import re
-from contextlib import chdir
+from contextlib import chdir, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from types import SimpleNamespace
@@ -51,7 +51,8 @@ def rerun(document: str | Path) -> Variables:
             # The blank lines make a traceback give the line's true place in the document.
             first = cell.lines[0]
             source = "\n" * (first.number - 1) + TransformerManager().transform_cell(cell.code)
-            exec(compile(source, first.file, "exec"), variables)
+            with suppress(Exception) if cell.may_fail else nullcontext():
+                exec(compile(source, first.file, "exec"), variables)
         # A notebook shows any figure that is still open when its cell ends.
         for number in set(plt.get_fignums()) - open_before:
             plt.close(number)

@@ -8,7 +8,7 @@ from glmreport.manuscript.cells import Line, read_cells, read_lines
 
 _ANSI = re.compile(r"\x1b\[[0-9;]*m")
 _WARNING = re.compile(r"^(?:\[WARNING\]|WARNING(?: \(.*?:\d+\))?:?|WARN:) +(.+)$", re.MULTILINE)
-_ERROR = re.compile(r"^(?:ERROR|FATAL|error|Error)\b.*?(?=^Stack trace:|\Z)", re.M | re.DOTALL)
+_ERROR = re.compile(r"^(?:ERROR|FATAL|error|Error)\b.*?(?=^[Ss]tack trace|\Z)", re.M | re.DOTALL)
 _UNRESOLVED = {
     r"Unable to resolve crossref @(\S+)": "no table, figure, equation or section has this label",
     r"Citeproc: citation (\S+) not found": "no work in the bibliography has this key",

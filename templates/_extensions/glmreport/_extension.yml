@@ -22,6 +22,7 @@ contributes:
       filters:
         - { at: pre-quarto, path: front-matter.lua }
         - { at: post-quarto, path: back-matter.lua }
+        - { at: post-render, path: floats.lua }
         - { at: pre-finalize, path: citations.lua }
     docx:
       reference-doc: glmreport-reference.docx  # assembled by word/reference.lua

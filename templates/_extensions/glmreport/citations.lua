@@ -11,11 +11,22 @@ local function finished(cite)
   })
 end
 
+--- Pandoc writes each entry as a Typst block, on which a hanging indent has no hold.
+local function hanging(entry)
+  if quarto.doc.is_format("typst") and entry.classes:includes("csl-entry") then
+    local words = pandoc.utils.blocks_to_inlines(entry.content)
+    words:insert(1, pandoc.RawInline("typst", "#apa-reference["))
+    words:insert(pandoc.RawInline("typst", "]"))
+    entry.content = { pandoc.Plain(words) }
+    return entry
+  end
+end
+
 function Pandoc(doc)
   local is_needed = doc.meta.nocite ~= nil
   doc:walk({ Cite = function() is_needed = true end })
   if is_needed then
-    doc = pandoc.utils.citeproc(doc):walk({ Cite = finished })
+    doc = pandoc.utils.citeproc(doc):walk({ Cite = finished, Div = hanging })
   end
   -- Typst would add a second list, and Word would keep the paths, which can name the author.
   doc.meta.bibliography, doc.meta.csl, doc.meta.nocite = nil, nil, nil

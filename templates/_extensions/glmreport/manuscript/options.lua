@@ -16,10 +16,13 @@ local function as_list(value)
   return pandoc.utils.type(value) == "List" and value or pandoc.List({ value })
 end
 
+local function opened(name, option)
+  return io.open(name, "rb") or refuse(option .. " names " .. name .. ", which does not exist.")
+end
+
 --- A supplement takes its title and page set-up from its manuscript, so they are written once.
 local function inherit(meta)
-  local name = stringify(meta["supplement-to"])
-  local file = io.open(name, "rb") or refuse("supplement-to names " .. name .. ", which does not exist.")
+  local file = opened(stringify(meta["supplement-to"]), "supplement-to")
   local header = file:read("a"):gsub("\r", ""):match("%-%-%-\n.-\n%-%-%-") or ""
   file:close()
   local manuscript = pandoc.read(header).meta
@@ -74,6 +77,11 @@ function M.complete(meta)
   local paper = stringify(meta.papersize or "letter")
   meta.papersize = PAPERS[paper:lower()] or refuse("papersize must be letter or a4, not '" .. paper .. "'.")
   meta["running-head"] = pandoc.Inlines(running_head(meta))
+  for _, name in ipairs(as_list(meta.bibliography):map(stringify)) do
+    if not name:match("^https?://") then
+      opened(name, "bibliography"):close()
+    end
+  end
   -- The user's own entry wins a clash of keys by coming later.
   meta.bibliography = pandoc.List({ quarto.utils.resolve_path("glmreport.bib") }) .. as_list(meta.bibliography)
   meta.keywords = meta.keywords and as_list(meta.keywords)

@@ -14,11 +14,13 @@
   },
 )
 #let apa-abstract = apa-paragraphs
+#let apa-continuation = apa-paragraphs
 #let apa-author(body) = apa-paragraphs(align(center, body))
 #let apa-affiliation = apa-author
 #let apa-section-label(body) = block(width: 100%, sticky: true, apa-author(strong(body)))
 #let apa-title(body) = v(3 * apa-line) + apa-section-label(body) + v(apa-line)
 #let apa-author-note-label(body) = v(3 * apa-line) + apa-section-label(body)
+#let apa-reference = par.with(first-line-indent: 0pt, hanging-indent: apa-indent)
 
 #let manuscript(font: (), lang: "en", line-numbers: false, body) = {
   set text(font: font, size: 12pt, lang: lang, hyphenate: false)
@@ -44,6 +46,11 @@
   set list(indent: apa-indent / 2, body-indent: 1em)
   set enum(indent: apa-indent / 2, body-indent: 0.6em)
 
+  // For Markdown tables. A row's top rule overrides the bottom rule of the row above it.
+  set table(stroke: (_, row) => (top: if row == 0 { 0.5pt } else { 0pt }, bottom: 0.5pt))
+  set table.hline(stroke: 0.5pt)
+  show table: set par(leading: 0.5em, first-line-indent: 0pt)
+
   set footnote.entry(indent: apa-indent)
   show footnote.entry: set text(size: 10pt)
   show footnote.entry: set par(leading: 0.5em, spacing: 0.5em)
@@ -51,14 +58,5 @@
   show raw.where(block: true): set block(fill: none, inset: 0pt)
   show raw.where(block: true): set text(size: 9pt)
   show raw.where(block: true): set par(leading: 0.55em)
-
-  // Pandoc writes each reference as a block, on which a hanging indent has no hold.
-  show <refs>: it => {
-    set par(first-line-indent: 0pt, hanging-indent: apa-indent)
-    show block: entry => if entry.has("label") and str(entry.label).starts-with("ref-") {
-      par(entry.body)
-    } else { entry }
-    it
-  }
   body
 }

@@ -24,6 +24,9 @@
   <w:style w:type="paragraph" w:customStyle="1" w:styleId="Compact">
     <w:name w:val="Compact"/><w:basedOn w:val="Normal"/><w:qFormat/>
   </w:style>
+  <w:style w:type="paragraph" w:customStyle="1" w:styleId="Continuation">
+    <w:name w:val="Continuation"/><w:basedOn w:val="Normal"/><w:next w:val="BodyText"/><w:qFormat/>
+  </w:style>
   <w:style w:type="paragraph" w:styleId="BlockText">
     <w:name w:val="Block Text"/><w:basedOn w:val="Normal"/><w:next w:val="BodyText"/><w:qFormat/>
     <w:pPr><w:ind w:left="720"/></w:pPr>
@@ -156,7 +159,8 @@
     <w:tblPr><w:tblBorders>
       <w:top w:val="single" w:sz="6" w:space="0" w:color="000000"/>
       <w:bottom w:val="single" w:sz="6" w:space="0" w:color="000000"/>
-    </w:tblBorders></w:tblPr>
+    </w:tblBorders>
+    <w:tblCellMar><w:top w:w="40" w:type="dxa"/><w:bottom w:w="40" w:type="dxa"/></w:tblCellMar></w:tblPr>
     <w:tblStylePr w:type="firstRow">
       <w:tcPr><w:tcBorders><w:bottom w:val="single" w:sz="6" w:space="0" w:color="000000"/></w:tcBorders></w:tcPr>
     </w:tblStylePr>

@@ -1,0 +1,118 @@
+import shutil
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from openxml_audit import OpenXmlValidator
+
+import glmreport as gr
+from glmreport.cli import main
+from glmreport.manuscript.quarto import EXTENSION
+from tests.manuscript.documents import run, text_of
+
+ODD = 'β "dose" <b>*1* @x #2 [a]\\n it\'s {{< meta title >}}'
+
+
+@pytest.fixture
+def study(tmp_path):
+    random = np.random.default_rng(1)
+    dose = random.normal(size=120)
+    frame = pd.DataFrame(
+        {"y": random.poisson(np.exp(1 + dose / 3)), ODD: dose, "g": ["a", "b"] * 60}
+    )
+    file = tmp_path / "Zoë's study.csv"
+    frame.assign(weeks=random.integers(1, 4, 120)).to_csv(file, index=False)
+    return file
+
+
+def new(folder, data, formula, *more):
+    model = ["--data", str(data), "--formula", formula, "--family", "poisson"]
+    return main(["new", str(folder), *model, *more])
+
+
+def test_help_imports_nothing_heavy():
+    code = "import sys, glmreport.cli as c; c._parser().format_help(); print(*sys.modules)"
+    assert not {"numpy", "pandas", "yaml", "IPython"} & set(run(sys.executable, "-c", code).split())
+    assert "render" in run(sys.executable, "-m", "glmreport", "--help")
+
+
+def test_the_draft_fits_the_model_that_was_asked_for(study, tmp_path):
+    folder = tmp_path / "paper"
+    assert new(folder, study, f"y ~ g + `{ODD}`", "--by", "g", "--exposure", "weeks") == 0
+    study.unlink()
+    assert gr.rerun(folder / "manuscript.qmd").model.predictors == ("g", ODD)
+    code = str(gr.code_listing(folder / "manuscript.qmd"))
+    assert f'gr.results_section(model, {ODD!r}, by="g")' in code
+    assert 'exposure="weeks"' in code
+    assert "anes96" not in code
+
+
+@pytest.mark.render
+def test_users_text_stays_text(study, tmp_path, capsys):
+    folder = tmp_path / "my paper"
+    assert new(folder, study, f"y ~ `{ODD}` + g") == 0
+    assert main(["render", str(folder)]) == 0
+    assert "unresolved" not in capsys.readouterr().err
+    for suffix in ["docx", "html", *(["pdf"] if shutil.which("pdftotext") else [])]:
+        title_page = text_of(folder / f"_output/manuscript.{suffix}").partition("First Author")[0]
+        assert f"{ODD} and y".lower() in title_page.lower()
+        assert "{{< meta title >}}" in text_of(folder / f"_output/supplement.{suffix}")
+
+
+@pytest.mark.render
+def test_the_starter_renders_as_it_is(tmp_path, capsys):
+    assert main(["new", str(tmp_path)]) == 0
+    assert main(["render", str(tmp_path), "--to", "docx"]) == 0
+    assert capsys.readouterr().err == ""
+    assert "Table 1 describes the sample. Table 1" in text_of(tmp_path / "_output/manuscript.docx")
+    for name in ("manuscript.docx", "supplement.docx"):
+        assert OpenXmlValidator().validate(tmp_path / "_output" / name).errors == []
+
+
+@pytest.mark.parametrize(
+    ("formula", "more", "message"),
+    [
+        ("y ~ weks", [], "Did you mean 'weeks'?"),
+        ("y ~ g", ["--family", "poison"], "Did you mean 'poisson'?"),
+        ("y ~ g", ["--focal", "weeks"], "no predictor 'weeks'"),
+        ("y ~ g", ["--by", "g"], "focal predictor"),
+        ("y ~ g", ["--data", "absent.csv"], "absent.csv"),
+    ],
+)
+def test_a_mistake_gives_one_message_and_no_files(study, tmp_path, capsys, formula, more, message):
+    assert new(tmp_path / "paper", study, formula, *more) == 1
+    (line,) = capsys.readouterr().err.splitlines()
+    assert message in line
+    assert not (tmp_path / "paper").exists()
+
+
+def test_data_need_a_formula_and_a_family(tmp_path, capsys):
+    assert main(["new", str(tmp_path), "--data", "study.sav"]) == 1
+    assert "needs --formula and --family" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("name", ["manuscript.qmd", "_quarto.yml", "Zoë's study.csv"])
+def test_new_never_overwrites(study, tmp_path, capsys, name):
+    folder = tmp_path / "paper"
+    folder.mkdir()
+    (folder / name).write_text("mine")
+    assert new(folder, study, "y ~ g") == 1
+    assert "never overwrites" in capsys.readouterr().err
+    assert [file.read_text() for file in folder.iterdir()] == ["mine"]
+
+
+def test_a_project_can_start_in_the_folder_of_its_data(study):
+    assert new(study.parent, study, "y ~ g") == 0
+    assert (study.parent / "manuscript.qmd").exists()
+
+
+def test_install_updates_the_extension_and_nothing_else(tmp_path):
+    (tmp_path / "_quarto.yml").write_text("mine")
+    (tmp_path / EXTENSION).mkdir(parents=True)
+    (tmp_path / EXTENSION / "_extension.yml").write_text("old")
+    assert main(["install", str(tmp_path)]) == 0
+    assert "contributes" in (tmp_path / EXTENSION / "_extension.yml").read_text()
+    assert "APA Style 7th" in (tmp_path / EXTENSION / "apa.csl").read_text(encoding="utf-8")
+    assert {file.name for file in tmp_path.iterdir()} == {"_quarto.yml", "_extensions"}
+    assert (tmp_path / "_quarto.yml").read_text() == "mine"
