@@ -17,7 +17,8 @@ from threadpoolctl import threadpool_limits
 
 from glmreport.models.quadrature import MixedFit, fit_mixed
 
-# glmer runs with its defaults. Its first call loads code, so that one is not timed.
+# glmer runs with its defaults, whose loose tolPwrss leaves its Laplace fits a little short of the
+# optimum: that is the gap in the table. Its first call loads code, so that one is not timed.
 GLMER = """
 suppressMessages(library(lme4))
 invisible(glmer(cbind(incidence, size - incidence) ~ period + (1 | herd), cbpp, binomial))

@@ -98,15 +98,18 @@ def test_the_gradient_is_exact_even_for_a_poor_rule(data, q, make, points):
     assert_allclose(at(params).gradient, differences, atol=1e-6)
 
 
-def test_working_in_pieces_changes_nothing(monkeypatch):
-    whole = fit_mixed(X, X, groups=GROUP, points=3, **POISSON)
-    monkeypatch.setattr(likelihood, "CELLS", 2000)
-    copies = {name: np.tile(POISSON[name], 9) for name in ("y", "offset")}
-    many, groups = np.tile(X, (9, 1)), np.concatenate([GROUP + 30 * k for k in range(9)])
-    fit = fit_mixed(many, many, groups=groups, family="poisson", points=3, **copies)
-    assert_allclose(fit.params, whole.params, atol=1e-5)
-    assert_allclose(errors(fit), errors(whole) / 3, rtol=1e-4)
-    assert fit.loglik == pytest.approx(9 * whole.loglik)
+@pytest.mark.parametrize("make", [gauss_hermite, trapezoid])
+def test_large_data_worked_in_pieces_add_up(make):
+    one = problem_of(BINOMIAL, 2)
+    arrays = (one.X, one.Z, one.y, one.trials, one.offset, one.sizes)
+    many = Problem(one.outcome, *(np.tile(array, 45) for array in arrays))
+    assert len(many.parts) > 1
+    params, points = np.array([-0.5, 0.4, 2.0, -0.7, 1.1]), []
+    for problem in (one, many):
+        modes = np.zeros((2, len(problem.sizes)))
+        points.append(likelihood.evaluate(problem, make(problem, 6, params, modes), params, modes))
+    assert points[1].loglik == pytest.approx(45 * points[0].loglik)
+    assert_allclose(points[1].gradient, 45 * points[0].gradient)
 
 
 def test_units_and_row_order_do_not_matter():

@@ -26,17 +26,31 @@ class Point:
 
 def evaluate(problem: Problem, rule: Rule, params: Array, modes: Array) -> Point:
     """Σ over groups of log[det(C) ∫ exp h(û + Cv) dv / (2π)^(q/2)], seeking û from `modes`."""
+    pieces = []
+    for groups, part in problem.parts:
+        frame = rule.frame if rule.frame.shape[-1] == 1 else rule.frame[..., groups]
+        pieces.append(_evaluate_part(part, rule, frame, params, modes[:, groups]))
+    gradients, logliks, found = zip(*pieces, strict=True)
+    gradient, by_group = np.sum(gradients, axis=0), np.concatenate(logliks)
+    loglik = by_group.sum() + problem.constant
+    return Point(params, loglik, gradient, by_group, np.concatenate(found, axis=1))
+
+
+def _evaluate_part(
+    problem: Problem, rule: Rule, frame: Array, params: Array, modes: Array
+) -> tuple[Array, Array, Array]:
+    """The gradient, and each group's log likelihood and mode."""
     fixed, loadings = problem.predictor(params)
     peak = find_peak(problem, fixed, loadings, modes)
-    to_u = product(peak.root, rule.frame)
+    to_u = product(peak.root, frame)
     volume = np.einsum("iig->ig", to_u[:, 1:]).prod(axis=0)
-    moves = np.einsum("in,ikn->kn", loadings, problem.spread(to_u))
-    moves[0] += peak.eta
+    to_eta = np.einsum("in,ikn->kn", loadings, problem.spread(to_u))
+    to_eta[0] += peak.eta
     to_u[:, 0] += peak.mode
-    mass, moments, residuals = _integrate(problem, rule, peak, to_u, moves)
+    mass, moments, residuals = _integrate(problem, rule, peak, to_u, to_eta)
     by_group = peak.height + np.log(mass * volume)
-    gradient = _gradient(problem, rule, peak, loadings, to_u, moments, residuals)
-    return Point(params, by_group.sum() + problem.constant, gradient, by_group, peak.mode)
+    gradient = _gradient(problem, frame, peak, loadings, to_u, moments, residuals)
+    return gradient, by_group, peak.mode
 
 
 def _integrate(
@@ -76,7 +90,7 @@ def _integrate(
 
 def _gradient(
     problem: Problem,
-    rule: Rule,
+    frame: Array,
     peak: Peak,
     loadings: Array,
     to_u: Array,
@@ -96,7 +110,7 @@ def _gradient(
     """
     root, q = peak.root, problem.q
     slopes = problem.total(loadings[:, None] * residuals) - product(to_u, moments)  # E[∇h s']
-    inner = product(transposed(root), product(slopes, transposed(rule.frame)))
+    inner = product(transposed(root), product(slopes, transposed(frame)))
     identity = np.eye(q)[:, :, None]
     inner = (inner + identity) * (np.tri(q).T[:, :, None] - identity / 2)
     half = product(root, product(inner, transposed(root)))

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -55,17 +56,34 @@ class Problem:
         return self.outcome.constant(self.y, self.trials)
 
     @cached_property
+    def parts(self) -> list[tuple[slice, "Problem"]]:
+        """Runs of groups as problems of their own, so that big data cost no more per row."""
+        columns = (self.X, self.Z, self.y, self.trials, self.offset)
+        parts = []
+        for rows, groups in self._runs(12_000):
+            X, Z, y, trials, offset = (column[..., rows] for column in columns)
+            parts.append(
+                (groups, Problem(self.outcome, X, Z, y, trials, offset, self.sizes[groups]))
+            )
+        return parts
+
+    @cached_property
     def blocks(self) -> list[Block]:
-        """The groups, in runs of about 1,000 rows."""
-        firsts = np.unique(self.starts // 1024, return_index=True)[1].tolist()
         blocks = []
-        for first, last in zip(firsts, [*firsts[1:], len(self.sizes)], strict=True):
-            sizes = self.sizes[first:last]
-            edges = np.append(0, np.cumsum(sizes))
-            rows = slice(self.starts[first], self.starts[first] + edges[-1])
+        for rows, groups in self._runs(1024):
+            edges = np.append(0, np.cumsum(self.sizes[groups]))
             adder = csr_array((self.trials[rows], np.arange(edges[-1]), edges))
-            blocks.append(Block(rows, slice(first, last), sizes, adder))
+            blocks.append(Block(rows, groups, self.sizes[groups], adder))
         return blocks
+
+    def _runs(self, length: int) -> list[tuple[slice, slice]]:
+        """The rows and groups of runs of whole groups, each about `length` rows long."""
+        firsts = np.unique(self.starts // length, return_index=True)[1]
+        edges = np.append(self.starts, len(self.y))
+        return [
+            (slice(edges[first], edges[last]), slice(first, last))
+            for first, last in pairwise([*firsts, len(self.sizes)])
+        ]
 
     def total(self, by_row: Array) -> Array:
         """Sum the rows of each group."""
