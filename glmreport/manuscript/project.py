@@ -19,10 +19,17 @@ def install(folder: Path) -> Path:
         raise RenderError(
             f"There is no folder {str(folder)!r}. To start a project, use `glmreport new`."
         )
-    extension = shutil.copytree(TEMPLATES / EXTENSION, folder / EXTENSION, dirs_exist_ok=True)
+    extension = folder / EXTENSION
+    shutil.copytree(TEMPLATES / EXTENSION, extension, copy_function=_update, dirs_exist_ok=True)
     # The style is the Citation Style Language project's work, under the licence in its header.
-    shutil.copyfile(get_style_filepath("apa"), extension / "apa.csl")
+    _update(get_style_filepath("apa"), str(extension / "apa.csl"))
     return extension
+
+
+def _update(source: str, target: str) -> None:
+    # A render or preview may be reading the extension, so a file that is current is left as it is.
+    if not (Path(target).exists() and filecmp.cmp(source, target, shallow=False)):
+        shutil.copyfile(source, target)
 
 
 def new(folder: Path, analysis: Analysis | None = None) -> Path:

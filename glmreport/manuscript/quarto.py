@@ -38,10 +38,13 @@ class Quarto:
 
     def run(self, *arguments: str | Path, cwd: Path) -> subprocess.CompletedProcess[str]:
         """Run a command with this Python as its kernel. Its whole log is in `stdout`."""
+        # As if this environment were activated, so a project's own scripts find its commands.
+        path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", "")])
+        python = {"PATH": path, "QUARTO_PYTHON": sys.executable}
         return subprocess.run(
             [self.program, *arguments],
             cwd=cwd,
-            env={**os.environ, **self.variables, "QUARTO_PYTHON": sys.executable, "NO_COLOR": "1"},
+            env={**os.environ, **self.variables, **python, "NO_COLOR": "1"},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,

@@ -25,6 +25,7 @@ from tests.manuscript.documents import (
 # One worker takes the module, so that each project is rendered once.
 pytestmark = [pytest.mark.render, pytest.mark.xdist_group("layout")]
 
+LAYOUT = Path(__file__).with_name("layout")
 FORMATS = ["docx", "pdf", "html", *(["latex"] if shutil.which("xelatex") else [])]
 PDFS = [
     pytest.param("manuscript.pdf", marks=needs_poppler),
@@ -35,7 +36,7 @@ TITLE = "Every Part of a Manuscript: Cafés & <Tags> at 95%"
 
 
 def _project(parent: Path, options: str = "") -> Path:
-    folder = shutil.copytree(Path(__file__).with_name("layout"), parent / "my papér")
+    folder = shutil.copytree(LAYOUT, parent / "my papér")
     shutil.copy(TEMPLATES / "_quarto.yml", folder)
     manuscript = folder / "manuscript.qmd"
     text = manuscript.read_text(encoding="utf-8").replace("---\n", f"---\n{options}", 1)
@@ -141,7 +142,9 @@ def test_each_document_runs_the_code_once_in_this_python(output):
 
 def test_estimates_are_delivered_and_no_working_file_is_left(output):
     assert (output / "estimates/answer.csv").read_text() == "42"
-    assert not list(output.parent.glob("_render*"))
+    left = {file.name for file in output.parent.iterdir()} - {"runs.txt", "estimates"}
+    given = {file.name for file in LAYOUT.iterdir()}
+    assert left - given == {".quarto", "_extensions", "_output", "_quarto.yml"}
 
 
 @needs_latex

@@ -20,7 +20,7 @@ def cell(*lines):
 def failure(folder):
     with pytest.raises(RenderError) as raised:
         render(folder, ["docx"])
-    assert not list(folder.glob("_render*"))
+    assert not [*folder.glob("_render*"), *folder.glob("*.quarto_ipynb*")]
     return str(raised.value)
 
 
@@ -107,6 +107,21 @@ def test_a_short_paper_with_its_own_reference_heading_and_one_appendix(tmp_path)
         "(Mine, 2004). References Mine, M. (2004). T. Appendix Items Last."
     )
     assert f">{'LONG WORDS ' * 4}LONG<" in word_part(word, "word/header1.xml")
+
+
+@pytest.mark.render
+def test_an_enclosing_project_gives_its_options_but_no_frozen_results(tmp_path):
+    (tmp_path / "_quarto.yml").write_text("project: {}\nmasked: true\nexecute:\n  freeze: true\n")
+    folder = tmp_path / "paper"
+    folder.mkdir()
+    body = cell("import os", "os.mkdir(f'run-{os.getpid()}')")
+    write(folder, body + "Got `{python} open('n.txt').read()`.", "title: T\nauthor: Hidden Name")
+    for runs, number in enumerate(("17", "18"), 1):
+        (folder / "n.txt").write_text(number)
+        for file in render(folder, ["docx", "html"]).files:
+            assert f"Got {number}." in text_of(file)
+            assert "Hidden Name" not in text_of(file)
+        assert len(list(folder.glob("run-*"))) == runs
 
 
 def test_a_folder_without_a_manuscript(tmp_path):
