@@ -59,6 +59,12 @@ class Design:
     def variables(self) -> dict[str, Variable]:
         """Everything that a prediction can set: predictors, the offset and the exposure."""
         factors = {f.expression.bare for f in self.factors if f.levels is not None}
+        # The mean of codes that are only ever tested for equality, as in I(sex == 2), is no code.
+        tests = {f.expression for f in self.factors if f.expression.tests_equality}
+        others = {
+            n for f in self.factors if f.expression not in tests for n in f.expression.variables
+        }
+        factors |= {name for test in tests for name in test.variables} - others
         names = [*self.predictors, *filter(None, (self.offset, self.exposure))]
         return {name: Variable(name, self.frame[name], name in factors) for name in names}
 
@@ -92,12 +98,16 @@ class Design:
 
     @cached_property
     def fitted_rows(self) -> Rows:
-        if len(self.columns) > MOST_COLUMNS:
-            raise DataError(
-                f"The formula makes {len(self.columns):,} coefficients, and the limit is "
-                f"{MOST_COLUMNS:,}. Merge levels, or drop interactions."
-            )
+        check_width(len(self.columns))
         return self.rows(self.frame, self.frame.get(self.exposure))
+
+
+def check_width(columns: int) -> None:
+    if columns > MOST_COLUMNS:
+        raise DataError(
+            f"The formula makes {columns:,} coefficients, and the limit is {MOST_COLUMNS:,}. "
+            "Merge levels, or drop interactions."
+        )
 
 
 def check_rank(matrix: Array, names: list[str]) -> None:

@@ -94,22 +94,34 @@ def bare_columns(frame: pd.DataFrame) -> Columns:
     them in a prediction.
     """
     values = {name: frame[name].to_numpy(dtype=float) for name in frame}
-    found: dict[str, tuple[Piece, ...]] = {}
-    for name, column in values.items():
-        factor = Factor(Expression(Syntax(name, [name], {}), frame))
-        found[name] = () if (column == 1).all() else (Piece(factor),)
-    pairs = list(combinations_with_replacement([name for name in found if found[name]], 2))
+    varying = [name for name, column in values.items() if not (column == 1).all()]
+    pairs = list(combinations_with_replacement(varying, 2))
     probe = np.random.default_rng(0).normal(size=min(len(frame), 500))
     head = {name: column[: len(probe)] for name, column in values.items()}
     keys = np.array([(head[first] * head[second]) @ probe for first, second in pairs])
-    for name in values:
-        for place in np.flatnonzero(np.isclose(keys, head[name] @ probe)):
+    products: dict[str, tuple[str, str]] = {}
+
+    def roots(name: str) -> list[str]:
+        return (
+            [root for part in products[name] for root in roots(part)]
+            if name in products
+            else [name]
+        )
+
+    # With codes of ±1 each of three columns is the product of the other two; the last is taken.
+    for name in reversed(varying):
+        for place in np.flatnonzero(np.isclose(keys, head[name] @ probe, rtol=1e-4)):
             first, second = pairs[place]
-            if name not in pairs[place] and _same(values[first] * values[second], values[name]):
-                found[name] = found[first] + found[second]
+            circular = name in roots(first) + roots(second)
+            if not circular and _same(values[first] * values[second], values[name]):
+                products[name] = first, second
                 break
-    return tuple(Column(*pair) for pair in found.items())
+    pieces = {name: Piece(Factor(Expression(Syntax(name, [name], {}), frame))) for name in varying}
+    return tuple(
+        Column(name, tuple(pieces[root] for root in roots(name) if root in pieces))
+        for name in values
+    )
 
 
 def _same(first: Array, second: Array) -> bool:
-    return np.allclose(first, second, rtol=1e-7, atol=0)
+    return np.allclose(first, second, rtol=1e-6, atol=0)  # which allows single precision

@@ -8,6 +8,8 @@ import re
 import unicodedata
 import warnings
 from collections.abc import Iterable, Mapping
+from importlib import import_module
+from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -16,6 +18,7 @@ from formulaic.transforms import TRANSFORMS
 from formulaic.utils.stateful_transforms import stateful_eval
 
 from glmreport.design import Array
+from glmreport.design.habits import check_code
 from glmreport.errors import SpecificationError, unknown
 
 
@@ -48,6 +51,7 @@ class Syntax(ast.NodeTransformer):
             tree = ast.parse(source.strip(), mode="eval").body
         except SyntaxError:
             raise unknown("variable", code, self._columns.values()) from None
+        check_code(code, tree)
         self.marked_categorical = _called(tree, "C")
         inner = tree.args[0] if self.marked_categorical else tree  # type: ignore[attr-defined]
         self.tree = self._column(inner.id) if isinstance(inner, ast.Name) else self.visit(inner)
@@ -56,6 +60,17 @@ class Syntax(ast.NodeTransformer):
             data = [name for name, value in self.constants.items() if not callable(value)]
             raise unknown("variable", data[-1] if data else code, self._columns.values())
         self.bare = self.variables[0] if isinstance(self.tree, ast.Name) else None
+
+    @property
+    def tests_equality(self) -> bool:
+        """Whether it only asks if one variable has some value or values."""
+        node: Any = self.tree
+        node = node.args[0] if _called(node, "I") else node
+        if isinstance(node, ast.Compare):
+            found = isinstance(node.ops[0], ast.Eq | ast.NotEq) and isinstance(node.left, ast.Name)
+        else:
+            found = getattr(getattr(node, "func", None), "attr", "") == "isin"
+        return found and len(self.variables) == 1
 
     def _column(self, name: str) -> ast.Name:
         column = self._columns.get(unicodedata.normalize("NFKC", name))
@@ -77,10 +92,16 @@ class Syntax(ast.NodeTransformer):
             return node
         return self.generic_visit(node)
 
+    def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
+        dotted = ast.unparse(node)
+        return self._column(dotted) if dotted in self._columns else self.generic_visit(node)
+
     def visit_Name(self, node: ast.Name) -> ast.AST:
         if node.id in self._columns or node.id not in self._names:
             return self._column(node.id)
-        self.constants[node.id] = self._names[node.id]
+        value = self._names[node.id]
+        mutable = isinstance(value, list | dict | set | np.ndarray | pd.Series)
+        self.constants[node.id] = copy.copy(value) if mutable else value
         return node
 
 
@@ -95,10 +116,28 @@ class Expression:
         self.code = code or syntax.code
         self.variables, self.bare = syntax.variables, syntax.bare
         self._aliases, self._constants = syntax.aliases, dict(syntax.constants)
+        self.tests_equality = syntax.tests_equality
         self._state: dict[str, Any] = {}
+        # A grid holds plain values, which would be compared alphabetically and not in this order.
+        self._orders = {
+            name: kind
+            for name in self.variables
+            if isinstance(kind := frame[name].dtype, pd.CategoricalDtype) and kind.ordered
+            if kind.categories.inferred_type == "string"
+        }
         if self.bare is None:
             self._source = ast.unparse(self._freeze(copy.deepcopy(syntax.tree), frame))
             self._check_by_row(frame)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A module, such as the np of np.log, is pickled by its name."""
+        modules = {k: v.__name__ for k, v in self._constants.items() if isinstance(v, ModuleType)}
+        return vars(self) | {"_constants": self._constants | modules, "modules": list(modules)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        for name in state.pop("modules"):
+            state["_constants"][name] = import_module(state["_constants"][name])
+        vars(self).update(state)
 
     def __call__(self, frame: pd.DataFrame) -> pd.Series | Array:
         """The values on `frame`: a series, or a matrix for the likes of a spline."""
@@ -111,7 +150,10 @@ class Expression:
         return np.asarray(value) if np.ndim(value) == 2 else pd.Series(value)
 
     def _evaluate(self, source: str, frame: pd.DataFrame, state: dict[str, Any]) -> Any:
-        columns = {alias: frame[name] for alias, name in self._aliases.items()}
+        columns = {
+            alias: frame[name].astype(self._orders[name]) if name in self._orders else frame[name]
+            for alias, name in self._aliases.items()
+        }
         try:
             with warnings.catch_warnings(action="ignore"):
                 return stateful_eval(source, self._constants | columns, None, state, None)

@@ -1,6 +1,6 @@
 """Split a formula into its outcome, its parts and its random effects."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,6 +10,7 @@ from formulaic.errors import FormulaicError
 
 from glmreport.design.engines import columns_of
 from glmreport.design.expression import Syntax
+from glmreport.design.habits import check_operators, outside_brackets
 from glmreport.design.matrix import Columns
 from glmreport.errors import SpecificationError, listing
 
@@ -24,61 +25,67 @@ class Formula:
     group: str | None = None
 
 
-def _outside_brackets(text: str, separator: str) -> Iterator[str]:
-    depth, quote, start = 0, "", 0
-    for place, character in enumerate(text):
-        if quote:
-            quote = "" if character == quote else quote
-        elif character in "'\"`":
-            quote = character
-        elif character in "([{)]}":
-            depth += 1 if character in "([{" else -1
-        elif character == separator and depth == 0:
-            yield text[start:place].strip()
-            start = place + 1
-    yield text[start:].strip()
-
-
 def terms_of(text: str) -> list[str]:
-    return list(_outside_brackets(text, "+"))
+    return list(outside_brackets(text, "+"))
 
 
 def parse(formula: str) -> Formula:
-    sides = list(_outside_brackets(formula, "~")) if isinstance(formula, str) else []
+    sides = list(outside_brackets(formula, "~")) if isinstance(formula, str) else []
     if len(sides) != 2 or not all(sides):
         raise SpecificationError(
             f"A formula reads 'outcome ~ predictor + predictor', which {formula!r} does not."
         )
-    terms = terms_of(sides[1])
+    # A term that follows the random effects may be taken away, as in (1 | id) - 1.
+    terms = [
+        piece if place == 0 else f"- {piece}"
+        for term in terms_of(sides[1])
+        for place, piece in enumerate(outside_brackets(term, "-"))
+        if piece
+    ]
     random = {
         term: halves
         for term in terms
         if term[:1] + term[-1:] == "()"
-        and len(halves := list(_outside_brackets(term[1:-1], "|"))) > 1
+        and len(halves := list(outside_brackets(term[1:-1], "|"))) > 1
     }
     if not random:
-        return Formula(sides[0], tuple(_outside_brackets(sides[1], "|")))
+        return Formula(sides[0], _parts(sides[1]))
     halves = next(iter(random.values()))
-    nested = any(len(list(_outside_brackets(halves[-1], mark))) > 1 for mark in "/:+")
+    nested = any(len(list(outside_brackets(halves[-1], mark))) > 1 for mark in "/:+")
     if len(random) > 1 or len(halves) > 2 or nested:
         raise SpecificationError(
             "A multilevel model can have one grouping factor, in one term such as (1 | id) or "
             f"(1 + x | id), but this formula has {listing(random)}. Keep one grouping factor, and "
             "enter any other as a fixed effect."
         )
-    fixed = " + ".join(term for term in terms if term not in random) or "1"
-    return Formula(sides[0], tuple(_outside_brackets(fixed, "|")), halves[0], halves[1].strip("`"))
+    if not all(halves):
+        raise SpecificationError("Random effects are written (1 | id) or (1 + x | id).")
+    fixed = " + ".join(term for term in terms if term not in random).replace("+ -", "-") or "1"
+    return Formula(sides[0], _parts(fixed), halves[0], halves[1].strip("`"))
 
 
-def factors_in(part: str, columns: list[Any], names: Mapping[str, Any]) -> list[Syntax]:
-    """The expressions in one part of a formula."""
+def _parts(text: str) -> tuple[str, ...]:
+    parts = tuple(outside_brackets(text, "|"))
+    if not all(parts):
+        raise SpecificationError(f"{text!r} has no terms on one side of |. Write 1 for none.")
+    return parts
+
+
+def factors_by_term(part: str, columns: list[Any], names: Mapping[str, Any]) -> list[list[Syntax]]:
+    """The expressions that each term in one part of a formula multiplies."""
     try:
+        check_operators(part)
         terms = formulaic.Formula(part)
     except (FormulaicError, SyntaxError) as error:
         raise _unreadable(part, error) from None
-    factors = (factor for term in terms for factor in term.factors)
-    codes = dict.fromkeys(f.expr for f in factors if f.eval_method.value != "literal")
-    return [Syntax(code, columns, names) for code in codes]
+    if not isinstance(terms, formulaic.SimpleFormula):
+        raise SpecificationError(f"The formula's terms {part!r} have a | or ~ out of place.")
+    codes = [[f.expr for f in term.factors if f.eval_method.value != "literal"] for term in terms]
+    return [[Syntax(code, columns, names) for code in term] for term in codes]
+
+
+def factors_in(part: str, columns: list[Any], names: Mapping[str, Any]) -> list[Syntax]:
+    return [factor for term in factors_by_term(part, columns, names) for factor in term]
 
 
 def columns_for(part: str, frame: pd.DataFrame, names: Mapping[str, Any]) -> Columns:

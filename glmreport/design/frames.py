@@ -107,7 +107,7 @@ def too_many_levels(name: str, count: int) -> DataError:
 def as_numbers(values: pd.Series) -> pd.Series:
     """Turn a categorical of numeric codes, or of Booleans, back into them."""
     if isinstance(values.dtype, pd.CategoricalDtype) and values.cat.categories.dtype.kind in "iufb":
-        return values.astype(values.cat.categories.dtype)
+        return values.astype(float if values.hasnans else values.cat.categories.dtype)
     return values
 
 
@@ -126,6 +126,8 @@ def repeats(name: str, weights: Any) -> Any:
             f"Frequency weights count rows, so {name} must hold whole numbers of 0 or more. "
             "Survey and precision weights are not supported."
         )
+    if not counts.any():
+        raise DataError(f"The weights in {name} are all 0, which leaves no rows.")
     if counts.sum() > MOST_EXPANDED_ROWS:
         raise DataError(
             f"The weights in {name} add up to more than the limit of {MOST_EXPANDED_ROWS:,} rows. "

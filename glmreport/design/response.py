@@ -70,6 +70,9 @@ def binary(name: str, values: pd.Series, event: Any = None) -> Response:
         )
     if as_numbers(values).dtype.kind in "iufb":
         levels = tuple(sorted(levels))
+    elif not values.cat.ordered and levels == tuple(sorted(levels, key=str)):
+        # Capitals sort first, which would make "no" the event beside "Yes".
+        levels = tuple(sorted(levels, key=lambda level: str(level).casefold()))
     if event is not None and event not in levels:
         raise unknown(f"value of {name!r} to be the event:", event, levels)
     categories = levels[::-1] if event == levels[0] else levels

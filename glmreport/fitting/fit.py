@@ -9,15 +9,16 @@ import pandas as pd
 from glmreport.design import formula as formulas
 from glmreport.design import frames
 from glmreport.design.design import Design
-from glmreport.design.expression import Expression, Syntax, callers_names
+from glmreport.design.expression import Syntax, callers_names
 from glmreport.design.formula import Formula
-from glmreport.design.matrix import Factor
+from glmreport.design.habits import check_functions
 from glmreport.design.response import is_logged
 from glmreport.design.variables import Variable
-from glmreport.errors import DataError, SpecificationError, unknown
+from glmreport.errors import SpecificationError
 from glmreport.fitting.model import Model
 from glmreport.fitting.names import Names
 from glmreport.fitting.outcome import check_design, code_outcome, for_categories
+from glmreport.fitting.terms import check_references, columns_of_part, outcome_values
 from glmreport.inference.rule import Analysis
 from glmreport.inference.settings import SEED, Settings
 from glmreport.models.family import Family
@@ -89,13 +90,16 @@ def fit(
     sandwich = "HC3" if robust is True else str(robust).upper() if robust else None
     settings = Settings(ci, draws, level, seed, sandwich, cluster)
     parsed, names = formulas.parse(formula), callers_names()
+    check_functions(formula, names)
     columns = frames.column_names(data)
     parts = _parts(parsed, kind, exposure, offset, quadrature)
     outcome = Syntax(parsed.outcome, columns, names)
     terms = [factor for part in parts for factor in formulas.factors_in(part, columns, names)]
     variables = [name for term in terms for name in term.variables]
-    if outcome.bare in variables:
-        raise SpecificationError(f"{outcome.bare!r} is the outcome, so it cannot be a predictor.")
+    if len(outcome.variables) == 1 and outcome.variables[0] in variables:
+        raise SpecificationError(
+            f"{outcome.variables[0]!r} is the outcome, so it cannot be a predictor."
+        )
 
     amounts = {"exposure": exposure, "offset": offset, "trials": trials, "weights": freq_weights}
     groups = _columns_named(cluster=cluster, group=parsed.group)
@@ -103,21 +107,22 @@ def fit(
     frame = frames.complete_rows(everything := frames.select(data, [*used, *groups]))
     excluded = len(everything) - len(frame)
     if freq_weights:
-        excluded = int(everything[freq_weights].drop(frame.index).sum())
-        frame = frame.iloc[frames.repeats(repr(freq_weights), frame[freq_weights])]
+        weights = frames.numeric(freq_weights, everything[freq_weights], "The weights")
+        excluded = int(weights.drop(frame.index).fillna(1).sum())
+        frame = frame.iloc[frames.repeats(repr(freq_weights), weights[frame.index])]
     frame = frames.plain_frame(frame, used, [outcome, *terms])
     for role, name in ((role, name) for role, name in amounts.items() if name):
         frame[name] = frames.numeric(name, frame[name], f"The {role}")
 
     bases = dict(reference) if isinstance(reference, Mapping) else {outcome.bare: reference}
     base = bases.pop(outcome.bare, None)
-    coded = _with_references(frame.reset_index(drop=True), terms, bases)
-    built = [formulas.columns_for(part, coded, names) for part in parts]
+    check_references(bases, terms, frame)
+    built = [columns_of_part(part, frame, names, bases) for part in parts]
     if kind.kind == "ordinal":
         built[0] = tuple(column for column in built[0] if column.pieces)
     design = Design(frame, tuple(built), exposure, offset, excluded)
 
-    name, values = _outcome(outcome, frame)
+    name, values = outcome_values(outcome, frame)
     if kind.name == "linear" and (event is not None or _is_binary(name, values)):
         kind = family_named("linear-probability")
     if kind.name == "linear" and is_logged(outcome):
@@ -167,43 +172,6 @@ def _parts(
     if parsed.random is not None:
         return parsed.parts[0], parsed.random
     return parsed.parts * (family.parts // len(parsed.parts))  # as in R, one part serves both
-
-
-def _with_references(frame: pd.DataFrame, terms: list[Syntax], bases: dict) -> pd.DataFrame:
-    """Put each chosen reference level first, which is where the formula engine looks for it."""
-    factors = {
-        term.bare
-        for term in terms
-        if term.bare and (term.marked_categorical or frame[term.bare].dtype == "category")
-    }
-    for name in factors:
-        if (count := frame[name].nunique()) > frames.MOST_LEVELS:
-            raise frames.too_many_levels(name, count)
-        if count < 2:
-            raise DataError(f"{name!r} has one level in the rows used, so drop it from the model.")
-    for name, base in bases.items():
-        if name not in factors:
-            raise unknown("categorical predictor (text, or inside C()) named", name, factors)
-        variable = Variable(name, frame[name], is_factor=True)
-        order = sorted(variable.levels, key=lambda level: level != variable.checked(base))
-        frame[name] = pd.Categorical(frame[name], order)
-    return frame
-
-
-def _outcome(syntax: Syntax, frame: pd.DataFrame) -> tuple[str, pd.Series]:
-    if syntax.bare:
-        return syntax.bare, frame[syntax.bare]
-    expression = Expression(syntax, frame)
-    values = expression(frame)
-    # In statsmodels, "successes + failures" is two columns and not their sum.
-    if not isinstance(values, pd.Series) or len(formulas.terms_of(syntax.code)) > 1:
-        raise SpecificationError(
-            f"The outcome {syntax.code} must be one column. Give successes with trials=, or put "
-            "arithmetic inside I()."
-        )
-    if values.dtype.kind == "f":
-        Factor(expression).evaluate(frame)  # which refuses undefined values
-    return syntax.code, frames.plain_column(syntax.code, values)
 
 
 def _is_binary(name: str, values: pd.Series) -> bool:

@@ -10,7 +10,7 @@ from glmreport.errors import DataError, SpecificationError
 from glmreport.fitting.names import Names
 from glmreport.inference.estimates import Inference
 from glmreport.inference.rule import Analysis
-from glmreport.inference.settings import Settings
+from glmreport.inference.settings import SANDWICHES, Settings
 from glmreport.models.family import Family
 from glmreport.models.fitted import Fitted
 
@@ -48,6 +48,12 @@ class Model:
             raise SpecificationError(
                 "Multilevel models have no bootstrap. Use ci='auto', 'simulation' or 'delta'."
             )
+        own, resampled = self.analysis.own, settings.ci == "bootstrap" and not settings.cluster
+        if resampled and own and own.kind not in ("model", *SANDWICHES):
+            raise SpecificationError(
+                f"A bootstrap of rows would ignore the dependence that this result's {own.kind} "
+                "covariance allows for. Use ci='auto', 'simulation' or 'delta'."
+            )
         if settings.cluster and self.design.frame[settings.cluster].nunique() < 3:
             raise DataError(
                 f"Clustered intervals need at least three clusters, and {settings.cluster!r} has "
@@ -57,6 +63,15 @@ class Model:
             raise SpecificationError(
                 f"The limit on draws times parameters is {_MOST_DRAWN_NUMBERS:,}. Use fewer draws."
             )
+
+    def __deepcopy__(self, _: Any) -> "Model":
+        return self
+
+    def __getstate__(self) -> dict[str, Any]:
+        """The draws and the memo are made again, the same, on first use."""
+        return {name: value for name, value in vars(self).items() if name != "inference"} | {
+            "memo": {}
+        }
 
     @cached_property
     def inference(self) -> Inference:

@@ -12,9 +12,9 @@ from glmreport.design.design import Design
 from glmreport.design.engines import bare_columns, columns_of
 from glmreport.design.expression import Expression, Syntax
 from glmreport.design.matrix import Column, Columns, Factor, Piece, undefined
-from glmreport.errors import DataError, GlmReportError, SpecificationError
+from glmreport.errors import DataError, GlmReportError, SpecificationError, listing
 
-_CHANGED = (
+CHANGED = (
     "The model's design cannot be rebuilt from its data frame, which may have been changed since "
     "it was fitted. Fit it again, or use glmreport.fit."
 )
@@ -43,11 +43,13 @@ class Recovery:
                 np.arange(len(self.data)), self.dropped[self.dropped < len(frame)]
             )
             if len(self.kept) != len(source.exog):
-                raise DataError(_CHANGED)
-            self.columns = columns_of(source.model_spec, self.data, self.names)
+                raise DataError(CHANGED)
+            # OrderedModel, and the argument drop_cols, take columns out of the formula's matrix.
+            made = columns_of(source.model_spec, self.data, self.names)
+            whole = len(made) == source.exog.shape[1]
+            self.columns = tuple(c for c in made if whole or c.name in source.xnames)
         else:
-            labels = [str(name) for name in source.xnames[: source.exog.shape[1]]]
-            self.data = pd.DataFrame(source.exog, columns=labels)
+            self.data = _matrix_as_frame(self.model)
             self.kept = np.arange(len(self.data))
             self.columns = bare_columns(self.data)
 
@@ -55,25 +57,26 @@ class Recovery:
     def has_formula(self) -> bool:
         return getattr(self.model.data, "model_spec", None) is not None
 
-    def used(self, name: str) -> pd.Series:
-        return frames.select(self.data, [name])[name].iloc[self.kept]
-
     def name_of(self, values: Any, default: str, logged: bool = False) -> str:
         """The column that holds `values`, or else a new one."""
-        wanted = pd.Series(np.exp(values) if logged else np.asarray(values), self.kept)
+        values = np.exp(values) if logged else np.asarray(values)
+        wanted = pd.Series(np.broadcast_to(values, len(self.kept)), self.kept, copy=True)
         numeric = wanted.dtype.kind in "iuf"
         for name in self.data.columns[~self.data.columns.duplicated(keep=False)]:
-            column = self.data[name].iloc[self.kept]
+            column = frames.as_numbers(self.data[name].iloc[self.kept])
             if numeric and column.dtype.kind in "iuf":
                 numbers = column.to_numpy(dtype=float, na_value=np.nan)
                 if np.allclose(numbers, wanted, rtol=1e-12, atol=0):
                     return name
             elif not numeric and column.astype(object).equals(wanted.astype(object)):
                 return name
-        while default in self.data.columns:
+        while default in self.data.columns or default in self.added:
             default += "_"
         self.added[default] = wanted
         return default
+
+    def _everything(self) -> pd.DataFrame:
+        return pd.concat([self.data, pd.DataFrame(self.added, self.data.index)], axis=1)
 
     def match(self, matrix: Array, labels: list[str]) -> Columns:
         """Columns for a second design, which statsmodels keeps only as numbers and names."""
@@ -85,11 +88,20 @@ class Recovery:
                 found.append(Column("Intercept"))
             else:
                 found.append(same[0] if same else Column(label, (self._piece(label, values),)))
-        return tuple(found)
+        if self.has_formula:
+            return tuple(found)
+        # A square or a product may stand in this design alone.
+        own = [column.variables[0] for column in found if column.pieces]
+        bare = self._everything()[list(dict.fromkeys([*self.data.columns, *own]))]
+        read = {column.name: column for column in bare_columns(bare)}
+        return tuple(
+            c if not c.pieces or c in self.columns else read[c.variables[0]] for c in found
+        )
 
     def _piece(self, label: str, values: Array) -> Piece:
-        for code in (label, self.name_of(values, label)):
-            frame = self.data.assign(**self.added)
+        for code in (label, None):
+            code = code or self.name_of(values, label)
+            frame = self._everything()
             try:
                 factor = Factor(Expression(Syntax(code, frame.columns, self.names), frame))
                 rebuilt = factor.evaluate(frame.iloc[self.kept])[:, 0]
@@ -113,11 +125,11 @@ class Recovery:
     ) -> Design:
         variables = [name for part in parts for column in part for name in column.variables]
         used = list(dict.fromkeys([*variables, *outcome, *filter(None, [exposure, offset])]))
-        everything = frames.select(self.data.assign(**self.added), [*used, *groups])
+        everything = frames.select(self._everything(), [*used, *groups])
         self._check_dropped(everything[[name for name in used if name not in self.added]], parts)
         frame = everything.iloc[self.kept] if len(self.dropped) else everything
         if frame[used].isna().to_numpy().any():
-            raise DataError(_CHANGED)
+            raise DataError(CHANGED)
         for name in groups:
             if missing := int(frame[name].isna().sum()):
                 raise DataError(f"{name!r} is missing in {missing:,} of the rows that were fitted.")
@@ -125,11 +137,13 @@ class Recovery:
         plain = frames.plain_frame(frame, used, [factor.expression for factor in factors])
         exclusive = {} if self.has_formula else _exclusive(plain[list(dict.fromkeys(variables))])
         design = Design(plain, tuple(parts), exposure, offset, len(self.dropped), exclusive)
+        if len(self.columns) != self.model.data.exog.shape[1]:
+            raise DataError(CHANGED)
         for ours, theirs in zip(
             design.fitted_rows.matrices[0].T, self.model.data.exog.T, strict=True
         ):
             if not np.array_equal(ours, theirs) and not np.allclose(ours, theirs):
-                raise DataError(_CHANGED)
+                raise DataError(CHANGED)
         return design
 
     def _check_dropped(self, frame: pd.DataFrame, parts: list[Columns]) -> None:
@@ -143,8 +157,25 @@ class Recovery:
                 raise undefined(expression.code, lost)
 
 
+def _matrix_as_frame(model: Any) -> pd.DataFrame:
+    source = model.data
+    # Some models add the names of other parameters, before or after the columns' own.
+    names = getattr(source.orig_exog, "columns", None)
+    if names is None:
+        names = source.xnames[getattr(model, "k_inflate", 0) :][: source.exog.shape[1]]
+    frame = pd.DataFrame(source.exog, columns=[str(name) for name in names], copy=True)
+    return frames.select(frame, frame.columns)  # which refuses a name that is used twice
+
+
 def _exclusive(frame: pd.DataFrame) -> dict[str, tuple[str, ...]]:
     """Dummies that are never 1 together, and so stand for the levels of one variable."""
     dummies = frame.loc[:, frame.isin([0, 1]).all()]
     together = dummies.T @ dummies
-    return {name: tuple(together.index[together[name] == 0]) for name in dummies}
+    found = {name: tuple(together.index[together[name] == 0]) for name in dummies}
+    for name, others in found.items():
+        if others and (dummies[[name, *others]].sum(axis=1) == 1).all():
+            raise DataError(
+                f"The dummies {listing([name, *others])} cover every row, which leaves no "
+                "reference level. Drop one of them and add a constant, or use a formula."
+            )
+    return found

@@ -32,6 +32,10 @@ def unsupported(what: str) -> SpecificationError:
     return SpecificationError(f"{what} is not supported. The supported models are {SUPPORTED}.")
 
 
+def flat_params(result: Any) -> Array:
+    return np.array(result.params, dtype=float).ravel(order="F")
+
+
 def _with_root(params: Array) -> Array:
     return np.append(params[:-1], np.sqrt(max(params[-1] - FLOOR, 0)))
 
@@ -48,6 +52,8 @@ def _glm(model: Any, result: Any) -> Translation:
         "log": "log-binomial",
     }
     scaled = result.scale != 1
+    if link != "log" and getattr(model, "exposure", None) is not None:
+        raise unsupported(f"An exposure with the {link} link")
     names = {
         "Gaussian": "linear",
         "Binomial": binomial.get(link, ""),
@@ -143,8 +149,16 @@ def translate(result: Any) -> Translation:
     name = type(result.model).__name__
     if name not in _READERS:
         raise unsupported(f"The model {name}")
-    if type(result).__name__.startswith(("L1", "Regularized")):
+    penalty = getattr(result.model, "fe_pen", None) or getattr(result.model, "cov_pen", None)
+    if type(result).__name__.startswith(("L1", "Regularized")) or penalty:
         raise unsupported("A regularized fit")
+    limits = (
+        getattr(result, "constraints", None),
+        getattr(result.model, "constraint", None),
+        getattr(result.model, "_freepat", None),
+    )
+    if any(limit is not None for limit in limits):
+        raise unsupported("A fit with constraints on its parameters")
     if name == "MixedLM" and result.model.k_vc:
         raise unsupported("A MixedLM with variance components (more than one grouping factor)")
     if result.model.exog is None:

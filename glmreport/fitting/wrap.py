@@ -18,16 +18,15 @@ from glmreport.fitting.model import Model
 from glmreport.fitting.names import Names
 from glmreport.fitting.outcome import check_design, for_categories
 from glmreport.fitting.recovery import Recovery
-from glmreport.fitting.translation import Translation, translate, unsupported
+from glmreport.fitting.translation import Translation, flat_params, translate, unsupported
+from glmreport.fitting.wrapped_covariance import cluster_groups, own_covariance, stated_kind
 from glmreport.fitting.wrapped_outcome import read_outcome
-from glmreport.inference import covariance
-from glmreport.inference.covariance import Covariance
 from glmreport.inference.rule import Analysis
 from glmreport.inference.settings import SANDWICHES, Settings
 from glmreport.models.fitted import Fitted, adopt
 from glmreport.models.likelihood import Likelihood
-from glmreport.models.linear_mixed import from_mixedlm
-from glmreport.models.multilevel import multilevel_likelihood
+from glmreport.models.linear_mixed import adopt_linear_mixed
+from glmreport.models.multilevel import group_codes, multilevel_likelihood
 
 _wrapped: WeakKeyDictionary[Any, Model] = WeakKeyDictionary()
 
@@ -87,13 +86,18 @@ def wrap(
 
 def _read(result: Any, cluster: Any) -> tuple[Model, list[Any]]:
     translation, model = translate(result), result.model
-    source, kind = Recovery(model, callers_names()), type(model).__name__
-    stated = "GEE" if kind == "GEE" else getattr(result, "cov_type", "nonrobust")
-    robust = stated not in ("nonrobust", "fixed scale") or cluster is not None
+    source, kind, stated = (
+        Recovery(model, callers_names()),
+        type(model).__name__,
+        stated_kind(result),
+    )
+    robust = stated != "model" or cluster is not None
     family, response, outcome = read_outcome(source, translation.family, robust)
     family = for_categories(family, response)
     own_groups = _own_groups(result, source)
-    groups = own_groups if cluster is None or kind == "GEE" else _clusters(source, cluster)
+    groups = own_groups if cluster is None else _clusters(source, cluster)
+    if groups != own_groups and kind in ("GEE", "MixedLM"):
+        raise SpecificationError(f"A {kind} result has its own groups, so leave out cluster.")
     exposure, offset = (getattr(model, name, None) for name in ("exposure", "offset"))
     design = source.design(
         [source.columns, *_second_part(source, family.parts)],
@@ -108,20 +112,18 @@ def _read(result: Any, cluster: Any) -> tuple[Model, list[Any]]:
         design, response = replace(design, frame=design.frame.iloc[rows]), response.take(rows)
     check_design(design, family)
 
-    settings, own = Settings(cluster=groups), None
+    settings, own = Settings(cluster=None if kind == "MixedLM" else groups), None
     if kind == "MixedLM":
         likelihood = multilevel_likelihood(family, design.fitted_rows, response)
-        codes = design.frame[own_groups].factorize(sort=True)[0]
-        fitted = from_mixedlm(result, likelihood, str(own_groups), codes, np.asarray(result.cov_re))
-        settings = Settings(cluster=None if cluster is None else groups)
+        codes = group_codes(likelihood, design, str(groups))
+        fitted = adopt_linear_mixed(result, likelihood, str(groups), codes)
     else:
-        fitted = _adopt(
-            result, translation, Likelihood(family, design.fitted_rows, response), design
-        )
+        likelihood = Likelihood(family, design.fitted_rows, response)
+        fitted = _adopt(result, translation, likelihood, design)
         if groups == own_groups:
-            own = _own_covariance(result, translation, fitted, stated)
-        if own is None and stated.upper() in SANDWICHES:
-            settings = replace(settings, robust=stated.upper())
+            own = own_covariance(result, translation, fitted)
+            if own is None and stated in SANDWICHES:
+                settings = replace(settings, robust=stated)
     formula = (
         getattr(model, "formula", None) or f"{response.name} ~ {' + '.join(design.predictors)}"
     )
@@ -130,18 +132,16 @@ def _read(result: Any, cluster: Any) -> tuple[Model, list[Any]]:
     return wrapped, list(source.data.columns)
 
 
-def _flat(result: Any) -> Array:
-    return np.asarray(result.params, dtype=float).ravel(order="F")
-
-
 def _adopt(result: Any, translation: Translation, likelihood: Likelihood, design: Design) -> Fitted:
-    params = translation.params(_flat(result))
+    params = translation.params(flat_params(result))
     if type(result.model).__name__ != "GEE":
         return adopt(likelihood, design, params)
     fitted = adopt(likelihood, design, params, exact=False)
     if not result.converged:
         raise FitError("This GEE did not converge. Fit it again with a larger maxiter.")
-    return replace(fitted, known_loglik=np.nan, equations=partial(_equations, fitted, result.model))
+    # Computed now, because fitting the user's model again would change its working correlation.
+    equations = partial(tuple, _equations(fitted, result.model))
+    return replace(fitted, known_loglik=np.nan, equations=equations)  # type: ignore[arg-type]
 
 
 def _equations(fitted: Fitted, model: Any) -> tuple[Array, Array]:
@@ -149,10 +149,8 @@ def _equations(fitted: Fitted, model: Any) -> tuple[Array, Array]:
     functions, slopes, eta = [], [], fitted.etas[0]
     for number, label in enumerate(model.group_labels):
         rows = model.group_indices[label]
-        mean, slope = (
-            model.family.link.inverse(eta[rows]),
-            model.mean_deriv(model.exog[rows], eta[rows]),
-        )
+        mean = model.family.link.inverse(eta[rows])
+        slope = model.mean_deriv(model.exog[rows], eta[rows])
         sd, sides = np.sqrt(model.family.variance(mean)), (slope, model.endog[rows] - mean)
         solved = model.cov_struct.covariance_matrix_solve(mean, number, sd, sides)
         slopes.append(slope.T @ solved[0])
@@ -163,15 +161,15 @@ def _equations(fitted: Fitted, model: Any) -> tuple[Array, Array]:
 def _own_groups(result: Any, source: Recovery) -> str | None:
     if type(result.model).__name__ in ("GEE", "MixedLM"):
         return source.name_of(result.model.groups, "group")
-    if getattr(result, "cov_type", "").lower() != "cluster":
-        return None
-    groups = np.asarray(result.cov_kwds["groups"]).squeeze()
-    return source.name_of(groups, "cluster") if groups.ndim == 1 else None
+    clustered = stated_kind(result) == "cluster"
+    return source.name_of(cluster_groups(result), "cluster") if clustered else None
 
 
 def _clusters(source: Recovery, cluster: Any) -> str:
     if isinstance(cluster, str):
         return cluster
+    if np.ndim(cluster) != 1:
+        raise SpecificationError("cluster is the name of one column, or one value for each row.")
     values = pd.Series(cluster).to_numpy()
     if len(values) == len(source.kept) + len(source.dropped):
         values = np.delete(values, source.dropped)
@@ -192,36 +190,3 @@ def _second_part(source: Recovery, parts: int) -> list[Columns]:
         raise unsupported("A zero part whose rows differ from the count part's")
     labels = [name.removeprefix("inflate_") for name in model.exog_names[: model.k_inflate]]
     return [source.match(model.exog_infl, labels)]
-
-
-def _own_covariance(
-    result: Any, translation: Translation, fitted: Fitted, stated: str
-) -> Covariance | None:
-    """The result's covariance, or None where ours is the same one computed more reliably."""
-    model, response = result.model, fitted.likelihood.response
-    kind, plain = type(model).__name__, stated in ("nonrobust", "fixed scale")
-    if kind not in ("OLS", "GLM", "GEE") and (plain or kind.startswith("ZeroInflated")):
-        return None
-    weighted = fitted.likelihood.n != len(model.endog)
-    # statsmodels has the wrong dispersion for trials, and squares frequency weights in a sandwich.
-    if (plain and response.trials is not None and fitted.family.dispersed) or (
-        weighted and not plain
-    ):
-        return None
-    if plain and fitted.family.robust:
-        return None
-    theirs, matrix = _flat(result), np.asarray(result.cov_params())
-    steps = np.diag(1e-4 * np.sqrt(np.abs(np.diag(matrix))) + 1e-150)
-    moves = [
-        translation.params(theirs + step) - translation.params(theirs - step) for step in steps
-    ]
-    slopes = np.transpose(moves) / (2 * np.diag(steps))
-    df = (
-        (getattr(result, "df_resid_inference", None) or result.df_resid) if result.use_t else np.inf
-    )
-    name = "model" if plain else stated.upper() if stated.upper() in SANDWICHES else stated
-    if name in SANDWICHES and kind != "OLS":
-        name = "HC0"  # which is what statsmodels computes for all four
-    if kind == "GEE" and result.cov_type == "naive":
-        name = "model"
-    return covariance.given(fitted, name, slopes @ matrix @ slopes.T, df)

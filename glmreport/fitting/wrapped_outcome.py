@@ -14,7 +14,7 @@ from glmreport.design.response import Response, is_logged
 from glmreport.design.variables import Variable
 from glmreport.errors import DataError
 from glmreport.fitting.outcome import code_outcome
-from glmreport.fitting.recovery import Recovery
+from glmreport.fitting.recovery import CHANGED, Recovery
 from glmreport.fitting.translation import unsupported
 from glmreport.models.family import Family
 from glmreport.models.registry import family_named
@@ -27,9 +27,9 @@ def read_outcome(
     model = source.model
     name, raw, syntax = _raw(source)
     columns = list(syntax.variables) if syntax else []
-    y = np.asarray(model.endog, dtype=float)
+    y = np.array(model.endog, dtype=float)  # a copy, since it can be a view of the user's data
     if family.kind in ("ordinal", "nominal"):
-        return family, Response(name, y, None, _categories(model, raw, y)), columns
+        return family, Response(name, y, None, _categories(source, family, name, raw, y)), columns
     trials = _trials(model, family)
     if trials is not None:
         hits = pd.Series(y * trials).round(6)
@@ -47,13 +47,12 @@ def read_outcome(
     if family.kind == "binary":
         if not binary:
             raise DataError(
-                f"statsmodels needs a binary outcome coded 0 and 1, but {name!r} runs from "
-                f"{y.min():g} to {y.max():g}, so this result is meaningless. Recode it, give "
-                "successes with their trials, or use glmreport.fit."
+                f"A binary outcome in statsmodels must be coded 0 and 1, but {name!r} has other "
+                f"values, from {y.min():g} to {y.max():g}. Recode it, give a proportion's trials "
+                "as var_weights, or use glmreport.fit."
             )
         code_outcome(family, name, pd.Series(y), None, None)
-        values = tuple(Variable(name, raw[y == outcome]).levels[0] for outcome in (0, 1))
-        return family, Response(name, y, None, values), columns
+        return family, Response(name, y, None, _values(name, raw, y, 2)), columns
     if family.name == "linear" and syntax and is_logged(syntax):
         family, name = family_named("linear", logged=True), columns[0]
     lenient = replace(family, dispersed=family.dispersed or robust)  # which allows fractions
@@ -66,11 +65,13 @@ def _raw(source: Recovery) -> tuple[str, pd.Series, Syntax | None]:
     if not source.has_formula:
         original = model.data.orig_endog
         first = pd.DataFrame(original).iloc[:, 0]
-        return (
-            first.name if isinstance(first.name, str) else "y",
-            first.reset_index(drop=True),
-            None,
-        )
+        name = first.name if isinstance(first.name, str) else "y"
+        if hasattr(model, "labels") and isinstance(model.labels, pd.Index):
+            # OrderedModel keeps only the codes of a Categorical.
+            first = pd.Series(pd.Categorical.from_codes(model.endog, model.labels, ordered=True))
+        elif hasattr(model, "labels"):
+            first = pd.Series(model.labels[model.endog])
+        return name, frames.plain_column(name, first.reset_index(drop=True)), None
     code = formulas.terms_of(formulas.parse(str(model.formula)).outcome)[0]
     syntax = Syntax(code, source.data.columns, source.names)
     values = pd.Series(Expression(syntax, source.data)(source.data))
@@ -81,15 +82,28 @@ def _raw(source: Recovery) -> tuple[str, pd.Series, Syntax | None]:
     return name, frames.plain_column(name, values.iloc[source.kept]), syntax
 
 
-def _categories(model: Any, raw: pd.Series, y: Any) -> tuple[Any, ...]:
+def _values(name: str, raw: pd.Series, y: Any, count: int) -> tuple[Any, ...]:
     """The user's value for each of statsmodels' codes 0, 1, 2 and so on."""
-    if np.ndim(model.data.orig_endog) == 2 and np.shape(model.data.orig_endog)[1] > 1:
-        return tuple(model._ynames_map.values())
-    codes = range(len(getattr(model, "labels", ())) or int(y.max()) + 1)
-    found = [Variable("", raw[y == code]).levels for code in codes]
-    if any(len(levels) != 1 for levels in found):
-        raise DataError("A category of the outcome has no rows. Drop it, and fit the model again.")
+    found = [Variable(name, raw[y == code]).levels for code in range(count)]
+    if not all(found):
+        raise DataError(
+            f"A category of {name!r} has no rows. Drop it, as with "
+            ".cat.remove_unused_categories(), and fit the model again."
+        )
+    if any(len(levels) > 1 for levels in found):
+        raise DataError(CHANGED)
     return tuple(levels[0] for levels in found)
+
+
+def _categories(source: Recovery, family: Family, name: str, raw: pd.Series, y: Any) -> tuple:
+    model = source.model
+    if family.kind == "ordinal":
+        values = _values(name, raw, y, len(model.labels))
+        code_outcome(family, name, raw, None, None)  # which refuses text that has no order
+        return values
+    if not source.has_formula and np.shape(model.data.orig_endog)[1:] > (1,):
+        raw = pd.Series(y).map(model._ynames_map)  # the names of the user's own dummies
+    return _values(name, raw, y, model.J)
 
 
 def _trials(model: Any, family: Family) -> Any:

@@ -15,6 +15,8 @@ from glmreport.models.likelihood import Likelihood, Objective
 from glmreport.models.newton import maximize
 from glmreport.models.threads import one_blas_thread
 
+NEGLIGIBLE_GAIN = 0.005  # in log likelihood, which is a tenth of a standard error
+
 
 @dataclass(frozen=True)
 class Grouping:
@@ -105,17 +107,23 @@ def adopt(likelihood: Likelihood, design: Design, params: Array, exact: bool = T
         clear = usable and np.linalg.eigvalsh(information)[0] > 1e-7 * likelihood.n
         if clear and np.abs(np.linalg.solve(information, score)).max() < 1e-6 * np.abs(point).max():
             return _finish(likelihood, params, information)
-        best = _maximum(objective, likelihood, design)
+        # A mixture can have several summits, so the one nearest to these estimates is looked for.
+        (best,), (near,) = maximize(objective, point, ones)
+        best = best if near else _maximum(objective, likelihood, design)
         fitted = _finish(likelihood, params, information) if usable else None
         theirs, most = objective.loglik(np.array([point, best]), ones.repeat(2, axis=0))
-    # A gain of 0.005 is a tenth of a standard error.
-    if fitted is None or (exact and not (most - theirs) / fitted.dispersion < 0.005):
-        raise FitError(
-            "This statsmodels result did not converge: its log likelihood is "
-            f"{most - theirs:,.2f} below the maximum, so its estimates are wrong. Fit the model "
-            "with glmreport.fit, or again in statsmodels with method='bfgs' and a larger maxiter."
-        )
+    if fitted is None or (exact and not (most - theirs) / fitted.dispersion < NEGLIGIBLE_GAIN):
+        raise short_of_maximum(most - theirs)
     return fitted
+
+
+def short_of_maximum(gap: float) -> FitError:
+    state = f"{gap:,.3f} below the maximum" if np.isfinite(gap) else "undefined"
+    return FitError(
+        f"This statsmodels result did not converge: its log likelihood is {state}, so its "
+        "estimates are wrong. Fit the model with glmreport.fit, or again in statsmodels with "
+        "another method and a larger maxiter."
+    )
 
 
 def _maximum(objective: Objective, likelihood: Likelihood, design: Design) -> Array:

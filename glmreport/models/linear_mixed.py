@@ -1,71 +1,128 @@
 """Linear mixed models, estimated by statsmodels' MixedLM."""
 
 import warnings
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.linalg import block_diag
 
 from glmreport.design import Array
-from glmreport.errors import FitError
-from glmreport.models.fitted import Fitted, Grouping, square_root
+from glmreport.errors import DataError, FitError
+from glmreport.models.fitted import NEGLIGIBLE_GAIN, Fitted, Grouping, short_of_maximum, square_root
 from glmreport.models.likelihood import Likelihood
 
 _NEGLIGIBLE = 1e-4  # a variance this small, against the residual's, is at zero
+_NO_MAXIMUM = (
+    "The linear mixed model did not converge. Check that the outcome varies within groups, and "
+    "simplify the random effects."
+)
+
+
+class _Solution(NamedTuple):
+    beta: Array
+    between: Array
+    scale: float
+    loglik: float
+    reml: bool
 
 
 def fit_linear_mixed(likelihood: Likelihood, group: str, codes: Array) -> Fitted:
+    """By restricted maximum likelihood, with the standard errors that lme4 gives."""
+    return _fitted(likelihood, group, codes, _solve(likelihood, codes, reml=True))
+
+
+def adopt_linear_mixed(result: Any, likelihood: Likelihood, group: str, codes: Array) -> Fitted:
+    """Take a MixedLM result as it is. Its own flag errs both ways, so it is fitted again."""
+    beta, reml = np.array(result.fe_params), result.model.reml
+    theirs = _Solution(beta, np.array(result.cov_re), float(result.scale), float(result.llf), reml)
+    gap = _solve(likelihood, codes, reml).loglik - theirs.loglik
+    if not -np.inf < gap < NEGLIGIBLE_GAIN:
+        raise short_of_maximum(gap)
+    covariance = np.array(result.cov_params())[: len(beta), : len(beta)]
+    return _fitted(likelihood, group, codes, theirs, covariance)
+
+
+def _solve(likelihood: Likelihood, codes: Array, reml: bool) -> _Solution:
     from statsmodels.regression.mixed_linear_model import MixedLM
 
-    (fixed, random), offset = likelihood.rows.matrices, likelihood.rows.offset
-    y = likelihood.response.y - (0 if offset is None else offset)
-    # MixedLM's optimizers need the random effects on a common scale.
-    turn = np.linalg.inv(np.linalg.qr(random / np.sqrt(len(y)), mode="r"))
-    model = MixedLM(y, fixed, codes, exog_re=random @ turn)
-    with warnings.catch_warnings(action="ignore"):
-        result = model.fit(method=["bfgs", "powell"], gtol=1e-7, ftol=1e-12, xtol=1e-8)
-    return from_mixedlm(result, likelihood, group, codes, turn @ result.cov_re @ turn.T)
+    fixed, random = likelihood.rows.matrices
+    # MixedLM's optimizers and its tests of rank need the columns on a common scale.
+    to_beta, to_effects = (
+        np.linalg.inv(np.linalg.qr(matrix / np.sqrt(len(codes)), mode="r"))
+        for matrix in (fixed, random)
+    )
+    _check_identified(random @ to_effects, codes)
+    model = MixedLM(_outcome(likelihood), fixed @ to_beta, codes, exog_re=random @ to_effects)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            result = model.fit(
+                reml=reml, method=["bfgs", "powell"], gtol=1e-7, ftol=1e-12, xtol=1e-8
+            )
+    except np.linalg.LinAlgError as error:
+        raise FitError(_NO_MAXIMUM) from error
+    if not result.converged or not result.cov_re.max() < 1e8 * result.scale:
+        raise FitError(_NO_MAXIMUM)
+    # The restricted likelihood depends on the units of the fixed effects.
+    loglik = result.llf + reml * np.linalg.slogdet(to_beta)[1]
+    between = to_effects @ result.cov_re @ to_effects.T
+    return _Solution(to_beta @ result.fe_params, between, float(result.scale), float(loglik), reml)
 
 
-def from_mixedlm(
-    result: Any, likelihood: Likelihood, group: str, codes: Array, between: Array
+def _outcome(likelihood: Likelihood) -> Array:
+    offset = likelihood.rows.offset
+    return likelihood.response.y - (0 if offset is None else offset)
+
+
+def _by_group(left: Array, right: Array, codes: Array) -> Array:
+    sums = [[np.bincount(codes, a * b) for b in right.T] for a in left.T]
+    return np.moveaxis(np.array(sums), -1, 0)
+
+
+def _check_identified(random: Array, codes: Array) -> None:
+    """No change in the variances may leave every group's ZΣZ′ + σ²I as it was."""
+    gram, effects = _by_group(random, random, codes), np.eye(random.shape[1])
+    unshrunk = np.broadcast_to(effects, gram.shape)
+    information = _variance_information(effects, 1.0, gram, unshrunk, len(codes))
+    scale = np.sqrt(np.diag(information)) + 1e-150
+    if np.linalg.eigvalsh(information / np.outer(scale, scale))[0] < 1e-11:
+        raise DataError(
+            "The groups cannot show all the random effects' variances: a variable with a random "
+            "slope never changes within a group, or there are no more rows in a group than random "
+            "effects. Remove a random slope."
+        )
+
+
+def _fitted(
+    likelihood: Likelihood, group: str, codes: Array, solution: _Solution, own: Array | None = None
 ) -> Fitted:
     """Fixed effects and variances are taken as independent, which they are in expectation."""
-    if not result.converged:
-        raise FitError(
-            "The linear mixed model did not converge. Simplify its random effects, or centre and "
-            "scale the predictors that have random slopes."
-        )
-    (fixed, random), scale = likelihood.rows.matrices, float(result.scale)
-    beta, count = np.asarray(result.fe_params), codes.max() + 1
-
-    def by_group(left: Array, right: Array) -> Array:
-        sums = [[np.bincount(codes, a * b) for b in right.T] for a in left.T]
-        return np.moveaxis(np.array(sums), -1, 0)
-
-    gram, cross = by_group(random, random), by_group(random, fixed)
+    (fixed, random), (beta, between, scale, loglik, reml) = likelihood.rows.matrices, solution
+    gram, cross = _by_group(random, random, codes), _by_group(random, fixed, codes)
     shrink = np.linalg.inv(scale * np.eye(len(between)) + between @ gram)
     relative = np.linalg.eigvals(between @ gram.sum(axis=0) / len(codes)).real / scale
     singular = bool(relative.min() < _NEGLIGIBLE)
-    if singular:  # where statsmodels' Hessian cannot be trusted
+    # At the boundary, statsmodels' Hessian cannot be trusted.
+    if own is None or singular or not np.isfinite(own).all() or (np.diag(own) <= 0).any():
         lost = np.einsum("gai,gab,gbj->ij", cross, shrink @ between, cross, optimize=True)
         covariance = scale * np.linalg.inv(fixed.T @ fixed - lost)
     else:
-        covariance = np.asarray(result.cov_params())[: len(beta), : len(beta)]
+        covariance = own
+    if relative.max() < _NEGLIGIBLE and own is None:
+        between = np.zeros_like(between)
     upper = np.asarray(np.linalg.qr(square_root(between).T, mode="r"))
     factor = upper.T * np.copysign(1, np.diag(upper))
-    residuals = np.asarray(result.model.endog) - fixed @ beta
-    modes = (shrink @ between @ by_group(random, residuals[:, None]))[..., 0]
+    residuals = _outcome(likelihood) - fixed @ beta
+    modes = (shrink @ between @ _by_group(random, residuals[:, None], codes))[..., 0]
     information = _variance_information(factor, scale, gram, shrink, len(codes))
     if singular:  # L is then held, since the likelihood is flat in it to first order
         variances = block_diag(0 * information[:-1, :-1], 1 / information[-1, -1])
     else:
         variances = np.linalg.inv(information)
     params = np.concatenate([beta, factor[np.tril_indices(len(factor))], [np.sqrt(scale)]])
-    rule = "restricted maximum likelihood" if result.model.reml else "maximum likelihood"
-    grouping = Grouping(group, codes, modes.reshape(count, -1), rule, None, singular)
+    rule = "restricted maximum likelihood" if reml else "maximum likelihood"
+    grouping = Grouping(group, codes, modes, rule, None, singular)
     root = square_root(block_diag(covariance, variances))
-    return Fitted(likelihood, params, root, scale, grouping, float(result.llf))
+    return Fitted(likelihood, params, root, scale, grouping, loglik)
 
 
 def _variance_information(factor: Array, scale: float, gram: Array, shrink: Array, n: int) -> Array:

@@ -24,6 +24,10 @@ class Link:
     slopes: Callable[[Array, Array], tuple[Any, Any]]
     complement: Callable[[Any], Any] | None = None
 
+    def __reduce__(self) -> str:
+        """Links are told apart by identity, so a pickle holds only the constant's name."""
+        return self.name.upper()
+
 
 def expit(eta: Array) -> Array:
     """The logistic function; several times as fast as SciPy's, which has no vector form."""

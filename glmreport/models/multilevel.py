@@ -88,6 +88,11 @@ def _sd(etas: list[Array]) -> Array:
 
 
 def multilevel_likelihood(family: Family, rows: Rows, response: Response) -> Likelihood:
+    if family.name == "linear-probability":
+        raise SpecificationError(
+            f"{response.name!r} is binary, so its multilevel model is family='logistic'. For a "
+            "linear probability model, use cluster= for the groups."
+        )
     if (family.name, family.link.name) not in _SUPPORTED:
         raise SpecificationError(
             "Random effects are available for the families 'logistic', 'poisson' (log link) and "
@@ -104,18 +109,29 @@ def multilevel_likelihood(family: Family, rows: Rows, response: Response) -> Lik
     return Likelihood(mixed, rows, response)
 
 
+def group_codes(likelihood: Likelihood, design: Design, group: str) -> Array:
+    codes, kind = design.frame[group].factorize(sort=True)[0], likelihood.family.kind
+    count = int(codes.max()) + 1
+    one_each = count == len(codes) and kind != "count" and likelihood.response.trials is None
+    if count < 3 or one_each:
+        raise DataError(
+            f"Random effects need at least three groups, and groups with several rows, but "
+            f"{group!r} has {count:,} groups in {len(codes):,} rows."
+        )
+    if group in design.variables and design.variables[group].categorical:
+        raise SpecificationError(
+            f"{group!r} is both a categorical predictor and the grouping factor, which leaves its "
+            "random effects nothing to explain. Keep it as one of the two."
+        )
+    return codes
+
+
 def estimate_multilevel(
     likelihood: Likelihood, design: Design, group: str, points: int | None
 ) -> Fitted:
     family, rows, response = likelihood.family, likelihood.rows, likelihood.response
     assert isinstance(family, Multilevel)
-    codes = design.frame[group].factorize(sort=True)[0]
-    one_each = codes.max() + 1 == len(codes) and family.kind != "count" and response.trials is None
-    if codes.max() < 2 or one_each:
-        raise DataError(
-            f"Random effects need at least three groups, and groups with several rows, but "
-            f"{group!r} has {codes.max() + 1:,} groups in {len(codes):,} rows."
-        )
+    codes = group_codes(likelihood, design, group)
     # Separation is the same with random effects as without, and is named there.
     estimate(Likelihood(family.conditional, Rows(rows.matrices[:1], rows.offset), response), design)
     if family.kind == "continuous":

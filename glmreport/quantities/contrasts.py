@@ -45,7 +45,10 @@ class Comparison:
             pairs = list(combinations(default_values(variable), 2))
         elif values in ("unit", "sd") and not variable.categorical:
             step = 1.0 if values == "unit" else variable.sd
-            return Comparison(name, [(variable.mean, variable.mean + step)], step, second)
+            start = (
+                1 if name == design.exposure and name not in design.predictors else variable.mean
+            )
+            return Comparison(name, [(start, start + step)], step, second)
         else:
             steps = [] if variable.categorical else ["unit", "sd"]
             raise unknown(
@@ -65,9 +68,7 @@ class Comparison:
                 f"That is more than the limit of {MOST_GRID_ROWS:,} contrasts."
             )
         rows = grid.iloc[np.arange(len(grid)).repeat(len(self.pairs))].reset_index(drop=True)
-        grids = (
-            [rows.assign(**{self.across[0]: v}) for v in self.across[1:]] if self.across else [rows]
-        )
+        grids = [_with(rows, self.across[0], v) for v in self.across[1:]] if self.across else [rows]
         return scenario.compare([side for each in grids for side in self._sides(each)], scale)
 
     def _sides(self, rows: pd.DataFrame) -> list[Side]:
@@ -75,7 +76,14 @@ class Comparison:
             return [Side(rows), Side(rows, self.variable, lambda values: (values + step, 1.0))]
         repeats = len(rows) // len(self.pairs)
         ends = zip(*self.pairs, strict=True)
-        return [Side(rows.assign(**{self.variable: list(end) * repeats})) for end in ends]
+        return [Side(_with(rows, self.variable, list(end) * repeats)) for end in ends]
+
+
+def _with(rows: pd.DataFrame, name: str, values: Any) -> pd.DataFrame:
+    """As `assign`, which cannot take a variable named "self"."""
+    rows = rows.copy(deep=False)
+    rows[name] = values
+    return rows
 
 
 def _across(design: Design, name: str, across: Any) -> tuple[str, Any, Any] | None:

@@ -1,7 +1,7 @@
 """The values at which a model is evaluated. Default ones never leave the data."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from itertools import product
 from typing import Any
 
@@ -17,9 +17,7 @@ At = Mapping[str, Any] | None
 
 
 def listed(values: Any) -> list[Any]:
-    return (
-        list(values) if isinstance(values, Iterable) and not isinstance(values, str) else [values]
-    )
+    return list(values) if np.iterable(values) and not isinstance(values, str) else [values]
 
 
 def checked(design: Design, at: At) -> dict[str, list[Any]]:

@@ -52,7 +52,12 @@ class Scenario:
         """The typical value of each variable other than `names` and a mere exposure."""
         design = self.model.design
         free = [*design.predictors, *filter(None, [design.offset])]
-        return {name: design.variables[name].typical for name in free if name not in names}
+        cleared = {other for name in names for other in design.exclusive.get(name, ())}
+        return {
+            name: 0 if name in cleared else design.variables[name].typical
+            for name in free
+            if name not in names
+        }
 
     def estimate(
         self, sides: Sequence[Side], combine: Callable[..., Array], scale: Scale
@@ -122,13 +127,22 @@ class Scenario:
     ) -> tuple[pd.DataFrame, Any, Any, set[str]]:
         """Apply a setting; gives the frame, the exposure, the rows' weights and what changed."""
         design, changes, weight = self.model.design, dict(setting), 1.0
-        for name, value in setting.items():
-            for other in (o for o in design.exclusive.get(name, ()) if o not in setting):
-                changes[other] = changes.get(other, frame[other]) * (1 - value)
+        # A dummy is compared with the reference level, and so its fellows are 0.
+        for name in setting:
+            for other in design.exclusive.get(name, ()):
+                if np.any(np.multiply(changes.setdefault(other, 0), setting[name])):
+                    raise SpecificationError(
+                        f"{name!r} and {other!r} are never both 1 in the data; set only one."
+                    )
         frame = frame.copy(deep=False)
         for name, value in changes.items():
             frame[name] = value
         if side.variable and side.move:
+            if side.variable == design.exposure and side.variable not in (
+                *changes,
+                *design.predictors,
+            ):
+                frame[side.variable] = 1
             changes[side.variable], weight = side.move(frame[side.variable].to_numpy(dtype=float))
             frame[side.variable] = changes[side.variable]
         return frame, changes.get(str(design.exposure), 1), weight, set(changes)

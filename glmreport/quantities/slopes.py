@@ -59,7 +59,5 @@ def slopes(
         return contrasts(
             model, variable, at=at, covariates=covariates, outcome=outcome, group=group
         )
-    if variable == design.exposure and variable not in grid:
-        grid[variable] = 1
     sides = [Side(grid, variable, partial(_nudged, focal, end)) for end in (0, 1)]
     return scenario.frame(grid, scenario.estimate(sides, lambda low, high: high - low, DIFFERENCE))

@@ -1,0 +1,79 @@
+"""Turn the two sides of a formula into a design's columns and an outcome's values."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+
+from glmreport.design import formula as formulas
+from glmreport.design import frames
+from glmreport.design.design import check_width
+from glmreport.design.expression import Expression, Syntax
+from glmreport.design.matrix import Columns, Factor
+from glmreport.design.variables import Variable
+from glmreport.errors import DataError, SpecificationError, unknown
+
+
+def columns_of_part(
+    part: str, frame: pd.DataFrame, names: Mapping[str, Any], bases: Mapping[Any, Any]
+) -> Columns:
+    """`bases` maps variables to the level that is to be their reference."""
+    terms = formulas.factors_by_term(part, list(frame.columns), names)
+    factors = {syntax.code: syntax for term in terms for syntax in term}
+    sizes = {code: _width(syntax, frame) for code, syntax in factors.items()}
+    # Before the engine builds the matrix, which might not fit in memory.
+    check_width(sum(math.prod(sizes[syntax.code] for syntax in term) for term in terms))
+    coded = frame.reset_index(drop=True)
+    for name in bases.keys() & _categorical(list(factors.values()), frame):
+        variable = Variable(name, frame[name], is_factor=True)
+        base = variable.checked(bases[name])
+        # The engine takes the first level as the reference.
+        order = sorted(variable.levels, key=lambda level: level != base)
+        coded[name] = pd.Categorical(coded[name], order)
+    return formulas.columns_for(part, coded, names)
+
+
+def check_references(bases: Mapping[Any, Any], terms: list[Syntax], frame: pd.DataFrame) -> None:
+    factors = _categorical(terms, frame)
+    for name in bases.keys() - factors:
+        raise unknown("categorical predictor (text, or inside C()) named", name, sorted(factors))
+
+
+def _categorical(terms: list[Syntax], frame: pd.DataFrame) -> set[str]:
+    return {
+        term.bare
+        for term in terms
+        if term.bare and (term.marked_categorical or frame[term.bare].dtype == "category")
+    }
+
+
+def _width(syntax: Syntax, frame: pd.DataFrame) -> int:
+    """The fewest columns that a factor makes, after refusing too few or too many levels."""
+    values = Expression(syntax, frame)(frame)
+    if not isinstance(values, pd.Series):
+        return values.shape[1]
+    if values.dtype.kind in "iufb" and not syntax.marked_categorical:
+        return 1
+    name, count = syntax.bare or syntax.code, values.nunique()
+    if count > frames.MOST_LEVELS:
+        raise frames.too_many_levels(name, count)
+    if count < 2:
+        raise DataError(f"{name!r} has one level in the rows used, so drop it from the model.")
+    return count - 1
+
+
+def outcome_values(syntax: Syntax, frame: pd.DataFrame) -> tuple[str, pd.Series]:
+    if syntax.bare:
+        return syntax.bare, frame[syntax.bare]
+    expression = Expression(syntax, frame)
+    values = expression(frame)
+    # In statsmodels, "successes + failures" is two columns and not their sum.
+    if not isinstance(values, pd.Series) or len(formulas.terms_of(syntax.code)) > 1:
+        raise SpecificationError(
+            f"The outcome {syntax.code} must be one column. Give successes with trials=, or put "
+            "arithmetic inside I()."
+        )
+    if values.dtype.kind == "f":
+        Factor(expression).evaluate(frame)  # which refuses undefined values
+    return syntax.code, frames.plain_column(syntax.code, values)
