@@ -15,22 +15,13 @@ from typing import Any
 import yaml
 from IPython.core.getipython import get_ipython
 
+from glmreport.environment import in_quarto
+
 _OPTION_LINES = re.compile(r"(?:# ?\|.*(?:\n|$))*")
 
 
-def in_quarto() -> bool:
-    """Whether Quarto is running this code.
-
-    Examples
-    --------
-    >>> in_quarto()
-    False
-    """
-    return "QUARTO_DOCUMENT_FILE" in os.environ
-
-
 def cell_options() -> dict[str, Any]:
-    """The running cell's options, with the document's `output` as a default."""
+    """The running cell's options, always with `output`; empty if no Quarto cell is running."""
     shell = get_ipython()
     if shell is None or shell.history_manager is None or not in_quarto():
         return {}
@@ -44,10 +35,11 @@ def cell_options() -> dict[str, Any]:
     cells = json.loads(notebook.read_text(encoding="utf-8"))["cells"]
     sources = ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
     history = shell.history_manager.input_hist_raw
-    return {"output": _document_output()} | options_of(sources, history)
+    options = options_of(sources, history)
+    return {} if options is None else {"output": _document_output()} | options
 
 
-def options_of(sources: list[str], history: list[str]) -> dict[str, Any]:
+def options_of(sources: list[str], history: list[str]) -> dict[str, Any] | None:
     r"""The options of the cell that ran last, told from cells of the same code by its turn.
 
     >>> options_of(["#| label: tbl-a\nt", "#| label: tbl-b\nt"], history=["t", "t"])
@@ -64,7 +56,7 @@ def options_of(sources: list[str], history: list[str]) -> dict[str, Any]:
             options = yaml.load(lines, yaml.BaseLoader) or {}
             if options.get("eval") != "false":
                 alike.append(options)
-    return alike[(ran.count(ran[-1]) - 1) % len(alike)] if alike else {}
+    return alike[(ran.count(ran[-1]) - 1) % len(alike)] if alike else None
 
 
 @cache

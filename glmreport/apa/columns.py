@@ -80,6 +80,8 @@ def frame_columns(frame: pd.DataFrame) -> list[Column]:
     levels = [] if counts_rows else [index.get_level_values(k) for k in range(index.nlevels)]
     names = [("" if level.name is None else level.name,) for level in levels]
     names += [name if isinstance(name, tuple) else (name,) for name in frame.columns]
+    # A cross-tabulation names its columns as a whole.
+    over_all = "" if frame.columns.name is None else str(frame.columns.name)
     parts = [[str(part) for part in name if part != ""] or [""] for name in names]
     ids = unique("_".join(words) or "index" for words in parts)
 
@@ -92,7 +94,7 @@ def frame_columns(frame: pd.DataFrame) -> list[Column]:
         columns.append(Column(ids[depth], parts[depth][-1], labels, align="left"))
     for place, (_, values) in enumerate(frame.items(), start=len(levels)):
         *above, label = parts[place]
-        columns.append(column_of(ids[place], label, values, ", ".join(above)))
+        columns.append(column_of(ids[place], label, values, ", ".join(above) or over_all))
     return columns
 
 

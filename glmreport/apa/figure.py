@@ -3,9 +3,12 @@
 import base64
 import copy
 import html as markup
+import re
 from io import BytesIO
 from typing import Any, Self
 
+from matplotlib.figure import Figure
+from matplotlib.ticker import Formatter, FuncFormatter
 from plotnine import element_blank, element_line, element_text, ggplot, theme, theme_classic
 
 from glmreport.apa.cell import cell_options
@@ -19,6 +22,8 @@ from glmreport.apa.writers import html, latex, openxml, typst
 _DPI = 300
 # In inches: what leaves room on the page for a title and a short note.
 _TALLEST = 7.0
+# This also keeps Pandoc from reading a lone image's alt text as a second caption.
+_FLUSH_LEFT = r"`\hspace*{\fill}`{=latex}"
 
 
 class ApaFigure(ggplot):
@@ -43,6 +48,15 @@ class ApaFigure(ggplot):
             self.apa_note, self.labels.caption = self.labels.caption, None
         return self
 
+    def draw(self, *, show: bool = False) -> Figure:
+        """Draw the plot, with true minus signs on its axes."""
+        figure = super().draw(show=show)
+        for axis in (axis for panel in self.axs for axis in (panel.xaxis, panel.yaxis)):
+            axis.set_major_formatter(_with_minus(axis.get_major_formatter()))
+            # This rewrites the labels, whose widths plotnine is about to measure.
+            axis.get_majorticklabels()
+        return figure
+
     def _apa_content(self) -> Content:
         image = BytesIO()
         self.save(image, format="png", dpi=_DPI, verbose=False)
@@ -51,12 +65,10 @@ class ApaFigure(ggplot):
         inches = min(width, TEXT_WIDTH / 72, width * _TALLEST / height)
         alt = one_line("".join(run.text for run in runs(self.apa_alt or self.apa_title)))
         notes = [general_note(one_line(self.apa_note))] if plain(self.apa_note).strip() else []
-        # Word takes the image's own alt text and the other formats take fig-alt. The empty span
-        # keeps Pandoc from making a second caption of it.
+        # Word takes the image's own alt text and the other formats take fig-alt.
         quoted = markup.escape(alt).replace("\\", "&#92;").replace("{", "&#123;")
-        picture = (
-            f'![{to_markdown(alt)}]({source}){{width="{inches:.2f}in" fig-alt="{quoted}"}}[]{{}}'
-        )
+        attributes = f'width="{inches:.2f}in" fig-alt="{quoted}"'
+        picture = f"![{to_markdown(alt)}]({source}){{{attributes}}}{_FLUSH_LEFT}"
         below = raw_blocks(
             openxml=openxml.notes(notes),
             typst=typst.notes(notes),
@@ -78,6 +90,10 @@ class ApaFigure(ggplot):
 
     def __repr__(self) -> str:
         return f"<ApaFigure: {plain(self.apa_title)}>"
+
+
+def _with_minus(labels: Formatter) -> Formatter:
+    return FuncFormatter(lambda value, place: re.sub(r"^-(?=\.?\d)", "−", labels(value, place)))
 
 
 def build_figure(plot: ggplot, *, title: str, note: str, alt: str) -> ApaFigure:

@@ -9,9 +9,11 @@ from glmreport.apa.cell import cell_options, in_quarto
 from glmreport.apa.text import one_line, to_html, to_markdown
 from glmreport.apa.writers import typst
 
-__all__ = ["cell_markdown", "float_markdown", "in_quarto", "preview_html"]
+__all__ = ["cell_markdown", "float_markdown", "in_quarto", "outside_cell", "preview_html"]
 
 _CLOSE = ":::"
+# Quarto removes a div of this class and keeps what it holds.
+_REOPEN = "::: {.quarto-scaffold}"
 _UNLABELLED = itertools.count(1)
 
 
@@ -102,15 +104,24 @@ def cell_markdown(item: Floatable, options: Mapping[str, Any] | None = None) -> 
             return _blocks(_CLOSE, *_opening(content, label))
     elif labelled:
         # What stands outside the cell's output divs goes before the float.
-        inside = [_before(content, label), "::: {.cell-output-display}", _body(content), _CLOSE]
+        inside = [_body(content), _CLOSE, _before(content, label), title]
         if asis:
-            return _blocks(*inside, title)
-        return _blocks(_CLOSE, *inside, title, _CLOSE, "::: {}", "::: {}")
+            return _blocks("::: {.cell-output-display}", *inside)
+        return _blocks(*inside, _CLOSE, _REOPEN, _REOPEN)
     elif caption:
-        depth = 1 if asis else 2
-        whole = [*_opening(content, label), one_line(str(caption)), _CLOSE]
-        return _blocks(*[_CLOSE] * depth, *whole, *["::: {}"] * depth)
-    return _blocks(*_opening(content, label), title, _CLOSE)
+        whole = _blocks(*_opening(content, label), one_line(str(caption)), _CLOSE)
+        return _blocks(_CLOSE, whole, _REOPEN) if asis else outside_cell(whole, options)
+    return outside_cell(_blocks(*_opening(content, label), title, _CLOSE), options)
+
+
+def outside_cell(markdown: str, options: Mapping[str, Any]) -> str:
+    """Markdown that stands in the document as if the author had typed it, `asis` or not.
+
+    Filters that move floats or style headings look only at the document's top level.
+    """
+    if not options or options.get("output") == "asis":
+        return markdown
+    return _blocks(_CLOSE, _CLOSE, markdown, _REOPEN, _REOPEN)
 
 
 def _blocks(*blocks: str) -> str:

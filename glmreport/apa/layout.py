@@ -19,8 +19,8 @@ _CHOICES = (
     *((size, True) for size in (11, 10, 9, 8)),
 )
 _SMALLEST_LEGIBLE = 6
-# Smaller type is better than labels wrapped to fewer ems than this.
-_EASY_LABEL = 10.0
+# In ems. Smaller type is better than a short label wrapped, but not than a long one.
+_SHORT_LABEL, _LONG_LABEL = 7.0, 12.0
 # Programs round widths differently, and a cell that is a hair too narrow breaks its text.
 _SLACK = 1.03
 # Of the 648 points of text on a Letter page, what a float may fill and still be kept whole.
@@ -73,9 +73,10 @@ def _least(cell: Cell) -> float:
 
 
 def _easy(cell: Cell) -> float:
-    """Labels wrap little, and headings to about three lines."""
+    """Short labels stay whole, longer ones take two lines, and headings about three."""
     natural = _natural(cell)
-    return max(_least(cell), min(natural if cell.align == "left" else natural / 3, _EASY_LABEL))
+    label = max(min(natural, _SHORT_LABEL), natural / 1.7)
+    return max(_least(cell), min(label if cell.align == "left" else natural / 3, _LONG_LABEL))
 
 
 def _needs(grid: Grid, need: Callable[[Cell], float]) -> np.ndarray:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 import matplotlib
@@ -41,6 +41,7 @@ def _advance(character: str, face: str) -> float:
     return _advances(face).get(base, 0.56 if character.islower() else 0.75)
 
 
+@lru_cache(maxsize=4096)
 def _characters(marked: str) -> list[tuple[str, float]]:
     measured = []
     for run in runs(marked):

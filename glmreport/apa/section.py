@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from glmreport.apa.floats import Floatable, float_markdown, in_quarto, preview_html
+from glmreport.apa.cell import cell_options, in_quarto
+from glmreport.apa.floats import Floatable, float_markdown, outside_cell, preview_html
 from glmreport.apa.text import Text, one_line, plain, to_html, to_markdown
 
 
@@ -52,7 +53,7 @@ class Section:
     # Each returns None where the other is wanted: Quarto would prefer HTML when it writes HTML,
     # and a notebook would draw every figure twice.
     def _repr_markdown_(self) -> str | None:
-        return self.to_markdown() if in_quarto() else None
+        return outside_cell(self.to_markdown(), cell_options()) if in_quarto() else None
 
     def _repr_html_(self) -> str | None:
         if in_quarto():

@@ -18,6 +18,7 @@ _BREAK = re.compile("\r\n?|[\v\f\x85\u2028\u2029]")
 # XML forbids most of these, and no font draws any of them.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufdd0-\ufdef\ufffe\uffff]")
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
+_SHORTHAND = re.compile(r"(?<=-)(?=[-?])|(?<=\.)(?=\.\.)")
 _MARKDOWN = (("bold", "**"), ("italic", "*"), ("superscript", "^"), ("subscript", "~"))
 
 
@@ -64,6 +65,8 @@ def _printable(text: str) -> str:
 
 def runs(marked: str) -> list[Run]:
     """Split a marked string into its runs, without the characters that cannot be printed."""
+    if _OPEN not in marked:
+        return [Run(text)] if (text := _printable(marked)) else []
     found, styles, start = [], [Run("")], 0
     for token in _TOKEN.finditer(marked):
         found.append(replace(styles[-1], text=_printable(marked[start : token.start()])))
@@ -114,14 +117,22 @@ def to_markdown(marked: str) -> str:
     *R^2^* \< \$1
     """
     # Indented lines would be code, and spaces before a line's end a forced break.
-    paragraphs = re.split(r"\n\s*\n", _markdown(runs(marked), _MARKDOWN))
+    paragraphs = re.split(r"\s*\n\s*\n\s*", _markdown(runs(marked), _MARKDOWN))
     return "\n\n".join(re.sub(r"[ \n]+", " ", paragraph) for paragraph in paragraphs)
+
+
+def _escaped(text: str) -> str:
+    # Pandoc leaves Typst's shorthands (--, -?, ...) alone, so an empty comment parts them.
+    # The empty span does the same in LaTeX.
+    return "`/**/`{=typst}[]{}".join(
+        _PUNCTUATION.sub(r"\\\g<0>", piece) for piece in _SHORTHAND.split(text)
+    )
 
 
 def _markdown(pieces: Iterable[Run], marks: tuple[tuple[str, str], ...]) -> str:
     """Nest the styles, since Pandoc misreads two like marks that touch."""
     if not marks:
-        return "".join(run.source or _PUNCTUATION.sub(r"\\\g<0>", run.text) for run in pieces)
+        return "".join(run.source or _escaped(run.text) for run in pieces)
     (style, mark), written = marks[0], []
     for styled, group in groupby(pieces, attrgetter(style)):
         inner = _markdown(group, marks[1:])

@@ -33,6 +33,10 @@ _ESCAPES |= {
     c: rf"\iffontchar\font{ord(c)} {c}\else\ensuremath{{\{name}}}\fi{{}}"
     for c, name in _MATH.items()
 }
+# Floats that are still waiting for a page would land among a longtable's rows.
+_FLUSH_FLOATS = r"\expandafter\ifx\csname @deferlist\endcsname\empty\else\clearpage\fi"
+# apaquarto follows a caption with a negative skip, which suits only a longtable.
+_UNDO_BACKSPACE = r"\par\ifinner\ifdim\lastskip=0pt\unskip\ifdim\lastskip<0pt\unskip\fi\fi\fi"
 _ALIGNMENTS = {"left": r"\raggedright", "right": r"\raggedleft"}
 
 
@@ -75,10 +79,11 @@ def table(layout: Layout) -> str:
     if not layout.long:
         tabular = [rf"\begin{{tabular}}{{{columns}}}", *head, *body, r"\bottomrule\end{tabular}"]
         box = [r"\noindent\makebox[\linewidth][l]{%", *tabular[:-1], tabular[-1] + r"}\par"]
-        return "\n".join([setup + "%", *box, r"\endgroup", below])
+        return "\n".join([_UNDO_BACKSPACE + setup + "%", *box, r"\endgroup", below])
     return "\n".join(
         [
-            setup + r"\setlength{\LTcapwidth}{\linewidth}",
+            _FLUSH_FLOATS,
+            setup + r"\setlength{\LTcapwidth}{\linewidth}\edef\apacount{\arabic{table}}",
             rf"\begin{{longtable}}[l]{{{columns}}}",
             *head,
             r"\endfirsthead",
@@ -89,6 +94,8 @@ def table(layout: Layout) -> str:
             r"\endlastfoot",
             *body,
             r"\end{longtable}",
+            # Inside apaquarto's float, which has its own caption, longtable upsets the count.
+            r"\ifinner\setcounter{table}{\apacount}\fi",
             r"\endgroup",
         ]
     )
@@ -101,7 +108,7 @@ def notes(paragraphs: Sequence[str], share: float = 1.0) -> str:
     return (
         rf"\noindent\makebox[\linewidth][l]{{\parbox[t]{{{share:.4f}\linewidth}}"
         r"{\ifdefined\apaspacing\apaspacing\fi"
-        rf"\raggedright\rule{{0pt}}{{1.4em}}{text}\strut}}}}"
+        rf"\raggedright\rule{{0pt}}{{1.4em}}{text}}}}}"
     )
 
 

@@ -8,6 +8,12 @@ from glmreport.apa.measure import FONT_SIZE
 from glmreport.apa.text import runs
 
 _RULE = "0.6pt"
+# Remembers the document's type, for use inside the table.
+_AS_TEXT = (
+    "let type = (size: text.size, top-edge: text.top-edge, bottom-edge: text.bottom-edge)\n"
+    "let lines = (leading: par.leading, spacing: par.spacing)\n"
+    "let as-text(body) = { set text(..type); set par(..lines); body }"
+)
 
 
 def table(layout: Layout) -> str:
@@ -16,25 +22,35 @@ def table(layout: Layout) -> str:
     rule = f"table.hline(stroke: {_RULE}),"
     head = [_row(row, "bottom") for row in layout.head]
     body = [_row(row, "top") for row in layout.body]
-    for index, row in enumerate(layout.body[:-1]):
+    for index, row in enumerate(layout.body[:-2]):
         if layout.splits and len(row) < len(layout.shares):
             # Typst never leaves a header as the last row on a page.
             body[index] = f"table.header(level: 2, repeat: false, {body[index]}),"
+    body.append(rule)
+    below = _notes(layout.notes)
+    if layout.splits and below:
+        # A footer is never split, so the notes cannot be left on a page by themselves.
+        cell = f"colspan: {len(layout.shares)}, inset: (x: 0pt, top: 0.9em), as-text({below})"
+        body[-3:] = ["table.footer(repeat: false,", *body[-3:], f"table.cell({cell})),"]
+        below = ""
     return "\n".join(
         [
-            f"#align(left, block(width: {whole:.2%}, breakable: {str(layout.long).lower()}, {{",
+            f"#align(left, block(width: {whole:.2%}, breakable: {str(layout.long).lower()},",
+            "context {",
+            _AS_TEXT if layout.splits else "",
             f"block(below: 0pt, breakable: {str(layout.splits).lower()}, {{",
-            f"set text(size: {layout.size / FONT_SIZE:.3f}em, hyphenate: false,"
-            ' top-edge: 0.8em, bottom-edge: -0.2em, number-width: "tabular")',
-            "set par(justify: false, first-line-indent: 0pt, leading: 0.15em, spacing: 0.15em)",
+            f"show table: set text(size: {layout.size / FONT_SIZE:.3f} * text.size,"
+            ' hyphenate: false, top-edge: 0.8em, bottom-edge: -0.2em, number-width: "tabular")',
+            "show table.cell: set par(justify: false, first-line-indent: 0pt,"
+            " leading: 0.15em, spacing: 0.15em)",
             f"table(columns: ({columns}), stroke: none, fill: none,",
             f"inset: (x: {PADDING}em, y: {ROW_GAP + 0.075}em),",
             f"table.header({rule}",
             *head,
             f"{rule}),",
             *body,
-            f"{rule})}})",
-            _notes(layout.notes),
+            ")})",
+            below,
             "}))",
         ]
     )

@@ -41,7 +41,7 @@ end
 
 --- Give the paragraphs that glmreport wrote the styles that only this extension defines.
 local function with_styles(raw)
-  if raw.format ~= "openxml" then
+  if raw.text:find("<w:pStyle", 1, true) then
     return nil
   end
   local function style(xml, id)
@@ -62,11 +62,11 @@ local function word_float(float)
   end
   local has_note = false
   float.content = float.content:walk({
-    Div = function(div)
-      return div.classes:includes("apa-float") and div:walk({ RawBlock = with_styles }) or nil
-    end,
     RawBlock = function(raw)
-      has_note = has_note or raw.format == "openxml"
+      if raw.format == "openxml" then
+        has_note = true
+        return with_styles(raw)
+      end
     end,
   })
   -- The Figure style keeps an image with what follows, which is wanted only for a note.
@@ -127,6 +127,33 @@ local web = {
   end,
 }
 
+-- Typst -----------------------------------------------------------------------------------------
+
+local typst = {
+  -- A cell's own block would swallow the space around its figure.
+  Div = function(div)
+    return div.identifier:match("^cell%-fig%-") and div.content or nil
+  end,
+}
+
+-- LaTeX -----------------------------------------------------------------------------------------
+
+-- Pandoc leaves these as they are, and LaTeX reads them as curly quotation marks.
+local STRAIGHT = { ["`"] = "\\textasciigrave{}", ['"'] = "\\textquotedbl{}" }
+
+local latex = {
+  Str = function(word)
+    if not word.text:find('[`"]') then
+      return nil
+    end
+    local pieces = pandoc.Inlines({})
+    for text, mark in word.text:gmatch('([^`"]*)([`"]?)') do
+      pieces:extend({ pandoc.Str(text), pandoc.RawInline("latex", STRAIGHT[mark] or "") })
+    end
+    return pieces
+  end,
+}
+
 -- Typst and LaTeX number their own captions, so they are restyled in the preamble.
 if quarto.doc.is_format("docx") then
   return { read_options, word }
@@ -135,7 +162,9 @@ elseif quarto.doc.is_format("html") then
   return { read_options, web }
 elseif quarto.doc.is_format("typst") then
   quarto.doc.include_file("in-header", "floats.typ")
+  return { typst }
 elseif quarto.doc.is_format("latex") then
   quarto.doc.include_file("in-header", "floats.tex")
+  return { latex }
 end
 return {}

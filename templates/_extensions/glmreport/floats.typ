@@ -1,6 +1,6 @@
 // A bold number and an italic title above each table and figure. A float may run over pages, where
 // Typst would overprint it; a short table keeps itself whole.
-#let apa-float(it) = context block(width: 100%, breakable: true, spacing: par.leading + 0.5em, {
+#let apa-float(it) = block(width: 100%, above: 2.2em, below: 2.2em, {
   set align(left)
   set par(first-line-indent: 0pt, justify: false)
   block(sticky: true, breakable: false, below: 1.1em, {
@@ -15,4 +15,5 @@
 })
 #show figure.where(kind: "quarto-float-tbl"): set block(breakable: true)
 #show figure.where(kind: "quarto-float-tbl"): apa-float
-#show figure.where(kind: "quarto-float-fig"): it => block(breakable: false, width: 100%, apa-float(it))
+#show figure.where(kind: "quarto-float-fig"): set block(breakable: true)
+#show figure.where(kind: "quarto-float-fig"): apa-float
