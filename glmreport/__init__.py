@@ -15,7 +15,7 @@ _HOMES = {
     "predictions": "quantities.predictions",
     "contrasts": "quantities.contrasts",
     "slopes": "quantities.slopes",
-    "diagnostics": "quantities.diagnostics",
+    "diagnostics": "wording.diagnostics",
     "apa_table": "apa.table",
     "coef_table": "tables.coefficients",
     "qoi_table": "tables.predictions",

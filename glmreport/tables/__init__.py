@@ -1,0 +1,1 @@
+"""Tables of estimates. They compute no statistics."""

@@ -1,0 +1,91 @@
+"""Scales, labels and layers that every figure shares."""
+
+import textwrap
+from collections.abc import Iterable, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotnine as p9
+
+from glmreport.apa.figure import literal
+from glmreport.apa.numbers import number
+from glmreport.apa.text import plain
+from glmreport.design import Array
+from glmreport.wording.english import capitalized
+
+# Colour-blind readers can tell these apart; in greyscale the line types and shapes do it.
+COLORS = ("#000000", "#D55E00", "#0072B2", "#009E73", "#CC79A7", "#E69F00")
+LINES = ("solid", "dashed", "dotted", "dashdot", (0, (8, 2)), (0, (4, 1, 1, 1, 1, 1)))
+SHAPES = ("o", "^", "s", "D", "v", "P")
+MOST_SERIES = len(COLORS)
+_MOST_TICKS = 400
+
+
+def label(marked: str, width: int = 60) -> str:
+    """A label that is drawn as typed, on as many lines as it needs."""
+    marked = capitalized(marked)
+    if len(plain(marked)) <= width:
+        return literal(marked)
+    return "\n".join(map(literal, textwrap.wrap(plain(marked), width, break_long_words=False)))
+
+
+def ordered(labels: Iterable[str], width: int = 60) -> pd.Categorical:
+    """Labels in their order of first appearance."""
+    marked = list(labels)
+    drawn = {text: label(text, width) for text in marked}
+    return pd.Categorical([drawn[text] for text in marked], list(dict.fromkeys(drawn.values())))
+
+
+def _ticks(breaks: Sequence[float], bounded: bool) -> list[str]:
+    exact = (
+        d for d in range(13) if np.allclose(np.round(breaks, d), breaks, rtol=1e-9, atol=1e-14)
+    )
+    places = max(next(exact, 12), 2 * bounded)
+    years = len(breaks) > 0 and 1_500 <= min(breaks) <= max(breaks) <= 2_200
+    return [number(value, places, bounded).replace(",", "" if years else ",") for value in breaks]
+
+
+def x_scale(bounded: bool = False, **settings: Any) -> Any:
+    return p9.scale_x_continuous(labels=partial(_ticks, bounded=bounded), **settings)
+
+
+def y_scale(bounded: bool = False, **settings: Any) -> Any:
+    return p9.scale_y_continuous(labels=partial(_ticks, bounded=bounded), **settings)
+
+
+def series_scales(title: str, count: int, longest: int) -> list[Any]:
+    """One legend for colour, fill, line type and shape."""
+    name, colors = label(title, 24), COLORS[:count]
+    legend = p9.guide_legend(
+        ncol=max(1, min(count, (66 - min(len(title), 24)) // (longest + 7))), byrow=True
+    )
+    return [
+        p9.scale_color_manual(colors, name=name),
+        p9.scale_fill_manual(colors, name=name),
+        p9.scale_linetype_manual(LINES[:count], name=name),
+        p9.scale_shape_manual(SHAPES[:count], name=name),
+        p9.guides(color=legend),
+        p9.theme(legend_key_width=30),
+    ]
+
+
+def rug(values: Array) -> tuple[Any, str]:
+    """Ticks where the data lie, and the note's sentence on them. Tied values are spread out."""
+    ticks = np.quantile(values, np.linspace(0, 1, min(len(values), _MOST_TICKS)), method="nearest")
+    distinct, places, counts = np.unique(ticks, return_inverse=True, return_counts=True)
+    tied = 1 < len(distinct) <= 30 and counts.max() > 3
+    if tied:
+        share = np.arange(len(ticks)) - np.searchsorted(ticks, ticks) - (counts[places] - 1) / 2
+        ticks = ticks + share / counts.max() * 0.5 * np.diff(distinct).min()
+    layer = p9.geom_rug(
+        p9.aes(x="x"),
+        pd.DataFrame({"x": ticks}),
+        inherit_aes=False,
+        alpha=0.4,
+        size=0.3,
+        length=0.025,
+    )
+    words = "Marks along the horizontal axis show where the data lie"
+    return layer, f"{words}; wider ones stand for more observations." if tied else f"{words}."

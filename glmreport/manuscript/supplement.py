@@ -1,0 +1,129 @@
+"""The body of a reproducible supplement, and the estimates as CSV files."""
+
+import hashlib
+import platform
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from glmreport.apa.section import Block, Float, Heading, Section
+from glmreport.apa.table import ApaTable, Column, build_table
+from glmreport.apa.text import Text
+from glmreport.errors import SpecificationError
+from glmreport.figures.fit import fit_plot
+from glmreport.fitting.model import Model
+from glmreport.fitting.wrap import as_model
+from glmreport.manuscript.estimates import write_estimates
+from glmreport.manuscript.sections import new_label, refer
+from glmreport.quantities.scenario import Scenario
+from glmreport.quantities.view import View
+from glmreport.tables.coefficients import coef_table
+from glmreport.tables.diagnostics import diagnostics_table
+from glmreport.tables.sensitivity import sensitivity_table
+from glmreport.wording.english import sentences, series, title_case
+from glmreport.wording.ratios import model_name, modeled
+
+_PACKAGES = (
+    "glmreport",
+    "numpy",
+    "scipy",
+    "pandas",
+    "formulaic",
+    "statsmodels",
+    "great_tables",
+    "plotnine",
+)
+
+
+def supplement(*models: Any, folder: str | Path | None = "estimates") -> Section:
+    """Full coefficients, checks, estimates under other methods, and what reproduces them.
+
+    It follows the results sections that were made from each model, or else its first predictor.
+
+    Parameters
+    ----------
+    *models
+        Each a `Model` or a statsmodels result.
+    folder
+        Where the estimates are written as CSV files; ``None`` writes none.
+
+    Examples
+    --------
+    >>> import glmreport as gr, pandas as pd
+    >>> model = gr.fit("y ~ x", pd.DataFrame({"y": [1, 2, 4, 9], "x": [0, 1, 2, 3]}), "poisson")
+    >>> str(supplement(model, folder=None)).splitlines()[0]
+    'Poisson Regression of the Number of y'
+    """
+    if not models:
+        raise SpecificationError("supplement needs at least one model.")
+    fitted, blocks = [as_model(model) for model in models], []
+    tables = 0
+    for number, model in enumerate(fitted, 1):
+        views = _views(model)
+        files = (
+            [] if folder is None else write_estimates(Path(folder), f"model-{number}", model, views)
+        )
+        blocks += _about(model, views, files, tables, number)
+        tables += 2 + len(views)
+    software = Float(_software(), f"tbl-{new_label(None)}")
+    listed = Text(f"{refer(software, tables + 1)} lists the software that made these results.")
+    return Section([*blocks, Heading(1, "Software"), listed, software])
+
+
+def _views(model: Model) -> list[View]:
+    made = list(model.memo.get("views", {}).values())
+    return made or [
+        View.of(Scenario.of(model, "typical"), name, None, None) for name in model.predictors[:1]
+    ]
+
+
+def _about(
+    model: Model, views: list[View], files: list[str], tables: int, figure: int
+) -> list[Block]:
+    name = new_label(None)
+    terms = Float(coef_table(model, ratios=False), f"tbl-{name}-coefficients")
+    checks = Float(diagnostics_table(model), f"tbl-{name}-checks")
+    fit = Float(fit_plot(model), f"fig-{name}-fit")
+    others = [Float(sensitivity_table(own), f"tbl-{name}-{k}") for k, own in enumerate(views)]
+    repeated = [refer(table, tables + 3 + k) for k, table in enumerate(others)]
+    guide = sentences(
+        f"{refer(terms, tables + 1)} gives every parameter of the model.",
+        f"{refer(checks, tables + 2)} and {refer(fit, figure)} check its assumptions.",
+        f"{series(repeated)} repeat{'s' * (len(repeated) == 1)} its predictions under other methods."
+        if repeated
+        else "",
+        f"The unrounded estimates are in {series(files)}." if files else "",
+    )
+    title = title_case(f"{model_name(model)} of {modeled(model)}")
+    return [
+        Heading(1, title),
+        Text(guide),
+        *map(Text, _provenance(model)),
+        terms,
+        checks,
+        fit,
+        *others,
+    ]
+
+
+def _provenance(model: Model) -> list[str]:
+    """The formula, the seed, and checksums of the data file and of the values that were fitted."""
+    values = model.design.frame.assign(**{"": model.response.y})
+    hashes = pd.util.hash_pandas_object(values, index=False).to_numpy()
+    sums = {
+        f"the {model.n:,} rows that were analyzed": hashlib.sha256(hashes.tobytes()).hexdigest()
+    }
+    if source := model.names.source:
+        sums = {f"the data file {source['name']}": source["sha256"], **sums}
+    return [
+        f"The formula was {model.formula}, and the random seed was {model.settings.seed}.",
+        *(f"The SHA-256 checksum of {what} is {digest}." for what, digest in sums.items()),
+    ]
+
+
+def _software() -> ApaTable:
+    versions = [platform.python_version(), *map(version, _PACKAGES)]
+    column = Column("version", "Version", versions, align="center")
+    return build_table("Software", ["Python", *_PACKAGES], [column], title="Software Versions")

@@ -1,0 +1,205 @@
+"""Sentences on the quantity of interest along a continuous predictor."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from glmreport.prose.paragraph import Paragraph
+from glmreport.prose.story import SIGN, Story
+from glmreport.quantities.shape import Curves, steepest, turns
+from glmreport.wording.english import aside, series
+from glmreport.wording.values import SD, who
+
+_SPANS = {
+    ("-sd", "+sd"): f"from 1 {SD} below its mean to 1 {SD} above",
+    ("p16", "p84"): "its 16th and 84th percentiles",
+    ("min", "max"): "its minimum and maximum",
+}
+_NOTICEABLE = 1.1  # a peak in slope or in a gap is worth a mention at this multiple of both ends
+
+
+@dataclass(frozen=True)
+class CurveStory(Story):
+    @cached_property
+    def whole(self) -> Curves:
+        return Curves.of(self.view)
+
+    @cached_property
+    def shown(self) -> Curves:
+        return self.whole.between(self.view.points[0], self.view.points[-1])
+
+    @property
+    def label(self) -> str:
+        return self.view.model.label(self.view.focal)
+
+    def _turns(self, curves: Curves, group: int, category: int) -> list[int]:
+        return turns(curves.values[group, :, category], 10.0**-self.printer.decimals / 2)
+
+    def _near(self, point: float) -> str:
+        """A place that was found on a grid, to no more digits than the grid has."""
+        places = 1 - int(np.floor(np.log10(np.ptp(self.whole.axis))))
+        text = self.value(round(point, places))
+        return f"about {text.rstrip('0') if '.' in text and text[-1] == '0' else text}"
+
+    def levels(self, paragraph: Paragraph, refs: str) -> None:
+        """Where each curve starts and ends, and where it turns."""
+        points, places = self.view.points, list(self.view.values[self.view.focal].values())
+        span = aside(_SPANS.get((places[0], places[-1]), ""))
+        opening = f"as {self.label} increased from {self.value(points[0])} to {self.value(points[-1])}{span}, "
+        for category in self.categories:
+            first, *others = self.groups(category)
+            who_first = f" for {self.who(first)}" if self.view.by else ""
+            clauses = [
+                f"the {self.name(category)} {self._course(paragraph, first, category, who_first)}"
+            ]
+            clauses += [
+                f"for {self.who(g)}, it {self._course(paragraph, g, category, '')}" for g in others
+            ]
+            paragraph.add(
+                opening + "; ".join(clauses) + aside(refs * (category == self.categories[-1]))
+            )
+            opening = "over the same range, "
+
+    def _course(self, paragraph: Paragraph, group: int, category: int, whose: str) -> str:
+        table, points = self.view.table, self.view.points
+        start, end = table[group, 0, category], table[group, -1, category]
+        text = f"from {paragraph.value(self.printer, start)}"
+        bends = [float(self.shown.axis[k]) for k in self._turns(self.shown, group, category)]
+        if not bends:
+            change = self.change(group, category, points[0], points[-1])
+            verb = _verb(change.estimate) if paragraph.significant(change) else "went"
+            return f"{verb}{whose} {text} to {paragraph.value(self.printer, end)}"
+        stops = [start, *(self.view.along([bend])[group, 0, category] for bend in bends), end]
+        for leg, (before, after) in enumerate(pairwise(stops)):
+            verb, value = (
+                _verb(after.estimate - before.estimate),
+                paragraph.value(self.printer, after),
+            )
+            turn = "a peak" if verb == "rose" else "a low"
+            goal = (
+                f"to {turn} of {value} at {self._near(bends[leg])}"
+                if leg < len(bends)
+                else f"to {value}"
+            )
+            text = (
+                f"{text}, then turned and {verb} {goal}" if leg else f"{verb}{whose} {text} {goal}"
+            )
+        return text
+
+    def differences(self, paragraph: Paragraph) -> None:
+        category = self.categories[0]
+        self._overall(paragraph, category)
+        if len(self.view.points) > 2:
+            self._steps(paragraph, self.groups(category)[0], category)
+        self._turns_outside(paragraph, category)
+        for name in self.view.by:
+            if len(self.view.values[name]) > 1:
+                self._gap(paragraph, name, category)
+
+    def _overall(self, paragraph: Paragraph, category: int) -> None:
+        start, *_, end = self.view.points
+        listed = self.changes_between(paragraph, category, start, end)
+        paragraph.add(
+            f"over this range of {self.label}, the {self.short_name(category)} changed by {listed}"
+        )
+
+    def _steps(self, paragraph: Paragraph, group: int, category: int) -> None:
+        """Compare equal steps at the two ends of a curve that clearly runs one way."""
+        points, curve = self.view.points, self.shown.values[group, :, category]
+        overall = self.change(group, category, points[0], points[-1])
+        if self._turns(self.shown, group, category) or not paragraph.significant(overall):
+            return
+        slopes, where = steepest(self.shown.axis, curve)
+        noun, opening = "increase" if overall.estimate > 0 else "decrease", self.opening(group)
+        if np.ptp(slopes) <= 1e-6 * slopes.max():
+            paragraph.add(f"the model makes the change the same for every unit of {self.label}")
+            return
+        even = np.allclose(np.diff(points), points[1] - points[0])
+        steps = list(pairwise(points if even else np.linspace(points[0], points[-1], 3).tolist()))
+        chosen, peaked = (
+            [steps[0], steps[-1]],
+            slopes.max() > _NOTICEABLE * max(slopes[0], slopes[-1]),
+        )
+        if peaked and (peak := next(step for step in steps if where <= step[1])) not in chosen:
+            chosen = sorted([peak, steps[0] if slopes[0] < slopes[-1] else steps[-1]])
+        low, high = (self.change(group, category, *step) for step in chosen)
+        bend = self.view.difference(*(self.at(group, end) for step in chosen for end in step))
+        sizes = sorted([abs(low.estimate), abs(high.estimate)])
+        if peaked:
+            lead = f"the fitted curve was steepest where {self.label} was {self._near(where)}"
+        elif sizes[1] < _NOTICEABLE * sizes[0]:
+            lead = f"the {noun} was about equally steep at both ends"
+        elif paragraph.significant(bend[category]):
+            side = "higher" if abs(high.estimate) > abs(low.estimate) else "lower"
+            lead = f"the {noun} was steeper at {side} values of {self.label}"
+        else:
+            lead = f"the {noun} was not significantly steeper at either end"
+        printer = self.difference_printer(low, high)
+        a, b, c, d = (self.value(end) for step in chosen for end in step)
+        paragraph.add(
+            opening + lead,
+            f"moving from {a} to {b} corresponded to a change of {paragraph.value(printer, low)}, "
+            f"and moving from {c} to {d} to a change of {paragraph.value(printer, high)}",
+        )
+
+    def _turns_outside(self, paragraph: Paragraph, category: int) -> None:
+        for group in self.groups(category):
+            inside = {self.shown.axis[k] for k in self._turns(self.shown, group, category)}
+            curve = self.whole.values[group, :, category]
+            bends = self._turns(self.whole, group, category)
+            legs = zip([0, *bends], bends, strict=False)
+            words = [
+                f"{'a peak' if curve[k] > curve[before] else 'a low'} at {self._near(self.whole.axis[k])}"
+                for before, k in legs
+                if self.whole.axis[k] not in inside
+            ]
+            if words:
+                whose = f" for {self.who(group)}" if self.view.by else ""
+                paragraph.add(
+                    f"over the full range of the data, the fitted curve{whose} {'also ' * bool(inside)}turned, with {series(words)}"
+                )
+
+    def _gap(self, paragraph: Paragraph, name: str, category: int) -> None:
+        """How the difference between two groups changes along the curve."""
+        view, (start, *_, end) = self.view, self.view.points
+        upper, lower, opening = self.furthest_apart(name, category)
+        pairs = [(self.at(lower, point), self.at(upper, point)) for point in (start, end)]
+        first, last = (view.difference(*pair)[category] for pair in pairs)
+        if first.estimate < 0:
+            upper, lower, first, last, pairs = lower, upper, -first, -last, [p[::-1] for p in pairs]
+        second = view.difference(*pairs[0], *pairs[1])[category]
+        gaps = self.shown.values[upper, :, category] - self.shown.values[lower, :, category]
+        one, other = (who(view.model, {name: view.groups[g][name]}) for g in (upper, lower))
+        printer = self.difference_printer(first, last, second)
+        sign = SIGN * bool(gaps.min() < 0)
+        subject = f"{opening}the difference between {one} and {other}{sign}"
+        if self.negligible(np.ptp(gaps)):
+            paragraph.add(
+                f"{subject} was {paragraph.value(printer, first)}, {paragraph.p(first)}, which the model makes the same at every value of {self.label}"
+            )
+            return
+        crossed, size = gaps.min() < 0 < gaps.max(), np.abs(gaps)
+        verb = "went"
+        if paragraph.significant(second) and (last.estimate < 0 or not crossed):
+            verb = "reversed" if crossed else "widened" if second.estimate > 0 else "narrowed"
+        ends = (
+            f"{paragraph.value(printer, first)} when {self.label} was {self.value(start)} to "
+            f"{paragraph.value(printer, last)} when it was {self.value(end)}"
+        )
+        verdict = "a change of" if paragraph.significant(second) else "a nonsignificant change of"
+        paragraph.add(
+            f"{subject} {verb}{',' * (verb == 'reversed')} from {ends}, {verdict} {paragraph.value(printer, second)}, {paragraph.p(second)}"
+        )
+        if crossed:
+            places = self.shown.axis[1:][np.diff(gaps > 0)]
+            paragraph.add(f"the two fitted curves crossed at {series(map(self._near, places))}")
+        elif size.max() > _NOTICEABLE * max(size[0], size[-1]):
+            paragraph.add(
+                f"it was widest in between, where {self.label} was {self._near(self.shown.axis[size.argmax()])}"
+            )
+
+
+def _verb(change: float) -> str:
+    return "rose" if change > 0 else "fell"

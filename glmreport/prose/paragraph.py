@@ -1,0 +1,43 @@
+"""A paragraph, which states the level of its intervals at their first use."""
+
+import re
+from dataclasses import dataclass, field
+
+from glmreport.apa.numbers import equation, p_equation
+from glmreport.inference.estimates import Estimates
+from glmreport.wording.english import capitalized
+from glmreport.wording.quantity import Printer
+
+_PAUSE = "\ufdef"  # a comma, unless other punctuation follows
+
+
+@dataclass
+class Paragraph:
+    alpha: float
+    sentences: list[str] = field(default_factory=list)
+    _level_stated: bool = False
+
+    def add(self, *sentences: str) -> None:
+        """Add sentences, with a capital and a full stop. None starts with the user's words."""
+        for text in filter(None, sentences):
+            text = re.sub(f"{_PAUSE}(?=[,;:.]| \\(|$)", "", capitalized(text)).replace(_PAUSE, ",")
+            self.sentences.append(text if text.endswith(".") else f"{text}.")
+
+    def value(self, printer: Printer, estimates: Estimates) -> str:
+        """An estimate in running text. The first has its level, set off by commas."""
+        stated, self._level_stated = self._level_stated, True
+        return printer.cell(estimates) if stated else printer.stated(estimates) + _PAUSE
+
+    def test(self, symbol: str, printer: Printer, estimates: Estimates) -> str:
+        """Such as "OR = 1.38, 95% CI [1.20, 1.57], p < .001"."""
+        self._level_stated = True
+        return f"{equation(symbol, printer.stated(estimates))}, {self.p(estimates)}"
+
+    def p(self, estimates: Estimates) -> str:
+        return p_equation(float(estimates.p_value), self.alpha)
+
+    def significant(self, estimates: Estimates) -> bool:
+        return bool(estimates.p_value < self.alpha)
+
+    def __str__(self) -> str:
+        return " ".join(self.sentences)

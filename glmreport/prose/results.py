@@ -1,0 +1,111 @@
+"""The results paragraphs for one predictor."""
+
+from typing import Any
+
+from glmreport.apa.numbers import counted
+from glmreport.apa.text import Text
+from glmreport.errors import SpecificationError
+from glmreport.prose import associations
+from glmreport.prose.curves import CurveStory
+from glmreport.prose.levels import LevelStory
+from glmreport.prose.paragraph import Paragraph
+from glmreport.quantities.checks import checks_of
+from glmreport.quantities.grids import At
+from glmreport.quantities.scenario import Scenario
+from glmreport.quantities.view import View
+from glmreport.wording import notes
+from glmreport.wording.diagnostics import finding
+from glmreport.wording.english import aside, series
+from glmreport.wording.ratios import conditional, method_name, modeled, ratios_of
+
+_MOST_HELD = 5
+
+
+def describe(
+    model: Any,
+    focal: str,
+    by: Any = None,
+    *,
+    at: At = None,
+    covariates: str = "typical",
+    outcome: Any = None,
+    group: Any = None,
+) -> Text:
+    """Results prose for one predictor: its ratio, the quantity of interest, and any failed check.
+
+    The parameters are those of `qoi_table`. ``str()`` of the result is plain text, and in Quarto
+    it keeps its italics.
+
+    Examples
+    --------
+    >>> import glmreport as gr, pandas as pd
+    >>> data = pd.DataFrame({"y": [2, 6], "n": [10, 10], "t": [0, 1]})
+    >>> "OR = 6.00, 95% CI [0.81, 44.35]" in str(describe(gr.fit("y ~ t", data, "logistic", trials="n"), "t"))
+    True
+    """
+    view = View.of(Scenario.of(model, covariates, outcome, group), focal, by, at)
+    return Text("\n\n".join(paragraphs(view)))
+
+
+def paragraphs(
+    view: View, coefficients: str = "", displays: str = "", note: str = "", checks: bool = True
+) -> list[str]:
+    """The prose, with references to the coefficient table, the displays, and the table's note."""
+    model, alpha = view.model, view.model.settings.alpha
+    if len(view.points) < 2:
+        raise SpecificationError(f"The prose compares values of {view.focal!r}, so at needs two.")
+    story = LevelStory(view) if view.variable.discrete else CurveStory(view)
+    first, second, third = Paragraph(alpha), Paragraph(alpha), Paragraph(alpha)
+
+    first.add(_opening(view, coefficients))
+    found = associations.findings(view)
+    associations.state(first, view, found)
+    first.add(conditional(model))
+    story.levels(first, displays)
+    first.add(_held(view, note), notes.beyond_data(view))
+    if view.impossible.any():
+        first.add("some of them are not possible values, which is a limitation of this model")
+
+    story.differences(second)
+    if len(found) == 1 and len(view.categories) == 1:
+        changes = [story.change(g, 0, view.points[0], view.points[-1]) for g in story.groups(0)]
+        if any(second.significant(c) != second.significant(found[0].estimates) for c in changes):
+            second.add(
+                "this test and the test of the coefficient disagree, so the evidence is not conclusive"
+            )
+    failed = [check for check in checks_of(model) if check.passed is not None and not check.passed]
+    third.add(*(finding(model, check) for check in failed if checks))
+    if view.scenario.target.counts and {"overdispersion", "zeros"} & {c.name for c in failed}:
+        third.add(
+            "because the counts did not follow the assumed distribution, the probabilities above may be biased"
+        )
+    return [str(paragraph) for paragraph in (first, second, third) if paragraph.sentences]
+
+
+def _opening(view: View, coefficients: str) -> str:
+    model, size = view.model, notes.sample_size(view.model)
+    if (grouping := model.fitted.grouping) is not None:
+        size += f" observations in {len(grouping.modes):,} groups defined by {model.label(grouping.name)}"
+    elif model.settings.cluster:
+        size += (
+            f" observations in {model.design.frame[model.settings.cluster].nunique():,} clusters"
+        )
+    if model.excluded:
+        size += f", after excluding {counted(model.excluded, 'observation')} with missing values"
+    ratios = [f"{ratio.plural} ({ratio.symbol}s)" for ratio in ratios_of(model)]
+    if model.family.name == "linear-probability":
+        ratios = ["risk differences"]
+    reported = f" and report {series(ratios)}" if ratios else ""
+    return f"we modeled {modeled(model)} with {method_name(model)}{aside(size, coefficients)}{reported}"
+
+
+def _held(view: View, note: str) -> str:
+    phrase = notes.covariates(view.scenario, view.held, view.fixed)
+    if note and len(view.held) > _MOST_HELD and not view.fixed:
+        typical = view.scenario.covariates == "typical"
+        phrase = (
+            f"hold the other predictors at typical values (see {note})"
+            if typical
+            else "are averaged over the observed values of the other predictors"
+        )
+    return phrase and f"these estimates {phrase}"

@@ -1,0 +1,120 @@
+"""Which of a view's groups and categories the prose follows, and how it prints them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from glmreport.inference.estimates import Estimates
+from glmreport.prose.paragraph import Paragraph
+from glmreport.quantities.view import Setting, View
+from glmreport.wording.english import series
+from glmreport.wording.notes import quantity_of
+from glmreport.wording.quantity import Printer
+from glmreport.wording.values import among, level, who
+
+_MOST_FOLLOWED = 3
+SIGN = " (the former minus the latter)"
+
+
+@dataclass(frozen=True)
+class Story:
+    view: View
+
+    @cached_property
+    def printer(self) -> Printer:
+        return Printer.for_predictions(self.view.scenario, self.view.table)
+
+    @cached_property
+    def changes(self) -> Any:
+        """How much each (group, category) differs along the focal variable."""
+        values = self.view.table.estimate
+        unordered = self.view.variable.discrete and len(self.view.points) > 2
+        return np.ptp(values, axis=1) if unordered else values[:, -1] - values[:, 0]
+
+    @cached_property
+    def categories(self) -> list[int]:
+        """All of a few categories, or else those that differ most; the largest comes first."""
+        mean = self.changes.mean(axis=0)
+        order = np.argsort(-np.abs(mean), kind="stable").tolist()
+        if len(order) <= _MOST_FOLLOWED:
+            return order
+        return [order[0], next((c for c in order if mean[c] * mean[order[0]] < 0), order[1])]
+
+    def groups(self, category: int) -> list[int]:
+        """A continuous variable's two ends, all of a few groups, or the two most unlike."""
+        changes = self.changes[:, category]
+        by = [self.view.model.design.variables[name] for name in self.view.by]
+        if len(by) == 1 and not by[0].discrete:
+            return sorted({0, len(changes) - 1})
+        if len(changes) <= _MOST_FOLLOWED:
+            return list(range(len(changes)))
+        ends = {int(changes.argmin()), int(changes.argmax())}
+        return (
+            sorted(ends)
+            if np.ptp(changes) > 1e-9 * np.abs(changes).max()
+            else [0, len(changes) - 1]
+        )
+
+    def name(self, category: int) -> str:
+        return quantity_of(self.view).full(self.view.categories[category])
+
+    def short_name(self, category: int) -> str:
+        several = len(self.view.categories) > 1
+        return self.name(category) if several else quantity_of(self.view).short
+
+    def who(self, group: int) -> str:
+        return who(self.view.model, self.view.groups[group]) if self.view.by else ""
+
+    def whose(self, group: int) -> str:
+        """Such as "for men". Levels take "for" themselves, so their groups take "among"."""
+        rows = self.who(group)
+        return rows and (among(rows) if self.view.variable.discrete else f"for {rows}")
+
+    def opening(self, group: int) -> str:
+        return f"{self.whose(group)}, " if self.view.by else ""
+
+    def value(self, point: Any) -> str:
+        return level(self.view.model, self.view.focal, point)
+
+    def at(self, group: int, point: Any) -> Setting:
+        return self.view.groups[group] | {self.view.focal: point}
+
+    def change(self, group: int, category: int, start: Any, end: Any) -> Estimates:
+        return self.view.difference(self.at(group, start), self.at(group, end))[category]
+
+    def difference_printer(self, *estimates: Estimates) -> Printer:
+        joined = Estimates.join(list(estimates), np.array)
+        return Printer.for_contrasts(
+            self.view.model, joined, 0, self.printer.bounded, self.printer.decimals
+        )
+
+    def changes_between(self, paragraph: Paragraph, category: int, start: Any, end: Any) -> str:
+        """The difference between two focal values, with its test, in each group that is followed."""
+        changes = {g: self.change(g, category, start, end) for g in self.groups(category)}
+        printer, whose = self.difference_printer(*changes.values()), self.whose
+        if self.view.by and self.negligible(np.ptp(self.changes[:, category])):
+            alike = series(map(self.view.model.label, self.view.by))
+            changes, whose = dict([changes.popitem()]), lambda _: f"at every value of {alike}"
+        *first, last = (
+            ", ".join(
+                filter(None, [paragraph.value(printer, change), paragraph.p(change), whose(group)])
+            )
+            for group, change in changes.items()
+        )
+        mark = ";" if len(first) > 1 else ","
+        return f"{'; '.join(first)}{mark} and {last}" if first else last
+
+    def negligible(self, *values: float) -> bool:
+        """Whether differences are rounding error, as where the model forces them to be 0."""
+        return max(map(abs, values)) <= 1e-9 * np.abs(self.view.table.estimate).max()
+
+    def furthest_apart(self, name: str, category: int) -> tuple[int, int, str]:
+        """Two groups that differ only in `name`, and the words that say which any other is."""
+        view = self.view
+        rest = {other: view.groups[0][other] for other in view.by if other != name}
+        own = [k for k, group in enumerate(view.groups) if rest.items() <= group.items()]
+        if view.model.design.variables[name].discrete:
+            own.sort(key=lambda group: view.table.estimate[group, :, category].mean())
+        return own[-1], own[0], f"{among(who(view.model, rest))}, " if rest else ""

@@ -1,0 +1,177 @@
+"""The table of coefficients, for one model or several side by side."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from glmreport.apa import numbers
+from glmreport.apa.table import ApaTable, Column, build_table
+from glmreport.apa.text import italic
+from glmreport.errors import SpecificationError
+from glmreport.fitting.model import Model
+from glmreport.fitting.wrap import as_model
+from glmreport.quantities.fit_statistics import fit_statistics
+from glmreport.tables.coefficient_notes import STATISTICS, note_for
+from glmreport.tables.terms import FIXED, RANDOM, Key, Row, rows_of
+from glmreport.wording.english import series, title_case
+from glmreport.wording.quantity import Printer
+from glmreport.wording.ratios import B, coefficient_printers, model_name, modeled, ratios_of
+
+_FIT = "Model fit"
+
+
+def coef_table(*models: Any, names: Sequence[str] | None = None, ratios: bool = True) -> ApaTable:
+    """A table of coefficients, with the ratio that each one implies under its right name.
+
+    Parameters
+    ----------
+    *models
+        Each a `Model` or a statsmodels result. Several are set side by side.
+    names
+        Headings for several models, in place of "Model 1" and so on.
+    ratios
+        ``False`` gives intervals for the coefficients themselves.
+
+    Examples
+    --------
+    >>> import glmreport as gr, pandas as pd
+    >>> data = pd.DataFrame({"y": [2, 6], "n": [10, 10], "t": [0, 1]})
+    >>> print(repr(coef_table(gr.fit("y ~ t", data, "logistic", trials="n"))).splitlines()[3])
+    t          1.79   1.02  6.00  [0.81, 44.35]  .079
+    """
+    if len(models) == 1 and isinstance(models[0], list | tuple):
+        models = tuple(models[0])
+    if not models or (names is not None and len(names) != len(models)):
+        raise SpecificationError("coef_table needs at least one model, and a name for each if any.")
+    fitted = [as_model(model) for model in models]
+    rows = [rows_of(model) for model in fitted]
+    keys = _merged(rows)
+    if len(fitted) > 2 and ratios and all(map(ratios_of, fitted)):  # which leaves no room for b
+        keys = [key for key in keys if key.label != "Intercept"]
+    statistics = [_statistics(model, len(fitted) > 1) for model in fitted]
+    keys = _merged([dict.fromkeys(keys), *statistics])
+    headings = list(names or [f"Model {k + 1}" for k in range(len(fitted))])
+    columns = []
+    for k, model in enumerate(fitted):
+        cells = _Cells(model, [rows[k].get(key, Row()) for key in keys], ratios)
+        first, *rest = cells.alone() if len(fitted) == 1 else cells.beside(len(fitted) == 2)
+        filled = [statistics[k].get(key, v) for key, v in zip(keys, first.values, strict=True)]
+        own = [replace(first, values=filled), *rest]
+        if len(fitted) > 1:
+            own = [
+                replace(c, id=f"{c.id}_{k + 1}", spanner=headings[k] + " " * (k % 2)) for c in own
+            ]
+        columns += own
+    return build_table(
+        "Parameter" if any(row.auxiliary for own in rows for row in own.values()) else "Predictor",
+        [key.label for key in keys],
+        columns,
+        title=_title(fitted),
+        notes=[note_for(fitted, headings, ratios)],
+        indents=[int(bool(key.under)) for key in keys],
+        groups=[key.group for key in keys],
+    )
+
+
+def _title(models: list[Model]) -> str:
+    kinds, outcomes = ({words(model): 0 for model in models} for words in (model_name, modeled))
+    kind = next(iter(kinds)) if len(kinds) == 1 else "regression"
+    kind = f"{kind.removesuffix(' model')} models" if len(models) > 1 else kind
+    return title_case(f"{kind} of {series(outcomes)}")
+
+
+def _merged(rows: Sequence[dict[Key, Any]]) -> list[Key]:
+    """Every model's rows, keeping each group and each factor's levels together."""
+    keys = list(dict.fromkeys(key for own in rows for key in own))
+    last = ["Thresholds", "Dispersion", RANDOM, _FIT]
+    groups = sorted(
+        dict.fromkeys(k.group for k in keys),
+        key=lambda g: (g in last, g == _FIT, g not in ("", FIXED)),
+    )
+    first = {
+        (key.group, key.under or key.label): place for place, key in reversed(list(enumerate(keys)))
+    }
+    return sorted(keys, key=lambda k: (groups.index(k.group), first[k.group, k.under or k.label]))
+
+
+def _statistics(model: Model, several: bool) -> dict[Key, str]:
+    """Rows of fit statistics. A single model has them in its note, apart from its groups."""
+    found = {
+        name: STATISTICS[name][1](value)
+        for name, value in fit_statistics(model).items()
+        if several or (model.fitted.grouping and name in ("groups", "rows"))
+    }
+    return {
+        Key(_FIT if several else RANDOM, STATISTICS[name][0]): text for name, text in found.items()
+    }
+
+
+class _Cells:
+    """One model's columns."""
+
+    def __init__(self, model: Model, rows: list[Row], ratios: bool) -> None:
+        self.rows, self.alpha = rows, model.settings.alpha
+        self.plain, self.ratio = coefficient_printers(model)
+        self.symbol = " or ".join(ratio.symbol for ratio in ratios_of(model)) if ratios else ""
+        self.label = "Estimate" if any(row.auxiliary for row in rows) else B
+
+    def _values(self, cell: Callable[[Row, Any, Printer], Any], reference: str = "") -> list[Any]:
+        return [
+            (reference if row.reference and reference else None)
+            if row.estimates is None
+            else cell(row, row.estimates, replace(self.plain, bounded=row.bounded))
+            for row in self.rows
+        ]
+
+    def _numbers(self, name: str, label: str, reference: str = "") -> Column:
+        def cell(row: Row, estimates: Any, printer: Printer) -> Any:
+            value = float(getattr(estimates, name))
+            return printer.number(value) if row.bounded and not math.isnan(value) else value
+
+        return Column(name, label, self._values(cell, reference), format=self.plain.number)
+
+    def _shown(
+        self, how: Callable[[Printer, Any], Any], row: Row, own: Any, printer: Printer
+    ) -> Any:
+        """A ratio where the table has them and the row has one; auxiliary rows never do."""
+        if not self.symbol or row.auxiliary:
+            return how(printer, own)
+        return how(self.ratio, own.exp()) if row.has_ratio else None
+
+    def _p(self) -> Column:
+        values = self._values(lambda _, estimates, __: float(estimates.p_value))
+        return Column(
+            "p_value", italic("p"), values, format=lambda p: numbers.p_value(p, self.alpha)
+        )
+
+    def alone(self) -> list[Column]:
+        ratios = self._values(
+            lambda row, own, _: float(own.exp().estimate) if row.has_ratio else None
+        )
+        intervals = self._values(partial(self._shown, Printer.interval))
+        return [
+            self._numbers("estimate", self.label, "—"),
+            self._numbers("std_error", italic("SE")),
+            *[Column("ratio", self.symbol, ratios, format=self.ratio.number)] * bool(self.symbol),
+            Column("interval", self.plain.heading, intervals, align="center"),
+            self._p(),
+        ]
+
+    def beside(self, roomy: bool) -> list[Column]:
+        def with_error(_: Row, own: Any, printer: Printer) -> str:
+            error = "" if math.isnan(own.std_error) else f" ({printer.number(own.std_error)})"
+            return printer.number(own.estimate) + error
+
+        both = roomy and bool(self.symbol)
+        cells = self._values(partial(self._shown, Printer.cell), "" if both else "—")
+        if both:
+            cells = [None if row.auxiliary else c for row, c in zip(self.rows, cells, strict=True)]
+        errors = Column("estimate", f"{B} ({italic('SE')})", self._values(with_error, "—"))
+        main = Column(
+            "ratio" if self.symbol else "estimate",
+            f"{self.symbol or B} [{self.plain.heading}]",
+            cells,
+        )
+        return [*[errors] * both, main, self._p()]

@@ -1,0 +1,80 @@
+"""The table of a view's estimates under other interval methods and covariate settings."""
+
+import warnings
+from dataclasses import replace
+from itertools import product
+
+from glmreport.apa import numbers
+from glmreport.apa.table import ApaTable, Column, build_table
+from glmreport.errors import FitError, GlmReportWarning
+from glmreport.fitting.wrap import wrap
+from glmreport.quantities.view import View
+from glmreport.tables.predictions import outside_note, value_labels
+from glmreport.wording import notes
+from glmreport.wording.english import capitalized, sentences, title_case
+from glmreport.wording.quantity import Printer, category_name
+from glmreport.wording.values import condition
+
+_HEADINGS = {"bootstrap": "Bootstrap", "simulation": "Simulation", "delta": "Delta method"}
+
+
+def _alternatives(view: View) -> dict[str, View]:
+    """The view as it was reported, under each other method that is possible, and held otherwise."""
+    model, found = view.model, {"As reported": view}
+    for method, heading in _HEADINGS.items():
+        same = method == model.inference.method and model.inference.reason is None
+        costly = model.inference.reason in ("many rows", "many parameters")
+        if same or (method == "bootstrap" and (model.fitted.grouping or costly)):
+            continue
+        other = wrap(model, ci=method)
+        try:
+            with warnings.catch_warnings(action="ignore", category=GlmReportWarning):
+                other.inference  # noqa: B018  (the note counts any failed resamples)
+        except FitError:
+            continue
+        found[heading] = replace(view, scenario=replace(view.scenario, model=other))
+    if view.held:
+        covariates = "observed" if view.scenario.covariates == "typical" else "typical"
+        scenario = replace(view.scenario, covariates=covariates)
+        found[f"{covariates.capitalize()} values"] = replace(view, scenario=scenario)
+    return found
+
+
+def sensitivity_table(view: View) -> ApaTable:
+    model, printer = view.model, Printer.for_predictions(view.scenario, view.table)
+    cells = list(
+        product(range(len(view.groups)), range(len(view.categories)), range(len(view.points)))
+    )
+    columns, explained = [], []
+    for heading, other in _alternatives(view).items():
+        same = other.scenario.covariates == view.scenario.covariates
+        values = [printer.cell(other.table[g, point, c]) for g, c, point in cells]
+        columns.append(Column(heading.lower().replace(" ", "_"), heading, values))
+        held = notes.covariates(other.scenario, other.held, other.fixed)
+        detail = f"intervals are {notes.method(other.model)}" if same else f"estimates {held}"
+        explained.append(f"{heading}: {detail}.")
+
+    def heading_of(group: int, category: int) -> str:
+        parts = [condition(model, view.groups[group])] if view.by else []
+        if len(view.categories) > 1:
+            name = category_name(view.scenario, view.categories[category])
+            parts.append(f"{model.label(model.outcome)}: {name}")
+        return capitalized("; ".join(parts)) if parts else ""
+
+    stubs = value_labels(view, view.focal)
+    held = notes.covariates(view.scenario, view.held, view.fixed)
+    note = sentences(
+        f"{notes.sample_size(model)}.",
+        f"Values in brackets are {numbers.level(model.settings.level)} confidence intervals.",
+        *explained,
+        held and f"Otherwise, estimates {held}.",
+        notes.which_group(view.scenario),
+    )
+    return build_table(
+        capitalized(model.label(view.focal)),
+        [stubs[point] for *_, point in cells],
+        columns,
+        title=f"{notes.view_title(view)} {title_case('under other methods')}",
+        notes=[note, *outside_note(view)],
+        groups=[heading_of(group, category) for group, category, _ in cells],
+    )

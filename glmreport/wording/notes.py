@@ -1,0 +1,143 @@
+"""What a reader must be told of the intervals, and of the values that were held."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+from glmreport.apa import numbers
+from glmreport.apa.text import italic, superscript
+from glmreport.fitting.model import Model
+from glmreport.quantities.scenario import Scenario
+from glmreport.quantities.view import View
+from glmreport.wording.english import aside, sentences, series, title_case
+from glmreport.wording.quantity import Quantity
+from glmreport.wording.values import group_noun, level, quoted
+
+CI = "CI = confidence interval"
+N = italic("N")
+OUTSIDE, IMPOSSIBLE = superscript("a"), superscript("b")
+
+
+def sample_size(model: Model) -> str:
+    return f"{N} = {model.n:,}"
+
+
+def clusters(model: Model) -> str:
+    name = model.settings.cluster
+    return f"{model.design.frame[name].nunique():,} clusters ({model.label(name)})" if name else ""
+
+
+def standard_errors(model: Model) -> str:
+    """The covariance behind delta-method or simulated intervals."""
+    assert model.inference.covariance is not None
+    kind, grouped = model.inference.covariance.kind, clusters(model)
+    where = f" for {grouped}" if grouped else ""
+    return {
+        "model": "model-based standard errors",
+        "between groups": "model-based standard errors",
+        "scaled": "standard errors scaled for overdispersion",
+        "jackknife": "robust (HC3) standard errors",
+        "cluster": f"cluster-robust standard errors{where}",
+        "cluster jackknife": f"cluster-robust (jackknife) standard errors{where}",
+        "GEE": f"robust (sandwich) standard errors{where}",
+    }.get(kind, f"robust ({kind}) standard errors")
+
+
+def method(model: Model) -> str:
+    """What follows "95% confidence intervals"."""
+    inference, draws = model.inference, model.settings.draws
+    if inference.method == "bootstrap":
+        kind = "one-step percentile" if model.fitted.equations else "percentile"
+        units = f" of {clusters(model)}" if model.settings.cluster else ""
+        failed = f", of which {inference.failed:,} had no estimates and {'was' if inference.failed == 1 else 'were'} left out"
+        return f"from a {kind} bootstrap with {draws:,} resamples{units}{failed * bool(inference.failed)}"
+    if inference.method == "simulation":
+        if model.fitted.grouping:
+            return f"from {draws:,} simulated draws of the coefficients and variances"
+        return f"from {draws:,} simulated draws of the parameters, with {standard_errors(model)}"
+    assert inference.covariance is not None
+    small = math.isfinite(inference.covariance.df) and inference.reason != "many rows"
+    student = f" and a {italic('t')} distribution" if small else ""
+    return f"by the delta method, with {standard_errors(model)}{student}"
+
+
+def intervals(model: Model, shown_as: str) -> str:
+    return f"{shown_as} {numbers.level(model.settings.level)} confidence intervals {method(model)}."
+
+
+def allows_overdispersion(model: Model) -> bool:
+    covariance = model.inference.covariance
+    return (
+        model.family.dispersed
+        or covariance is None
+        or covariance.kind not in ("model", "between groups")
+    )
+
+
+def holding(model: Model, held: Mapping[str, Any], fixed: Mapping[str, Any]) -> str:
+    """Such as "age (41.20) at its mean and sex at its most frequent level (women)"."""
+    parts = [
+        f"{model.label(name)} at {quoted(model, name, value)}" for name, value in fixed.items()
+    ]
+    for categorical, place in ((False, "mean"), (True, "most frequent level")):
+        own = [name for name in held if model.design.variables[name].categorical == categorical]
+        named = [model.label(name) + aside(level(model, name, held[name])) for name in own]
+        if categorical and len(own) == 1:
+            value = aside(level(model, own[0], held[own[0]]))
+            parts.append(f"{model.label(own[0])} at its {place}{value}")
+        elif named:
+            parts.append(f"{series(named)} at {f'their {place}s' if own[1:] else f'its {place}'}")
+    return ", and ".join(parts) if len(held) > 2 and len(parts) == 2 else series(parts or [""])
+
+
+def covariates(scenario: Scenario, held: Mapping[str, Any], fixed: Mapping[str, Any]) -> str:
+    """What follows "Estimates", or nothing if no variable was left to hold."""
+    model = scenario.model
+    if scenario.covariates == "typical" or not held:
+        return f"hold {holding(model, held, fixed)}" if held or fixed else ""
+    averaged = f"are averaged over the observed values of {series(map(model.label, held))}"
+    return f"{averaged}, with {holding(model, {}, fixed)}" if fixed else averaged
+
+
+def which_group(scenario: Scenario) -> str:
+    group = scenario.target.group
+    if group is None:
+        return ""
+    noun = group_noun(scenario.model)
+    if group == "population":
+        return f"Population-averaged estimates are integrated over the {noun}-level random effects."
+    if group == 0:
+        return f"Estimates are for the median {noun}, whose random effects are 0."
+    return f"Estimates are for one {noun} and are not averaged over the random effects."
+
+
+def setting_note(scenario: Scenario, held: Mapping[str, Any], fixed: Mapping[str, Any]) -> str:
+    phrase = covariates(scenario, held, fixed)
+    return sentences(phrase and f"Estimates {phrase}.", which_group(scenario))
+
+
+def view_note(view: View, shown_as: str) -> str:
+    return sentences(
+        intervals(view.model, shown_as), setting_note(view.scenario, view.held, view.fixed)
+    )
+
+
+def beyond_data(view: View) -> str:
+    """Names the user's values that lie outside the data, if any do."""
+    model, settings = view.model, {**view.values, **{n: [v] for n, v in view.fixed.items()}}
+    outside = [
+        f"{model.label(name)} = {level(model, name, value)}"
+        for name, values in settings.items()
+        for value in values
+        if model.design.variables[name].outside(value)
+    ]
+    return f"Estimates at {series(outside)} extrapolate beyond the data." if outside else ""
+
+
+def quantity_of(view: View) -> Quantity:
+    return Quantity(view.scenario, {*view.values, *view.fixed})
+
+
+def view_title(view: View) -> str:
+    variables = series(map(view.model.label, (view.focal, *view.by)))
+    return title_case(f"{quantity_of(view).full()} by {variables}")
