@@ -1,6 +1,5 @@
 """The bootstrap. A resample is a vector of row counts, and a block of them is refitted at once."""
 
-import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
@@ -9,12 +8,16 @@ import numpy as np
 from tqdm import tqdm
 
 from glmreport.design import Array
+from glmreport.environment import in_quarto, usable_cores
 from glmreport.models.fitted import Fitted
 from glmreport.models.likelihood import Objective
 from glmreport.models.newton import maximize, refit
+from glmreport.models.overdispersion import off_zero
 from glmreport.models.threads import one_blas_thread
 
 _BLOCK = 600_000  # numbers in a block's weights; the blocks depend on the data alone
+_QUIET = 2  # seconds before the progress bar appears
+_ROUNDING = 2e-4  # in standard errors
 
 
 class Refitter:
@@ -22,10 +25,28 @@ class Refitter:
 
     def __init__(self, fitted: Fitted) -> None:
         self._fitted, likelihood = fitted, fitted.likelihood
-        self._start = np.linalg.solve(likelihood.basis, fitted.family.restart(fitted.params))
+        start = off_zero(fitted.params) if fitted.family.overdispersed else fitted.params
+        self._start = np.linalg.solve(likelihood.basis, start)
         inverse_root = np.linalg.solve(fitted.root, likelihood.basis)
         self._curvature = inverse_root.T @ inverse_root * fitted.dispersion
-        self._quick = Objective(likelihood, fitted.family.precision, self._start)
+        self._quick = Objective(likelihood, self._precision(), self._start)
+
+    def _precision(self) -> type:
+        """Single precision is several times as fast, and serves unless rounding moves a step."""
+        likelihood = self._fitted.likelihood
+        ones, scale = np.ones((1, likelihood.n)), self._fitted.dispersion
+        with np.errstate(all="ignore"):
+            (score, information), (narrow_score, narrow_information) = (
+                Objective(likelihood, dtype).derivatives(self._start[None], ones.astype(dtype))
+                for dtype in (np.float64, np.float32)
+            )
+            root = np.linalg.solve(likelihood.basis, self._fitted.root)
+            errors = (
+                (narrow_score - score) @ root,
+                root.T @ (narrow_information - information) @ root,
+            )
+            close = all(np.abs(error).max() < _ROUNDING * scale for error in errors)
+        return np.float32 if close else np.float64
 
     @cached_property
     def _careful(self) -> Objective:
@@ -92,16 +113,12 @@ def bootstrap(fitted: Fitted, clusters: Array | None, draws: int, seed: int) -> 
     done = []
     with (
         one_blas_thread(),
-        ThreadPoolExecutor(min(8, os.cpu_count() or 1)) as pool,
-        tqdm(total=draws, desc="Bootstrap", delay=2, leave=False, disable=_rendering()) as bar,
+        ThreadPoolExecutor(min(8, usable_cores())) as pool,
+        # Quarto would put a progress bar into the manuscript.
+        tqdm(total=draws, desc="Bootstrap", delay=_QUIET, leave=False, disable=in_quarto()) as bar,
     ):
         solve = _one_step(fitted) if by_cluster else Refitter(fitted)
         for points in pool.map(block, starts):
             done.append(points)
             bar.update(len(points))
     return np.concatenate(done)
-
-
-def _rendering() -> bool:
-    """Quarto would put a progress bar into the manuscript."""
-    return "QUARTO_DOCUMENT_PATH" in os.environ

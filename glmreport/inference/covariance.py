@@ -21,13 +21,15 @@ class Covariance:
     """The covariance is R S S′ R′, for the fit's root R and this `spread` S.
 
     `shares` gives the part of each quantity's variance that each row or cluster carries, from the
-    quantities' gradients; Satterthwaite's degrees of freedom follow from it.
+    quantities' gradients; Satterthwaite's degrees of freedom follow from it. Simulated draws
+    have t tails, except in what the parameters at the `normal` positions explain.
     """
 
     kind: str
     spread: Array
     df: float = np.inf
     shares: Callable[[Array], Array] | None = None
+    normal: tuple[int, ...] = ()
 
     def degrees_of_freedom(self, gradients: Array) -> Array:
         if self.shares is None:

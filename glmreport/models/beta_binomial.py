@@ -3,19 +3,17 @@
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from glmreport.design import Array
 from glmreport.design.response import Response
 from glmreport.models.family import Derivatives, Family
 from glmreport.models.links import expit
-from glmreport.models.overdispersion import dispersion, in_root, log_rising, off_zero, polygammas
-
-
-def _steps(x: Array, count: Any) -> tuple[Array, Array]:
-    """The first derivative, and minus the second, of log Γ(x + count) − log Γ(x)."""
-    (first, second), (first_up, second_up) = polygammas(x), polygammas(x + count)
-    return first_up - first, second - second_up
+from glmreport.models.overdispersion import (
+    dispersion,
+    in_root,
+    log_rising,
+    rising_slopes,
+    shared_rising_slopes,
+)
 
 
 @dataclass(frozen=True)
@@ -23,6 +21,7 @@ class BetaBinomial(Family):
     """Each row's probability is Beta(sμ, s(1 − μ)), with a logit link for μ and precision s."""
 
     auxiliary = 1
+    overdispersed = True
     ratio = "odds"
     advice = "It needs several trials in a row, and outcomes that are not all or none."
 
@@ -33,9 +32,6 @@ class BetaBinomial(Family):
     def start(self, response: Response) -> list[Any]:
         return [*super().start(response), 0.3]
 
-    def restart(self, params: Array) -> Array:
-        return off_zero(params)
-
     def loglik(self, response: Response, etas: list[Array]) -> Array:
         size, y, trials = 1 / dispersion(etas[1]), response.y, response.size
         hits, misses = size * expit(etas[0]), size * expit(-etas[0])
@@ -43,10 +39,9 @@ class BetaBinomial(Family):
 
     def derivatives(self, response: Response, etas: list[Array]) -> Derivatives:
         size, mean, rest = 1 / dispersion(etas[1]), expit(etas[0]), expit(-etas[0])
-        hit, hit_bend = _steps(size * mean, response.y)
-        miss, miss_bend = _steps(size * rest, response.size - response.y)
-        trials, places = np.unique(response.size, return_inverse=True)
-        total, total_bend = (step[:, places] for step in _steps(size, trials))
+        hit, hit_bend = rising_slopes(size * mean, response.y)
+        miss, miss_bend = rising_slopes(size * rest, response.size - response.y)
+        total, total_bend = shared_rising_slopes(size, response.size)
         density = mean * rest
         score = size * density * (hit - miss)
         information = (size * density) ** 2 * (hit_bend + miss_bend) - score * (rest - mean)

@@ -43,8 +43,8 @@ class Binomial(Family):
         return RATIOS.get(self.link.name)
 
     @property
-    def precision(self) -> Any:
-        return np.float32 if self.link is LOGIT else np.float64
+    def side(self) -> int:
+        return -int(self.link is LOG)
 
     def variance(self, response: Response, etas: list[Array]) -> Array:
         success, failure = _tails(self.link, etas[0])

@@ -78,14 +78,19 @@ class Family:
         return None
 
     @property
-    def precision(self) -> Any:
-        """The narrowest floating-point type in which `derivatives` is accurate enough."""
-        return np.float64
-
-    @property
     def quadratic(self) -> bool:
         """Whether one Newton step reaches the maximum."""
         return False
+
+    @property
+    def overdispersed(self) -> bool:
+        """Whether the last parameter is τ, the root of a dispersion; see `overdispersion`."""
+        return False
+
+    @property
+    def side(self) -> int:
+        """The sign that the first index needs for its mean to be possible, or 0 if any will do."""
+        return 0
 
     def indices(self, rows: Rows) -> list[Index]:
         return in_sequence(*rows.matrices, *[CONSTANT] * self.auxiliary, offset=rows.offset)
@@ -114,10 +119,6 @@ class Family:
     def start(self, response: Response) -> list[Any]:
         """A feasible value of each likelihood index."""
         return [self.link.forward(np.mean(response.y / response.size))]
-
-    def restart(self, params: Array) -> Array:
-        """Where refits start, given the full sample's estimates."""
-        return params
 
     def loglik(self, response: Response, etas: list[Array]) -> Array:
         raise NotImplementedError

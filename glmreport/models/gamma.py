@@ -17,11 +17,14 @@ class Gamma(Family):
     """ℓ = −y/μ − log μ, apart from the shape, which does not move the coefficients."""
 
     advice = "An expected value reaches 0 or infinity with this link. Use link='log'."
-    precision = np.float32
 
     @property
     def ratio(self) -> str | None:
         return "mean" if self.link is LOG else None
+
+    @property
+    def side(self) -> int:
+        return int(self.link is not LOG)
 
     def variance(self, response: Response, etas: list[Array]) -> Array:
         return self.link.inverse(etas[0]) ** 2

@@ -15,7 +15,6 @@ class Linear(Family):
 
     logged: bool = False
 
-    precision = np.float32  # the one step starts from residuals in double precision
     quadratic = True
 
     @property

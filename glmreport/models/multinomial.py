@@ -21,7 +21,6 @@ class Multinomial(Family):
     base: int = 0
 
     ratio = "relative risk"
-    precision = np.float32
     advice = "The predictors separate a category perfectly. Merge categories or drop a term."
 
     @property

@@ -9,7 +9,12 @@ from glmreport.design import Array
 from glmreport.design.response import Response
 from glmreport.models.family import Derivatives, Family
 from glmreport.models.links import LOG, positive
-from glmreport.models.overdispersion import dispersion, in_root, log_rising, off_zero, polygammas
+from glmreport.models.overdispersion import (
+    dispersion,
+    in_root,
+    log_rising,
+    shared_rising_slopes,
+)
 
 
 @dataclass(frozen=True)
@@ -31,6 +36,14 @@ class NegativeBinomial(Family):
     def ratio(self) -> str | None:
         return "rate" if self.link is LOG else None
 
+    @property
+    def overdispersed(self) -> bool:
+        return self.alpha is None
+
+    @property
+    def side(self) -> int:
+        return int(self.link is not LOG)
+
     def _moments(self, etas: list[Array]) -> tuple[Array, Any]:
         mean = np.exp(etas[0]) if self.link is LOG else positive(self.link.inverse(etas[0]))
         return mean, 1 / (self.alpha or dispersion(etas[1]))
@@ -41,9 +54,6 @@ class NegativeBinomial(Family):
 
     def start(self, response: Response) -> list[Any]:
         return super().start(response) + [0.7] * self.auxiliary
-
-    def restart(self, params: Array) -> Array:
-        return off_zero(params) if self.auxiliary else params
 
     def loglik(self, response: Response, etas: list[Array]) -> Array:
         (mean, size), y = self._moments(etas), response.y
@@ -62,12 +72,9 @@ class NegativeBinomial(Family):
             score, cross = score * rate, cross * rate
         if not self.auxiliary:
             return [score], {(0, 0): information}
-        counts, places = np.unique(y, return_inverse=True)  # few, so the gamma terms are cheap
-        first, second = polygammas(size + np.append(0, counts))
+        first, second = shared_rising_slopes(size, y)
         root_score, root_information, slope = in_root(
-            etas[1],
-            (first[:, 1:] - first[:, :1])[:, places] - np.log1p(mean / size) - gap,
-            (second[:, :1] - second[:, 1:])[:, places] - shrunk / size - gap * share,
+            etas[1], first - np.log1p(mean / size) - gap, second - shrunk / size - gap * share
         )
         pairs = {(0, 0): information, (0, 1): cross * slope, (1, 1): root_information}
         return [score, root_score], pairs

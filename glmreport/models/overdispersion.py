@@ -7,7 +7,7 @@ overdispersion have an ordinary maximum at τ = 0, and Newton's method needs no 
 from typing import Any
 
 import numpy as np
-from scipy.special import betaln
+from scipy.special import gammaln
 
 from glmreport.design import Array
 
@@ -23,33 +23,56 @@ def off_zero(params: Array) -> Array:
     return params if abs(params[-1]) > 1e-3 else np.append(params[:-1], 0.1)
 
 
+def moved_root(root: float, shifts: Array) -> Array:
+    """τ after shifts that are applied to α, since τ's standard error has no bound as τ nears 0."""
+    return np.sqrt(np.maximum(root * root + 2 * root * shifts, 0))
+
+
 def in_root(root: Array, score: Array, information: Array) -> tuple[Array, Array, Array]:
     """Carry the score and information for the size 1/α over to τ; also give d size / dτ."""
     size = 1 / dispersion(root)
+    if size.dtype == np.float32:  # rounding swamps these terms near τ = 0; NaN asks for a redo
+        size = np.where(size < 1_000, size, np.nan)
     slope = -2 * root * size**2
     bend = 8 * root**2 * size**3 - 2 * size**2
     return score * slope, information * slope**2 - score * bend, slope
 
 
-def polygammas(x: Array) -> tuple[Array, Array]:
-    """Digamma and trigamma together, to about 1e-11; SciPy's trigamma is ten times slower.
+def rising_slopes(x: Array, count: Any) -> tuple[Array, Array]:
+    """The first derivative, and minus the second, of log Γ(x + count) − log Γ(x), to 1e-10.
 
-    Both are stepped up to x + 8 by their recurrences, where the asymptotic series is accurate.
+    Digamma and trigamma are stepped up by their recurrences to where their asymptotic series are
+    accurate. The leading terms are subtracted exactly, since they cancel where x is huge.
     """
-    first, second = np.zeros_like(x), np.zeros_like(x)
-    for step in range(8):
-        inverse = 1 / (x + step)
-        first -= inverse
-        second += inverse * inverse
-    inverse = 1 / (x + 8)
-    square = inverse * inverse
-    series = 1 / 12 - square * (1 / 120 - square * (1 / 252 - square / 240))
-    first += -np.log(inverse) - inverse / 2 - square * series
-    series = 1 / 6 - square * (1 / 30 - square * (1 / 42 - square / 30))
-    second += inverse + square * (0.5 + inverse * series)
-    return first, second
+    ends = []
+    for z in (x, x + count):
+        first, second = np.zeros_like(z), np.zeros_like(z)
+        for step in range(6):
+            inverse = 1 / (z + step)
+            first += inverse
+            inverse *= inverse
+            second += inverse
+        inverse = 1 / (z + 6)
+        square = inverse * inverse
+        series = 1 / 12 - square * (1 / 120 - square * (1 / 252 - square / 240))
+        first += inverse / 2 + square * series
+        series = 1 / 6 - square * (1 / 30 - square * (1 / 42 - square / 30))
+        second += square * (0.5 + inverse * series)
+        ends.append((first, second, inverse))
+    (first, second, inverse), (first_up, second_up, inverse_up) = ends
+    ratio = count * inverse
+    return np.log1p(ratio) + (first - first_up), ratio * inverse_up + (second - second_up)
+
+
+def shared_rising_slopes(size: Array, counts: Any) -> tuple[Array, Array]:
+    """The same for a size that all rows share, worked out once for each distinct count."""
+    distinct, places = np.unique(counts, return_inverse=True)
+    first, second = rising_slopes(size, distinct.astype(size.dtype))
+    return first.take(places, axis=1), second.take(places, axis=1)
 
 
 def log_rising(x: Array, count: Array) -> Array:
     """log[x (x + 1) … (x + count − 1) / count!], accurate even where x is huge."""
-    return np.where(count > 0, -betaln(x, np.maximum(count, 1)) - np.log(np.maximum(count, 1)), 0)
+    top = x + count
+    stirling = (top - 0.5) * np.log1p(count / x) + count * (np.log(x) - 1 - 1 / (12 * x * top))
+    return np.where(x > 1_000, stirling, gammaln(top) - gammaln(x)) - gammaln(count + 1)

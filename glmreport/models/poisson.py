@@ -1,7 +1,6 @@
 """Poisson regression, also as quasi-Poisson and as modified Poisson for a binary outcome."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from scipy.special import gammaln
@@ -38,8 +37,8 @@ class Poisson(Family):
         return None if self.link is not LOG else "risk" if self.kind == "binary" else "rate"
 
     @property
-    def precision(self) -> Any:
-        return np.float32
+    def side(self) -> int:
+        return int(self.link is not LOG)
 
     def variance(self, response: Response, etas: list[Array]) -> Array:
         return self.link.inverse(etas[0])

@@ -13,7 +13,7 @@ from glmreport.models.family import Block, Derivatives, Family
 from glmreport.models.links import LOGIT, Link
 from glmreport.models.poisson import POISSON
 
-ZERO = Response("", np.zeros(1))
+ZERO = Response("", np.zeros(1, np.float32))  # narrow, so that it widens nothing
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,10 @@ class TwoPart(Family):
     @property
     def auxiliary(self) -> int:  # type: ignore[override]
         return self.counts.auxiliary
+
+    @property
+    def overdispersed(self) -> bool:
+        return self.counts.overdispersed
 
     def blocks(self, rows: Rows) -> list[Block]:
         count, zero = self.indices(rows)[:2]
@@ -58,9 +62,6 @@ class TwoPart(Family):
     def start(self, response: Response) -> list[Any]:
         mean, *rest = self.counts.start(response.take(response.y > 0))
         return [mean, 0.0, *rest]
-
-    def restart(self, params: Array) -> Array:
-        return self.counts.restart(params)
 
     def extras(self, params: Array) -> dict[str, Array]:
         return self.counts.extras(params)

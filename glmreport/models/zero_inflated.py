@@ -1,7 +1,6 @@
 """Zero-inflated counts: a structural zero with probability π, and otherwise a count."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -21,10 +20,6 @@ class ZeroInflated(TwoPart):
         "Simplify the terms after |, or use a family without zero inflation."
     )
 
-    @property
-    def precision(self) -> Any:
-        return self.counts.precision
-
     def count_mean(self, etas: list[Array]) -> Array:
         return np.exp(etas[0])
 
@@ -39,7 +34,7 @@ class ZeroInflated(TwoPart):
     def derivatives(self, response: Response, etas: list[Array]) -> Derivatives:
         inner = self.count_indices(etas)
         scores, pairs = self.counts.derivatives(response, inner)
-        zero = self.counts.loglik(ZERO.take(slice(None), etas[0].dtype), inner)
+        zero = self.counts.loglik(ZERO, inner)
         # The chance that a row is a structural zero, given its count.
         structural = expit(etas[1] - zero) * (response.y == 0)
         counted, prior = 1 - structural, expit(etas[1])

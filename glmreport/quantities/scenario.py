@@ -63,14 +63,17 @@ class Scenario:
         self, sides: Sequence[Side], combine: Callable[..., Array], scale: Scale
     ) -> Estimates:
         """Combine the predictions for aligned grids, giving (grid rows, categories) estimates."""
-        inference = self.model.inference
-        step, found = max(1, _CHUNK // len(inference.points)), []
+        summarize = self.model.inference.summarize
+        return self._in_chunks(sides, lambda *values: summarize(combine(*values), scale))
+
+    def _in_chunks(self, sides: Sequence[Side], summarize: Callable[..., Estimates]) -> Estimates:
+        step, found = max(1, _CHUNK // len(self.model.inference.points)), []
         with one_blas_thread(), np.errstate(all="ignore"):
             for start in range(0, len(sides[0].grid), step):
                 values = [
                     self._values(side, side.grid.iloc[start : start + step]) for side in sides
                 ]
-                found.append(inference.summarize(combine(*values), scale))
+                found.append(summarize(*values))
         return Estimates.join(found)
 
     def predict(self, grid: pd.DataFrame) -> Estimates:
@@ -81,18 +84,21 @@ class Scenario:
         if scale not in ("difference", "ratio"):
             raise unknown("scale", scale, ["difference", "ratio"])
         versus = np.subtract if scale == "difference" else np.divide
+        bounded = self.target.is_probability and len(sides) == 2
+        limits = RATIO if scale == "ratio" else Scale(-1, 1, null=0) if bounded else DIFFERENCE
+        inference = self.model.inference
 
-        def combine(*values: Array) -> Array:
+        def summarize(*values: Array) -> Estimates:
             if scale == "ratio" and any((value[..., 0] <= 0).any() for value in values):
                 raise SpecificationError(
                     "A ratio needs predictions above 0, and one here is not. Use a difference."
                 )
-            first = versus(values[1], values[0])
-            return first if len(values) == 2 else versus(versus(values[3], values[2]), first)
+            if len(values) == 2:
+                return inference.compare(values[0], values[1], self.target.scale.link, limits)
+            first, second = versus(values[1], values[0]), versus(values[3], values[2])
+            return inference.summarize(versus(second, first), limits)
 
-        bounded = self.target.is_probability and len(sides) == 2
-        difference = Scale(-1, 1, null=0) if bounded else DIFFERENCE
-        return self.estimate(sides, combine, RATIO if scale == "ratio" else difference)
+        return self._in_chunks(sides, summarize)
 
     def typical_rows(self, grid: pd.DataFrame) -> Rows:
         return self.model.design.rows(*self._typical(Side(grid), grid)[:2])

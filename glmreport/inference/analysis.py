@@ -1,0 +1,100 @@
+"""Make the inference that a model's settings ask for."""
+
+import warnings
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from glmreport.design import Array
+from glmreport.design.design import Design
+from glmreport.errors import FitError, GlmReportWarning
+from glmreport.inference import covariance, rule
+from glmreport.inference.bootstrap import bootstrap
+from glmreport.inference.covariance import Covariance
+from glmreport.inference.estimates import STEP, Inference
+from glmreport.inference.settings import Settings
+from glmreport.inference.simulation import between_groups, simulate
+from glmreport.models.fitted import Fitted
+from glmreport.models.threads import one_blas_thread
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """A fit with its settings. `own` is the covariance that a wrapped result came with."""
+
+    fitted: Fitted
+    design: Design
+    settings: Settings
+    own: Covariance | None = None
+
+    def infer(self) -> Inference:
+        with one_blas_thread():
+            if self.settings.ci == "auto":
+                return self._automatic()
+            if self.settings.ci == "delta":
+                return self._delta(self._declared())
+            if self.settings.ci == "simulation":
+                return self._simulation(self._declared())
+            return self._requested_bootstrap()
+
+    @cached_property
+    def clusters(self) -> Array | None:
+        name = self.settings.cluster
+        return None if name is None else self.design.frame[name].factorize(sort=True)[0]
+
+    def _declared(self) -> Covariance:
+        if self.own is not None:
+            return self.own
+        if self.clusters is not None:
+            return covariance.clustered(self.fitted, self.clusters)
+        if kind := self.settings.robust or self.fitted.family.robust:
+            return covariance.sandwich(self.fitted, kind)
+        return covariance.model_based(self.fitted)
+
+    def _automatic(self) -> Inference:
+        if self.fitted.grouping is not None:
+            inference = self._simulation(between_groups(self.fitted, self.design))
+            return replace(inference, reason="multilevel")
+        chosen = self.own.kind != "model" if self.own else self.settings.robust is not None
+        if self.fitted.equations or (chosen and self.settings.cluster is None):
+            return self._delta(self._declared())
+        reason = rule.obstacle(self.fitted, self.design, self.clusters)
+        if reason is None:
+            inference = self._bootstrap()
+            if inference.failed <= rule.MOST_FAILED * self.settings.draws:
+                return inference
+            reason = "failed"
+        substitute = rule.substitute(self.fitted, self.clusters, reason) or self._declared()
+        return replace(self._delta(substitute), reason=reason)
+
+    def _inference(self, method: str, others: Array, spread: Covariance | None) -> Inference:
+        points = np.vstack([self.fitted.params, others])
+        return Inference(method, points, self.settings.alpha, spread)
+
+    def _delta(self, spread: Covariance) -> Inference:
+        steps = STEP * self.fitted.root.T
+        return self._inference("delta", self.fitted.params + np.vstack([steps, -steps]), spread)
+
+    def _simulation(self, spread: Covariance) -> Inference:
+        draws = simulate(self.fitted, spread, self.settings.draws, self.settings.seed)
+        return self._inference("simulation", draws, spread)
+
+    def _bootstrap(self) -> Inference:
+        draws = bootstrap(self.fitted, self.clusters, self.settings.draws, self.settings.seed)
+        usable = np.isfinite(draws).all(axis=1)
+        return replace(
+            self._inference("bootstrap", draws[usable], None), failed=int(np.sum(~usable))
+        )
+
+    def _requested_bootstrap(self) -> Inference:
+        inference, draws = self._bootstrap(), self.settings.draws
+        message = (
+            f"{inference.failed:,} of the {draws:,} bootstrap resamples have no estimates, because "
+            "they lack a level or are separated. Use ci='auto', which suits such data."
+        )
+        if inference.failed > draws / 2 or self.fitted.residual_df < 1:
+            raise FitError(message)
+        if inference.failed:
+            warnings.warn(f"{message} The notes say that they were left out.", GlmReportWarning, 2)
+        return inference
