@@ -10,6 +10,7 @@ import yaml
 import glmreport
 from glmreport.apa.text import plain, to_markdown
 from glmreport.errors import SpecificationError, unknown
+from glmreport.wording.english import title_case
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ def draft(starter: str, analysis: Analysis) -> str:
     focal = _focal(analysis, model.predictors)
     labels = {name: plain(model.label(name)) for name in (model.outcome, *model.predictors)}
 
-    title = " and ".join(_capitalized(labels[name]) for name in (focal, model.outcome))
+    title = title_case(f"{labels[focal]} and {labels[model.outcome]}")
     head = textwrap.shorten(title, 50, placeholder="")
     parts = {
         r"^title: .*\n": _field("title", title),
@@ -58,13 +59,11 @@ def _focal(analysis: Analysis, predictors: tuple[str, ...]) -> str:
     return analysis.focal or others[0]
 
 
-def _capitalized(label: str) -> str:
-    return re.sub(r"(?<!\S)[a-z]", lambda letter: letter[0].upper(), label)
-
-
 def _field(key: str, text: str) -> str:
     """A line of YAML. Quarto reads its value as Markdown, so that is escaped too."""
     value = to_markdown(" ".join(text.split()))
+    # In metadata Quarto finds a shortcode even behind backslashes, unless a span divides it.
+    value = value.replace(r"\{\{", r"\{[\{]{}")
     return yaml.safe_dump({key: value}, allow_unicode=True, width=float("inf"))
 
 

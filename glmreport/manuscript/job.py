@@ -7,7 +7,6 @@ the first format's result is copied under the other formats' names, which Quarto
 import re
 import shutil
 from dataclasses import dataclass, replace
-from glob import escape
 from pathlib import Path
 
 from glmreport.errors import RenderError
@@ -38,50 +37,51 @@ _GRAPHIC = re.compile(r"(\\includegraphics(?:\[(?:[^\]{}]|\{.*?\})*\])?\{)([^}]+
 
 @dataclass(frozen=True)
 class Job:
-    """Finished files gather in `finished`; `scratch` is this document's own working folder."""
+    """Its files gather in `finished`. Its kernel lives in `home`, and runs `after` another's."""
 
     quarto: Quarto
     document: Path
-    formats: list[Format]
-    scratch: Path
     finished: Path
+    home: Path
+    after: Path | None
 
-    def execute(self) -> list[str]:
-        """Run the code and set the first format. Returns the warnings."""
-        first, *others = self.formats
-        for stale in self._frozen(first):
-            stale.unlink()
-        variables = self.quarto.variables | kernel.register(self.scratch)
+    def run(self, formats: list[Format]) -> list[str]:
+        """Set the document in each format, and return the warnings."""
+        first, *others = formats
+        warnings = self._execute(first)
+        if self._frozen(first).exists():  # a document without code has nothing to freeze
+            for other in others:
+                shutil.copyfile(self._frozen(first), self._frozen(other))
+        # One at a time, since they share the document's folder of figures.
+        for other in others:
+            warnings += self._render(self.quarto, other, "--use-freezer")
+        return warnings
+
+    def _execute(self, format: Format) -> list[str]:
         try:
-            found = self._render(replace(self.quarto, variables=variables), first)
+            self._frozen(format).unlink(missing_ok=True)
+            variables = self.quarto.variables | kernel.register(self.home, self.after)
+            found = self._render(replace(self.quarto, variables=variables), format)
         except RenderError:
-            errors = [entry for entry in kernel.read_journal(self.scratch) if "error" in entry]
-            if errors and not self._frozen(first):
+            errors = [entry for entry in kernel.read_journal(self.home) if "error" in entry]
+            if errors and not self._frozen(format).exists():
                 raise RenderError(problems.code_failure(self.document, errors[-1])) from None
             raise
-        for result in self._frozen(first):
-            for other in others:
-                shutil.copyfile(result, result.with_name(other.frozen))
-        return [e["warning"] for e in kernel.read_journal(self.scratch) if "warning" in e] + found
+        finally:
+            kernel.finish(self.home)  # in case no kernel started
+        return [e["warning"] for e in kernel.read_journal(self.home) if "warning" in e] + found
 
-    def typeset(self) -> list[str]:
-        """Set the other formats. Returns the warnings."""
-        # One at a time, since they share the document's folder of figures.
-        thawed = (self._render(self.quarto, other, "--use-freezer") for other in self.formats[1:])
-        return [warning for warnings in thawed for warning in warnings]
-
-    def _frozen(self, format: Format) -> list[Path]:
-        # Quarto treats a document that its project does not list as a project of its own.
-        roots = {project_root(self.document.parent), self.document.parent}
-        inputs = (root / ".quarto/_freeze" / self.document.relative_to(root) for root in roots)
-        results = (path.with_suffix("") / "execute-results" / format.frozen for path in inputs)
-        return [result for result in results if result.exists()]
+    def _frozen(self, format: Format) -> Path:
+        root = project_root(self.document.parent)
+        folder = root / ".quarto/_freeze" / self.document.relative_to(root).with_suffix("")
+        return folder / "execute-results" / format.frozen
 
     def _render(self, quarto: Quarto, format: Format, *options: str) -> list[str]:
-        output = self.scratch / format.target
+        # With an output folder, Quarto would walk the whole project on each call: slow, and it
+        # trips over the passing files of another call. So the output lands beside the document.
         done = quarto.run(
             *("render", self.document, "--to", format.target),
-            *("--output-dir", output, "--no-clean", "--no-cache", "--no-execute-daemon"),
+            *("--output-dir", ".", "--no-clean", "--no-cache", "--no-execute-daemon"),
             *("-M", "freeze:false", "-M", f"output-file:{self.document.stem}", *options),
             cwd=self.document.parent,
         )
@@ -91,7 +91,7 @@ class Job:
         name = f"{self.document.stem}{format.suffix}"
         folder = self.finished / format.folder
         folder.mkdir(parents=True, exist_ok=True)
-        next(output.rglob(escape(name))).replace(folder / name)
+        self.document.with_name(name).replace(folder / name)
         if format.folder:
             self._keep_source(folder)
         return problems.quarto_warnings(self.document, done.stdout)

@@ -4,22 +4,29 @@ It is this Python, with this module loaded as an IPython extension. The extensio
 warnings to a journal, one JSON object a line, so they need not be dug out of Quarto's log.
 """
 
+import atexit
 import json
 import os
 import sys
+import time
 import traceback
 import warnings
 from collections import Counter
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from glmreport.errors import GlmReportError
 
-_JOURNAL = "GLMREPORT_JOURNAL"
+_HOME, _AFTER = "GLMREPORT_KERNEL", "GLMREPORT_KERNEL_AFTER"
 
 
-def register(folder: Path) -> dict[str, str]:
-    """Describe the kernel in `folder`, and return the variables that make Quarto choose it."""
+def register(folder: Path, after: Path | None) -> dict[str, str]:
+    """Describe a kernel in `folder`, and return the variables that make Quarto choose it.
+
+    It runs no cell until the kernel registered in `after` has finished. A supplement reruns its
+    manuscript's code, and the two must not meet in a file that the code writes.
+    """
     launch = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
     specification = {
         "argv": [*launch, f"--IPKernelApp.extra_extensions={__name__}"],
@@ -31,7 +38,12 @@ def register(folder: Path) -> dict[str, str]:
     (home / "kernel.json").write_text(json.dumps(specification))
     (folder / "journal").touch()
     search = os.pathsep.join(filter(None, [str(folder), os.environ.get("JUPYTER_PATH")]))
-    return {"JUPYTER_PATH": search, _JOURNAL: str(folder / "journal")}
+    return {"JUPYTER_PATH": search, _HOME: str(folder), _AFTER: str(after or "")}
+
+
+def finish(folder: Path) -> None:
+    folder.mkdir(exist_ok=True)
+    (folder / "finished").touch()
 
 
 def read_journal(folder: Path) -> list[dict[str, Any]]:
@@ -39,7 +51,7 @@ def read_journal(folder: Path) -> list[dict[str, Any]]:
 
 
 def _write(**entry: object) -> None:
-    with open(os.environ[_JOURNAL], "a") as journal:
+    with Path(os.environ[_HOME], "journal").open("a") as journal:
         print(json.dumps(entry), file=journal)
 
 
@@ -57,6 +69,13 @@ def _line_in_cell(error: BaseException, shell: Any) -> int:
         own = [frame for frame in in_cells if frame.filename == in_cells[0].filename]
         return own[-1].lineno or 0
     return (error.lineno or 0) if isinstance(error, SyntaxError) else 0
+
+
+def _wait_for_turn(_: object) -> None:
+    if after := os.environ[_AFTER]:
+        import_module("glmreport.manuscript.supplement")  # the slow imports need not wait
+        while not Path(after, "finished").exists():
+            time.sleep(0.02)
 
 
 def load_ipython_extension(shell: Any) -> None:
@@ -88,6 +107,8 @@ def load_ipython_extension(shell: Any) -> None:
             _write(warning=str(message))
         show_warning(message, category, *place)
 
+    atexit.register(finish, Path(os.environ[_HOME]))
+    shell.events.register("pre_run_cell", _wait_for_turn)
     shell.events.register("post_run_cell", after_cell)
     shell.user_expressions = evaluate_inline
     warnings.showwarning = record_warning  # type: ignore[assignment]

@@ -31,6 +31,8 @@ def code_failure(document: Path, entry: dict[str, Any]) -> str:
 def quarto_failure(log: str) -> str:
     """Quarto's own error, without the settings that it echoes or its stack trace."""
     log = _ANSI.sub("", log)
+    if "--output-dir flag can only be used" in log:
+        return "Its Quarto project leaves it out. Add it to the `render` list in _quarto.yml."
     error = _ERROR.search(log)
     return (error[0] if error else log).strip().removeprefix("ERROR:").strip()
 

@@ -3,12 +3,14 @@
 Nothing reaches _output until every file is finished, and no result is reused by the next render.
 """
 
+import re
 import shutil
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from glob import escape
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -44,8 +46,13 @@ def render(path: Path, formats: Iterable[str] = ("docx", "pdf", "html")) -> Rend
     # The underscore keeps the folder out of the project's own list of inputs.
     with TemporaryDirectory(prefix="_render-", dir=folder) as scratch, _tidying(documents):
         finished = Path(scratch, "finished")
-        jobs = [Job(quarto, file, wanted, Path(scratch, file.name), finished) for file in documents]
-        warnings = _run_all(jobs)
+        homes = [Path(scratch, document.name) for document in documents]
+        jobs = [
+            Job(quarto, document, finished, home, after)
+            for document, home, after in zip(documents, homes, [None, *homes], strict=False)
+        ]
+        with ThreadPoolExecutor(len(jobs) if _lists_its_inputs(root) else 1) as pool:
+            warnings = list(chain.from_iterable(pool.map(lambda job: job.run(wanted), jobs)))
         files = _deliver(finished, folder / "_output")
     files += _deliver_estimates(folder, estimates_before)
     return Rendered(files, list(dict.fromkeys(warnings)))
@@ -71,15 +78,10 @@ def _documents(path: Path) -> list[Path]:
     return [manuscript, supplement] if supplement.is_file() else [manuscript]
 
 
-def _run_all(jobs: list[Job]) -> list[str]:
-    warnings, typesetting = [], []
-    # One document's code at a time: the supplement reruns the manuscript's, and the two must not
-    # meet in a file that the code writes. Meanwhile the other formats are set in the background.
-    with ThreadPoolExecutor(max_workers=1) as background:
-        for job in jobs:
-            warnings += job.execute()
-            typesetting.append(background.submit(job.typeset))
-    return warnings + [warning for done in typesetting for warning in done.result()]
+def _lists_its_inputs(root: Path) -> bool:
+    """If not, Quarto searches the project for them, and two calls at once can trip each other."""
+    settings = root / "_quarto.yml"
+    return settings.exists() and re.search(rb"(?m)^\s+render:", settings.read_bytes()) is not None
 
 
 @contextmanager

@@ -124,6 +124,20 @@ def test_an_enclosing_project_gives_its_options_but_no_frozen_results(tmp_path):
         assert len(list(folder.glob("run-*"))) == runs
 
 
+@pytest.mark.render
+def test_a_document_that_its_project_leaves_out(tmp_path):
+    (tmp_path / "_quarto.yml").write_text("project:\n  render: [other.qmd]\n")
+    assert "Add it to the `render` list" in failure(write(tmp_path, "Text."))
+
+
+@pytest.mark.render
+def test_the_supplements_code_waits_for_the_manuscripts(tmp_path):
+    (tmp_path / "_quarto.yml").write_text("project:\n  render: [manuscript.qmd, supplement.qmd]\n")
+    write(tmp_path, cell("import time", "time.sleep(8)", "open('done', 'w').close()"))
+    (tmp_path / "supplement.qmd").write_text(cell("import os", "print(os.path.exists('done'))"))
+    assert text_of(render(tmp_path, ["docx"]).files[1]) == "True"
+
+
 def test_a_folder_without_a_manuscript(tmp_path):
     with pytest.raises(RenderError, match=r"no manuscript\.qmd .* `glmreport new`"):
         render(tmp_path)
