@@ -1,12 +1,14 @@
 """A prediction averaged over many rows, at every parameter point of a model.
 
 Doing that in full costs rows × draws evaluations. Here the estimate and the part of each draw
-that is linear in the parameters come from all rows, and only the small remainder comes from a
-weighted subset. The error in a limit is far below the Monte Carlo error of 10,000 draws.
+that is linear or quadratic in the parameters come from all rows, and only the small remainder
+comes from a weighted subset. The error in a limit is below the Monte Carlo error of 10,000 draws.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import combinations_with_replacement
 from typing import Any
 
 import numpy as np
@@ -14,10 +16,11 @@ import numpy as np
 from glmreport.design import Array
 from glmreport.design.design import Rows
 from glmreport.fitting.model import Model
+from glmreport.models.family import Index
 from glmreport.models.links import INVERSE
 from glmreport.quantities.targets import Function
 
-_TILE = 65_536
+_TILE = 32_768
 
 
 @dataclass(frozen=True)
@@ -30,11 +33,13 @@ class Averager:
         """Σ weights × the function, as (outputs, points)."""
         if self.model.inference.method == "delta":
             return self._linear(rows, weights)
-        if len(weights) <= self.subset:
+        if len(weights) <= self._count:
             return self._full(rows, weights)
         chosen, stands_for = self._witnesses
-        few = rows.take(chosen), weights[chosen] * stands_for
-        return self._linear(rows, weights) + self._full(*few) - self._linear(*few)
+        few = weights[chosen] * stands_for
+        rest = weights - np.bincount(chosen, few, len(weights))
+        expansion = self._linear(rows, rest) + self._quadratic(rows, rest)
+        return self._full(rows.take(chosen), few) + expansion
 
     def _full(self, rows: Rows, weights: Array) -> Array:
         points, indices = self.model.inference.points, self.model.family.indices(rows)
@@ -43,45 +48,96 @@ class Averager:
         values = (self.function([index.at(batch) for index in indices]) for batch in batches)
         return np.hstack([[output @ weights for output in outputs] for outputs in values])
 
+    def _tiles(
+        self, rows: Rows, weights: Array
+    ) -> Iterator[tuple[list[Index], list[Array], Array]]:
+        for start in range(0, len(weights), _TILE):
+            tile = slice(start, start + _TILE)
+            indices = self.model.family.indices(rows.take(tile))
+            yield indices, [index.at(self.model.fitted.params) for index in indices], weights[tile]
+
     def _linear(self, rows: Rows, weights: Array) -> Array:
-        family, params = self.model.family, self.model.fitted.params
         value: Any = 0
         slopes: Any = 0
-        for start in range(0, len(weights), _TILE // 2):
-            tile = slice(start, start + _TILE // 2)
-            indices, weight = family.indices(rows.take(tile)), weights[tile]
-            etas = [index.at(params) for index in indices]
-            own = np.array(self.function(etas)) @ weight
-            gradient = np.zeros((len(own), len(params)))
+        for indices, etas, weight in self._tiles(rows, weights):
+            own = self._moved(etas) @ weight
+            gradient = np.zeros((len(own), self._shifts.shape[1]))
             for place, index in enumerate(indices):
                 slope = self._slope(etas, place) * weight
-                constant = len(index.matrix) == 1
-                summed = slope.sum(axis=1, keepdims=True) if constant else slope
-                gradient[:, index.positions] += summed @ index.matrix
+                gradient[:, index.positions] += slope @ _design(index, len(weight))
             value, slopes = value + own, slopes + gradient
-        return value[:, None] + slopes @ (self.model.inference.points - params).T
+        return value[:, None] + slopes @ self._shifts.T
+
+    def _quadratic(self, rows: Rows, weights: Array) -> Array:
+        """Its steps are a standard error long, so that it fits the function where the draws are."""
+        steps = [np.sqrt(variance.mean()) + 1e-100 for variance in self._variances]
+        total: Any = 0
+        for indices, etas, weight in self._tiles(rows, weights):
+            centre = self._moved(etas)
+            ups = [self._moved(etas, move) - centre for move in enumerate(steps)]
+            bends = np.zeros((len(centre), *[self._shifts.shape[1]] * 2))
+            for k, m in combinations_with_replacement(range(len(indices)), 2):
+                if k == m:
+                    bend = (ups[k] + self._moved(etas, (k, -steps[k])) - centre) / 2
+                else:
+                    both = self._moved(etas, (k, steps[k]), (m, steps[m]))
+                    bend = both - centre - ups[k] - ups[m]
+                bend = np.nan_to_num(bend, posinf=0, neginf=0) * (weight / (steps[k] * steps[m]))
+                left, right = (_design(indices[place], len(weight)) for place in (k, m))
+                for output, row in zip(bends, bend, strict=True):
+                    output[indices[k].positions, indices[m].positions] += (left.T * row) @ right
+            total = total + bends
+        return np.array([np.einsum("bi,bi->b", self._shifts @ b, self._shifts) for b in total])
+
+    def _moved(self, etas: list[Array], *moves: tuple[int, float]) -> Array:
+        """The function, (outputs, rows), after moving the indices in some places."""
+        by = dict(moves)
+        return np.array(self.function([e + by[k] if k in by else e for k, e in enumerate(etas)]))
 
     def _slope(self, etas: list[Array], place: int) -> Array:
         step = 1e-5 * (np.abs(etas[place]).mean() + (self.model.family.link is not INVERSE))
-        up, down = (
-            np.array(self.function([*etas[:place], etas[place] + move, *etas[place + 1 :]]))
-            for move in (step, -step)
-        )
-        return (up - down) / (2 * step)
+        return (self._moved(etas, (place, step)) - self._moved(etas, (place, -step))) / (2 * step)
+
+    @cached_property
+    def _shifts(self) -> Array:
+        return self.model.inference.points - self.model.fitted.params
+
+    @cached_property
+    def _variances(self) -> list[Array]:
+        """How much each index of each fitted row varies over the draws."""
+        moments = self._shifts.T @ self._shifts / len(self._shifts)
+        return [
+            np.einsum("ij,ij->i", i.matrix @ moments[i.positions, i.positions], i.matrix).clip(0)
+            for i in self.model.family.indices(self.model.fitted.likelihood.rows)
+        ]
+
+    @cached_property
+    def _sizes(self) -> Array:
+        """The order of each row's remainder, against that of a row of average variance."""
+        variance = sum(self._variances, np.zeros(self.model.n))
+        return (variance / variance.mean()) ** 1.5
+
+    @cached_property
+    def _count(self) -> int:
+        """The subset grows where rare levels or outliers make a few rows' remainders large."""
+        return round(self.subset * min(self._sizes.mean() ** 2, 16))
 
     @cached_property
     def _witnesses(self) -> tuple[Array, Array]:
-        """Rows drawn systematically in proportion to their remainder, and their weights."""
-        fitted = self.model.fitted
-        size = np.zeros(self.model.n)
-        for index in fitted.family.indices(fitted.likelihood.rows):
-            moves = index.matrix @ np.transpose(
-                np.linalg.qr(fitted.root[index.positions].T, mode="r")
-            )
-            size += np.einsum("ij,ij->i", moves, moves)
-        slope = np.abs(self._slope(fitted.etas, 0)).sum(axis=0)
-        size = (size + size.mean() / 10) * (slope + slope.mean())
-        order = np.argsort(fitted.etas[0], kind="stable")
-        marks = (np.arange(self.subset) + 0.5) / self.subset * size.sum()
-        chosen = order[np.searchsorted(np.cumsum(size[order]), marks)]
-        return chosen, size.sum() / self.subset / size[chosen]
+        """Rows drawn systematically in proportion to their remainder, and their weights.
+
+        Every setting has the same ones, so that the errors cancel in a slope.
+        """
+        etas, count = self.model.fitted.etas, self._count
+        slope = np.abs(self._slope(etas, 0)).sum(axis=0)
+        size = (self._sizes + self._sizes.mean() / 2) * (slope + slope.mean())
+        # The largest rows are certain to be chosen, and the others share the remaining places.
+        tails = np.cumsum(np.sort(size))[::-1][:count]
+        chance = np.minimum(size * np.max((count - np.arange(count)) / tails), 1)
+        order = np.argsort(etas[0], kind="stable")
+        chosen = order[np.searchsorted(np.cumsum(chance[order]), np.arange(count) + 0.5)]
+        return chosen, 1 / chance[chosen]
+
+
+def _design(index: Index, rows: int) -> Array:
+    return np.broadcast_to(index.matrix, (rows, index.matrix.shape[1]))
