@@ -1,6 +1,7 @@
 """Fit a table to the page: its type size, its column widths, and where its cells wrap."""
 
 import math
+import re
 import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -19,6 +20,7 @@ _CHOICES = (
     *((size, True) for size in (11, 10, 9, 8)),
 )
 _SMALLEST_LEGIBLE = 6
+_INTERVAL = re.compile(r"\[\S+, \S+\]\S*")
 # In ems. Smaller type is better than a short label wrapped, but not than a long one.
 _SHORT_LABEL, _LONG_LABEL = 7.0, 12.0
 # Programs round widths differently, and a cell that is a hair too narrow breaks its text.
@@ -67,7 +69,7 @@ def _natural(cell: Cell) -> float:
 
 
 def _least(cell: Cell) -> float:
-    if cell.align == "number":
+    if cell.align == "number" or all(_INTERVAL.fullmatch(line.marked) for line in cell.lines):
         return _natural(cell)
     return max(longest_word(line.marked) for line in cell.lines)
 

@@ -26,6 +26,9 @@ class Split:
     def count(self) -> int:
         return len(set(self.labels))
 
+    def heading(self, label: str) -> str:
+        return f"{self.title}: {label}" if self.title else label
+
 
 @dataclass(frozen=True)
 class Drawing:
@@ -57,6 +60,7 @@ class Drawing:
             height = min(max(height, 1 + 0.22 * rows * len(set(self.x))), 6.8)
             frame["x"] = frame["x"].cat.reorder_categories(frame["x"].cat.categories[::-1])
 
+        scales, key_height = parts.series_scales(legend.title, legend.labels) if legend else ([], 0)
         looks = {"color": "series"} if legend else {}
         plot = p9.ggplot(frame, p9.aes("x", "estimate", ymin="conf_low", ymax="conf_high", **looks))
         if null is not None:
@@ -68,22 +72,20 @@ class Drawing:
             *layers,
             *facets,
             parts.y_scale(self.bounded),
-            theme_apa(6, height + 0.4 * bool(legend)),
+            theme_apa(6, height + key_height),
         ]
         plot += p9.labs(
             x=parts.label(self.x_title),
-            y=parts.label(self.y_title, 70 if sideways else int(11 * height)),
+            y=parts.label(self.y_title, 70 if sideways else int(9.5 * height)),
         )
-        if legend:
-            longest = max(min(len(plain(text)), 30) for text in legend.labels)
-            plot += parts.series_scales(legend.title, legend.count, longest)
+        plot += scales
         if from_zero:
             whole = self.bounded and np.nanmax(frame[["estimate", "conf_high"]]) > 0.7
             plot += p9.expand_limits(y=[0, 1] if whole else [0])
         return plot + p9.coord_flip() if sideways else plot, note
 
     def _level_width(self, columns: int) -> int:
-        return 28 if self._crowded(columns) else 64 // columns // len(set(self.x))
+        return 34 if self._crowded(columns) else 64 // columns // len(set(self.x))
 
     def _crowded(self, columns: int) -> bool:
         """Whether the levels' names cannot stand side by side."""
@@ -96,7 +98,7 @@ class Drawing:
         count = math.prod(split.count for split in panels)
         columns = {4: 2}.get(count, min(count, 3 if count <= 6 or count == 9 else 4))
         columns = panels[-1].count if len(panels) > 1 and panels[-1].count <= 4 else columns
-        named = [[f"{parts.capitalized(s.title)}: {text}" for text in s.labels] for s in panels]
+        named = [[split.heading(text) for text in split.labels] for split in panels]
         order = np.lexsort([pd.factorize(np.array(split.labels))[0] for split in reversed(panels)])
         titles = np.array(
             [

@@ -33,7 +33,10 @@ def fit_plot(model: Any) -> ApaFigure:
     model = as_model(model)
     counts = frequencies(model)
     plot, note = _calibration(model) if counts is None else _rootogram(model, counts)
-    name = f"{'calibration plot' if counts is None else 'rootogram'} for the {model_name(model)} of {modeled(model)}"
+    name = (
+        f"{'calibration plot' if counts is None else 'rootogram'} for the {model_name(model)} of "
+        f"{modeled(model)}"
+    )
     alt = f"A {name}, which compares what was observed with what the model expects."
     return build_figure(plot, title=title_case(name), note=f"{sample_size(model)}. {note}", alt=alt)
 
@@ -42,7 +45,8 @@ def _rootogram(model: Model, counts: pd.DataFrame) -> tuple[p9.ggplot, str]:
     top = np.sqrt(counts["expected"])
     frame = counts.assign(top=top, bottom=top - np.sqrt(counts["observed"]))
     bars = p9.aes(xmin="count - 0.45", xmax="count + 0.45", ymin="bottom", ymax="top")
-    plot = p9.ggplot(frame, p9.aes("count", "top")) + [
+    plot = p9.ggplot(frame, p9.aes("count", "top"))
+    plot += [
         p9.geom_rect(bars, fill="#CCCCCC", color="#555555", size=0.3),
         p9.geom_hline(yintercept=0, size=0.5),
         p9.geom_line(size=0.7),
@@ -74,7 +78,8 @@ def _calibration(model: Model) -> tuple[p9.ggplot, str]:
         names = [level(model, model.outcome, value) for value in model.response.categories]
         titles = (f"{model.label(model.outcome)}: {names[place]}" for place in frame["category"])
         frame["panel"] = parts.ordered(titles, 22)
-    plot = p9.ggplot(frame, p9.aes("expected", "observed", ymin="low", ymax="high")) + [
+    plot = p9.ggplot(frame, p9.aes("expected", "observed", ymin="low", ymax="high"))
+    plot += [
         p9.geom_abline(linetype="dashed", color="#777777", size=0.5),
         p9.geom_linerange(),
         p9.geom_point(size=2),

@@ -52,7 +52,8 @@ def link_plot(model: Any, *, group: Any = None) -> ApaFigure:
 
     height = max(3.6, min(0.6 + 1.7 * -(-len(lines) // columns), 6.6))
     y_title = "probability" if categories else quantity.full()
-    plot = p9.ggplot(frame, p9.aes("x", "estimate")) + [
+    plot = p9.ggplot(frame, p9.aes("x", "estimate"))
+    plot += [
         p9.geom_line(size=0.9),
         rug,
         parts.x_scale(),
@@ -60,7 +61,7 @@ def link_plot(model: Any, *, group: Any = None) -> ApaFigure:
         p9.labs(
             x="Linear predictor"
             + aside(link_scale(model).removeprefix("the ") * (model.family.parts == 1)),
-            y=parts.label(y_title, int(11 * height)),
+            y=parts.label(y_title, int(9.5 * height)),
         ),
         theme_apa(6, height),
         *[p9.facet_wrap("panel", ncol=columns, scales="free_x")] * (len(lines) > 1),

@@ -1,5 +1,6 @@
 """Scales, labels and layers that every figure shares."""
 
+import re
 import textwrap
 from collections.abc import Iterable, Sequence
 from functools import partial
@@ -28,6 +29,8 @@ def label(marked: str, width: int = 60) -> str:
     marked = capitalized(marked)
     if len(plain(marked)) <= width:
         return literal(marked)
+    if aside := re.fullmatch(r"(.+) (\([^()]*\))", marked):  # which breaks best before it
+        return f"{label(aside[1], width)}\n{label(aside[2], max(width, 12))}"
     return "\n".join(map(literal, textwrap.wrap(plain(marked), width, break_long_words=False)))
 
 
@@ -55,13 +58,14 @@ def y_scale(bounded: bool = False, **settings: Any) -> Any:
     return p9.scale_y_continuous(labels=partial(_ticks, bounded=bounded), **settings)
 
 
-def series_scales(title: str, count: int, longest: int) -> list[Any]:
-    """One legend for colour, fill, line type and shape."""
-    name, colors = label(title, 24), COLORS[:count]
-    legend = p9.guide_legend(
-        ncol=max(1, min(count, (66 - min(len(title), 24)) // (longest + 7))), byrow=True
-    )
-    return [
+def series_scales(title: str, labels: Iterable[str]) -> tuple[list[Any], float]:
+    """One legend for colour, fill, line type and shape, and its height in inches."""
+    lengths = [min(len(plain(text)), 30) for text in set(labels)]
+    count, name = len(lengths), label(title, 24)
+    fitting = max(1, min(count, (76 - min(len(title), 24)) // (max(lengths) + 7)))
+    rows, colors = -(-count // fitting), COLORS[:count]
+    legend = p9.guide_legend(nrow=rows, byrow=True)
+    scales = [
         p9.scale_color_manual(colors, name=name),
         p9.scale_fill_manual(colors, name=name),
         p9.scale_linetype_manual(LINES[:count], name=name),
@@ -69,6 +73,7 @@ def series_scales(title: str, count: int, longest: int) -> list[Any]:
         p9.guides(color=legend),
         p9.theme(legend_key_width=30),
     ]
+    return scales, 0.15 + 0.25 * rows
 
 
 def rug(values: Array) -> tuple[Any, str]:

@@ -62,7 +62,9 @@ def splits(view: View, groups: list[Any], categories: list[Any]) -> list[Split]:
         for name in view.by
     ]
     names = {key: category_name(view.scenario, key) for key in view.categories if key is not None}
-    return [*found, Split(model.label(model.outcome), [names.get(key, "") for key in categories])]
+    # The title names the outcome, so only a category that is a bare number needs it again.
+    title = "" if all(name[:1].isalpha() for name in names.values()) else model.label(model.outcome)
+    return [*found, Split(title, [names.get(key, "") for key in categories])]
 
 
 def _curves(view: View, outcome: Any, with_groups: bool) -> dict[str, View]:
@@ -137,6 +139,7 @@ def _alt(view: View, estimates: Estimates, discrete: bool) -> str:
     groups = f", by {series(map(model.label, view.by))}" if view.by else ""
     low, high = (printer.number(end(estimates.estimate)) for end in (np.min, np.max))
     return (
-        f"{kind} of the {notes.quantity_of(view).full()} against {model.label(view.focal)}{groups}. "
+        f"{kind} of the {notes.quantity_of(view).full()} against "
+        f"{model.label(view.focal)}{groups}. "
         f"The estimates range from {low} to {high}."
     )

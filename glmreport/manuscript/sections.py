@@ -20,7 +20,7 @@ _sections = count(1)  # so that no two sections of a document share a label
 
 def new_label(label: str | None) -> str:
     if label is None:
-        return f"glmreport-{next(_sections)}"
+        return f"glmreport-section-{next(_sections)}"
     if not re.fullmatch(r"[A-Za-z0-9]+([_-][A-Za-z0-9]+)*", label):
         raise SpecificationError(f"A label has letters, digits and hyphens only, unlike {label!r}.")
     return label

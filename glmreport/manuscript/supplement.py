@@ -91,7 +91,8 @@ def _about(
     guide = sentences(
         f"{refer(terms, tables + 1)} gives every parameter of the model.",
         f"{refer(checks, tables + 2)} and {refer(fit, figure)} check its assumptions.",
-        f"{series(repeated)} repeat{'s' * (len(repeated) == 1)} its predictions under other methods."
+        f"{series(repeated)} repeat{'s' * (len(repeated) == 1)} its predictions under other "
+        "methods."
         if repeated
         else "",
         f"The unrounded estimates are in {series(files)}." if files else "",

@@ -12,7 +12,14 @@ from glmreport.quantities.view import Setting, View
 from glmreport.wording import notes
 from glmreport.wording.english import aside, series, with_article
 from glmreport.wording.quantity import Printer
-from glmreport.wording.ratios import B, coefficient_printers, link_scale, measure, ratio_of
+from glmreport.wording.ratios import (
+    B,
+    base_category,
+    coefficient_printers,
+    link_scale,
+    measure,
+    ratio_of,
+)
 from glmreport.wording.values import among, level, quoted, who
 
 _MOST_STATED = 4
@@ -89,7 +96,7 @@ def state(paragraph: Paragraph, view: View, found: list[Finding]) -> None:
 
 
 def printed(view: View, finding: Finding) -> tuple[str, Printer, Estimates]:
-    """The symbol, the printer and the number to print; as in the coefficient table if it is there."""
+    """The symbol, the printer and the number; as in the coefficient table if it is there."""
     model, ratio = view.model, ratio_of(view.model, finding.block)
     shown = finding.estimates.exp() if ratio else finding.estimates
     printer = coefficient_printers(model)[bool(ratio)]
@@ -122,7 +129,10 @@ def _sentence(paragraph: Paragraph, view: View, finding: Finding) -> str:
     if view.variable.discrete and finding.pair:
         base, other = (who(model, {view.focal: value}) for value in finding.pair)
         if not paragraph.significant(shown):
-            return f"{within}the {what} did not differ significantly for {other} compared with {base}, {test}"
+            return (
+                f"{within}the {what} did not differ significantly for {other} compared with "
+                f"{base}, {test}"
+            )
         degree = (
             f"{size} as high for {other} as"
             if multiple
@@ -163,9 +173,8 @@ def _range(paragraph: Paragraph, view: View, found: list[Finding]) -> str:
         own = {view.focal: finding.pair[1]} if view.variable.discrete and finding.pair else {}
         target = who(model, own | finding.group) if own | finding.group else ""
         if (category := finding.block.category) is not None:
-            one, base = (
-                quoted(model, model.outcome, values[k]) for k in (category, model.family.base)
-            )  # type: ignore[attr-defined]
+            pair = values[category], base_category(model)
+            one, base = (quoted(model, model.outcome, value) for value in pair)
             target = f"{one} versus {base}{f' {among(target)}' * bool(target)}"
         return f"{paragraph.value(printer, shown)} for {target}"
 

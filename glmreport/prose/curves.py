@@ -47,7 +47,10 @@ class CurveStory(Story):
         """Where each curve starts and ends, and where it turns."""
         points, places = self.view.points, list(self.view.values[self.view.focal].values())
         span = aside(_SPANS.get((places[0], places[-1]), ""))
-        opening = f"as {self.label} increased from {self.value(points[0])} to {self.value(points[-1])}{span}, "
+        opening = (
+            f"as {self.label} increased from {self.value(points[0])} to "
+            f"{self.value(points[-1])}{span}, "
+        )
         for category in self.categories:
             first, *others = self.groups(category)
             who_first = f" for {self.who(first)}" if self.view.by else ""
@@ -151,14 +154,16 @@ class CurveStory(Story):
             bends = self._turns(self.whole, group, category)
             legs = zip([0, *bends], bends, strict=False)
             words = [
-                f"{'a peak' if curve[k] > curve[before] else 'a low'} at {self._near(self.whole.axis[k])}"
+                f"{'a peak' if curve[k] > curve[before] else 'a low'} at "
+                f"{self._near(self.whole.axis[k])}"
                 for before, k in legs
                 if self.whole.axis[k] not in inside
             ]
             if words:
                 whose = f" for {self.who(group)}" if self.view.by else ""
                 paragraph.add(
-                    f"over the full range of the data, the fitted curve{whose} {'also ' * bool(inside)}turned, with {series(words)}"
+                    f"over the full range of the data, the fitted curve{whose} "
+                    f"{'also ' * bool(inside)}turned, with {series(words)}"
                 )
 
     def _gap(self, paragraph: Paragraph, name: str, category: int) -> None:
@@ -177,7 +182,8 @@ class CurveStory(Story):
         subject = f"{opening}the difference between {one} and {other}{sign}"
         if self.negligible(np.ptp(gaps)):
             paragraph.add(
-                f"{subject} was {paragraph.value(printer, first)}, {paragraph.p(first)}, which the model makes the same at every value of {self.label}"
+                f"{subject} was {paragraph.value(printer, first)}, {paragraph.p(first)}, which "
+                f"the model makes the same at every value of {self.label}"
             )
             return
         crossed, size = gaps.min() < 0 < gaps.max(), np.abs(gaps)
@@ -190,14 +196,16 @@ class CurveStory(Story):
         )
         verdict = "a change of" if paragraph.significant(second) else "a nonsignificant change of"
         paragraph.add(
-            f"{subject} {verb}{',' * (verb == 'reversed')} from {ends}, {verdict} {paragraph.value(printer, second)}, {paragraph.p(second)}"
+            f"{subject} {verb}{',' * (verb == 'reversed')} from {ends}, {verdict} "
+            f"{paragraph.value(printer, second)}, {paragraph.p(second)}"
         )
         if crossed:
             places = self.shown.axis[1:][np.diff(gaps > 0)]
             paragraph.add(f"the two fitted curves crossed at {series(map(self._near, places))}")
         elif size.max() > _NOTICEABLE * max(size[0], size[-1]):
             paragraph.add(
-                f"it was widest in between, where {self.label} was {self._near(self.shown.axis[size.argmax()])}"
+                f"it was widest in between, where {self.label} was "
+                f"{self._near(self.shown.axis[size.argmax()])}"
             )
 
 

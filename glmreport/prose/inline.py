@@ -105,7 +105,8 @@ def _coefficient(
     if len(found) != 1:
         choices = dict.fromkeys(column.name for _, column, _ in found or every)
         raise SpecificationError(
-            f"{name!r} has {len(found) or 'no'} coefficients ({'they' if found else 'the terms'} are "
+            f"{name!r} has {len(found) or 'no'} coefficients ({'they' if found else 'the terms'} "
+            "are "
             f"{listing(choices)}), so no single one describes it. Name one term, with part= or "
             "outcome= if need be, or give two values to compare."
         )

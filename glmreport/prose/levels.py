@@ -20,7 +20,7 @@ class LevelStory(Story):
 
     def levels(self, paragraph: Paragraph, refs: str) -> None:
         for category in self.categories:
-            clauses = []
+            clauses: list[str] = []
             for group in self.groups(category):
                 subject = "it" if clauses else f"the {self.name(category)}"
                 clauses.append(
@@ -80,7 +80,8 @@ class LevelStory(Story):
         )
         if self.negligible(second.estimate):
             paragraph.add(
-                f"{opening}the model makes {subject} the same at every value of {view.model.label(name)}"
+                f"{opening}the model makes {subject} the same at every value of "
+                f"{view.model.label(name)}"
             )
             return
         if not paragraph.significant(second):
@@ -91,5 +92,6 @@ class LevelStory(Story):
             verdict = f"was larger {among(one)} than {among(other)}"
         value = paragraph.value(self.difference_printer(second), second)
         paragraph.add(
-            f"{opening}{subject} {verdict}, with a second difference of {value}, {paragraph.p(second)}"
+            f"{opening}{subject} {verdict}, with a second difference of {value}, "
+            f"{paragraph.p(second)}"
         )

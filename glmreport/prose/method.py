@@ -12,7 +12,7 @@ from glmreport.fitting.wrap import as_model
 from glmreport.quantities.checks import checks_of
 from glmreport.wording import notes
 from glmreport.wording.english import sentences, series
-from glmreport.wording.ratios import method_name, modeled
+from glmreport.wording.ratios import base_category, method_name, modeled
 from glmreport.wording.terms import term_label
 from glmreport.wording.values import quoted
 
@@ -85,13 +85,15 @@ def describe_method(model: Any, *others: Any, covariates: str = "typical") -> Te
     intervals = [_intervals(each) for each in models]
     shared = len(set(intervals)) == 1
     held = (
-        "held other continuous predictors at their means and categorical ones at their most frequent levels"
+        "held other continuous predictors at their means and categorical ones at their most "
+        "frequent levels"
         if covariates == "typical"
         else "averaged them over the observed values of the other predictors"
     )
     alphas = dict.fromkeys(f"{each.settings.alpha:g}"[1:].ljust(3, "0") for each in models)
     general = sentences(
-        f"We report predictions on the scale of the outcome and differences between them {_cite('halvorson2022')}.",
+        "We report predictions on the scale of the outcome and differences between them "
+        f"{_cite('halvorson2022')}.",
         f"In making predictions, we {held}.",
         "They are averaged over the random effects unless stated otherwise."
         * any(m.fitted.grouping for m in models),
@@ -124,7 +126,10 @@ def _model(model: Model) -> str:
     missing = "No observation had a missing value on these variables"
     if model.excluded:
         share = numbers.percent(model.excluded / (model.excluded + model.n))
-        missing = f"We excluded {numbers.counted(model.excluded, 'observation')} ({share}) with a missing value on any of these variables"
+        missing = (
+            f"We excluded {numbers.counted(model.excluded, 'observation')} ({share}) with a "
+            "missing value on any of these variables"
+        )
     checked = [
         _CHECKS[c.name] + f" {_cite('brant1990')}" * (c.name == "proportional odds")
         for c in checks_of(model)
@@ -181,7 +186,7 @@ def _structure(model: Model) -> str:
     if model.fitted.equations:
         return f"It was estimated by generalized estimating equations {_cite('liang1986')}."
     if family.kind == "nominal":
-        base = model.response.categories[family.base]  # type: ignore[attr-defined]
+        base = base_category(model)
         return f"The reference category was {quoted(model, model.outcome, base)}."
     if alpha := getattr(family, "alpha", None):
         return f"The dispersion α was fixed at {numbers.number(alpha)} and not estimated."

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from glmreport.apa.numbers import equation, p_equation
 from glmreport.inference.estimates import Estimates
-from glmreport.wording.english import capitalized
+from glmreport.wording.english import capitalized, sentences
 from glmreport.wording.quantity import Printer
 
 _PAUSE = "\ufdef"  # a comma, unless other punctuation follows
@@ -17,9 +17,9 @@ class Paragraph:
     sentences: list[str] = field(default_factory=list)
     _level_stated: bool = False
 
-    def add(self, *sentences: str) -> None:
+    def add(self, *texts: str) -> None:
         """Add sentences, with a capital and a full stop. None starts with the user's words."""
-        for text in filter(None, sentences):
+        for text in filter(None, texts):
             text = re.sub(f"{_PAUSE}(?=[,;:.]| \\(|$)", "", capitalized(text)).replace(_PAUSE, ",")
             self.sentences.append(text if text.endswith(".") else f"{text}.")
 
@@ -40,4 +40,4 @@ class Paragraph:
         return bool(estimates.p_value < self.alpha)
 
     def __str__(self) -> str:
-        return " ".join(self.sentences)
+        return sentences(*self.sentences)

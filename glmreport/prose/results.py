@@ -40,7 +40,8 @@ def describe(
     --------
     >>> import glmreport as gr, pandas as pd
     >>> data = pd.DataFrame({"y": [2, 6], "n": [10, 10], "t": [0, 1]})
-    >>> "OR = 6.00, 95% CI [0.81, 44.35]" in str(describe(gr.fit("y ~ t", data, "logistic", trials="n"), "t"))
+    >>> text = describe(gr.fit("y ~ t", data, "logistic", trials="n"), "t")
+    >>> "OR = 6.00, 95% CI [0.81, 44.35]" in str(text)
     True
     """
     view = View.of(Scenario.of(model, covariates, outcome, group), focal, by, at)
@@ -71,13 +72,15 @@ def paragraphs(
         changes = [story.change(g, 0, view.points[0], view.points[-1]) for g in story.groups(0)]
         if any(second.significant(c) != second.significant(found[0].estimates) for c in changes):
             second.add(
-                "this test and the test of the coefficient disagree, so the evidence is not conclusive"
+                "this test and the test of the coefficient disagree, so the evidence is not "
+                "conclusive"
             )
     failed = [check for check in checks_of(model) if check.passed is not None and not check.passed]
     third.add(*(finding(model, check) for check in failed if checks))
     if view.scenario.target.counts and {"overdispersion", "zeros"} & {c.name for c in failed}:
         third.add(
-            "because the counts did not follow the assumed distribution, the probabilities above may be biased"
+            "because the counts did not follow the assumed distribution, the probabilities above "
+            "may be biased"
         )
     return [str(paragraph) for paragraph in (first, second, third) if paragraph.sentences]
 
@@ -85,7 +88,10 @@ def paragraphs(
 def _opening(view: View, coefficients: str) -> str:
     model, size = view.model, notes.sample_size(view.model)
     if (grouping := model.fitted.grouping) is not None:
-        size += f" observations in {len(grouping.modes):,} groups defined by {model.label(grouping.name)}"
+        size += (
+            f" observations in {len(grouping.modes):,} groups defined by "
+            f"{model.label(grouping.name)}"
+        )
     elif model.settings.cluster:
         size += (
             f" observations in {model.design.frame[model.settings.cluster].nunique():,} clusters"
@@ -96,7 +102,10 @@ def _opening(view: View, coefficients: str) -> str:
     if model.family.name == "linear-probability":
         ratios = ["risk differences"]
     reported = f" and report {series(ratios)}" if ratios else ""
-    return f"we modeled {modeled(model)} with {method_name(model)}{aside(size, coefficients)}{reported}"
+    return (
+        f"we modeled {modeled(model)} with "
+        f"{method_name(model)}{aside(size, coefficients)}{reported}"
+    )
 
 
 def _held(view: View, note: str) -> str:

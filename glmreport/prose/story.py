@@ -91,15 +91,16 @@ class Story:
         )
 
     def changes_between(self, paragraph: Paragraph, category: int, start: Any, end: Any) -> str:
-        """The difference between two focal values, with its test, in each group that is followed."""
+        """The difference between two focal values, with its test, in each group followed."""
         changes = {g: self.change(g, category, start, end) for g in self.groups(category)}
-        printer, whose = self.difference_printer(*changes.values()), self.whose
+        printer = self.difference_printer(*changes.values())
+        whose = {group: self.whose(group) for group in changes}
         if self.view.by and self.negligible(np.ptp(self.changes[:, category])):
             alike = series(map(self.view.model.label, self.view.by))
-            changes, whose = dict([changes.popitem()]), lambda _: f"at every value of {alike}"
+            changes, whose = {0: changes.popitem()[1]}, {0: f"at every value of {alike}"}
         *first, last = (
             ", ".join(
-                filter(None, [paragraph.value(printer, change), paragraph.p(change), whose(group)])
+                filter(None, [paragraph.value(printer, change), paragraph.p(change), whose[group]])
             )
             for group, change in changes.items()
         )

@@ -11,7 +11,7 @@ _LONGEST_ROOTOGRAM = 60
 
 
 def frequencies(model: Model) -> pd.DataFrame | None:
-    """Observed and expected rows at each count, or None where counts are too spread out for that."""
+    """Observed and expected rows at each count, or None if the counts are too spread out."""
     y = model.response.y
     top = int(np.quantile(y, 0.99, method="higher"))
     if model.family.kind != "count" or model.family.dispersed or top > _LONGEST_ROOTOGRAM:

@@ -76,7 +76,7 @@ class View:
 
     @cached_property
     def groups(self) -> list[Setting]:
-        """Each combination of the `by` variables, the first varying fastest; one if there is none."""
+        """Each combination of the `by` variables, the first varying fastest; at least one."""
         grid = crossed({name: list(self.values[name]) for name in reversed(self.by)})
         rows = grid.to_dict("records") if self.by else [{}]
         return [{name: row[name] for name in self.by} for row in rows]
@@ -140,7 +140,7 @@ class View:
         numbers = self.variable.numbers[:: max(1, self.model.n // 5_000)]
         dense = np.quantile(numbers, np.linspace(0.05, 0.95, count // 5)).clip(*ends)
         extra, points = (
-            np.unique([*np.linspace(*ends, count), *dense]),
+            np.unique([*np.linspace(ends[0], ends[1], count), *dense]),
             np.array(self.points, float),
         )
         gap = 1e-6 * (ends[1] - ends[0])  # closer values would give slopes that are rounding error

@@ -34,17 +34,17 @@ _CRITERIA = {
 
 def note_for(models: list[Model], headings: list[str], ratios: bool) -> str:
     parts = [_fit(models[0])] if len(models) == 1 else []
-    if len({(model_name(model), modeled(model)) for model in models}) > 1:
-        pairs = zip(headings, models, strict=True)
-        parts.append(
-            "; ".join(f"{name}: {model_name(m)} of {modeled(m)}" for name, m in pairs) + "."
-        )
-    methods = [notes.intervals(model, "values in brackets are") for model in models]
-    if len(set(methods)) == 1:
-        parts.append(capitalized(methods[0]))
-    else:
-        parts += [f"For {name}, {text}" for name, text in zip(headings, methods, strict=True)]
-    parts += dict.fromkeys(text for model in models for text in _reading(model, ratios))
+    outcomes = len({modeled(model) for model in models}) > 1
+    if outcomes or len({model_name(model) for model in models}) > 1:
+        kinds = (model_name(model) + f" of {modeled(model)}" * outcomes for model in models)
+        parts.append("; ".join(map(" = ".join, zip(headings, kinds, strict=True))) + ".")
+    applies: dict[str, list[str]] = {}
+    for heading, model in zip(headings, models, strict=True):
+        for text in (notes.intervals(model, "Values in brackets are"), *_reading(model, ratios)):
+            applies.setdefault(text, []).append(heading)
+    for text, own in applies.items():
+        everywhere = len(own) == len(models) or not text
+        parts.append(text if everywhere else f"In {series(own)}, {text[0].lower()}{text[1:]}")
     shown = {"aic"} if len(models) == 1 else set(_CRITERIA)
     terms = [f"{r.symbol} = {r.name}" for model in models if ratios for r in ratios_of(model)]
     terms += [notes.CI, *["ICC = intraclass correlation"] * any(m.fitted.grouping for m in models)]
@@ -82,7 +82,10 @@ def _reading(model: Model, ratios: bool) -> Iterator[str]:
     if family.kind == "ordinal":
         yield "A positive coefficient means a shift toward higher categories."
     if family.kind == "nominal" and named:
-        yield "An RRR compares the probability of its category relative to that of the second one named."
+        yield (
+            "An RRR compares the probability of its category relative to that of the second one "
+            "named."
+        )
     if family.link.name == "inverse":
         yield "A positive coefficient means a lower mean."
     if family.ratio == "hazard" and named:
@@ -102,7 +105,10 @@ def _reading(model: Model, ratios: bool) -> Iterator[str]:
     if "rho" in extras:
         yield "The dispersion ρ is the correlation between trials in one row."
     if family.dispersed and not family.quadratic:
-        yield f"The Pearson dispersion was {number(model.fitted.dispersion, 2 + 2 * (model.fitted.dispersion < 0.1))}."
+        yield (
+            "The Pearson dispersion was "
+            f"{number(model.fitted.dispersion, 2 + 2 * (model.fitted.dispersion < 0.1))}."
+        )
     if (grouping := model.fitted.grouping) is not None:
         yield conditional(model) if named else ""
         yield f"Groups are defined by {model.label(grouping.name)}."

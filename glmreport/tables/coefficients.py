@@ -174,4 +174,7 @@ class _Cells:
             f"{self.symbol or B} [{self.plain.heading}]",
             cells,
         )
-        return [*[errors] * both, main, self._p()]
+        p = self._p()
+        if not both:  # an intercept has no ratio, and so nothing for a p value to stand beside
+            p = replace(p, values=[v if c else None for v, c in zip(p.values, cells, strict=True)])
+        return [*[errors] * both, main, p]

@@ -44,7 +44,7 @@ def contrast_table(
     --------
     >>> import glmreport as gr, pandas as pd
     >>> data = pd.DataFrame({"y": [2, 6], "n": [10, 10], "t": [0, 1]})
-    >>> table = contrast_table(gr.fit("y ~ t", data, "logistic", trials="n"), "t")
+    >>> table = contrast_table(gr.fit("y ~ t", data, "logistic", trials="n", ci="delta"), "t")
     >>> print(repr(table).splitlines()[2])
     1 vs. 0  .40         .20  [.01, .79]  .046
     """

@@ -43,7 +43,8 @@ def qoi_table(
     --------
     >>> import glmreport as gr, pandas as pd
     >>> data = pd.DataFrame({"y": [2, 6], "n": [10, 10], "t": [0, 1]})
-    >>> print(*repr(qoi_table(gr.fit("y ~ t", data, "logistic", trials="n"), "t")).split("\\n")[1:4], sep="\\n")
+    >>> table = qoi_table(gr.fit("y ~ t", data, "logistic", trials="n"), "t")
+    >>> print("\\n".join(repr(table).splitlines()[1:4]))
     t  Probability  95% CI
     0  .20          [.05, .54]
     1  .60          [.30, .84]
@@ -70,9 +71,10 @@ def outside_note(view: View) -> list[str]:
 
 def _arrangement(sizes: dict[Any, int], view: View) -> tuple[Any, list[Any], list[Any]]:
     """Which axis runs down the rows, which (if any) across, and which make row groups."""
-    down, across = view.focal, [axis for axis in view.by[:1] if sizes[axis] <= _MOST_COLUMNS]
+    down: Any = view.focal
+    across: list[Any] = [axis for axis in view.by[:1] if sizes[axis] <= _MOST_COLUMNS]
     if _CATEGORY in sizes:
-        shorter, down = sorted([_CATEGORY, view.focal], key=sizes.__getitem__)
+        shorter, down = sorted([view.focal, _CATEGORY], key=sizes.__getitem__)
         across = [shorter] if sizes[shorter] <= _MOST_COLUMNS else []
     return down, across, [axis for axis in reversed(sizes) if axis not in (down, *across)]
 

@@ -6,7 +6,7 @@ from glmreport.quantities.contrasts import Comparison
 from glmreport.quantities.view import View
 from glmreport.wording.english import series, title_case
 from glmreport.wording.notes import quantity_of
-from glmreport.wording.values import SD, amount, condition, level
+from glmreport.wording.values import SD, amount, condition, level, who
 
 
 def contrast_noun(view: View, comparison: Comparison, scale: str) -> str:
@@ -44,8 +44,14 @@ def definition(view: View, comparison: Comparison, scale: str, from_mean: bool =
     """Says which prediction is set against which."""
     model, quantity = view.model, quantity_of(view).short
     versus = "divided by" if scale == "ratio" else "minus"
-    if comparison.step is None:
-        first = f"the {quantity} at the first value of {model.label(view.focal)} {versus} that at the second"
+    if comparison.step is None and len(comparison.pairs) == 1:
+        start, end = (who(model, {view.focal: value}) for value in comparison.pairs[0])
+        first = f"the {quantity} for {end} {versus} that for {start}"
+    elif comparison.step is None:
+        first = (
+            f"the {quantity} at the first-named value of {model.label(view.focal)} {versus} that "
+            "at the second"
+        )
     else:
         typical = view.scenario.covariates == "typical"
         start = (
@@ -54,9 +60,15 @@ def definition(view: View, comparison: Comparison, scale: str, from_mean: bool =
             else "each observed value"
         )
         start = start if from_mean else "the value on the horizontal axis"
-        first = f"the {quantity} after {model.label(view.focal)} increases from {start}, {versus} that before"
+        first = (
+            f"the {quantity} after {model.label(view.focal)} increases from {start}, {versus} "
+            "that before"
+        )
     if comparison.across is None:
         return f"Each contrast is {first}."
     name, *ends = comparison.across
     start, end = (condition(model, {name: value}) for value in ends)
-    return f"Each estimate is a contrast at {end} {versus} the same contrast at {start}, where a contrast is {first}."
+    return (
+        f"Each estimate is a contrast at {end} {versus} the same contrast at {start}, where a "
+        f"contrast is {first}."
+    )

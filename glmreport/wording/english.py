@@ -22,7 +22,7 @@ _MINOR = {
     "to",
     "vs",
 }
-_PLAIN = re.compile(r"([(“]?)([a-z]{2,}(?:-[a-z]+)*|a)([,.:;)”]*)")
+_PLAIN = re.compile(r"([(“]?)([a-z]{2,}(?:-[a-z]+)*)([,.:;)”]*)")
 
 
 def capitalized(text: str) -> str:
@@ -70,7 +70,8 @@ def with_article(percentage: str) -> str:
 
 
 def sentences(*parts: str) -> str:
-    return " ".join(part for part in parts if part)
+    """Join the sentences that there are. In APA style, a comma or stop goes inside a quotation."""
+    return re.sub("”([,.])", r"\1”", " ".join(part for part in parts if part))
 
 
 def aside(*parts: str, separator: str = "; ") -> str:

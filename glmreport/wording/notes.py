@@ -49,8 +49,14 @@ def method(model: Model) -> str:
     if inference.method == "bootstrap":
         kind = "one-step percentile" if model.fitted.equations else "percentile"
         units = f" of {clusters(model)}" if model.settings.cluster else ""
-        failed = f", of which {inference.failed:,} had no estimates and {'was' if inference.failed == 1 else 'were'} left out"
-        return f"from a {kind} bootstrap with {draws:,} resamples{units}{failed * bool(inference.failed)}"
+        failed = (
+            f", of which {inference.failed:,} had no estimates and "
+            f"{'was' if inference.failed == 1 else 'were'} left out"
+        )
+        return (
+            f"from a {kind} bootstrap with {draws:,} "
+            f"resamples{units}{failed * bool(inference.failed)}"
+        )
     if inference.method == "simulation":
         if model.fitted.grouping:
             return f"from {draws:,} simulated draws of the coefficients and variances"

@@ -2,11 +2,13 @@
 
 import re
 from dataclasses import dataclass
+from typing import Any
 
 from glmreport.apa.text import italic
 from glmreport.fitting.model import Model
 from glmreport.inference.estimates import Estimates
 from glmreport.models.family import Block
+from glmreport.models.multinomial import Multinomial
 from glmreport.quantities.coefficients import blocks_of
 from glmreport.wording.english import capitalized, series
 from glmreport.wording.quantity import Printer, counted_thing, event, per_exposure
@@ -93,11 +95,17 @@ def modeled(model: Model) -> str:
     return f"the logarithm of {label}" if model.family.ratio == "geometric" else label
 
 
+def base_category(model: Model) -> Any:
+    """The category of a multinomial outcome with which the others are compared."""
+    assert isinstance(model.family, Multinomial)
+    return model.response.categories[model.family.base]
+
+
 def block_name(model: Model, block: Block) -> str:
     """The heading of one run of coefficients, or nothing if the model has only that one."""
     if block.category is not None:
         values = model.response.categories
-        base = level(model, model.outcome, values[model.family.base])  # type: ignore[attr-defined]
+        base = level(model, model.outcome, base_category(model))
         own = level(model, model.outcome, values[block.category])
         return f"{capitalized(model.label(model.outcome))}: {own} vs. {base}"
     if block.name == "zero":
@@ -118,10 +126,8 @@ def measure(model: Model, block: Block) -> str:
         hurdle = model.family.name.startswith("hurdle")
         return f"{noun} of any {thing}" if hurdle else "odds of a structural zero"
     if block.category is not None:
-        values = model.response.categories
-        one, base = (
-            quoted(model, model.outcome, values[k]) for k in (block.category, model.family.base)
-        )  # type: ignore[attr-defined]
+        pair = model.response.categories[block.category], base_category(model)
+        one, base = (quoted(model, model.outcome, value) for value in pair)
         return f"probability of {one} relative to that of {base}"
     if model.family.kind == "ordinal":
         return f"{'odds' if kind else 'probability'} of being in a higher category of {label}"
@@ -145,7 +151,7 @@ def conditional(model: Model) -> str:
 
 
 def coefficient_printers(model: Model) -> tuple[Printer, Printer]:
-    """For the coefficients and for their ratios, so that the prose prints them as the table does."""
+    """For the coefficients and their ratios, so that the prose prints them as the table does."""
     blocks = blocks_of(model)
     ratios = [
         estimates[[has_ratio(model, column) for column in model.design.parts[block.part]]]

@@ -1,0 +1,45 @@
+import hashlib
+import re
+
+import pandas as pd
+import pytest
+
+import glmreport as gr
+from tests.examples import MODELS, model, sample
+
+
+def labels(section):
+    return re.findall(r"\{#((?:tbl|fig)-[\w-]+)", section.to_markdown())
+
+
+def test_two_sections_on_one_model_do_not_clash():
+    first, second = (gr.results_section(model("logistic"), "x") for _ in range(2))
+    assert len({*labels(first), *labels(second)}) == 6
+    assert set(re.findall(r"@((?:tbl|fig)-[\w-]+)", first.to_markdown())) == set(labels(first))
+
+
+def test_a_label_names_the_floats():
+    section = gr.results_section(model("logistic"), "g", label="vote", coefficients=False)
+    assert labels(section) == ["fig-vote", "tbl-vote"]
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_every_family_has_a_supplement(name, tmp_path):
+    supplement = gr.supplement(model(name), folder=tmp_path)
+    tables = [repr(block.item) for block in supplement.blocks if hasattr(block, "item")]
+    assert any("As reported" in table and "Observed values" in table for table in tables)
+    written = pd.read_csv(tmp_path / "model-1-coefficients.csv")
+    own = gr.coefficients(model(name))
+    assert written.estimate[: len(own)].tolist() == pytest.approx(own.estimate.tolist())
+
+
+def test_the_supplement_follows_the_manuscript_and_keeps_text_as_text(tmp_path):
+    path = tmp_path / "study.csv"
+    sample().assign(g=lambda d: d.g.replace({"women": "=1+1", "men": "é"})).to_csv(
+        path, index=False
+    )
+    fitted = gr.fit("count ~ x + g", gr.read_data(path), "poisson", ci="delta", seed=5)
+    gr.results_section(fitted, "g")
+    text = str(gr.supplement(fitted, folder=tmp_path))
+    assert hashlib.sha256(path.read_bytes()).hexdigest() in text and "seed was 5" in text
+    assert pd.read_csv(tmp_path / "model-1-predictions.csv").g.tolist() == ["'=1+1", "é"]

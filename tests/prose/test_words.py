@@ -1,0 +1,119 @@
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.api as sm
+import statsmodels.formula.api as smf
+
+import glmreport as gr
+from tests.examples import data_a, model, sample
+
+
+def test_the_papers_count_example(private_data):
+    fitted = gr.fit(
+        "negpysum ~ C(gen) + purg + pre + ss",
+        gr.read_data(private_data / "alcohol_consequences.txt"),
+        "poisson",
+        labels={"negpysum": "alcohol consequences", "purg": "positive urgency", "pre": "planning"},
+        levels={"gen": {1: "men", 2: "women"}},
+    )
+    text = str(gr.results_section(fitted, "purg", "gen", at={"purg": [1, 2, 3, 4]}))
+    for phrase in (
+        "N = 423",
+        "a 38% higher rate of alcohol consequences, IRR = 1.38, 95% CI [1.2",
+        "rose for men from 5.46",
+        "to 14.25",
+        "it rose from 4.46",
+        "planning (3.45)",
+        "steeper at higher values",
+        "from 1 to 2 corresponded to a change of 2.06",
+        "widened from 1.01",
+        "Pearson dispersion = 5.9",
+        "27% observed vs. 1% expected",
+    ):
+        assert phrase in text
+
+
+def test_a_nonsignificant_odds_ratio_keeps_its_estimate():
+    text = str(gr.describe(gr.fit("y ~ t", data_a(), "logistic"), "t"))
+    assert "did not differ significantly" in text
+    assert "OR = 6.00, 95% CI [0.81, 44.35], p = .079" in text
+
+
+def test_italics_reach_quarto_and_not_plain_text():
+    text = gr.inline(gr.fit("y ~ t", data_a(), "logistic"), "t")
+    assert text._repr_markdown_().startswith("*OR*")
+    assert str(text) == "OR = 6.00, 95% CI [0.81, 44.35], p = .079"
+
+
+def test_a_wrapped_model_of_no_says_so():
+    data = data_a().assign(y=lambda d: d.y.map({0: "no", 1: "yes"}))
+    result = smf.glm("y ~ t", data, family=sm.families.Binomial()).fit()
+    assert "probability that y was “no” was .80" in str(gr.describe(result, "t"))
+    assert "that y was “yes” was .20" in str(gr.describe(gr.fit("y ~ t", data, "logistic"), "t"))
+
+
+def test_a_fixed_alpha_is_stated():
+    family = sm.families.NegativeBinomial(alpha=1)
+    result = smf.glm("count ~ x", sample(), family=family).fit()
+    assert "α was fixed at 1.00" in repr(gr.coef_table(result))
+    assert "α was fixed at 1.00" in str(gr.describe_method(result))
+
+
+def test_a_lower_order_term_is_not_called_the_overall_association():
+    fitted = gr.fit("event ~ g * k", sample(), "logistic", ci="delta", labels={"k": "region"})
+    text = str(gr.describe(fitted, "g"))
+    assert f"With region at its most frequent level ({sample().k.mode()[0]})" in text
+    assert "vary with region" in text
+    assert "g (women vs. men) × region (North vs. East)" in repr(gr.coef_table(fitted))
+    with pytest.raises(gr.GlmReportError, match="no single one describes it"):
+        gr.inline(fitted, "g")
+
+
+def test_a_relative_risk_ratio_names_both_categories():
+    counts = {"North": [50, 30, 20], "South": [20, 15, 65]}
+    places = ["pharmacy", "doctor", "clinic"]
+    data = pd.DataFrame(
+        [(r, p) for r, own in counts.items() for p in np.repeat(places, own)], columns=["r", "p"]
+    )
+    text = str(gr.describe(gr.fit("p ~ r", data, "multinomial", reference="pharmacy"), "r"))
+    assert "probability of “doctor” relative to that of “pharmacy”" in text
+    assert "RRR = 1.25" in text and "RRR = 8.12" in text.replace("8.13", "8.12")
+
+
+@pytest.mark.parametrize(
+    ("group", "words"),
+    [(None, "population-averaged"), ("median", "median clinic"), (-1, "1 SD below the median")],
+)
+def test_multilevel_output_says_which_group(group, words):
+    fitted = model("mixed")
+    text = str(gr.describe(fitted, "x", group=group))
+    assert words in text and "conditional on the clinic" in text
+    assert words in repr(gr.qoi_table(fitted, "x", group=group)).splitlines()[0].lower().replace(
+        "sd", "SD"
+    )
+
+
+def test_failed_checks_reach_the_prose():
+    assert "overdispersed" in str(gr.describe(model("poisson"), "x"))
+    assert "too narrow" in str(gr.describe(model("poisson", "delta"), "x"))
+    assert "overdispersed" not in str(gr.describe(model("negbin"), "x"))
+
+
+def test_the_method_states_what_reproduces_the_analysis():
+    data = sample().assign(x=lambda d: d.x.mask(d.index < 12))
+    fitted = gr.fit("count ~ x * g", data, "poisson", exposure="years", seed=7, draws=500)
+    text = gr.describe_method(fitted)
+    for phrase in (
+        "Poisson regression with a log link",
+        "the interaction of x and g",
+        "the log of years as an offset",
+        "excluded 12 observations (4%)",
+        "N = 288",
+        "500 resamples (Efron & Tibshirani, 1993)",
+        "seed was 7",
+        f"NumPy {np.__version__}",
+    ):
+        assert phrase in str(text)
+    assert "[@efron1993]" in text._repr_markdown_()
+    points = model("mixed").fitted.grouping.points
+    assert f"quadrature with {points} points" in str(gr.describe_method(model("mixed")))

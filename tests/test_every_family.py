@@ -1,0 +1,72 @@
+"""Every display, for every family: the right names, and no code on the page."""
+
+import re
+
+import pytest
+from great_tables import GT
+from plotnine import ggplot
+
+import glmreport as gr
+from tests.examples import MODELS, model
+
+RAW = re.compile(r"\[T\.|C\(|np\.|\bnan\b|\bNone\b|[\ufdd0-\ufdef]|−0?\.0+\b(?!\d)|\.\.|,,| ,")
+RATIOS = ("odds ratio", "rate ratio", "risk ratio", "hazard ratio")
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_prose_names_the_ratio_and_the_quantity(name):
+    *_, ratio, quantity = MODELS[name]
+    for focal, by in [("x", None), ("x", ["g", "k"]), ("g", "x"), ("k", "g")]:
+        text = str(gr.results_section(model(name), focal, by))
+        assert quantity in text
+        assert not RAW.search(text)
+        assert "times as likely" not in text and "no effect" not in text
+        assert ratio in text if ratio else "odds" not in text
+        if "|" not in MODELS[name][0]:
+            assert not [other for other in RATIOS if other in text and other not in (ratio or "")]
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_tables_and_method(name):
+    fitted = model(name)
+    tables = [
+        gr.coef_table(fitted),
+        gr.coef_table(fitted, model("logistic")),
+        gr.qoi_table(fitted, "x", ["g", "k"], covariates="observed"),
+        gr.contrast_table(fitted, "k", "g", values="pairwise", adjust="holm"),
+        gr.contrast_table(fitted, "x", across="g"),
+        gr.descriptives_table(fitted, "g"),
+        gr.diagnostics_table(fitted),
+    ]
+    for table in tables:
+        assert isinstance(table, GT)
+        assert not RAW.search(re.sub(" +", " ", repr(table)))
+    assert MODELS[name][3] is None or MODELS[name][3] in repr(tables[0])
+    assert not RAW.search(str(gr.describe_method(fitted)))
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_figures_draw(name):
+    fitted = model(name)
+    figures = [
+        gr.qoi_plot(fitted, "x", "g"),
+        gr.contrast_plot(fitted, "k", "x"),
+        gr.link_plot(fitted),
+        gr.fit_plot(fitted),
+    ]
+    for figure in figures:
+        assert isinstance(figure, ggplot)
+        assert not RAW.search(figure.apa_title + figure.apa_alt)
+        assert figure.draw().axes[0].has_data()
+
+
+@pytest.mark.parametrize("ci", ["bootstrap", "simulation", "delta"])
+@pytest.mark.parametrize("name", [name for name in MODELS if "| id" not in MODELS[name][0]])
+@pytest.mark.filterwarnings("ignore::glmreport.GlmReportWarning")
+def test_notes_name_the_interval_method(name, ci):
+    word = {"bootstrap": "400 resamples", "simulation": "400 simulated", "delta": "delta method"}[
+        ci
+    ]
+    section = gr.results_section(model(name, ci), "x", "g")
+    *_, terms, figure, table = (getattr(block, "item", None) for block in section.blocks)
+    assert word in repr(terms) and word in repr(table) and word in figure.apa_note
