@@ -62,8 +62,8 @@ def _focal(analysis: Analysis, predictors: tuple[str, ...]) -> str:
 def _field(key: str, text: str) -> str:
     """A line of YAML. Quarto reads its value as Markdown, so that is escaped too."""
     value = to_markdown(" ".join(text.split()))
-    # In metadata Quarto finds a shortcode even behind backslashes, unless a span divides it.
-    value = value.replace(r"\{\{", r"\{[\{]{}")
+    # Here Quarto finds a shortcode even behind backslashes, unless spans divide its ends.
+    value = value.replace(r"\{\<", r"\{[\<]{}").replace(r"\>\}", r"[\>]{}\}")
     return yaml.safe_dump({key: value}, allow_unicode=True, width=float("inf"))
 
 
