@@ -39,7 +39,7 @@ class Scenario:
     model: Model
     target: Target
     covariates: str
-    subset: int = 500
+    subset: int = 250
 
     @staticmethod
     def of(model: Any, covariates: str, outcome: Any = None, group: Any = None) -> "Scenario":
