@@ -28,9 +28,8 @@ works = [
 ]
 found = []
 for work in works:
-    frames = []
-    spent = seconds(lambda: frames.append(work()), 3)
-    found.append([spent, frames[0]["estimate"][-1], frames[0]["std_error"][-1]])
+    frame = work()  # the first call imports and compiles, so it is not timed
+    found.append([seconds(work), frame["estimate"][-1], frame["std_error"][-1]])
 print(json.dumps(found))
 """
 OURS = {
@@ -53,7 +52,7 @@ def run() -> None:
     if (python := _their_python()) is None:
         print("Skipped: marginaleffects could not be installed in an environment of its own.")
         return
-    print("A logistic model with 8 columns. The last but one includes `wrap` in our time.\n")
+    print("A logistic model with 8 columns. “With wrap” starts us from the bare result.\n")
     heads = ["Time (s)", "Peak (MB)", "marginaleffects (s)", "Faster", "With wrap", "Gap (SEs)"]
     print_head("Average", "Rows", *heads)
     for rows in (1_000, 30_000, 1_000_000):

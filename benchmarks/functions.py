@@ -30,7 +30,7 @@ CALLS: dict[str, Callable[[Model], Any]] = {
     "fit_plot": gr.fit_plot,
     "describe": lambda model: gr.describe(model, "x1", "g"),
     "describe_method": gr.describe_method,
-    "inline": lambda model: gr.inline(model, "x1"),
+    "inline": lambda model: gr.inline(model, "g", [0, 1]),
     "results_section": lambda model: gr.results_section(model, "x1", "g"),
     "supplement": lambda model: gr.supplement(model, folder=None),
 }
