@@ -1,25 +1,37 @@
 """Read the structure of a design from patsy, from formulaic, or from bare columns."""
 
-from collections.abc import Iterable, Mapping
-from itertools import combinations_with_replacement, product
+from collections.abc import Callable, Iterable, Mapping
+from itertools import product
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from glmreport.design import Array, native
+from glmreport.design import native
 from glmreport.design.expression import Expression, Syntax
 from glmreport.design.matrix import Column, Columns, Factor, Piece
+from glmreport.design.products import plain_piece
 
 _Term = list[list[Piece]]
 
 
-def columns_of(spec: Any, frame: pd.DataFrame, names: Mapping[str, Any]) -> Columns:
-    """The columns of a patsy `DesignInfo` or formulaic `ModelSpec` that was made on `frame`."""
-    terms = _patsy(spec, frame) if hasattr(spec, "term_codings") else _formulaic(spec, frame, names)
+def columns_of(
+    spec: Any, frame: pd.DataFrame, names: Mapping[str, Any], restored: Callable[[str], str] = str
+) -> Columns:
+    """The columns of a patsy `DesignInfo` or formulaic `ModelSpec` that was made on `frame`.
+
+    `restored` puts the user's names back, if the engine was given others.
+    """
+    terms = (
+        _patsy(spec, frame)
+        if hasattr(spec, "term_codings")
+        else _formulaic(spec, frame, names, restored)
+    )
     # In both engines a term's first factor varies fastest.
     pieces = [combination[::-1] for term in terms for combination in product(*term[::-1])]
-    return tuple(Column(*pair) for pair in zip(spec.column_names, pieces, strict=True))
+    return tuple(
+        Column(*pair) for pair in zip(map(restored, spec.column_names), pieces, strict=True)
+    )
 
 
 def _pieces(factor: Factor, coding: Any) -> list[Piece]:
@@ -65,14 +77,16 @@ class _PatsyNames(dict[str, Any]):
         return self.namespace[name] if name in self.namespace else super().__getitem__(name)
 
 
-def _formulaic(spec: Any, frame: pd.DataFrame, names: Mapping[str, Any]) -> list[_Term]:
+def _formulaic(
+    spec: Any, frame: pd.DataFrame, names: Mapping[str, Any], restored: Callable[[str], str]
+) -> list[_Term]:
     factors: dict[str, Factor] = {}
 
     def pieces(scoped: Any) -> list[Piece]:
         code = scoped.factor.expr
         state = spec.encoder_state.get(code, (None, {}))[1]
         if code not in factors:
-            expression = Expression(Syntax(code, frame.columns, names), frame)
+            expression = Expression(Syntax(restored(code), frame.columns, names), frame)
             shape = np.shape(expression(frame.iloc[:1])) if expression.bare is None else (1,)
             width = shape[1] if len(shape) == 2 else 1
             factors[code] = Factor(expression, _levels(state.get("categories")), width)
@@ -88,40 +102,8 @@ def _formulaic(spec: Any, frame: pd.DataFrame, names: Mapping[str, Any]) -> list
 
 
 def bare_columns(frame: pd.DataFrame) -> Columns:
-    """The columns of a design that has no formula.
-
-    A column that is the square or the product of others is read as that, so that it moves with
-    them in a prediction.
-    """
-    values = {name: frame[name].to_numpy(dtype=float) for name in frame}
-    varying = [name for name, column in values.items() if not (column == 1).all()]
-    pairs = list(combinations_with_replacement(varying, 2))
-    probe = np.random.default_rng(0).normal(size=min(len(frame), 500))
-    head = {name: column[: len(probe)] for name, column in values.items()}
-    keys = np.array([(head[first] * head[second]) @ probe for first, second in pairs])
-    products: dict[str, tuple[str, str]] = {}
-
-    def roots(name: str) -> list[str]:
-        return (
-            [root for part in products[name] for root in roots(part)]
-            if name in products
-            else [name]
-        )
-
-    # With codes of ±1 each of three columns is the product of the other two; the last is taken.
-    for name in reversed(varying):
-        for place in np.flatnonzero(np.isclose(keys, head[name] @ probe, rtol=1e-4)):
-            first, second = pairs[place]
-            circular = name in roots(first) + roots(second)
-            if not circular and _same(values[first] * values[second], values[name]):
-                products[name] = first, second
-                break
-    pieces = {name: Piece(Factor(Expression(Syntax(name, [name], {}), frame))) for name in varying}
+    """The columns of a design that has no formula."""
     return tuple(
-        Column(name, tuple(pieces[root] for root in roots(name) if root in pieces))
-        for name in values
+        Column(name, () if (frame[name] == 1).all() else (plain_piece(name, frame),))
+        for name in frame
     )
-
-
-def _same(first: Array, second: Array) -> bool:
-    return np.allclose(first, second, rtol=1e-6, atol=0)  # which allows single precision

@@ -94,7 +94,12 @@ class Syntax(ast.NodeTransformer):
 
     def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
         dotted = ast.unparse(node)
-        return self._column(dotted) if dotted in self._columns else self.generic_visit(node)
+        if dotted in self._columns:
+            return self._column(dotted)
+        if dotted.startswith("np.") and isinstance(node.value, ast.Name):  # even beside a column np
+            self.constants["np"] = np
+            return node
+        return self.generic_visit(node)
 
     def visit_Name(self, node: ast.Name) -> ast.AST:
         if node.id in self._columns or node.id not in self._names:

@@ -8,6 +8,7 @@ import formulaic
 import pandas as pd
 from formulaic.errors import FormulaicError
 
+from glmreport.design.aliases import Aliases
 from glmreport.design.engines import columns_of
 from glmreport.design.expression import Syntax
 from glmreport.design.habits import check_operators, outside_brackets
@@ -73,15 +74,18 @@ def _parts(text: str) -> tuple[str, ...]:
 
 def factors_by_term(part: str, columns: list[Any], names: Mapping[str, Any]) -> list[list[Syntax]]:
     """The expressions that each term in one part of a formula multiplies."""
+    aliases = Aliases(part, columns)
     try:
-        check_operators(part)
-        terms = formulaic.Formula(part)
+        check_operators(aliases.text)
+        terms = formulaic.Formula(aliases.text)
+    except SpecificationError as error:
+        raise SpecificationError(aliases.restored(str(error))) from None
     except (FormulaicError, SyntaxError) as error:
         raise _unreadable(part, error) from None
     if not isinstance(terms, formulaic.SimpleFormula):
         raise SpecificationError(f"The formula's terms {part!r} have a | or ~ out of place.")
     codes = [[f.expr for f in term.factors if f.eval_method.value != "literal"] for term in terms]
-    return [[Syntax(code, columns, names) for code in term] for term in codes]
+    return [[Syntax(aliases.restored(code), columns, names) for code in term] for term in codes]
 
 
 def factors_in(part: str, columns: list[Any], names: Mapping[str, Any]) -> list[Syntax]:
@@ -90,13 +94,18 @@ def factors_in(part: str, columns: list[Any], names: Mapping[str, Any]) -> list[
 
 def columns_for(part: str, frame: pd.DataFrame, names: Mapping[str, Any]) -> Columns:
     """The columns that one part of a formula makes from complete rows."""
+    aliases = Aliases(part, frame.columns)
     try:
         matrix = formulaic.model_matrix(
-            part, frame, context=names, output="numpy", na_action="ignore"
+            aliases.text,
+            frame.rename(columns=aliases.renamed),
+            context=names,
+            output="numpy",
+            na_action="ignore",
         )
     except (FormulaicError, ValueError, TypeError) as error:
         raise _unreadable(part, error) from None
-    return columns_of(matrix.model_spec, frame, names)
+    return columns_of(matrix.model_spec, frame, names, aliases.restored)
 
 
 def _unreadable(part: str, error: Exception) -> SpecificationError:

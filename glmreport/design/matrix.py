@@ -1,7 +1,7 @@
 """A design matrix as columns that are products of pieces, whichever engine read the formula."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -103,6 +103,24 @@ def rebuild(
             values = values[:, piece.column] if piece.coding is None else piece.coding[values]
             product = product * values if count else values
         matrix[:, place] = product
+
+
+def without_unused_levels(columns: Columns, frame: pd.DataFrame) -> Columns:
+    """Take out the levels that no row has, and the columns of zeros that indicate them."""
+    kept: dict[Factor, tuple[Factor, Array]] = {}
+    for factor in {factor for column in columns for factor in column.factors}:
+        if factor.levels is not None:
+            used = np.flatnonzero(np.bincount(factor.evaluate(frame)))
+            kept[factor] = replace(factor, levels=tuple(factor.levels[k] for k in used)), used
+
+    def narrowed(piece: Piece) -> Piece:
+        if piece.coding is None:
+            return piece
+        factor, used = kept[piece.factor]
+        return Piece(factor, piece.column, piece.coding[used])
+
+    found = (Column(column.name, tuple(map(narrowed, column.pieces))) for column in columns)
+    return tuple(c for c in found if all(p.coding is None or p.coding.any() for p in c.pieces))
 
 
 def reference_level(factor: Factor, columns: Columns) -> Any:

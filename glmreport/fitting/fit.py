@@ -1,6 +1,7 @@
 """Fit a model from a formula and a data frame."""
 
 from collections.abc import Mapping
+from copy import copy
 from numbers import Integral
 from typing import Any
 
@@ -12,6 +13,7 @@ from glmreport.design.design import Design
 from glmreport.design.expression import Syntax, callers_names
 from glmreport.design.formula import Formula
 from glmreport.design.habits import check_functions
+from glmreport.design.products import with_products
 from glmreport.design.response import is_logged
 from glmreport.design.variables import Variable
 from glmreport.errors import SpecificationError
@@ -19,7 +21,7 @@ from glmreport.fitting.model import Model
 from glmreport.fitting.names import Names
 from glmreport.fitting.outcome import check_design, code_outcome, for_categories
 from glmreport.fitting.terms import check_references, columns_of_part, outcome_values
-from glmreport.inference.rule import Analysis
+from glmreport.inference.analysis import Analysis
 from glmreport.inference.settings import SEED, Settings
 from glmreport.models.family import Family
 from glmreport.models.fitted import estimate
@@ -120,7 +122,7 @@ def fit(
     built = [columns_of_part(part, frame, names, bases) for part in parts]
     if kind.kind == "ordinal":
         built[0] = tuple(column for column in built[0] if column.pieces)
-    design = Design(frame, tuple(built), exposure, offset, excluded)
+    design = Design(frame, with_products(built, frame), exposure, offset, excluded)
 
     name, values = outcome_values(outcome, frame)
     if kind.name == "linear" and (event is not None or _is_binary(name, values)):
@@ -136,7 +138,7 @@ def fit(
     else:
         fitted = estimate(Likelihood(kind, design.fitted_rows, response), design)
     worded = Names.of(data).given(labels, levels, frame, [*columns, name])
-    return Model(Analysis(fitted, design, settings), worded, formula)
+    return Model(Analysis(fitted, design, settings), worded, formula, data=copy(data))
 
 
 def _columns_named(**roles: Any) -> list[str]:

@@ -8,8 +8,8 @@ from glmreport.design.design import Design
 from glmreport.design.response import Response
 from glmreport.errors import DataError, SpecificationError
 from glmreport.fitting.names import Names
+from glmreport.inference.analysis import Analysis
 from glmreport.inference.estimates import Inference
-from glmreport.inference.rule import Analysis
 from glmreport.inference.settings import SANDWICHES, Settings
 from glmreport.models.family import Family
 from glmreport.models.fitted import Fitted
@@ -35,6 +35,8 @@ class Model:
     names: Names
     formula: str = ""
     wrapped: bool = False
+    #: The user's frame, for describing columns that the model does not use.
+    data: Any = None
     #: Results that several displays need, such as the diagnostics.
     memo: dict[Any, Any] = field(default_factory=dict, init=False)
 

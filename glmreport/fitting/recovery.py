@@ -1,7 +1,7 @@
 """Recover the rows, variables and design behind a statsmodels model."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -11,24 +11,29 @@ from glmreport.design import Array, frames
 from glmreport.design.design import Design
 from glmreport.design.engines import bare_columns, columns_of
 from glmreport.design.expression import Expression, Syntax
-from glmreport.design.matrix import Column, Columns, Factor, Piece, undefined
+from glmreport.design.matrix import Column, Columns, Factor, Piece, undefined, without_unused_levels
+from glmreport.design.products import with_products
 from glmreport.errors import DataError, GlmReportError, SpecificationError, listing
 
 CHANGED = (
     "The model's design cannot be rebuilt from its data frame, which may have been changed since "
-    "it was fitted. Fit it again, or use glmreport.fit."
+    "it was fitted, or may have a repeated index. Fit it again, or use glmreport.fit."
 )
 
 
 @dataclass
 class Recovery:
-    """`data` is the user's whole frame, and `kept` the positions of the rows that were used."""
+    """`data` is the user's whole frame, and `kept` the positions of the rows that were used.
+
+    `empty` holds the places of the model's columns that stand for a level with no rows.
+    """
 
     model: Any
     names: Mapping[str, Any]
     data: pd.DataFrame = field(init=False)
     kept: Array = field(init=False)
     columns: Columns = field(init=False)
+    empty: list[int] = field(default_factory=list)
     added: dict[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -37,6 +42,8 @@ class Recovery:
         if self.has_formula:
             frame = source.frame
             frame = frame.to_pandas() if hasattr(frame, "to_pandas") else pd.DataFrame(frame)
+            if type(self.model).__name__ == "GEE":  # which forgets the rows that it dropped
+                self.dropped = np.flatnonzero(~frame.index.isin(source.row_labels))
             self.data = frame.reset_index(drop=True)
             self.data.attrs = {}
             self.kept = np.delete(
@@ -44,14 +51,20 @@ class Recovery:
             )
             if len(self.kept) != len(source.exog):
                 raise DataError(CHANGED)
-            # OrderedModel, and the argument drop_cols, take columns out of the formula's matrix.
-            made = columns_of(source.model_spec, self.data, self.names)
-            whole = len(made) == source.exog.shape[1]
-            self.columns = tuple(c for c in made if whole or c.name in source.xnames)
+            self.columns = columns_of(source.model_spec, self.data, self.names)
+            if type(self.model).__name__ in ("OLS", "GLM") and not source.exog.any(axis=0).all():
+                self._drop_empty()
         else:
             self.data = _matrix_as_frame(self.model)
             self.kept = np.arange(len(self.data))
             self.columns = bare_columns(self.data)
+
+    def _drop_empty(self) -> None:
+        """These two models give such a column a coefficient of 0, and get the others right."""
+        made = self.columns
+        self.columns = without_unused_levels(made, self.data.iloc[self.kept])
+        names = {column.name for column in self.columns}
+        self.empty = [place for place, column in enumerate(made) if column.name not in names]
 
     @property
     def has_formula(self) -> bool:
@@ -88,15 +101,7 @@ class Recovery:
                 found.append(Column("Intercept"))
             else:
                 found.append(same[0] if same else Column(label, (self._piece(label, values),)))
-        if self.has_formula:
-            return tuple(found)
-        # A square or a product may stand in this design alone.
-        own = [column.variables[0] for column in found if column.pieces]
-        bare = self._everything()[list(dict.fromkeys([*self.data.columns, *own]))]
-        read = {column.name: column for column in bare_columns(bare)}
-        return tuple(
-            c if not c.pieces or c in self.columns else read[c.variables[0]] for c in found
-        )
+        return tuple(found)
 
     def _piece(self, label: str, values: Array) -> Piece:
         for code in (label, None):
@@ -135,13 +140,13 @@ class Recovery:
                 raise DataError(f"{name!r} is missing in {missing:,} of the rows that were fitted.")
         factors = [factor for part in parts for column in part for factor in column.factors]
         plain = frames.plain_frame(frame, used, [factor.expression for factor in factors])
-        exclusive = {} if self.has_formula else _exclusive(plain[list(dict.fromkeys(variables))])
-        design = Design(plain, tuple(parts), exposure, offset, len(self.dropped), exclusive)
-        if len(self.columns) != self.model.data.exog.shape[1]:
+        design = Design(plain, with_products(parts, plain), exposure, offset, len(self.dropped))
+        if not self.has_formula:
+            design = replace(design, exclusive=_exclusive(plain[list(design.predictors)]))
+        own = [c for place, c in enumerate(self.model.data.exog.T) if place not in self.empty]
+        if len(self.columns) != len(own):
             raise DataError(CHANGED)
-        for ours, theirs in zip(
-            design.fitted_rows.matrices[0].T, self.model.data.exog.T, strict=True
-        ):
+        for ours, theirs in zip(design.fitted_rows.matrices[0].T, own, strict=True):
             if not np.array_equal(ours, theirs) and not np.allclose(ours, theirs):
                 raise DataError(CHANGED)
         return design

@@ -163,4 +163,6 @@ def translate(result: Any) -> Translation:
         raise unsupported("A MixedLM with variance components (more than one grouping factor)")
     if result.model.exog is None:
         raise SpecificationError("This result's data were removed, so fit it again.")
+    if np.ndim(result.model.endog) > 1:
+        raise unsupported("A model of several outcomes at once")
     return _READERS[name](result.model, result)

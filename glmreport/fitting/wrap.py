@@ -21,7 +21,7 @@ from glmreport.fitting.recovery import Recovery
 from glmreport.fitting.translation import Translation, flat_params, translate, unsupported
 from glmreport.fitting.wrapped_covariance import cluster_groups, own_covariance, stated_kind
 from glmreport.fitting.wrapped_outcome import read_outcome
-from glmreport.inference.rule import Analysis
+from glmreport.inference.analysis import Analysis
 from glmreport.inference.settings import SANDWICHES, Settings
 from glmreport.models.fitted import Fitted, adopt
 from glmreport.models.likelihood import Likelihood
@@ -91,6 +91,8 @@ def _read(result: Any, cluster: Any) -> tuple[Model, list[Any]]:
         type(model).__name__,
         stated_kind(result),
     )
+    if source.empty:
+        translation = replace(translation, params=partial(np.delete, obj=source.empty))
     robust = stated != "model" or cluster is not None
     family, response, outcome = read_outcome(source, translation.family, robust)
     family = for_categories(family, response)
@@ -128,7 +130,7 @@ def _read(result: Any, cluster: Any) -> tuple[Model, list[Any]]:
         getattr(model, "formula", None) or f"{response.name} ~ {' + '.join(design.predictors)}"
     )
     names = Names.of(getattr(model.data, "frame", None))
-    wrapped = Model(Analysis(fitted, design, settings, own), names, str(formula), wrapped=True)
+    wrapped = Model(Analysis(fitted, design, settings, own), names, str(formula), True, source.data)
     return wrapped, list(source.data.columns)
 
 
@@ -159,8 +161,13 @@ def _equations(fitted: Fitted, model: Any) -> tuple[Array, Array]:
 
 
 def _own_groups(result: Any, source: Recovery) -> str | None:
-    if type(result.model).__name__ in ("GEE", "MixedLM"):
-        return source.name_of(result.model.groups, "group")
+    model = result.model
+    if type(model).__name__ in ("GEE", "MixedLM"):
+        # MixedLM can drop the column from its frame, but names the random intercept after it.
+        named = (
+            source.has_formula and hasattr(model, "exog_re") and (model.exog_re[:, 0] == 1).all()
+        )
+        return source.name_of(model.groups, model.data.exog_re_names[0] if named else "group")
     clustered = stated_kind(result) == "cluster"
     return source.name_of(cluster_groups(result), "cluster") if clustered else None
 

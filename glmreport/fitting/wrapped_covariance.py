@@ -14,7 +14,7 @@ from glmreport.models.fitted import Fitted
 
 
 def stated_kind(result: Any) -> str:
-    """ "model", "HC0" to "HC3", "cluster", "GEE", or a name for one that only statsmodels has."""
+    """One of "model", "HC0" to "HC3", "cluster" and "GEE", or another's name in statsmodels."""
     stated = str(getattr(result, "cov_type", "nonrobust"))
     if stated in ("nonrobust", "fixed scale", "fixed_scale", "naive"):
         return "model"
@@ -56,10 +56,9 @@ def own_covariance(result: Any, translation: Translation, fitted: Fitted) -> Cov
     df = getattr(result, "df_resid_inference", None) or result.df_resid
     if kind in SANDWICHES and model != "OLS":
         kind = "HC0"  # which is what statsmodels computes for all four
+    matrix = slopes @ matrix @ slopes.T
     _check_variances(matrix, kind)
-    return covariance.given(
-        fitted, kind, slopes @ matrix @ slopes.T, df if result.use_t else np.inf
-    )
+    return covariance.given(fitted, kind, matrix, df if result.use_t else np.inf)
 
 
 def _check_variances(matrix: Array, kind: str) -> None:

@@ -1,5 +1,6 @@
 """The outcome of a statsmodels model, as that model understood it."""
 
+import warnings
 from dataclasses import replace
 from typing import Any
 
@@ -12,7 +13,7 @@ from glmreport.design.expression import Expression, Syntax
 from glmreport.design.matrix import undefined
 from glmreport.design.response import Response, is_logged
 from glmreport.design.variables import Variable
-from glmreport.errors import DataError
+from glmreport.errors import DataError, GlmReportWarning, listing
 from glmreport.fitting.outcome import code_outcome
 from glmreport.fitting.recovery import CHANGED, Recovery
 from glmreport.fitting.translation import unsupported
@@ -100,6 +101,14 @@ def _categories(source: Recovery, family: Family, name: str, raw: pd.Series, y: 
     if family.kind == "ordinal":
         values = _values(name, raw, y, len(model.labels))
         code_outcome(family, name, raw, None, None)  # which refuses text that has no order
+        unsure = not source.has_formula and all(isinstance(value, str) for value in values)
+        if unsure and list(values) == sorted(values):  # statsmodels forgets whether it was ordered
+            warnings.warn(
+                f"The categories of {name!r} are in alphabetical order: {listing(values)}. If that "
+                "is not low to high, give the order with pd.Categorical(..., ordered=True).",
+                GlmReportWarning,
+                stacklevel=2,
+            )
         return values
     if not source.has_formula and np.shape(model.data.orig_endog)[1:] > (1,):
         raw = pd.Series(y).map(model._ynames_map)  # the names of the user's own dummies

@@ -1,29 +1,17 @@
-"""Linear mixed models, estimated by statsmodels' MixedLM."""
+"""Linear mixed models, fitted here or by statsmodels' MixedLM."""
 
-import warnings
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from scipy.linalg import block_diag
 
 from glmreport.design import Array
-from glmreport.errors import DataError, FitError
+from glmreport.errors import DataError
 from glmreport.models.fitted import NEGLIGIBLE_GAIN, Fitted, Grouping, short_of_maximum, square_root
 from glmreport.models.likelihood import Likelihood
+from glmreport.models.reml import Solution, by_group, orthonormal, solve
 
 _NEGLIGIBLE = 1e-4  # a variance this small, against the residual's, is at zero
-_NO_MAXIMUM = (
-    "The linear mixed model did not converge. Check that the outcome varies within groups, and "
-    "simplify the random effects."
-)
-
-
-class _Solution(NamedTuple):
-    beta: Array
-    between: Array
-    scale: float
-    loglik: float
-    reml: bool
 
 
 def fit_linear_mixed(likelihood: Likelihood, group: str, codes: Array) -> Fitted:
@@ -34,7 +22,7 @@ def fit_linear_mixed(likelihood: Likelihood, group: str, codes: Array) -> Fitted
 def adopt_linear_mixed(result: Any, likelihood: Likelihood, group: str, codes: Array) -> Fitted:
     """Take a MixedLM result as it is. Its own flag errs both ways, so it is fitted again."""
     beta, reml = np.array(result.fe_params), result.model.reml
-    theirs = _Solution(beta, np.array(result.cov_re), float(result.scale), float(result.llf), reml)
+    theirs = Solution(beta, np.array(result.cov_re), float(result.scale), float(result.llf), reml)
     gap = _solve(likelihood, codes, reml).loglik - theirs.loglik
     if not -np.inf < gap < NEGLIGIBLE_GAIN:
         raise short_of_maximum(gap)
@@ -42,30 +30,10 @@ def adopt_linear_mixed(result: Any, likelihood: Likelihood, group: str, codes: A
     return _fitted(likelihood, group, codes, theirs, covariance)
 
 
-def _solve(likelihood: Likelihood, codes: Array, reml: bool) -> _Solution:
-    from statsmodels.regression.mixed_linear_model import MixedLM
-
+def _solve(likelihood: Likelihood, codes: Array, reml: bool) -> Solution:
     fixed, random = likelihood.rows.matrices
-    # MixedLM's optimizers and its tests of rank need the columns on a common scale.
-    to_beta, to_effects = (
-        np.linalg.inv(np.linalg.qr(matrix / np.sqrt(len(codes)), mode="r"))
-        for matrix in (fixed, random)
-    )
-    _check_identified(random @ to_effects, codes)
-    model = MixedLM(_outcome(likelihood), fixed @ to_beta, codes, exog_re=random @ to_effects)
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            result = model.fit(
-                reml=reml, method=["bfgs", "powell"], gtol=1e-7, ftol=1e-12, xtol=1e-8
-            )
-    except np.linalg.LinAlgError as error:
-        raise FitError(_NO_MAXIMUM) from error
-    if not result.converged or not result.cov_re.max() < 1e8 * result.scale:
-        raise FitError(_NO_MAXIMUM)
-    # The restricted likelihood depends on the units of the fixed effects.
-    loglik = result.llf + reml * np.linalg.slogdet(to_beta)[1]
-    between = to_effects @ result.cov_re @ to_effects.T
-    return _Solution(to_beta @ result.fe_params, between, float(result.scale), float(loglik), reml)
+    _check_identified(random @ orthonormal(random), codes)
+    return solve(_outcome(likelihood), fixed, random, codes, reml)
 
 
 def _outcome(likelihood: Likelihood) -> Array:
@@ -73,14 +41,9 @@ def _outcome(likelihood: Likelihood) -> Array:
     return likelihood.response.y - (0 if offset is None else offset)
 
 
-def _by_group(left: Array, right: Array, codes: Array) -> Array:
-    sums = [[np.bincount(codes, a * b) for b in right.T] for a in left.T]
-    return np.moveaxis(np.array(sums), -1, 0)
-
-
 def _check_identified(random: Array, codes: Array) -> None:
     """No change in the variances may leave every group's ZΣZ′ + σ²I as it was."""
-    gram, effects = _by_group(random, random, codes), np.eye(random.shape[1])
+    gram, effects = by_group(random, random, codes), np.eye(random.shape[1])
     unshrunk = np.broadcast_to(effects, gram.shape)
     information = _variance_information(effects, 1.0, gram, unshrunk, len(codes))
     scale = np.sqrt(np.diag(information)) + 1e-150
@@ -93,11 +56,11 @@ def _check_identified(random: Array, codes: Array) -> None:
 
 
 def _fitted(
-    likelihood: Likelihood, group: str, codes: Array, solution: _Solution, own: Array | None = None
+    likelihood: Likelihood, group: str, codes: Array, solution: Solution, own: Array | None = None
 ) -> Fitted:
     """Fixed effects and variances are taken as independent, which they are in expectation."""
     (fixed, random), (beta, between, scale, loglik, reml) = likelihood.rows.matrices, solution
-    gram, cross = _by_group(random, random, codes), _by_group(random, fixed, codes)
+    gram, cross = by_group(random, random, codes), by_group(random, fixed, codes)
     shrink = np.linalg.inv(scale * np.eye(len(between)) + between @ gram)
     relative = np.linalg.eigvals(between @ gram.sum(axis=0) / len(codes)).real / scale
     singular = bool(relative.min() < _NEGLIGIBLE)
@@ -107,12 +70,12 @@ def _fitted(
         covariance = scale * np.linalg.inv(fixed.T @ fixed - lost)
     else:
         covariance = own
-    if relative.max() < _NEGLIGIBLE and own is None:
+    if relative.max() < _NEGLIGIBLE and own is None:  # a search only comes close to 0
         between = np.zeros_like(between)
     upper = np.asarray(np.linalg.qr(square_root(between).T, mode="r"))
     factor = upper.T * np.copysign(1, np.diag(upper))
     residuals = _outcome(likelihood) - fixed @ beta
-    modes = (shrink @ between @ _by_group(random, residuals[:, None], codes))[..., 0]
+    modes = (shrink @ between @ by_group(random, residuals[:, None], codes))[..., 0]
     information = _variance_information(factor, scale, gram, shrink, len(codes))
     if singular:  # L is then held, since the likelihood is flat in it to first order
         variances = block_diag(0 * information[:-1, :-1], 1 / information[-1, -1])

@@ -16,8 +16,6 @@ from glmreport.models.likelihood import Likelihood
 from glmreport.models.poisson import POISSON
 
 _SUPPORTED = {("logistic", "logit"), ("poisson", "log"), ("linear", "identity")}
-_NODES = np.linspace(-6, 6, 121)
-_WEIGHTS = np.exp(-(_NODES**2) / 2) / np.exp(-(_NODES**2) / 2).sum()
 
 
 @dataclass(frozen=True)
@@ -62,10 +60,12 @@ class Multilevel(Family):
 
     def probability(self, count: Any, etas: list[Array]) -> Array:
         sd = _sd(etas)
-        inner = (self.conditional.probability(count, [etas[0] + node * sd]) for node in _NODES)
-        return np.asarray(
-            sum(weight * value for weight, value in zip(_WEIGHTS, inner, strict=True))
-        )
+        # The trapezoid rule, with steps below the width of a count's peak, 1 / √count in log μ.
+        widths = min(float(sd.max()), 10) * np.sqrt(np.max(count) + 4)
+        nodes = np.linspace(-7, 7, 30 + 20 * int(np.ceil(widths)))
+        weights = np.exp(-(nodes**2) / 2) / np.exp(-(nodes**2) / 2).sum()
+        inner = (self.conditional.probability(count, [etas[0] + node * sd]) for node in nodes)
+        return np.asarray(sum(w * value for w, value in zip(weights, inner, strict=True)))
 
     def extras(self, params: Array) -> dict[str, Array]:
         effects, own = len(self.moments), params[..., -self.auxiliary :]

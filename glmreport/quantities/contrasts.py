@@ -31,6 +31,10 @@ class Comparison:
     @staticmethod
     def of(design: Design, name: str, values: Any = None, across: Any = None) -> "Comparison":
         variable, second = design.variable(name), _across(design, name, across)
+        if values is None and variable.discrete and len(variable.levels) < 2:
+            raise SpecificationError(
+                f"{name!r} is the same in every row, so give values=[from, to]."
+            )
         if values is None and not variable.discrete:
             values = "unit" if variable.mean + 1 <= variable.span[1] else "sd"
         if values is None:
