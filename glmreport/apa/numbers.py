@@ -65,13 +65,13 @@ def p_equation(p: float, alpha: float = 0.05) -> str:
     return equation(italic("p"), p_value(p, alpha))
 
 
-def percent(share: float) -> str:
-    """A whole percentage, with decimals only where that would print 0% or 100% untruly.
+def percent(share: float, decimals: int = 0) -> str:
+    """A percentage, with more decimals where it would otherwise be an untrue 0% or 100%.
 
     >>> percent(0.38), percent(0.004), percent(0.9996), percent(0.975)
     ('38%', '0.4%', '99.96%', '98%')
     """
-    return number(100 * share, decimals_for([share], anchors=(0, 1)) - 2) + "%"
+    return number(100 * share, max(decimals, decimals_for([share], anchors=(0, 1)) - 2)) + "%"
 
 
 def level(confidence: float) -> str:

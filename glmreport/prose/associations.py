@@ -122,7 +122,7 @@ def _sentence(paragraph: Paragraph, view: View, finding: Finding) -> str:
         size = (
             f"{printer.number(shown.estimate)} times"
             if multiple
-            else percent(abs(shown.estimate - 1))
+            else percent(abs(shown.estimate - 1), printer.decimals - 2)
         )
     verb = "were" if plural else "was"
 

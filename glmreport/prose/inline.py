@@ -64,8 +64,7 @@ def inline(
         printer = Printer.for_predictions(scenario, found)
     elif values is not None:
         found = _only(Comparison.of(model.design, variable, values).estimate(scenario, grid, scale))
-        bounded = scenario.target.is_probability and scale == "difference"
-        printer = Printer.for_contrasts(model, found, int(scale == "ratio"), bounded)
+        printer = Printer.for_sentence(scenario, found, scale)
     elif at is not None or scale != "difference" or covariates != "typical":
         raise SpecificationError(f"For a contrast, also give two values of {variable!r}.")
     else:

@@ -86,9 +86,7 @@ class Story:
 
     def difference_printer(self, *estimates: Estimates) -> Printer:
         joined = Estimates.join(list(estimates), np.array)
-        return Printer.for_contrasts(
-            self.view.model, joined, 0, self.printer.bounded, self.printer.decimals
-        )
+        return Printer.for_sentence(self.view.scenario, joined, "difference", self.printer.decimals)
 
     def changes_between(self, paragraph: Paragraph, category: int, start: Any, end: Any) -> str:
         """The difference between two focal values, with its test, in each group followed."""

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -158,6 +158,15 @@ class Printer:
         places = numbers.decimals_for(error[np.isfinite(error)])
         places = max(fewest, places, numbers.decimals_for(centre, most=4) if null else 2)
         return Printer(places, bounded, model.settings.level, null=null)
+
+    @staticmethod
+    def for_sentence(
+        scenario: Scenario, estimates: Estimates, scale: str, fewest: int = 2
+    ) -> "Printer":
+        """For contrasts in running text, where only the interval's width has to show."""
+        widths = replace(estimates, std_error=4 * estimates.std_error)
+        bounded = scenario.target.is_probability and scale == "difference"
+        return Printer.for_contrasts(scenario.model, widths, int(scale == "ratio"), bounded, fewest)
 
     @property
     def heading(self) -> str:

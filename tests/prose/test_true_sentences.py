@@ -20,7 +20,7 @@ def random_model(seed):
     n = int(rng.choice([120, 400]))
     x, women = rng.uniform(-2, 2, n), rng.integers(2, size=n)
     slope, bend, gap, tilt = rng.normal(0, 0.5, 4) * (rng.random(4) < 0.7)
-    eta = slope * x + 0.6 * bend * x**2 + women * (2 * gap + tilt * x)
+    eta = slope * x + 0.6 * bend * x**2 + women * (np.clip(3 * gap, -1.5, 1.5) + tilt * x)
     family = ["logistic", "poisson", "linear", "probit"][seed % 4]
     draw = {"poisson": lambda: rng.poisson(np.exp(eta)), "linear": lambda: rng.normal(eta)}
     y = draw.get(family, lambda: rng.binomial(1, 1 / (1 + np.exp(-eta))))()
