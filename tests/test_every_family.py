@@ -20,6 +20,7 @@ def test_prose_names_the_ratio_and_the_quantity(name):
         text = str(gr.results_section(model(name), focal, by))
         assert quantity in text
         assert not RAW.search(text)
+        assert not re.search(r"[^s]\. [a-z]", text)  # every sentence has its capital
         assert "times as likely" not in text and "no effect" not in text
         assert ratio in text if ratio else "odds" not in text
         if "|" not in MODELS[name][0]:

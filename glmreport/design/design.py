@@ -11,7 +11,7 @@ import pandas as pd
 from glmreport.design import Array
 from glmreport.design.matrix import Columns, Factor, build, reference_level
 from glmreport.design.variables import Variable
-from glmreport.errors import DataError, listing, unknown
+from glmreport.errors import DataError, SpecificationError, listing, unknown
 
 MOST_COLUMNS = 1_000
 
@@ -70,6 +70,11 @@ class Design:
 
     def variable(self, name: str) -> Variable:
         if not isinstance(name, str) or name not in self.variables:
+            if made := [column for column in self.columns if column.name == name and column.pieces]:
+                raise SpecificationError(
+                    f"The term {name!r} follows from {listing(made[0].variables)}, so it cannot be "
+                    "set on its own. Name that instead."
+                )
             raise unknown("variable in the model named", name, self.variables)
         return self.variables[name]
 

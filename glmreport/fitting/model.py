@@ -1,5 +1,6 @@
 """A fitted model, with the user's words and its one set of draws."""
 
+import re
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -121,6 +122,8 @@ class Model:
 
     def label(self, name: str) -> str:
         """The words for a variable."""
+        if name == self.outcome and name not in self.design.frame:  # such as I(y > 0)
+            return self.names.labels.get(name) or re.sub(r"^[CI]\((.*)\)$|\bnp\.", r"\1", name)
         return self.names.labels.get(name) or name
 
     def __repr__(self) -> str:

@@ -22,7 +22,7 @@ from glmreport.wording.ratios import (
 )
 from glmreport.wording.values import among, level, quoted, who
 
-_MOST_STATED = 4
+_MOST_STATED = 3
 
 
 @dataclass(frozen=True)

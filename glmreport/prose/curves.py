@@ -1,6 +1,6 @@
 """Sentences on the quantity of interest along a continuous predictor."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 
@@ -100,6 +100,7 @@ class CurveStory(Story):
         for name in self.view.by:
             if len(self.view.values[name]) > 1:
                 self._gap(paragraph, name, category)
+        paragraph.add(self.caveat())
 
     def _overall(self, paragraph: Paragraph, category: int) -> None:
         start, *_, end = self.view.points
@@ -130,6 +131,8 @@ class CurveStory(Story):
         low, high = (self.change(group, category, *step) for step in chosen)
         bend = self.view.difference(*(self.at(group, end) for step in chosen for end in step))
         sizes = sorted([abs(low.estimate), abs(high.estimate)])
+        if self.negligible(sizes[0]):  # a step function, whose one change has been stated
+            return
         if peaked:
             lead = f"the fitted curve was steepest where {self.label} was {self._near(where)}"
         elif sizes[1] < _NOTICEABLE * sizes[0]:
@@ -140,6 +143,8 @@ class CurveStory(Story):
         else:
             lead = f"the {noun} was not significantly steeper at either end"
         printer = self.difference_printer(low, high)
+        if sizes[1] >= _NOTICEABLE * sizes[0] and len({*map(printer.number, sizes)}) == 1:
+            printer = replace(printer, decimals=printer.decimals + 1)
         a, b, c, d = (self.value(end) for step in chosen for end in step)
         paragraph.add(
             opening + lead,

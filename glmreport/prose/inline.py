@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from glmreport.apa.numbers import equation, p_equation
-from glmreport.apa.text import Text
+from glmreport.apa.numbers import equation
+from glmreport.apa.text import Text, italic
 from glmreport.errors import SpecificationError, listing
 from glmreport.fitting.model import Model
 from glmreport.inference.estimates import Estimates
@@ -11,7 +11,7 @@ from glmreport.quantities.coefficients import blocks_of
 from glmreport.quantities.contrasts import Comparison
 from glmreport.quantities.grids import At, checked, crossed
 from glmreport.quantities.scenario import Scenario
-from glmreport.wording.quantity import Printer
+from glmreport.wording.quantity import Printer, p_text
 from glmreport.wording.ratios import B, coefficient_printers, ratio_of
 from glmreport.wording.terms import has_ratio
 
@@ -72,7 +72,7 @@ def inline(
     if not interval:
         return Text(printer.estimate(found.estimate))
     text = equation(symbol, printer.stated(found)) if symbol else printer.stated(found)
-    test = "" if variable is None else f", {p_equation(found.p_value, model.settings.alpha)}"
+    test = "" if variable is None else f", {equation(italic('p'), p_text(model, found.p_value))}"
     return Text(text + test)
 
 

@@ -45,17 +45,12 @@ class LevelStory(Story):
         return self.view.points[order[0]], self.view.points[order[-1]]
 
     def differences(self, paragraph: Paragraph) -> None:
-        if len(self.view.points) < 2:
-            return
         for category in self.categories:
             self._difference(paragraph, category)
-        if len(self.view.points) > 2:
-            paragraph.add(
-                "these levels were picked as the furthest apart, and no test was adjusted for that"
-            )
         for name in self.view.by:
             if len(self.view.values[name]) > 1:
                 self._second(paragraph, name, self.categories[0])
+        paragraph.add(self.caveat())
 
     def _difference(self, paragraph: Paragraph, category: int) -> None:
         low, high = self._pair(category)

@@ -212,6 +212,6 @@ def _software(models: list[Model]) -> str:
         f"NumPy {version('numpy')} {_cite('harris2020')}",
         f"SciPy {version('scipy')} {_cite('virtanen2020')}",
     ]
-    if any(m.wrapped or (m.fitted.grouping and m.family.kind == "continuous") for m in models):
+    if any(model.wrapped for model in models):
         used.append(f"statsmodels {version('statsmodels')} {_cite('seabold2010')}")
     return f"Analyses used Python {platform.python_version()} with {series(used)}."

@@ -3,24 +3,28 @@
 import re
 from dataclasses import dataclass, field
 
-from glmreport.apa.numbers import equation, p_equation
+from glmreport.apa.numbers import equation
+from glmreport.apa.text import italic
+from glmreport.fitting.model import Model
 from glmreport.inference.estimates import Estimates
-from glmreport.wording.english import capitalized, sentences
-from glmreport.wording.quantity import Printer
+from glmreport.wording.english import sentences
+from glmreport.wording.quantity import Printer, p_text
 
 _PAUSE = "\ufdef"  # a comma, unless other punctuation follows
 
 
 @dataclass
 class Paragraph:
-    alpha: float
+    model: Model
     sentences: list[str] = field(default_factory=list)
     _level_stated: bool = False
 
     def add(self, *texts: str) -> None:
         """Add sentences, with a capital and a full stop. None starts with the user's words."""
         for text in filter(None, texts):
-            text = re.sub(f"{_PAUSE}(?=[,;:.]| \\(|$)", "", capitalized(text)).replace(_PAUSE, ",")
+            text = re.sub(f"{_PAUSE}(?=[,;:.]| \\(|$)", "", text[0].upper() + text[1:]).replace(
+                _PAUSE, ","
+            )
             self.sentences.append(text if text.endswith(".") else f"{text}.")
 
     def value(self, printer: Printer, estimates: Estimates) -> str:
@@ -34,10 +38,10 @@ class Paragraph:
         return f"{equation(symbol, printer.stated(estimates))}, {self.p(estimates)}"
 
     def p(self, estimates: Estimates) -> str:
-        return p_equation(float(estimates.p_value), self.alpha)
+        return equation(italic("p"), p_text(self.model, estimates.p_value))
 
     def significant(self, estimates: Estimates) -> bool:
-        return bool(estimates.p_value < self.alpha)
+        return bool(estimates.p_value < self.model.settings.alpha)
 
     def __str__(self) -> str:
         return sentences(*self.sentences)

@@ -52,11 +52,11 @@ def paragraphs(
     view: View, coefficients: str = "", displays: str = "", note: str = "", checks: bool = True
 ) -> list[str]:
     """The prose, with references to the coefficient table, the displays, and the table's note."""
-    model, alpha = view.model, view.model.settings.alpha
+    model = view.model
     if len(view.points) < 2:
         raise SpecificationError(f"The prose compares values of {view.focal!r}, so at needs two.")
     story = LevelStory(view) if view.variable.discrete else CurveStory(view)
-    first, second, third = Paragraph(alpha), Paragraph(alpha), Paragraph(alpha)
+    first, second, third = Paragraph(model), Paragraph(model), Paragraph(model)
 
     first.add(_opening(view, coefficients))
     found = associations.findings(view)

@@ -38,6 +38,8 @@ class Story:
         """All of a few categories, or else those that differ most; the largest comes first."""
         mean = self.changes.mean(axis=0)
         order = np.argsort(-np.abs(mean), kind="stable").tolist()
+        if len(order) == 2 == len(self.view.model.response.categories):  # each mirrors the other
+            return [1]
         if len(order) <= _MOST_FOLLOWED:
             return order
         return [order[0], next((c for c in order if mean[c] * mean[order[0]] < 0), order[1])]
@@ -104,6 +106,23 @@ class Story:
         )
         mark = ";" if len(first) > 1 else ","
         return f"{'; '.join(first)}{mark} and {last}" if first else last
+
+    def caveat(self) -> str:
+        """Owns up to comparisons that were picked after seeing the estimates."""
+        view = self.view
+        names = [
+            n
+            for n, own in view.values.items()
+            if len(own) > 2 and view.model.design.variables[n].discrete
+        ]
+        picked = [f"levels of {view.model.label(name)}" for name in names]
+        picked += ["outcome categories"] * (len(view.categories) > 2)
+        if not picked:
+            return ""
+        return (
+            f"these comparisons are for the {series(picked)} with the largest differences, and "
+            "are not adjusted for that choice"
+        )
 
     def negligible(self, *values: float) -> bool:
         """Whether differences are rounding error, as where the model forces them to be 0."""

@@ -73,7 +73,7 @@ def _dispersion(model: Model) -> Iterator[Check]:
 
 
 def _zeros(model: Model) -> Iterator[Check]:
-    if model.family.kind != "count" or model.family.dispersed:
+    if model.family.kind != "count" or model.family.dispersed or model.fitted.equations:
         return
     zero = model.family.probability(0, model.fitted.etas)
     observed, expected = float(np.mean(model.response.y == 0)), float(zero.mean())

@@ -6,7 +6,6 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from glmreport.apa import numbers
 from glmreport.apa.table import ApaTable, Column, build_table
 from glmreport.apa.text import italic
 from glmreport.errors import SpecificationError
@@ -16,7 +15,7 @@ from glmreport.quantities.fit_statistics import fit_statistics
 from glmreport.tables.coefficient_notes import STATISTICS, note_for
 from glmreport.tables.terms import FIXED, RANDOM, Key, Row, rows_of
 from glmreport.wording.english import series, title_case
-from glmreport.wording.quantity import Printer
+from glmreport.wording.quantity import Printer, p_text
 from glmreport.wording.ratios import B, coefficient_printers, model_name, modeled, ratios_of
 
 _FIT = "Model fit"
@@ -112,7 +111,7 @@ class _Cells:
     """One model's columns."""
 
     def __init__(self, model: Model, rows: list[Row], ratios: bool) -> None:
-        self.rows, self.alpha = rows, model.settings.alpha
+        self.model, self.rows = model, rows
         self.plain, self.ratio = coefficient_printers(model)
         self.symbol = " or ".join(ratio.symbol for ratio in ratios_of(model)) if ratios else ""
         self.label = "Estimate" if any(row.auxiliary for row in rows) else B
@@ -142,9 +141,7 @@ class _Cells:
 
     def _p(self) -> Column:
         values = self._values(lambda _, estimates, __: float(estimates.p_value))
-        return Column(
-            "p_value", italic("p"), values, format=lambda p: numbers.p_value(p, self.alpha)
-        )
+        return Column("p_value", italic("p"), values, format=partial(p_text, self.model))
 
     def alone(self) -> list[Column]:
         ratios = self._values(

@@ -1,9 +1,9 @@
 """The table of differences or ratios."""
 
+from functools import partial
 from itertools import product
 from typing import Any
 
-from glmreport.apa import numbers
 from glmreport.apa.table import ApaTable, Column, build_table
 from glmreport.apa.text import italic
 from glmreport.quantities.contrasts import Comparison, adjusted
@@ -14,7 +14,7 @@ from glmreport.tables.predictions import value_labels
 from glmreport.wording import contrasts as words
 from glmreport.wording import notes
 from glmreport.wording.english import capitalized, sentences
-from glmreport.wording.quantity import Printer, category_name
+from glmreport.wording.quantity import Printer, category_name, p_text
 
 
 def contrast_table(
@@ -57,9 +57,7 @@ def contrast_table(
     cells = estimates.map(lambda column: column.ravel())
 
     def p_column(name: str, label: str, p: Any) -> Column:
-        return Column(
-            name, label, list(p), format=lambda value: numbers.p_value(value, model.settings.alpha)
-        )
+        return Column(name, label, list(p), format=partial(p_text, model))
 
     noun = capitalized(words.contrast_noun(view, comparison, scale))
     intervals = [printer.interval(cells[row]) for row in range(len(cells.estimate))]

@@ -39,6 +39,8 @@ def standard_errors(model: Model) -> str:
         "jackknife": "robust (HC3) standard errors",
         "cluster": f"cluster-robust standard errors{where}",
         "cluster jackknife": f"cluster-robust (jackknife) standard errors{where}",
+        "bias-reduced GEE": f"bias-reduced sandwich standard errors{where}",
+        "two-way cluster": "two-way cluster-robust standard errors",
         "GEE": f"robust (sandwich) standard errors{where}",
     }.get(kind, f"robust ({kind}) standard errors")
 

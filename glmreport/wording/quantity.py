@@ -32,6 +32,8 @@ def event(model: Model) -> str:
         return f"that {model.label(name)} was {quoted(model, name, values[1])}"
     if name in model.names.labels and values == (0, 1):
         return f"of {model.label(name)}"
+    if values[1] is True and name not in model.design.frame and re.search("[<>=]", name):
+        return f"that {model.label(name)}"
     return f"that {model.label(name)} = {level(model, name, values[1])}"
 
 
@@ -202,6 +204,14 @@ class Printer:
     def stated(self, estimates: Estimates) -> str:
         """With the level, as at its first use in a paragraph."""
         return f"{self.estimate(estimates.estimate)}, {self.heading} {self.interval(estimates)}"
+
+
+def p_text(model: Model, p: float) -> str:
+    """A *p* value. Where no draw lay beyond the null, the number of draws only bounds it."""
+    least = 2 / len(model.inference.points)
+    if model.inference.method != "delta" and 0.001 <= p <= least:
+        return f"< {numbers.number(math.ceil(1_000 * least) / 1_000, 3, bounded=True)}"
+    return numbers.p_value(float(p), model.settings.alpha)
 
 
 def _places(value: float, digits: int) -> int:

@@ -128,7 +128,7 @@ def measure(model: Model, block: Block) -> str:
     if block.category is not None:
         pair = model.response.categories[block.category], base_category(model)
         one, base = (quoted(model, model.outcome, value) for value in pair)
-        return f"probability of {one} relative to that of {base}"
+        return f"ratio of the probability of {one} to that of {base}"
     if model.family.kind == "ordinal":
         return f"{'odds' if kind else 'probability'} of being in a higher category of {label}"
     if model.family.kind == "binary":

@@ -39,10 +39,10 @@ _RELATIVE = re.compile(
 def amount(value: float, variable: Variable | None = None) -> str:
     """A value of a numeric variable, with the decimals that its spread needs."""
     value = float(value)
-    if value.is_integer():
-        year = variable is not None and 1_500 <= variable.span[0] <= variable.span[1] <= 2_200
-        return str(int(value)) if year else number(value, 0)
-    return number(value, decimals_for([value]) if variable is None else decimals_of(variable))
+    places = decimals_for([value]) if variable is None else decimals_of(variable)
+    text = number(value, 0 if value.is_integer() else places)
+    year = variable is not None and 1_500 <= variable.span[0] <= variable.span[1] <= 2_200
+    return text.replace(",", "") if year else text
 
 
 def decimals_of(variable: Variable) -> int:

@@ -76,7 +76,7 @@ def test_a_relative_risk_ratio_names_both_categories():
         [(r, p) for r, own in counts.items() for p in np.repeat(places, own)], columns=["r", "p"]
     )
     text = str(gr.describe(gr.fit("p ~ r", data, "multinomial", reference="pharmacy"), "r"))
-    assert "probability of “doctor” relative to that of “pharmacy”" in text
+    assert "probability of “doctor” to that of “pharmacy”" in text
     assert "RRR = 1.25" in text and "RRR = 8.12" in text.replace("8.13", "8.12")
 
 
@@ -117,3 +117,12 @@ def test_the_method_states_what_reproduces_the_analysis():
     assert "[@efron1993]" in text._repr_markdown_()
     points = model("mixed").fitted.grouping.points
     assert f"quadrature with {points} points" in str(gr.describe_method(model("mixed")))
+
+
+def test_few_draws_only_bound_a_p_value():
+    assert str(gr.inline(model("negbin"), "x")).endswith("p < .005")  # 2 / 401, rounded up
+
+
+def test_a_computed_outcome_is_not_shown_as_code():
+    text = str(gr.describe(gr.fit("I(count > 3) ~ x", sample(), "logistic", ci="delta"), "x"))
+    assert "the probability that count > 3" in text and "I(" not in text
