@@ -8,7 +8,7 @@ from openxml_audit import OpenXmlValidator
 
 import glmreport as gr
 from glmreport.cli import main
-from glmreport.manuscript.quarto import EXTENSION
+from glmreport.manuscript.quarto import EXTENSION, find_quarto
 from tests.manuscript.documents import run, text_of
 
 ODD = 'β "dose" <b>*1* @x #2 [a]\\n it\'s {{< meta title >}}'
@@ -68,6 +68,18 @@ def test_the_starter_renders_as_it_is(tmp_path, capsys):
     assert "Table 1 describes the sample. Table 1" in text_of(tmp_path / "_output/manuscript.docx")
     for name in ("manuscript.docx", "supplement.docx"):
         assert OpenXmlValidator().validate(tmp_path / "_output" / name).errors == []
+
+
+@pytest.mark.render
+def test_plain_quarto_sets_the_starter_in_every_format_at_once(tmp_path):
+    assert main(["new", str(tmp_path)]) == 0
+    done = find_quarto().run("render", "manuscript.qmd", "--no-execute-daemon", cwd=tmp_path)
+    assert done.returncode == 0, done.stdout
+    assert b"/Subtype/Image" in (tmp_path / "_output/manuscript.pdf").read_bytes().replace(
+        b" ", b""
+    )
+    assert "data:image/png" in (tmp_path / "_output/manuscript.html").read_text(encoding="utf-8")
+    assert "Figure 1" in text_of(tmp_path / "_output/manuscript.docx")
 
 
 @pytest.mark.parametrize(

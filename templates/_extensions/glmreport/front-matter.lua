@@ -2,6 +2,7 @@
 
 local body = require("./manuscript/body")
 local headings = require("./manuscript/headings")
+local images = require("./manuscript/images")
 local options = require("./manuscript/options")
 local title_page = require("./manuscript/title-page")
 local word = require("./word/reference")
@@ -9,7 +10,7 @@ local writers = require("./manuscript/writers")
 
 function Pandoc(doc)
   options.complete(doc.meta)
-  doc = headings.apply(doc):walk(body)
+  doc = headings.apply(doc):walk(body):walk(images)
   doc.blocks = title_page.blocks(doc.meta) .. doc.blocks
   title_page.forget_authors(doc.meta)
   if writers.format == "docx" then
