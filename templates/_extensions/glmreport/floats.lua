@@ -134,6 +134,11 @@ local typst = {
   Div = function(div)
     return div.identifier:match("^cell%-fig%-") and div.content or nil
   end,
+  -- Typst would turn a hyphen before a digit into a minus sign, which Pandoc does not prevent.
+  Str = function(word)
+    local before, after = word.text:match("^(%W*)%-(%d.*)")
+    return before and { pandoc.Str(before), pandoc.RawInline("typst", "\\-"), pandoc.Str(after) }
+  end,
 }
 
 -- LaTeX -----------------------------------------------------------------------------------------
