@@ -53,6 +53,6 @@ def in_statsmodels_terms(model: Model, params: Array) -> Array:
     family, width = model.family, len(model.design.parts[0])
     if family.name == "ordinal":
         return np.append(params[: width + 1], np.log(np.diff(params[width:])))
-    alpha = [family.extras(params)["alpha"]] if family.overdispersed else []
+    alpha = [*family.extras(params).values()] if family.overdispersed else []
     coefficients = params[: len(params) - len(alpha)]
     return np.append(np.roll(coefficients, -width * (family.name in _INFLATED)), alpha)

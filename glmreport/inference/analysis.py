@@ -61,8 +61,8 @@ class Analysis:
             return self._delta(self._declared())
         reason = rule.obstacle(self.fitted, self.design, self.clusters)
         if reason is None:
-            inference = self._bootstrap()
-            if inference.failed <= rule.MOST_FAILED * self.settings.draws:
+            most_failed = rule.MOST_FAILED * self.settings.draws
+            if (inference := self._bootstrap(most_failed)).failed <= most_failed:
                 return inference
             reason = "failed"
         substitute = rule.substitute(self.fitted, self.clusters, reason) or self._declared()
@@ -80,8 +80,9 @@ class Analysis:
         draws = simulate(self.fitted, spread, self.settings.draws, self.settings.seed)
         return self._inference("simulation", draws, spread)
 
-    def _bootstrap(self) -> Inference:
-        draws = bootstrap(self.fitted, self.clusters, self.settings.draws, self.settings.seed)
+    def _bootstrap(self, most_failed: float = np.inf) -> Inference:
+        settings = self.settings
+        draws = bootstrap(self.fitted, self.clusters, settings.draws, settings.seed, most_failed)
         usable = np.isfinite(draws).all(axis=1)
         return replace(
             self._inference("bootstrap", draws[usable], None), failed=int(np.sum(~usable))

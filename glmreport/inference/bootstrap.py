@@ -96,8 +96,13 @@ def _one_step(fitted: Fitted) -> Callable[[Array], Array]:
     return step
 
 
-def bootstrap(fitted: Fitted, clusters: Array | None, draws: int, seed: int) -> Array:
-    """The estimates in each resample, (draws, p), with NaN for one that has none."""
+def bootstrap(
+    fitted: Fitted, clusters: Array | None, draws: int, seed: int, most_failed: float = np.inf
+) -> Array:
+    """The estimates in each resample, (draws, p), with NaN for one that has none.
+
+    It stops short once more than `most_failed` have none, since those are slow to find.
+    """
     rows = fitted.likelihood.n
     units = rows if clusters is None else int(clusters.max()) + 1
     by_cluster = fitted.equations is not None
@@ -110,7 +115,7 @@ def bootstrap(fitted: Fitted, clusters: Array | None, draws: int, seed: int) -> 
         counts = resample(generator, min(size, draws - start), units)
         return solve(counts if clusters is None or by_cluster else counts.take(clusters, axis=1))
 
-    done = []
+    done, failed = [], 0
     with (
         one_blas_thread(),
         ThreadPoolExecutor(min(8, usable_cores())) as pool,
@@ -121,4 +126,8 @@ def bootstrap(fitted: Fitted, clusters: Array | None, draws: int, seed: int) -> 
         for points in pool.map(block, starts):
             done.append(points)
             bar.update(len(points))
+            failed += np.isnan(points[:, 0]).sum()
+            if failed > most_failed:
+                pool.shutdown(cancel_futures=True)
+                break
     return np.concatenate(done)

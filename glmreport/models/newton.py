@@ -6,6 +6,7 @@ from glmreport.design import Array
 from glmreport.models.likelihood import Objective
 
 _MOST_STEPS = 100
+_LEAST_STRIDE = 1e-12
 _QUICK_STEPS = 8
 # Newton's method squares the error, so after a step of this many standard errors it is ~1e-5.
 _QUICK_TOLERANCE = 0.01
@@ -21,7 +22,7 @@ def maximize(objective: Objective, start: Array, weights: Array) -> tuple[Array,
     converged = np.zeros(len(weights), dtype=bool)
     active = np.arange(len(weights))
     with np.errstate(all="ignore"):
-        height = objective.loglik(points, weights)
+        height, strides = objective.loglik(points, weights), np.ones(len(weights))
         for iteration in range(_MOST_STEPS):
             score, information = objective.derivatives(points[active], weights[active])
             if iteration == 0:
@@ -40,28 +41,36 @@ def maximize(objective: Objective, start: Array, weights: Array) -> tuple[Array,
             converged[active[done]] = True
             going = ~done & ~flat
             active, step = active[going], step[going]
-            active = active[_climb(objective, points, height, weights, active, step)]
+            active = active[_climb(objective, points, height, strides, weights, active, step)]
             if not len(active):
                 break
     return points, converged
 
 
 def _climb(
-    objective: Objective, points: Array, height: Array, weights: Array, active: Array, step: Array
+    objective: Objective,
+    points: Array,
+    height: Array,
+    strides: Array,
+    weights: Array,
+    active: Array,
+    step: Array,
 ) -> Array:
-    """Move the active points, in place, by as much of `step` as goes uphill; say which moved."""
+    """Move the active points, in place, by as much of `step` as goes uphill; say which moved.
+
+    Each search begins near the last share of a step that served, since a point that presses
+    against the edge of the model needs ever smaller ones.
+    """
     moved = np.zeros(len(active), dtype=bool)
-    for _ in range(40):
-        if moved.all():
-            break
-        waiting = np.flatnonzero(~moved)
+    strides[active] = np.minimum(4 * strides[active], 1)
+    while len(waiting := np.flatnonzero(~moved & (strides[active] > _LEAST_STRIDE))):
         rows = active[waiting]
-        trial = points[rows] + step[waiting]
+        trial = points[rows] + strides[rows, None] * step[waiting]
         reached = objective.loglik(trial, weights[rows])
         better = reached >= height[rows] - 1e-9 * np.abs(height[rows])  # allowing for rounding
         points[rows[better]], height[rows[better]] = trial[better], reached[better]
         moved[waiting[better]] = True
-        step = step / 2
+        strides[rows[~better]] /= 2
     return moved
 
 
