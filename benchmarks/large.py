@@ -22,7 +22,9 @@ def _costs(family: str, rows: int) -> dict[str, tuple[float, float]]:
         "statsmodels `GLM`": lambda: smf.glm(formula, data, family=_GLMS[family]()).fit(),
         "`fit`, `predictions`": lambda: gr.predictions(gr.fit(formula, data, family), at),
         "`wrap`, `predictions`": lambda: gr.predictions(gr.wrap(result), at),
-        "`wrap`, `results_section`": lambda: gr.results_section(result, "x1", "g").to_markdown(),
+        "`wrap`, `results_section`": lambda: gr.results_section(
+            gr.wrap(result), "x1", "g"
+        ).to_markdown(),
     }
     return {name: (seconds(work), megabytes(work)) for name, work in works.items()}
 
