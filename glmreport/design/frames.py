@@ -40,11 +40,13 @@ def select(data: Any, names: Iterable[str]) -> pd.DataFrame:
 
 
 def complete_rows(frame: pd.DataFrame) -> pd.DataFrame:
+    if not len(frame):
+        raise DataError("The data have no rows. Check any filter that made them.")
     missing = frame.isna()
     keep = ~missing.any(axis=1)
     if not keep.any():
         worst = missing.sum().idxmax()
-        cause = f": {worst!r} is missing in {missing[worst].sum():,} of them" if len(frame) else ""
+        cause = f": {worst!r} is missing in {missing[worst].sum():,} of them"
         raise DataError(f"None of the {len(frame):,} rows is complete{cause}.")
     return frame if keep.all() else frame[keep]
 

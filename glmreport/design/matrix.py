@@ -1,6 +1,6 @@
 """A design matrix as columns that are products of pieces, whichever engine read the formula."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -121,6 +121,12 @@ def without_unused_levels(columns: Columns, frame: pd.DataFrame) -> Columns:
 
     found = (Column(column.name, tuple(map(narrowed, column.pieces))) for column in columns)
     return tuple(c for c in found if all(p.coding is None or p.coding.any() for p in c.pieces))
+
+
+def straight(columns: Iterable[Column], name: str) -> bool:
+    """Whether a variable enters these columns only as itself, once in each."""
+    own = [[f for f in c.factors if name in f.expression.variables] for c in columns]
+    return all(len(factors) == 1 and factors[0].expression.bare for factors in own if factors)
 
 
 def reference_level(factor: Factor, columns: Columns) -> Any:

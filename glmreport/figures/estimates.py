@@ -71,7 +71,7 @@ class Drawing:
         plot += [
             *layers,
             *facets,
-            parts.y_scale(self.bounded),
+            parts.y_scale(self.bounded, breaks=parts.few_breaks if sideways and facets else True),
             theme_apa(6, height + key_height),
         ]
         plot += p9.labs(
@@ -116,7 +116,8 @@ class Drawing:
         shown = numbers[(low <= numbers) & (numbers <= high)]
         rug, note = parts.rug(shown) if len(shown) else (None, "")
         steps = self.along.whole and high - low <= 7 and "panel" not in frame
-        breaks = list(range(math.ceil(low), math.floor(high) + 1)) if steps else True
+        breaks: Any = list(range(math.ceil(low), math.floor(high) + 1)) if steps else True
+        breaks = parts.few_breaks if "panel" in frame else breaks
         fill, line = (p9.aes(fill="series"), p9.aes(linetype="series")) if legend else (None, None)
         banded = frame.dropna(subset="conf_low")
         band = p9.geom_ribbon(

@@ -83,7 +83,7 @@ def _calibration(model: Model) -> tuple[p9.ggplot, str]:
         p9.geom_abline(linetype="dashed", color="#777777", size=0.5),
         p9.geom_linerange(),
         p9.geom_point(size=2),
-        parts.x_scale(bounded),
+        parts.x_scale(bounded, breaks=parts.few_breaks if several else True),
         parts.y_scale(bounded),
         p9.labs(x=f"Predicted {noun}", y=f"Observed {'proportion' if bounded else noun}"),
         theme_apa(6 if several else 4.5, max(height, 3)),

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import plotnine as p9
+from matplotlib.ticker import MaxNLocator
 
 from glmreport.apa.figure import literal
 from glmreport.apa.numbers import number
@@ -31,7 +32,11 @@ def label(marked: str, width: int = 60) -> str:
         return literal(marked)
     if aside := re.fullmatch(r"(.+) (\([^()]*\))", marked):  # which breaks best before it
         return f"{label(aside[1], width)}\n{label(aside[2], max(width, 12))}"
-    return "\n".join(map(literal, textwrap.wrap(plain(marked), width, break_long_words=False)))
+    wrap = partial(textwrap.wrap, plain(marked), break_long_words=False)
+    even = next(
+        lines for size in range(1, width + 1) if len(lines := wrap(size)) <= len(wrap(width))
+    )
+    return "\n".join(map(literal, even))
 
 
 def ordered(labels: Iterable[str], width: int = 60) -> pd.Categorical:
@@ -48,6 +53,11 @@ def _ticks(breaks: Sequence[float], bounded: bool) -> list[str]:
     places = max(next(exact, 12), 2 * bounded)
     years = len(breaks) > 0 and 1_500 <= min(breaks) <= max(breaks) <= 2_200
     return [number(value, places, bounded).replace(",", "" if years else ",") for value in breaks]
+
+
+def few_breaks(limits: tuple[float, float]) -> list[float]:
+    """For a narrow panel, in which more would collide."""
+    return list(MaxNLocator(3, steps=[1, 2, 5, 10]).tick_values(*limits))
 
 
 def x_scale(bounded: bool = False, **settings: Any) -> Any:
@@ -83,7 +93,7 @@ def rug(values: Array) -> tuple[Any, str]:
     tied = 1 < len(distinct) <= 30 and counts.max() > 3
     if tied:
         share = np.arange(len(ticks)) - np.searchsorted(ticks, ticks) - (counts[places] - 1) / 2
-        ticks = ticks + share / counts.max() * 0.5 * np.diff(distinct).min()
+        ticks = ticks + share / counts.max() * 0.3 * np.diff(distinct).min()
     layer = p9.geom_rug(
         p9.aes(x="x"),
         pd.DataFrame({"x": ticks}),

@@ -1,7 +1,7 @@
 """The figure of probabilities, expected counts or means."""
 
 from dataclasses import replace
-from itertools import product
+from itertools import compress, product
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from glmreport.figures.estimates import Drawing, Split
 from glmreport.inference.estimates import Estimates
 from glmreport.quantities.grids import At
 from glmreport.quantities.scenario import Scenario
+from glmreport.quantities.support import unobserved
 from glmreport.quantities.targets import target_for
 from glmreport.quantities.view import View
 from glmreport.wording import notes
@@ -83,6 +84,18 @@ def _curves(view: View, outcome: Any, with_groups: bool) -> dict[str, View]:
     return {"population": view, **others}
 
 
+def _observed(view: View, points: list[Any]) -> Any:
+    """Which (group, point) to draw: a group's default curve stops near the ends of its data."""
+    design, shown = view.model.design, np.ones((len(view.groups), len(points)), dtype=bool)
+    if view.variable.discrete or view.focal in view.chosen:
+        return shown
+    for row, group in zip(shown, view.groups, strict=True):
+        levels = {name: value for name, value in group.items() if design.variables[name].discrete}
+        tabled = (view.points[0] <= np.array(points)) & (np.array(points) <= view.points[-1])
+        row[:] = tabled | ~unobserved(design, view.focal, levels, points)
+    return shown
+
+
 def figure_of(view: View, outcome: Any = None, with_groups: bool = True) -> ApaFigure:
     model, variable, target = view.model, view.variable, view.scenario.target
     discrete = variable.discrete or len(view.points) == 1
@@ -94,7 +107,11 @@ def figure_of(view: View, outcome: Any = None, with_groups: bool = True) -> ApaF
         replace(e, conf_low=e.conf_low * np.nan, conf_high=e.conf_high * np.nan) for e in others
     ]
     estimates = Estimates.join([main, *others]).map(np.ravel)
-    rows = product(curves, view.groups, points, view.categories)
+    kept = np.broadcast_to(
+        _observed(view, points)[..., None], (len(curves), *main.estimate.shape)
+    ).ravel()
+    rows = compress(product(curves, view.groups, points, view.categories), kept)
+    estimates = estimates[kept]
     names, groups, x, categories = map(list, zip(*rows, strict=True))
     *by, category = splits(view, groups, categories)
     if others:
@@ -127,6 +144,7 @@ def figure_of(view: View, outcome: Any = None, with_groups: bool = True) -> ApaF
         single * bool(others),
         marks,
         notes.beyond_data(view),
+        notes.beyond_groups(view),
     )
     return build_figure(
         plot, title=notes.view_title(view), note=note, alt=_alt(view, main, discrete)

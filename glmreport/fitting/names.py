@@ -50,7 +50,7 @@ class Names:
         """
         names, columns = self.updated(labels, levels), {*known, *frame.columns}
         for name in {*(labels or {}), *(levels or {})} - columns:
-            if get_close_matches(str(name), list(frame.columns), cutoff=0.8):
+            if get_close_matches(str(name).lower(), [str(c).lower() for c in frame], cutoff=0.8):
                 raise unknown("variable to label named", name, frame.columns)
         for name in set(levels or {}) & set(frame.columns):
             values = [native(value) for value in frame[name].unique()]

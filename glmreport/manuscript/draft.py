@@ -4,12 +4,14 @@ import re
 import textwrap
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import yaml
 
 import glmreport
-from glmreport.apa.text import plain, to_markdown
+from glmreport.apa.text import to_markdown
 from glmreport.errors import SpecificationError, unknown
+from glmreport.fitting.model import Model
 from glmreport.wording.english import title_case
 
 
@@ -30,20 +32,39 @@ def draft(starter: str, analysis: Analysis) -> str:
     data = glmreport.read_data(analysis.data)
     model = glmreport.fit(analysis.formula, data, analysis.family, **analysis.options)
     focal = _focal(analysis, model.predictors)
-    labels = {name: plain(model.label(name)) for name in (model.outcome, *model.predictors)}
+    labels = {name: model.label(name) for name in (model.outcome, *model.predictors)}
+    binary = model.family.kind == "binary"  # whose label the prose can quote as it is
+    labels |= {
+        name: _in_a_sentence(label)
+        for name, label in labels.items()
+        if name in model.names.labels and not (binary and name == model.outcome and " " in label)
+    }
+    levels = {name: words for name in labels if (words := _level_words(model, name))}
 
     title = title_case(f"{labels[focal]} and {labels[model.outcome]}")
     head = textwrap.shorten(title, 50, placeholder="")
     parts = {
         r"^title: .*\n": _field("title", title),
         r"^running-head: .*?(?=  #)": _field("running-head", head).rstrip("\n"),
-        r"^from statsmodels(?s:.*?)^\)$": _model_code(analysis, labels),
+        r"^from statsmodels(?s:.*?)^\)$": _model_code(analysis, labels, levels),
         r"^gr\.results_section\(.*$": _results_code(focal, analysis.by),
     }
     # One pass, so that the user's text is never searched for the parts still to be replaced.
     pattern = re.compile("|".join(f"({part})" for part in parts), re.MULTILINE)
     replacements = list(parts.values())
     return pattern.sub(lambda found: replacements[(found.lastindex or 0) - 1], starter)
+
+
+def _level_words(model: Model, name: str) -> dict[Any, str]:
+    """The file's words for the values in use, if they tell those values apart."""
+    seen = set(model.design.frame[name].unique()) if name in model.design.frame else set()
+    words = {v: text for v, text in model.names.levels.get(name, {}).items() if v in seen}
+    return words if len(set(words.values())) == len(words) else {}
+
+
+def _in_a_sentence(label: str) -> str:
+    """A file's label without its opening capital, unless other capitals suggest a name."""
+    return label[0].lower() + label[1:] if re.fullmatch(r"[A-Z][a-z]{2}[^A-Z]*", label) else label
 
 
 def _focal(analysis: Analysis, predictors: tuple[str, ...]) -> str:
@@ -72,7 +93,7 @@ def _literal(text: str) -> str:
     return repr(text) if {'"', "'"} & set(text) else f'"{repr(text)[1:-1]}"'
 
 
-def _model_code(analysis: Analysis, labels: dict[str, str]) -> str:
+def _model_code(analysis: Analysis, labels: dict[str, str], levels: dict[str, dict]) -> str:
     keywords = {"family": analysis.family, **analysis.options}
     lines = [
         "",
@@ -84,9 +105,12 @@ def _model_code(analysis: Analysis, labels: dict[str, str]) -> str:
         "    labels={  # what the text, tables and figures call each variable",
         *(f"        {_literal(name)}: {_literal(label)}," for name, label in labels.items()),
         "    },",
-        ")",
     ]
-    return "\n".join(lines)
+    if levels:
+        lines.append('    levels={  # and their values; plural nouns, such as "women", read best')
+        lines += [f"        {_literal(name)}: {words!r}," for name, words in levels.items()]
+        lines.append("    },")
+    return "\n".join([*lines, ")"])
 
 
 def _results_code(focal: str, by: tuple[str, ...]) -> str:

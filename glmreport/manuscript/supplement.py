@@ -69,7 +69,10 @@ def supplement(*models: Any, folder: str | Path | None = "estimates") -> Section
         tables += 2 + len(views)
     software = Float(_software(), f"tbl-{new_label(None)}")
     listed = Text(f"{refer(software, tables + 1)} lists the software that made these results.")
-    return Section([*blocks, Heading(1, "Software"), listed, software])
+    provenance = dict.fromkeys(text for model in fitted for text in _checksums(model))
+    return Section(
+        [*blocks, Heading(1, "Data and Software"), *map(Text, provenance), listed, software]
+    )
 
 
 def _views(model: Model) -> list[View]:
@@ -89,6 +92,7 @@ def _about(
     others = [Float(sensitivity_table(own), f"tbl-{name}-{k}") for k, own in enumerate(views)]
     repeated = [refer(table, tables + 3 + k) for k, table in enumerate(others)]
     guide = sentences(
+        f"The formula was {model.formula}, and the random seed was {model.settings.seed}.",
         f"{refer(terms, tables + 1)} gives every parameter of the model.",
         f"{refer(checks, tables + 2)} and {refer(fit, figure)} check its assumptions.",
         f"{series(repeated)} repeat{'s' * (len(repeated) == 1)} its predictions under other "
@@ -101,7 +105,6 @@ def _about(
     return [
         Heading(1, title),
         Text(guide),
-        *map(Text, _provenance(model)),
         terms,
         checks,
         fit,
@@ -109,19 +112,15 @@ def _about(
     ]
 
 
-def _provenance(model: Model) -> list[str]:
-    """The formula, the seed, and checksums of the data file and of the values that were fitted."""
+def _checksums(model: Model) -> list[str]:
+    """Of the data file where it is known, and of the values that were fitted."""
     values = model.design.frame.assign(**{"": model.response.y})
     hashes = pd.util.hash_pandas_object(values, index=False).to_numpy()
-    sums = {
-        f"the {model.n:,} rows that were analyzed": hashlib.sha256(hashes.tobytes()).hexdigest()
-    }
+    rows = f"the rows in the model of {model.label(model.outcome)}"
+    sums = {rows: hashlib.sha256(hashes.tobytes()).hexdigest()}
     if source := model.names.source:
         sums = {f"the data file {source['name']}": source["sha256"], **sums}
-    return [
-        f"The formula was {model.formula}, and the random seed was {model.settings.seed}.",
-        *(f"The SHA-256 checksum of {what} is {digest}." for what, digest in sums.items()),
-    ]
+    return [f"The SHA-256 checksum of {what} is {digest}." for what, digest in sums.items()]
 
 
 def _software() -> ApaTable:

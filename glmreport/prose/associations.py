@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from glmreport.apa.numbers import counted, percent
+from glmreport.design.matrix import straight
 from glmreport.inference.estimates import Estimates
 from glmreport.models.family import Block
 from glmreport.prose.paragraph import Paragraph
@@ -63,10 +64,12 @@ def _pairs(view: View, columns: list[Any]) -> list[tuple[Any, Any, bool]]:
         base = view.model.design.reference(view.focal)
         base = base if base in points else points[0]
         return [(base, point, False) for point in points if point != base]
-    own = [[f for f in c.factors if view.focal in f.expression.variables] for c in columns]
-    straight = all(len(factors) == 1 and factors[0].expression.bare for factors in own)
     # A unit says nothing if it is wider than the data, or too small a part of them to notice.
-    if straight and variable.span[1] - variable.span[0] >= 1 and variable.sd <= 100:
+    if (
+        straight(columns, view.focal)
+        and variable.span[1] - variable.span[0] >= 1
+        and variable.sd <= 100
+    ):
         return [(variable.span[0], variable.span[0] + 1, True)]
     # With no link, this contrast is the difference in predictions that the prose gives anyway.
     return [(points[0], points[-1], False)] if link_scale(view.model) else []
@@ -75,18 +78,18 @@ def _pairs(view: View, columns: list[Any]) -> list[tuple[Any, Any, bool]]:
 def state(paragraph: Paragraph, view: View, found: list[Finding]) -> None:
     for part in dict.fromkeys(finding.block.name for finding in found):
         own = [finding for finding in found if finding.block.name == part]
-        opening = f"in the {part} part, " if part else ""
+        place, opening = f"in the {part} part, " if part else "", ""
         others = [name for name in _moderators(view, own[0].block) if name not in view.by]
         if others:
             typical = {name: view.held[name] for name in others if name in view.held}
             fixed = {name: view.fixed[name] for name in others if name in view.fixed}
             opening += f"with {notes.holding(view.model, typical, fixed)}, "
         if len(own) > _MOST_STATED:
-            paragraph.add(opening + _range(paragraph, view, own))
+            paragraph.add(place + opening + _range(paragraph, view, own))
         else:
             paragraph.add(
                 *(
-                    (opening if not k else "") + _sentence(paragraph, view, f)
+                    place + opening * (not k) + _sentence(paragraph, view, f)
                     for k, f in enumerate(own)
                 )
             )
@@ -122,7 +125,7 @@ def _sentence(paragraph: Paragraph, view: View, finding: Finding) -> str:
         size = (
             f"{printer.number(shown.estimate)} times"
             if multiple
-            else percent(abs(shown.estimate - 1), printer.decimals - 2)
+            else percent(gain := abs(shown.estimate - 1), (printer.decimals - 2) * int(gain < 0.1))
         )
     verb = "were" if plural else "was"
 
@@ -148,7 +151,11 @@ def _sentence(paragraph: Paragraph, view: View, finding: Finding) -> str:
         change = change.replace("each", "a", not finding.pair)
         return f"{within}{change} was not significantly associated with the {what}, {test}"
     if multiple:
-        outcome = f"{size} the {what}"
+        outcome = (
+            f"a {what} that was {size} as high"
+            if what.startswith("ratio")
+            else f"{size} the {what}"
+        )
     elif size:
         outcome = f"{size if plural else with_article(size)} {side} {what}"
     else:
@@ -161,7 +168,10 @@ def _range(paragraph: Paragraph, view: View, found: list[Finding]) -> str:
     model, label, first = view.model, view.model.label(view.focal), found[0]
     ratio, values = ratio_of(model, first.block), model.response.categories
     if view.variable.discrete and first.pair:
-        against = f"compared with {who(model, {view.focal: first.pair[0]})}"
+        against = f"relative to {who(model, {view.focal: first.pair[0]})}"
+        against += (
+            f" at the same value of {series(map(model.label, first.group))}" if first.group else ""
+        )
     elif first.pair:
         start, end = (level(model, view.focal, value) for value in first.pair)
         against = f"for an increase in {label} from {start} to {end}"
@@ -171,7 +181,8 @@ def _range(paragraph: Paragraph, view: View, found: list[Finding]) -> str:
     def end_of(finding: Finding) -> str:
         _, printer, shown = printed(view, finding)
         own = {view.focal: finding.pair[1]} if view.variable.discrete and finding.pair else {}
-        target = who(model, own | finding.group) if own | finding.group else ""
+        rows = [who(model, setting) for setting in (own, finding.group) if setting]
+        target = "".join([*rows[:1], *(f" ({among(inner)})" for inner in rows[1:])])
         if (category := finding.block.category) is not None:
             pair = values[category], base_category(model)
             one, base = (quoted(model, model.outcome, value) for value in pair)

@@ -6,18 +6,18 @@ from itertools import pairwise
 
 import numpy as np
 
+from glmreport.prose.gaps import state_gap
 from glmreport.prose.paragraph import Paragraph
-from glmreport.prose.story import SIGN, Story
+from glmreport.prose.story import NOTICEABLE, Story
 from glmreport.quantities.shape import Curves, steepest, turns
 from glmreport.wording.english import aside, series
-from glmreport.wording.values import SD, who
+from glmreport.wording.values import SD
 
 _SPANS = {
     ("-sd", "+sd"): f"from 1 {SD} below its mean to 1 {SD} above",
     ("p16", "p84"): "its 16th and 84th percentiles",
     ("min", "max"): "its minimum and maximum",
 }
-_NOTICEABLE = 1.1  # a peak in slope or in a gap is worth a mention at this multiple of both ends
 
 
 @dataclass(frozen=True)
@@ -70,24 +70,24 @@ class CurveStory(Story):
         start, end = table[group, 0, category], table[group, -1, category]
         text = f"from {paragraph.value(self.printer, start)}"
         bends = [float(self.shown.axis[k]) for k in self._turns(self.shown, group, category)]
-        if not bends:
-            change = self.change(group, category, points[0], points[-1])
-            verb = _verb(change.estimate) if paragraph.significant(change) else "went"
-            return f"{verb}{whose} {text} to {paragraph.value(self.printer, end)}"
         stops = [start, *(self.view.along([bend])[group, 0, category] for bend in bends), end]
-        for leg, (before, after) in enumerate(pairwise(stops)):
-            verb, value = (
-                _verb(after.estimate - before.estimate),
-                paragraph.value(self.printer, after),
+        for leg, ends in enumerate(pairwise([points[0], *bends, points[-1]])):
+            change = self.change(group, category, *ends)
+            verb = (
+                ("rose" if change.estimate > 0 else "fell")
+                if paragraph.significant(change)
+                else "went"
             )
-            turn = "a peak" if verb == "rose" else "a low"
-            goal = (
-                f"to {turn} of {value} at {self._near(bends[leg])}"
-                if leg < len(bends)
-                else f"to {value}"
-            )
+            goal = paragraph.value(self.printer, stops[leg + 1])
+            if leg < len(bends):
+                goal = (
+                    f"a {'peak' if change.estimate > 0 else 'low'} of {goal} at "
+                    f"{self._near(ends[1])}"
+                )
             text = (
-                f"{text}, then turned and {verb} {goal}" if leg else f"{verb}{whose} {text} {goal}"
+                f"{text}, then turned and {verb} to {goal}"
+                if leg
+                else f"{verb}{whose} {text} to {goal}"
             )
         return text
 
@@ -99,7 +99,7 @@ class CurveStory(Story):
         self._turns_outside(paragraph, category)
         for name in self.view.by:
             if len(self.view.values[name]) > 1:
-                self._gap(paragraph, name, category)
+                state_gap(paragraph, self, name, self.shown, self._near)
         paragraph.add(self.caveat())
 
     def _overall(self, paragraph: Paragraph, category: int) -> None:
@@ -124,7 +124,7 @@ class CurveStory(Story):
         steps = list(pairwise(points if even else np.linspace(points[0], points[-1], 3).tolist()))
         chosen, peaked = (
             [steps[0], steps[-1]],
-            slopes.max() > _NOTICEABLE * max(slopes[0], slopes[-1]),
+            slopes.max() > NOTICEABLE * max(slopes[0], slopes[-1]),
         )
         if peaked and (peak := next(step for step in steps if where <= step[1])) not in chosen:
             chosen = sorted([peak, steps[0] if slopes[0] < slopes[-1] else steps[-1]])
@@ -135,15 +135,16 @@ class CurveStory(Story):
             return
         if peaked:
             lead = f"the fitted curve was steepest where {self.label} was {self._near(where)}"
-        elif sizes[1] < _NOTICEABLE * sizes[0]:
+        elif sizes[1] < NOTICEABLE * sizes[0]:
             lead = f"the {noun} was about equally steep at both ends"
         elif paragraph.significant(bend[category]):
             side = "higher" if abs(high.estimate) > abs(low.estimate) else "lower"
             lead = f"the {noun} was steeper at {side} values of {self.label}"
+            lead += ", as the form of the model implies" * self.view.enters_linearly
         else:
             lead = f"the {noun} was not significantly steeper at either end"
         printer = self.difference_printer(low, high)
-        if sizes[1] >= _NOTICEABLE * sizes[0] and len({*map(printer.number, sizes)}) == 1:
+        if sizes[1] >= NOTICEABLE * sizes[0] and len({*map(printer.number, sizes)}) == 1:
             printer = replace(printer, decimals=printer.decimals + 1)
         a, b, c, d = (self.value(end) for step in chosen for end in step)
         paragraph.add(
@@ -170,49 +171,3 @@ class CurveStory(Story):
                     f"over the full range of the data, the fitted curve{whose} "
                     f"{'also ' * bool(inside)}turned, with {series(words)}"
                 )
-
-    def _gap(self, paragraph: Paragraph, name: str, category: int) -> None:
-        """How the difference between two groups changes along the curve."""
-        view, (start, *_, end) = self.view, self.view.points
-        upper, lower, opening = self.furthest_apart(name, category)
-        pairs = [(self.at(lower, point), self.at(upper, point)) for point in (start, end)]
-        first, last = (view.difference(*pair)[category] for pair in pairs)
-        if first.estimate < 0:
-            upper, lower, first, last, pairs = lower, upper, -first, -last, [p[::-1] for p in pairs]
-        second = view.difference(*pairs[0], *pairs[1])[category]
-        gaps = self.shown.values[upper, :, category] - self.shown.values[lower, :, category]
-        one, other = (who(view.model, {name: view.groups[g][name]}) for g in (upper, lower))
-        printer = self.difference_printer(first, last, second)
-        sign = SIGN * bool(gaps.min() < 0)
-        subject = f"{opening}the difference between {one} and {other}{sign}"
-        if self.negligible(np.ptp(gaps)):
-            paragraph.add(
-                f"{subject} was {paragraph.value(printer, first)}, {paragraph.p(first)}, which "
-                f"the model makes the same at every value of {self.label}"
-            )
-            return
-        crossed, size = gaps.min() < 0 < gaps.max(), np.abs(gaps)
-        verb = "went"
-        if paragraph.significant(second) and (last.estimate < 0 or not crossed):
-            verb = "reversed" if crossed else "widened" if second.estimate > 0 else "narrowed"
-        ends = (
-            f"{paragraph.value(printer, first)} when {self.label} was {self.value(start)} to "
-            f"{paragraph.value(printer, last)} when it was {self.value(end)}"
-        )
-        verdict = "a change of" if paragraph.significant(second) else "a nonsignificant change of"
-        paragraph.add(
-            f"{subject} {verb}{',' * (verb == 'reversed')} from {ends}, {verdict} "
-            f"{paragraph.value(printer, second)}, {paragraph.p(second)}"
-        )
-        if crossed:
-            places = self.shown.axis[1:][np.diff(gaps > 0)]
-            paragraph.add(f"the two fitted curves crossed at {series(map(self._near, places))}")
-        elif size.max() > _NOTICEABLE * max(size[0], size[-1]):
-            paragraph.add(
-                f"it was widest in between, where {self.label} was "
-                f"{self._near(self.shown.axis[size.argmax()])}"
-            )
-
-
-def _verb(change: float) -> str:
-    return "rose" if change > 0 else "fell"

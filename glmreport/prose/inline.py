@@ -1,10 +1,11 @@
 """One estimate, for the author's own sentence."""
 
+import warnings
 from typing import Any
 
 from glmreport.apa.numbers import equation
 from glmreport.apa.text import Text, italic
-from glmreport.errors import SpecificationError, listing
+from glmreport.errors import GlmReportWarning, SpecificationError, listing, unknown
 from glmreport.fitting.model import Model
 from glmreport.inference.estimates import Estimates
 from glmreport.quantities.coefficients import blocks_of
@@ -59,12 +60,14 @@ def inline(
     scenario = Scenario.of(model, covariates, outcome, group)
     model, symbol = scenario.model, ""
     grid = crossed(checked(model.design, at))
+    for name in (name for name in grid if model.design.variables[name].outside(grid[name].iloc[0])):
+        warnings.warn(f"This value of {name!r} lies outside the data.", GlmReportWarning, 2)
     if variable is None:
         found = _only(scenario.predict(grid))
         printer = Printer.for_predictions(scenario, found)
     elif values is not None:
         found = _only(Comparison.of(model.design, variable, values).estimate(scenario, grid, scale))
-        printer = Printer.for_sentence(scenario, found, scale)
+        printer = Printer.for_comparison(scenario, found, scale)
     elif at is not None or scale != "difference" or covariates != "typical":
         raise SpecificationError(f"For a contrast, also give two values of {variable!r}.")
     else:
@@ -102,12 +105,13 @@ def _coefficient(
     if name not in model.predictors:
         found = [each for each in every if each[1].name == name]
     if len(found) != 1:
-        choices = dict.fromkeys(column.name for _, column, _ in found or every)
+        if not found:
+            raise unknown("coefficient named", name, dict.fromkeys(c.name for _, c, _ in every))
         raise SpecificationError(
-            f"{name!r} has {len(found) or 'no'} coefficients ({'they' if found else 'the terms'} "
-            "are "
-            f"{listing(choices)}), so no single one describes it. Name one term, with part= or "
-            "outcome= if need be, or give two values to compare."
+            f"{name!r} has {len(found)} coefficients, so no single one describes it. Compare two "
+            f"values, as in inline(model, {name!r}, [from, to]), or name one term: "
+            f"{listing(dict.fromkeys(column.name for _, column, _ in found))}. A two-part model "
+            "also needs part=, and a multinomial one outcome=."
         )
     block, column, estimates = found[0]
     plain, for_ratio = coefficient_printers(model)

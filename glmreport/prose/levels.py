@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from glmreport.prose.paragraph import Paragraph
 from glmreport.prose.story import SIGN, Story
 from glmreport.wording.english import aside, series
@@ -54,12 +52,14 @@ class LevelStory(Story):
 
     def _difference(self, paragraph: Paragraph, category: int) -> None:
         low, high = self._pair(category)
-        places, table = [self.view.points.index(p) for p in (low, high)], self.view.table.estimate
-        mixed = bool((np.diff(table[:, places, category]) < 0).any())
+        changes = (self.change(group, category, low, high) for group in self.groups(category))
+        clear = all(paragraph.significant(change) and change.estimate > 0 for change in changes)
+        name, one, other = self.short_name(category), self._whose(high), self._whose(low)
         listed = self.changes_between(paragraph, category, low, high)
         paragraph.add(
-            f"the difference in the {self.short_name(category)} between {self._whose(high)} and "
-            f"{self._whose(low)}{SIGN * mixed} was {listed}"
+            f"the {name} was higher for {one} than for {other} by {listed}"
+            if clear
+            else f"the difference in the {name} between {one} and {other}{SIGN} was {listed}"
         )
 
     def _second(self, paragraph: Paragraph, name: str, category: int) -> None:
@@ -80,7 +80,7 @@ class LevelStory(Story):
             )
             return
         if not paragraph.significant(second):
-            verdict = f"did not differ significantly between {one} and {other}"
+            verdict = f"did not vary significantly between {one} and {other}"
         elif sizes[smaller] * sizes[larger] < 0:
             verdict = f"ran in opposite directions {among(one)} and {among(other)}"
         else:
@@ -88,5 +88,6 @@ class LevelStory(Story):
         value = paragraph.value(self.difference_printer(second), second)
         paragraph.add(
             f"{opening}{subject} {verdict}, with a second difference of {value}, "
-            f"{paragraph.p(second)}"
+            f"{paragraph.p(second)}",
+            self.without_interaction(name) * paragraph.significant(second),
         )

@@ -41,7 +41,7 @@ _REASONS = {
     "few rows": "the sample was small",
     "few clusters": "there were few clusters",
     "sparse": "some levels or outcomes were rare",
-    "failed": "some resamples had no estimates",
+    "failed": "too many resamples had no estimates",
     "many rows": "the sample was large enough for the two to agree",
     "many parameters": "the model had many parameters",
 }
@@ -91,13 +91,15 @@ def describe_method(model: Any, *others: Any, covariates: str = "typical") -> Te
         else "averaged them over the observed values of the other predictors"
     )
     alphas = dict.fromkeys(f"{each.settings.alpha:g}"[1:].ljust(3, "0") for each in models)
+    seeds = {str(m.settings.seed): None for m in models if m.inference.method != "delta"}
     general = sentences(
         "We report predictions on the scale of the outcome and differences between them "
         f"{_cite('halvorson2022')}.",
         f"In making predictions, we {held}.",
-        "They are averaged over the random effects unless stated otherwise."
+        "Those of a multilevel model are averaged over its random effects unless stated otherwise."
         * any(m.fitted.grouping for m in models),
         intervals[0] * shared,
+        f"The random seed was {series(seeds)}." if seeds else "",
         f"Tests were two-sided, with α = {series(alphas)}.",
         _software(models),
     )
@@ -105,7 +107,8 @@ def describe_method(model: Any, *others: Any, covariates: str = "typical") -> Te
         sentences(_model(each), text * (not shared))
         for each, text in zip(models, intervals, strict=True)
     ]
-    return Text("\n\n".join([*own, general]))
+    text = "\n\n".join([*own, general])
+    return Text(text.replace("confidence intervals", "confidence intervals (CIs)", 1))
 
 
 def _model(model: Model) -> str:
@@ -199,10 +202,9 @@ def _intervals(model: Model) -> str:
     work = work or {"jackknife": "mackinnon1985", "cluster jackknife": "bell2002"}.get(kind)
     reason = _REASONS.get(inference.reason or "")
     return sentences(
-        f"We obtained {numbers.level(model.settings.level)} confidence intervals (CIs) and "
+        f"We obtained {numbers.level(model.settings.level)} confidence intervals and "
         f"{italic('p')} values {notes.method(model)}{f' {_cite(work)}' if work else ''}.",
         f"We used this in place of a bootstrap because {reason}." if reason else "",
-        f"The random seed was {model.settings.seed}." * (inference.method != "delta"),
     )
 
 

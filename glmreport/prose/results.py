@@ -16,7 +16,7 @@ from glmreport.quantities.view import View
 from glmreport.wording import notes
 from glmreport.wording.diagnostics import finding
 from glmreport.wording.english import aside, series
-from glmreport.wording.ratios import conditional, method_name, modeled, ratios_of
+from glmreport.wording.ratios import conditional, method_name, modeled, ratios_of, two_parts
 
 _MOST_HELD = 5
 
@@ -58,12 +58,13 @@ def paragraphs(
     story = LevelStory(view) if view.variable.discrete else CurveStory(view)
     first, second, third = Paragraph(model), Paragraph(model), Paragraph(model)
 
-    first.add(_opening(view, coefficients))
+    first.add(_opening(view, coefficients), two_parts(model))
     found = associations.findings(view)
     associations.state(first, view, found)
     first.add(conditional(model))
+    first.add(story.selection())
     story.levels(first, displays)
-    first.add(_held(view, note), notes.beyond_data(view))
+    first.add(_held(view, note), notes.beyond_data(view), notes.beyond_groups(view))
     if view.impossible.any():
         first.add("some of them are not possible values, which is a limitation of this model")
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from glmreport.apa.numbers import counted
 from glmreport.inference.estimates import Estimates
 from glmreport.prose.paragraph import Paragraph
 from glmreport.quantities.view import Setting, View
@@ -15,6 +16,7 @@ from glmreport.wording.quantity import Printer
 from glmreport.wording.values import among, level, who
 
 _MOST_FOLLOWED = 3
+NOTICEABLE = 1.1  # a peak in a slope or a gap is worth a mention at this multiple of both ends
 SIGN = " (the former minus the latter)"
 
 
@@ -88,7 +90,9 @@ class Story:
 
     def difference_printer(self, *estimates: Estimates) -> Printer:
         joined = Estimates.join(list(estimates), np.array)
-        return Printer.for_sentence(self.view.scenario, joined, "difference", self.printer.decimals)
+        return Printer.for_comparison(
+            self.view.scenario, joined, "difference", self.printer.decimals
+        )
 
     def changes_between(self, paragraph: Paragraph, category: int, start: Any, end: Any) -> str:
         """The difference between two focal values, with its test, in each group followed."""
@@ -107,21 +111,35 @@ class Story:
         mark = ";" if len(first) > 1 else ","
         return f"{'; '.join(first)}{mark} and {last}" if first else last
 
+    def selection(self) -> str:
+        """Says so, if there are more groups or categories than the prose follows."""
+        view, chosen = self.view, []
+        continuous = len(view.by) == 1 and not view.model.design.variables[view.by[0]].discrete
+        if len(view.categories) > _MOST_FOLLOWED:
+            chosen.append(f"two of the {counted(len(view.categories), 'category', 'categories')}")
+        if len(view.groups) > _MOST_FOLLOWED and not continuous:
+            chosen.append(f"two of the {counted(len(view.groups), 'group')}")
+        return f"we describe the {series(chosen, 'and the')} that stood out most" if chosen else ""
+
     def caveat(self) -> str:
         """Owns up to comparisons that were picked after seeing the estimates."""
-        view = self.view
-        names = [
-            n
-            for n, own in view.values.items()
-            if len(own) > 2 and view.model.design.variables[n].discrete
-        ]
-        picked = [f"levels of {view.model.label(name)}" for name in names]
-        picked += ["outcome categories"] * (len(view.categories) > 2)
-        if not picked:
+        model, values = self.view.model, self.view.values
+        names = [n for n in values if len(values[n]) > 2 and model.design.variables[n].discrete]
+        if not names:
             return ""
         return (
-            f"these comparisons are for the {series(picked)} with the largest differences, and "
-            "are not adjusted for that choice"
+            f"we compared the levels of {series(map(model.label, names))} that were furthest "
+            "apart, without adjusting for that choice"
+        )
+
+    def without_interaction(self, name: str) -> str:
+        """Keeps a change in a difference from being read as a product term that is not there."""
+        design, pair = self.view.model.design, {self.view.focal, name}
+        if any(pair <= set(column.variables) for column in design.columns):
+            return ""
+        return (
+            "this follows from the nonlinear form of the model, which has no term for their "
+            "interaction"
         )
 
     def negligible(self, *values: float) -> bool:

@@ -15,6 +15,7 @@ from glmreport.fitting.model import Model
 from glmreport.inference import covariance
 from glmreport.models.family import Family
 from glmreport.models.fitted import estimate
+from glmreport.models.hurdle import Hurdle
 from glmreport.models.likelihood import Likelihood
 from glmreport.models.links import expit
 from glmreport.models.multilevel import Multilevel
@@ -74,6 +75,8 @@ def _dispersion(model: Model) -> Iterator[Check]:
 
 def _zeros(model: Model) -> Iterator[Check]:
     if model.family.kind != "count" or model.family.dispersed or model.fitted.equations:
+        return
+    if isinstance(model.family, Hurdle):  # which reproduces the zeros by construction
         return
     zero = model.family.probability(0, model.fitted.etas)
     observed, expected = float(np.mean(model.response.y == 0)), float(zero.mean())

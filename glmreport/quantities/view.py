@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from glmreport.design import Array
+from glmreport.design.matrix import straight
 from glmreport.design.variables import Variable
 from glmreport.errors import SpecificationError
 from glmreport.fitting.model import Model
@@ -16,6 +17,7 @@ from glmreport.inference.estimates import Estimates
 from glmreport.quantities.contrasts import Comparison
 from glmreport.quantities.grids import At, checked, crossed, default_values, listed
 from glmreport.quantities.scenario import Scenario, Side
+from glmreport.quantities.support import unobserved, within_all
 
 MOST_DISPLAYED = 2_000
 Setting = dict[str, Any]
@@ -60,7 +62,10 @@ class View:
                 "Choose fewer values with at=, or use predictions() for the numbers."
             )
         fixed = {name: own[0] for name, own in given.items() if name not in names}
-        return View(scenario, focal, tuple(names[1:]), values, fixed, frozenset(given))
+        view = View(scenario, focal, tuple(names[1:]), values, fixed, frozenset(given))
+        if view.by:
+            values[focal] = within_all(design, focal, view.groups, values[focal])
+        return view
 
     @property
     def model(self) -> Model:
@@ -127,6 +132,18 @@ class View:
         """Which of the table's estimates lie outside their range, as a linear model's can."""
         scale, estimate = self.scenario.target.scale, self.table.estimate
         return (estimate < scale.low - 1e-9) | (estimate > scale.high + 1e-9)
+
+    @cached_property
+    def unobserved(self) -> Array:
+        """Which (group, point) lies outside that group's own data, though not outside all data."""
+        design, inside = self.model.design, [not self.variable.outside(p) for p in self.points]
+        return (
+            np.array([unobserved(design, self.focal, g, self.points) for g in self.groups]) & inside
+        )
+
+    @property
+    def enters_linearly(self) -> bool:
+        return straight(self.model.design.columns, self.focal)
 
     def difference(self, *settings: Setting) -> Estimates:
         """The second setting minus the first, by category; with four, a second difference."""

@@ -35,21 +35,32 @@ _CRITERIA = {
 def note_for(models: list[Model], headings: list[str], ratios: bool) -> str:
     parts = [_fit(models[0])] if len(models) == 1 else []
     outcomes = len({modeled(model) for model in models}) > 1
-    if outcomes or len({model_name(model) for model in models}) > 1:
-        kinds = (model_name(model) + f" of {modeled(model)}" * outcomes for model in models)
-        parts.append("; ".join(map(" = ".join, zip(headings, kinds, strict=True))) + ".")
-    applies: dict[str, list[str]] = {}
-    for heading, model in zip(headings, models, strict=True):
-        for text in (notes.intervals(model, "Values in brackets are"), *_reading(model, ratios)):
-            applies.setdefault(text, []).append(heading)
-    for text, own in applies.items():
-        everywhere = len(own) == len(models) or not text
-        parts.append(text if everywhere else f"In {series(own)}, {text[0].lower()}{text[1:]}")
+    kinds = _shared(headings, [[model_name(m) + f" of {modeled(m)}" * outcomes] for m in models])
+    if len(kinds) > 1:
+        parts.append("; ".join(f"{series(own)} = {kind}" for own, (kind,) in kinds.items()) + ".")
+    texts = [[notes.intervals(m, "Values in brackets are"), *_reading(m, ratios)] for m in models]
+    for own, (first, *rest) in _shared(headings, texts).items():
+        everywhere = len(own) == len(models)
+        parts += [
+            first if everywhere else f"In {series(own)}, {first[0].lower()}{first[1:]}",
+            *rest,
+        ]
+    if len({model.n for model in models}) > 1 and not outcomes:
+        parts.append("The models were fitted to different rows, so their fit cannot be compared.")
     shown = {"aic"} if len(models) == 1 else set(_CRITERIA)
     terms = [f"{r.symbol} = {r.name}" for model in models if ratios for r in ratios_of(model)]
     terms += [notes.CI, *["ICC = intraclass correlation"] * any(m.fitted.grouping for m in models)]
     terms += [_CRITERIA[name] for m in models for name in fit_statistics(m) if name in shown]
     return sentences(*parts, "; ".join(dict.fromkeys(terms)) + ".")
+
+
+def _shared(headings: list[str], texts: list[list[str]]) -> dict[tuple[str, ...], list[str]]:
+    """Each text once, gathered under the models that it applies to; those for most come first."""
+    gathered: dict[tuple[str, ...], list[str]] = {}
+    for text in dict.fromkeys(text for own in texts for text in own if text):
+        owners = tuple(name for name, own in zip(headings, texts, strict=True) if text in own)
+        gathered.setdefault(owners, []).append(text)
+    return dict(sorted(gathered.items(), key=lambda pair: -len(pair[0])))
 
 
 def _fit(model: Model) -> str:
@@ -63,7 +74,7 @@ def _reading(model: Model, ratios: bool) -> Iterator[str]:
     family, named = model.family, ratios_of(model) if ratios else []
     extras, blocks = family.extras(model.fitted.params), family.blocks(model.fitted.likelihood.rows)
     if named and extras:
-        yield "Intervals are for the ratio where one is shown, and otherwise for the estimate."
+        yield "Intervals are for the ratios, but parameters below the coefficients are not ratios."
     if not named and link_scale(model) and family.parts == 1:
         yield f"Coefficients are on {link_scale(model)}."
     if family.name == "linear-probability":

@@ -45,7 +45,7 @@ def coef_table(*models: Any, names: Sequence[str] | None = None, ratios: bool = 
     if not models or (names is not None and len(names) != len(models)):
         raise SpecificationError("coef_table needs at least one model, and a name for each if any.")
     fitted = [as_model(model) for model in models]
-    rows = [rows_of(model) for model in fitted]
+    rows = [rows_of(model, FIXED * all(m.fitted.grouping for m in fitted)) for model in fitted]
     keys = _merged(rows)
     if len(fitted) > 2 and ratios and all(map(ratios_of, fitted)):  # which leaves no room for b
         keys = [key for key in keys if key.label != "Intercept"]

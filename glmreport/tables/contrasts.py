@@ -52,12 +52,8 @@ def contrast_table(
     model, scenario = view.model, view.scenario
     view, comparison = view.comparing(values, across)
     estimates = comparison.estimate(scenario, view.grid(view.groups), scale)
-    bounded = scenario.target.is_probability and scale == "difference"
-    printer = Printer.for_contrasts(model, estimates, int(scale == "ratio"), bounded)
+    printer = Printer.for_comparison(scenario, estimates, scale)
     cells = estimates.map(lambda column: column.ravel())
-
-    def p_column(name: str, label: str, p: Any) -> Column:
-        return Column(name, label, list(p), format=partial(p_text, model))
 
     noun = capitalized(words.contrast_noun(view, comparison, scale))
     intervals = [printer.interval(cells[row]) for row in range(len(cells.estimate))]
@@ -65,10 +61,11 @@ def contrast_table(
         Column("estimate", noun, list(cells.estimate), format=printer.number),
         Column("std_error", italic("SE"), list(cells.std_error), format=printer.number),
         Column("interval", printer.heading, intervals, align="center"),
-        p_column("p_value", italic("p"), cells.p_value),
+        Column("p_value", italic("p"), list(cells.p_value), format=partial(p_text, model)),
     ]
     if adjust is not None:
-        columns.append(p_column("p_holm", f"Holm {italic('p')}", adjusted(cells, adjust)))
+        holm = list(map(partial(p_text, model), adjusted(cells, adjust), cells.p_value))
+        columns.append(Column("p_holm", f"Holm {italic('p')}", holm))
     stubhead, stubs, groups = _rows(view, comparison)
     note = sentences(
         f"{notes.sample_size(model)}.",

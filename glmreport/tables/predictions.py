@@ -5,6 +5,7 @@ from itertools import product
 from typing import Any
 
 from glmreport.apa.table import ApaTable, Column, build_table
+from glmreport.apa.text import superscript
 from glmreport.quantities.grids import At
 from glmreport.quantities.scenario import Scenario
 from glmreport.quantities.view import View
@@ -62,11 +63,12 @@ def value_labels(view: View, name: str) -> list[str]:
     ]
 
 
-def outside_note(view: View) -> list[str]:
+def outside_note(view: View, in_group: bool = False) -> list[str]:
     outside = any(
         notes.OUTSIDE in text for name in view.values for text in value_labels(view, name)
     )
-    return [f"{notes.OUTSIDE} Outside the range of the data."] * outside
+    whose = " for that group" * in_group
+    return [f"{notes.OUTSIDE} Outside the range of the data{whose}."] * (outside or in_group)
 
 
 def _arrangement(sizes: dict[Any, int], view: View) -> tuple[Any, list[Any], list[Any]]:
@@ -105,7 +107,10 @@ def table_of(view: View) -> ApaTable:
             )
             key = group, at[view.focal], at.get(_CATEGORY, 0)
             text = show(view.table[key])
-            found.append(text + notes.IMPOSSIBLE if marked and impossible[key] else text)
+            marks = [notes.OUTSIDE] * int(view.unobserved[key[:2]]) + [notes.IMPOSSIBLE] * int(
+                impossible[key]
+            )
+            found.append(text + superscript(",").join(marks) if marked else text)
         return found
 
     if across:
@@ -135,6 +140,10 @@ def table_of(view: View) -> ApaTable:
         [labels[down][row[down]] for row in rows],
         columns,
         title=notes.view_title(view),
-        notes=[note, *outside_note(view), *[beyond] * bool(impossible.any())],
+        notes=[
+            note,
+            *outside_note(view, bool(view.unobserved.any())),
+            *[beyond] * bool(impossible.any()),
+        ],
         groups=["; ".join(f"{names[a]}: {labels[a][row[a]]}" for a in grouping) for row in rows],
     )

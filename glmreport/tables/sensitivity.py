@@ -6,7 +6,7 @@ from itertools import product
 
 from glmreport.apa import numbers
 from glmreport.apa.table import ApaTable, Column, build_table
-from glmreport.errors import FitError, GlmReportWarning
+from glmreport.errors import GlmReportError, GlmReportWarning
 from glmreport.fitting.wrap import wrap
 from glmreport.quantities.view import View
 from glmreport.tables.predictions import outside_note, value_labels
@@ -22,21 +22,25 @@ def _alternatives(view: View) -> dict[str, View]:
     """The view as it was reported, under each other method that is possible, and held otherwise."""
     model, found = view.model, {"As reported": view}
     for method, heading in _HEADINGS.items():
-        same = method == model.inference.method and model.inference.reason is None
         costly = model.inference.reason in ("many rows", "many parameters")
-        if same or (method == "bootstrap" and (model.fitted.grouping or costly)):
+        if method == "bootstrap" and (
+            model.fitted.grouping or costly or method == model.inference.method
+        ):
             continue
-        other = wrap(model, ci=method)
         try:
+            other = wrap(model, ci=method)
             with warnings.catch_warnings(action="ignore", category=GlmReportWarning):
                 other.inference  # noqa: B018  (the note counts any failed resamples)
-        except FitError:
+        except GlmReportError:
             continue
-        found[heading] = replace(view, scenario=replace(view.scenario, model=other))
+        if notes.method(other) != notes.method(model):
+            found[heading] = replace(view, scenario=replace(view.scenario, model=other))
     if view.held:
         covariates = "observed" if view.scenario.covariates == "typical" else "typical"
         scenario = replace(view.scenario, covariates=covariates)
-        found[f"{covariates.capitalize()} values"] = replace(view, scenario=scenario)
+        found["Averaged" if covariates == "observed" else "At typical values"] = replace(
+            view, scenario=scenario
+        )
     return found
 
 

@@ -35,18 +35,19 @@ class Row:
     bounded: bool = False
 
 
-def rows_of(model: Model) -> dict[Key, Row]:
+def rows_of(model: Model, fixed: str) -> dict[Key, Row]:
+    """`fixed` heads coefficients that have no other heading."""
     rows: dict[Key, Row] = {}
-    for key, row in [*_coefficients(model), *_auxiliary(model)]:
+    for key, row in [*_coefficients(model, fixed), *_auxiliary(model)]:
         while row.estimates is not None and key in rows:  # two variables may share a label
             key = Key(key.group, key.label + " ", key.under)
         rows[key] = row
     return rows
 
 
-def _coefficients(model: Model) -> Iterator[tuple[Key, Row]]:
+def _coefficients(model: Model, fixed: str) -> Iterator[tuple[Key, Row]]:
     for block, estimates in blocks_of(model):
-        group = FIXED if model.fitted.grouping else block_name(model, block)
+        group = block_name(model, block) or fixed
         columns = model.design.parts[block.part]
         for place, column in enumerate(columns):
             row = Row(estimates[place], bool(ratio_of(model, block)) and has_ratio(model, column))

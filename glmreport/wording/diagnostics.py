@@ -11,10 +11,10 @@ from glmreport.apa.text import plain
 from glmreport.fitting.model import Model
 from glmreport.fitting.wrap import as_model
 from glmreport.quantities.checks import HIGH_INFLUENCE, Check, checks_of
-from glmreport.wording.english import capitalized, series
+from glmreport.wording.english import capitalized, sentences, series
 from glmreport.wording.notes import allows_overdispersion
 from glmreport.wording.terms import term_label
-from glmreport.wording.values import group_noun, quoted
+from glmreport.wording.values import quoted
 
 
 def _chi_square(df: int, value: float, p: float) -> str:
@@ -106,8 +106,8 @@ def _odds(_: Model, check: Check) -> str:
             "ratio of probabilities wherever those are small."
         )
     return (
-        f"Because the outcome was not rare ({percent(check.value)}), each odds ratio lies further "
-        "from 1 than the corresponding ratio of probabilities."
+        f"The outcome was not rare ({percent(check.value)}), so the odds ratios should not be read "
+        "as ratios of probabilities, which lie closer to 1."
     )
 
 
@@ -142,7 +142,7 @@ def _variance(model: Model, check: Check) -> str:
             "so the data support simpler random effects."
         )
     return (
-        f"The {group_noun(model)}-level variance was estimated at zero, so the estimates are "
+        "The variance between groups was estimated at zero, so the estimates are "
         "those of a model without random effects."
     )
 
@@ -178,9 +178,10 @@ def detailed(model: Model, check: Check) -> str:
     name = details["variable"]
     start, end = (quoted(model, name, value) for value in details["ends"])
     odds, risk = (number(details[k], numbers.decimals_for([details[k]])) for k in ("odds", "risk"))
-    return (
-        f"{finding(model, check)} For {model.label(name)} at {end} versus {start}, the odds ratio "
-        f"is {odds} and the risk ratio at typical values is {risk}."
+    return sentences(
+        finding(model, check),
+        f"For {model.label(name)} at {end} versus {start}, with any other predictors at typical "
+        f"values, the odds ratio is {odds} and the risk ratio is {risk}.",
     )
 
 

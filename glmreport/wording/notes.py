@@ -11,7 +11,7 @@ from glmreport.quantities.scenario import Scenario
 from glmreport.quantities.view import View
 from glmreport.wording.english import aside, sentences, series, title_case
 from glmreport.wording.quantity import Quantity
-from glmreport.wording.values import group_noun, level, quoted
+from glmreport.wording.values import group_noun, level, quoted, who
 
 CI = "CI = confidence interval"
 N = italic("N")
@@ -52,7 +52,8 @@ def method(model: Model) -> str:
         kind = "one-step percentile" if model.fitted.equations else "percentile"
         units = f" of {clusters(model)}" if model.settings.cluster else ""
         failed = (
-            f", of which {inference.failed:,} had no estimates and "
+            f", of which {numbers.counted(inference.failed, 'resample').split()[0]} had no "
+            "estimates and "
             f"{'was' if inference.failed == 1 else 'were'} left out"
         )
         return (
@@ -61,7 +62,8 @@ def method(model: Model) -> str:
         )
     if inference.method == "simulation":
         if model.fitted.grouping:
-            return f"from {draws:,} simulated draws of the coefficients and variances"
+            tails = f", with {italic('t')} tails between groups" * (inference.reason is not None)
+            return f"from {draws:,} simulated draws of the coefficients and variances{tails}"
         return f"from {draws:,} simulated draws of the parameters, with {standard_errors(model)}"
     assert inference.covariance is not None
     small = math.isfinite(inference.covariance.df) and inference.reason != "many rows"
@@ -90,7 +92,7 @@ def holding(model: Model, held: Mapping[str, Any], fixed: Mapping[str, Any]) -> 
     for categorical, place in ((False, "mean"), (True, "most frequent level")):
         own = [name for name in held if model.design.variables[name].categorical == categorical]
         named = [model.label(name) + aside(level(model, name, held[name])) for name in own]
-        if categorical and len(own) == 1:
+        if len(own) == 1:
             value = aside(level(model, own[0], held[own[0]]))
             parts.append(f"{model.label(own[0])} at its {place}{value}")
         elif named:
@@ -113,7 +115,7 @@ def which_group(scenario: Scenario) -> str:
         return ""
     noun = group_noun(scenario.model)
     if group == "population":
-        return f"Population-averaged estimates are integrated over the {noun}-level random effects."
+        return "Population-averaged estimates are integrated over the random effects."
     if group == 0:
         return f"Estimates are for the median {noun}, whose random effects are 0."
     return f"Estimates are for one {noun} and are not averaged over the random effects."
@@ -140,6 +142,29 @@ def beyond_data(view: View) -> str:
         if model.design.variables[name].outside(value)
     ]
     return f"Estimates at {series(outside)} extrapolate beyond the data." if outside else ""
+
+
+def beyond_groups(view: View) -> str:
+    """Names the groups that have no data at some of the values shown."""
+    model, clauses = view.model, []
+    for group, row in zip(view.groups, view.unobserved, strict=True):
+        points = [
+            quoted(model, view.focal, p) for p, out in zip(view.points, row, strict=True) if out
+        ]
+        if points:
+            clauses.append(
+                f"{who(model, group)} at {model.label(view.focal)} = {series(points, 'or')}"
+            )
+    if len(clauses) > 2:
+        return (
+            "Some estimates extrapolate beyond their own group’s values of "
+            f"{model.label(view.focal)}."
+        )
+    return (
+        f"Estimates for {series(clauses, 'and for')} extrapolate beyond that group’s data."
+        if clauses
+        else ""
+    )
 
 
 def quantity_of(view: View) -> Quantity:

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -28,7 +28,11 @@ def event(model: Model) -> str:
     name, values = model.outcome, model.response.categories
     if not values:
         return f"of {counted_thing(model)} in one trial"
-    if worded(model, name, values[1]):
+    words, label = worded(model, name, values[1]), model.label(name)
+    if words and words.casefold() in ("yes", "true") and name in model.names.labels:
+        # A file's label is often a question or a clause, which only quotation marks make a noun.
+        return f"of “{label}”" if label[0].isupper() and " " in label else f"of {label}"
+    if words:
         return f"that {model.label(name)} was {quoted(model, name, values[1])}"
     if name in model.names.labels and values == (0, 1):
         return f"of {model.label(name)}"
@@ -142,10 +146,11 @@ class Printer:
         """Enough decimals for two digits of the largest value, and one of the smallest."""
         sizes, bounded = np.abs(np.ravel(estimates.estimate)), scenario.target.is_probability
         sizes = np.minimum(sizes, np.abs(1 - sizes)) if bounded else sizes
-        error = float(np.nanmax(estimates.std_error))
+        errors = np.ravel(estimates.std_error)
+        error = float(np.nanmax(errors))
         places = max(_places(max(sizes.max(), error), 2), _places(2 * error, 1))
         if scenario.target.scale.low == 0:
-            places = max(places, numbers.decimals_for(sizes, most=places + 1))
+            places = max(places, numbers.decimals_for([*sizes, *2 * errors], most=places + 1))
         open_ended = bounded and scenario.model.family.link.name != "identity"
         return Printer(places, bounded, scenario.model.settings.level, open_ended)
 
@@ -162,13 +167,13 @@ class Printer:
         return Printer(places, bounded, model.settings.level, null=null)
 
     @staticmethod
-    def for_sentence(
+    def for_comparison(
         scenario: Scenario, estimates: Estimates, scale: str, fewest: int = 2
     ) -> "Printer":
-        """For contrasts in running text, where only the interval's width has to show."""
-        widths = replace(estimates, std_error=4 * estimates.std_error)
         bounded = scenario.target.is_probability and scale == "difference"
-        return Printer.for_contrasts(scenario.model, widths, int(scale == "ratio"), bounded, fewest)
+        return Printer.for_contrasts(
+            scenario.model, estimates, int(scale == "ratio"), bounded, fewest
+        )
 
     @property
     def heading(self) -> str:
@@ -206,11 +211,11 @@ class Printer:
         return f"{self.estimate(estimates.estimate)}, {self.heading} {self.interval(estimates)}"
 
 
-def p_text(model: Model, p: float) -> str:
+def p_text(model: Model, p: float, unadjusted: float | None = None) -> str:
     """A *p* value. Where no draw lay beyond the null, the number of draws only bounds it."""
-    least = 2 / len(model.inference.points)
-    if model.inference.method != "delta" and 0.001 <= p <= least:
-        return f"< {numbers.number(math.ceil(1_000 * least) / 1_000, 3, bounded=True)}"
+    bound = (unadjusted or p) <= 2 / len(model.inference.points)
+    if model.inference.method != "delta" and bound and 0.001 <= p < 0.999:
+        return f"< {numbers.number(math.ceil(1_000 * p) / 1_000, 3, bounded=True)}"
     return numbers.p_value(float(p), model.settings.alpha)
 
 

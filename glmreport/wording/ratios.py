@@ -140,6 +140,21 @@ def measure(model: Model, block: Block) -> str:
     return f"geometric mean of {label}" if kind == "geometric" else f"mean {label}"
 
 
+def two_parts(model: Model) -> str:
+    """What each part of a zero-inflated or hurdle model is about."""
+    if model.family.parts < 2:
+        return ""
+    if model.family.name.startswith("hurdle"):
+        return (
+            f"The zero part predicts whether there were any {counted_thing(model)}, and the "
+            "(zero-truncated) count part predicts how many there were if so."
+        )
+    return (
+        "The zero part predicts structural zeros (cases with no chance of a count above 0), and "
+        "the count part predicts the count among the other cases."
+    )
+
+
 def conditional(model: Model) -> str:
     """The reminder that a multilevel model's ratios are not averaged over its groups."""
     if model.fitted.grouping is None or not (ratios := ratios_of(model)):

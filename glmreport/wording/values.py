@@ -109,6 +109,6 @@ def among(rows: str) -> str:
 
 
 def group_noun(model: Model) -> str:
-    """What one group of a multilevel model is: its label, unless that is only an identifier."""
+    """What one group of a multilevel model is: its label, unless an identifier or a plural."""
     label = model.label(model.fitted.grouping.name) if model.fitted.grouping else ""
-    return "group" if len(label) < 3 or re.search(r"(\b|_)id\b|ID\b", label) else label
+    return "group" if len(label) < 3 or re.search(r"(\b|_)id\b|ID\b|[^su]s$", label) else label

@@ -20,7 +20,11 @@ def test_a_curve_has_the_tables_numbers_bands_and_a_rug():
     want = gr.predictions(fitted, {"g": "women", "x": drawn.x})
     columns = ["estimate", "conf_low", "conf_high"]
     np.testing.assert_allclose(drawn[columns], want[columns])
-    assert (drawn.x.min(), drawn.x.max()) == (sample().x.min(), sample().x.max())
+    own = sample().query("g == 'women'").x
+    assert (
+        own.min() <= drawn.x.min() < own.min() + 0.3
+        and own.max() - 0.3 < drawn.x.max() <= own.max()
+    )
     assert "stress" in figure.apa_alt and "Shaded bands" in figure.apa_note
 
 

@@ -123,7 +123,7 @@ def test_formulas_that_are_refused(formula, message):
         ({"level": 95}, "proportion"),
         ({"labels": ["age"]}, "maps variables"),
         ({"data": "study.csv"}, "read_data"),
-        ({"data": DATA[:0]}, "0 rows"),
+        ({"data": DATA[:0]}, "no rows"),
         ({"data": DATA.assign(x=np.nan)}, "'x' is missing"),
         ({"data": DATA.assign(x=np.inf)}, "infinite"),
         ({"data": DATA.assign(x=1.0)}, "collinear"),

@@ -27,7 +27,7 @@ def test_a_label_names_the_floats():
 def test_every_family_has_a_supplement(name, tmp_path):
     supplement = gr.supplement(model(name), folder=tmp_path)
     tables = [repr(block.item) for block in supplement.blocks if hasattr(block, "item")]
-    assert any("As reported" in table and "Observed values" in table for table in tables)
+    assert any("As reported" in table and "Averaged" in table for table in tables)
     written = pd.read_csv(tmp_path / "model-1-coefficients.csv")
     own = gr.coefficients(model(name))
     assert written.estimate[: len(own)].tolist() == pytest.approx(own.estimate.tolist())

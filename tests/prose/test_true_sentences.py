@@ -71,10 +71,17 @@ def test_direction_words(case):
         overshoot = max(own.max() - max(own[[0, -1]]), min(own[[0, -1]]) - own.min())
         if "turned" in clause:
             peaked = own.max() > max(own[[0, -1]])
-            assert verbs == (["rose", "fell"] if peaked else ["fell", "rose"])
             place = value(re.search(r"at about (−?[\d.]+\d|−?\d)", clause)[1])
             turn = own.argmax() if peaked else own.argmin()
             assert place == pytest.approx(-1.5 + turn / 100, abs=0.07)
+            assert ("a peak" in clause) == peaked
+            legs = (change(model, group, *ends) for ends in [(-1.5, place), (place, 1.5)])
+            for verb, word, leg in zip(
+                verbs, ["rose", "fell"][:: 1 if peaked else -1], legs, strict=True
+            ):
+                # The turn is printed to one decimal, which moves a leg's p a little.
+                assert verb == word if leg.p_value < 0.02 else verb in (word, "went")
+                assert verb == "went" or leg.p_value < 0.1
         else:
             assert overshoot < 0.006  # which two decimals cannot show
             overall = change(model, group, -1.5, 1.5)

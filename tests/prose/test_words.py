@@ -126,3 +126,30 @@ def test_few_draws_only_bound_a_p_value():
 def test_a_computed_outcome_is_not_shown_as_code():
     text = str(gr.describe(gr.fit("I(count > 3) ~ x", sample(), "logistic", ci="delta"), "x"))
     assert "the probability that count > 3" in text and "I(" not in text
+
+
+def test_a_yes_no_outcome_takes_its_label():
+    data = data_a().assign(y=lambda d: d.y.map({0: "No", 1: "Yes"}))
+    for label, phrase in [
+        ("relapse", "of relapse was"),
+        ("Had a relapse", "of “Had a relapse” was"),
+    ]:
+        assert phrase in str(
+            gr.describe(gr.fit("y ~ t", data, "logistic", labels={"y": label}), "t")
+        )
+
+
+def test_a_widening_gap_is_not_passed_off_as_an_interaction():
+    assert "no term for their interaction" in str(gr.describe(model("negbin"), "x", "g"))
+
+
+def test_estimates_keep_to_each_groups_data_or_say_so():
+    data = sample().query("g == 'women' or x < 5.5")
+    fitted = gr.fit("count ~ x + g", data, "poisson", ci="delta")
+    highest = data.query("g == 'men'").x.max()
+    text = str(gr.describe(fitted, "x", "g"))
+    assert f"to {highest:.2f}," in text and "extrapolate" not in text
+    assert gr.qoi_plot(fitted, "x", "g").data.query("series == 'Men'").x.max() == highest
+    asked = {"at": {"x": [4, 7]}}
+    assert "Estimates for men at x = 7 extrapolate" in str(gr.describe(fitted, "x", "g", **asked))
+    assert "range of the data for that group" in repr(gr.qoi_table(fitted, "x", "g", **asked))

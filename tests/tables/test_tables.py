@@ -41,7 +41,7 @@ def test_default_values_stay_in_the_data_and_others_are_marked():
 def test_notes_state_the_values_held():
     data = sample()
     note = repr(gr.qoi_table(model("logistic"), "x", "g", at={"k": "South"}))
-    assert f"sleep ({data.z.mean():.2f}) at its mean" in note and "region at “South”" in note
+    assert f"sleep at its mean ({data.z.mean():.2f})" in note and "region at “South”" in note
 
 
 def test_an_exposure_is_named_unless_it_is_set():
@@ -103,3 +103,13 @@ def test_descriptives_use_the_models_rows_and_any_group():
 def test_a_display_has_a_limit():
     with pytest.raises(gr.GlmReportError, match="limit of 2,000"):
         gr.qoi_table(model("logistic"), "x", "z", at={"x": range(100), "z": range(100)})
+
+
+def test_holm_keeps_a_bound_a_bound():
+    table = gr.contrast_table(model("negbin"), "x", values=[2, 4, 6, 8], adjust="holm")
+    assert rows(table)[1][-2:] == ["< .005", "< .015"]  # 2 / 401, and three times that
+
+
+def test_a_multilevel_model_shares_rows_with_a_plain_one():
+    labels = [row[0] for row in rows(gr.coef_table(model("logistic"), model("mixed")))]
+    assert labels.count("Stress") == 1
