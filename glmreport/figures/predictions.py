@@ -21,7 +21,7 @@ from glmreport.wording.quantity import Printer, category_name
 from glmreport.wording.values import SD, group_noun, level, placed
 
 #: Rows whose curvature is computed for an average; a curve needs fewer than a printed number.
-SUBSET = 32
+SUBSET = 100
 
 
 def qoi_plot(

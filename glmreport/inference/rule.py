@@ -7,12 +7,12 @@ from glmreport.design import Array
 from glmreport.design.design import Design
 from glmreport.inference import covariance
 from glmreport.inference.covariance import Covariance
-from glmreport.models.failure import cells
+from glmreport.models.failure import cells, needs
 from glmreport.models.fitted import Fitted
 
 FEWEST_ROWS, MOST_ROWS = 200, 10_000
 FEWEST_CLUSTERS = 50
-FEWEST_IN_CELL = 40
+FEWEST_IN_CELL, FEWEST_EVENTS_IN_CELL = 40, 10
 MOST_PARAMETERS = 50
 MOST_FAILED = 0.005
 FEWEST_RESIDUAL_DF = 3
@@ -31,7 +31,17 @@ def obstacle(fitted: Fitted, design: Design, clusters: Array | None) -> str | No
         return "many parameters"
     units = pd.Series(np.arange(rows) if clusters is None else clusters, design.frame.index)
     sizes = (units.groupby([f[name] for name in f]).nunique().min() for f in cells(design))
-    return "sparse" if min([_rarest_outcome(fitted), *sizes]) < FEWEST_IN_CELL else None
+    # With k events in a cell, a share e⁻ᵏ of resamples has none. Were that left to the count of
+    # failures, the seed could decide the method.
+    events = (
+        pd.Series(rows, frame.index).groupby([frame[name] for name in frame]).sum().min()
+        for frame in cells(design)
+        for rows, _ in needs(fitted.likelihood)
+    )
+    few_events = any(count < FEWEST_EVENTS_IN_CELL for count in events)
+    return (
+        "sparse" if few_events or min([_rarest_outcome(fitted), *sizes]) < FEWEST_IN_CELL else None
+    )
 
 
 def _rarest_outcome(fitted: Fitted) -> float:

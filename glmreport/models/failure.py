@@ -20,7 +20,7 @@ def cells(design: Design) -> Iterator[pd.DataFrame]:
     return (design.frame[list(names)] for names in dict.fromkeys(terms) if names)
 
 
-def _needs(likelihood: Likelihood) -> Iterator[tuple[Array, str]]:
+def needs(likelihood: Likelihood) -> Iterator[tuple[Array, str]]:
     """Kinds of row that each cell needs, with the words for a cell that has none."""
     response, kind = likelihood.response, likelihood.family.kind
     name, y, values = repr(response.name), response.y, response.categories
@@ -40,7 +40,7 @@ def _needs(likelihood: Likelihood) -> Iterator[tuple[Array, str]]:
 
 def why_no_maximum(likelihood: Likelihood, design: Design) -> FitError:
     for frame in cells(design):
-        for rows, lack in _needs(likelihood):
+        for rows, lack in needs(likelihood):
             present = pd.Series(rows, frame.index).groupby([frame[name] for name in frame]).any()
             if not present.all():
                 cell = np.atleast_1d(np.array(present.idxmin(), dtype=object)).tolist()

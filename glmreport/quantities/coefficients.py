@@ -9,16 +9,17 @@ from glmreport.fitting.model import Model
 from glmreport.fitting.wrap import as_model
 from glmreport.inference.estimates import DIFFERENCE, Estimates, Scale
 from glmreport.models.family import Block
-from glmreport.models.links import Link
+from glmreport.models.links import SQRT, Link
 from glmreport.quantities.scenario import Scenario
-from glmreport.quantities.targets import POSITIVE, PROBABILITY
 
 _FISHER = Link("Fisher", np.arctanh, np.tanh, lambda _, r: (1 - r * r, -2 * r))
+# Limits formed on a log or logit scale would explode for an estimate just above 0.
+_SPREAD, _SHARE = Scale(0, np.inf, SQRT), Scale(0, 1, SQRT)
 _SCALES = {
     "threshold": Scale(),
     "correlation": Scale(-1, 1, _FISHER),
-    "icc": PROBABILITY,
-    "rho": PROBABILITY,
+    "icc": _SHARE,
+    "rho": _SHARE,
 }
 
 
@@ -35,7 +36,7 @@ def extras_of(model: Model) -> dict[str, Estimates]:
     """Thresholds, dispersion and variance parameters. One at its boundary has no interval."""
     found, grouping = {}, model.fitted.grouping
     for name, values in model.family.extras(model.inference.points).items():
-        estimate = model.inference.summarize(values, _SCALES.get(name.split()[0], POSITIVE))
+        estimate = model.inference.summarize(values, _SCALES.get(name.split()[0], _SPREAD))
         at_zero = name in ("alpha", "rho") and values[0] < 1e-6
         if at_zero or (grouping and grouping.singular and name != "residual sd"):
             estimate = Estimates(0.0 if at_zero else values[0], np.nan, np.nan, np.nan, np.nan)
