@@ -11,6 +11,7 @@ from benchmarks.simulate import FAMILIES, simulate
 from glmreport.fitting.model import Model
 
 SIZES = ((300, 4), (2_000, 8), (50_000, 8))
+MULTILEVEL = ("multilevel logistic", "multilevel poisson", "multilevel linear")
 CALLS: dict[str, Callable[[Model], Any]] = {
     "intervals": lambda model: model.inference,
     "coefficients": gr.coefficients,
@@ -30,7 +31,9 @@ CALLS: dict[str, Callable[[Model], Any]] = {
     "fit_plot": gr.fit_plot,
     "describe": lambda model: gr.describe(model, "x1", "g"),
     "describe_method": gr.describe_method,
-    "inline": lambda model: gr.inline(model, "g", [0, 1]),
+    "inline": lambda model: gr.inline(
+        model, "g", [0, 1], outcome=1 if len(model.response.categories) > 2 else None
+    ),
     "results_section": lambda model: gr.results_section(model, "x1", "g"),
     "supplement": lambda model: gr.supplement(model, folder=None),
 }
@@ -45,8 +48,9 @@ def _milliseconds(call: Callable[[Model], Any], model: Model) -> str:
     return f"{1e3 * (time.perf_counter() - start):,.0f}"
 
 
-def _cells(family: str, rows: int, columns: int) -> list[str]:
-    formula, data, keywords = simulate(family, rows, columns, seed=7)
+def _cells(name: str, rows: int, columns: int) -> list[str]:
+    family, grouped = name.removeprefix("multilevel "), name.startswith("multilevel ")
+    formula, data, keywords = simulate(family, rows, columns, seed=7, group_size=10 * grouped)
 
     def fit() -> Model:
         return gr.fit(formula, data, family, **keywords)
@@ -68,5 +72,5 @@ def run() -> None:
     for rows, columns in SIZES:
         print()
         print_head(f"{rows:,} × {columns}", "fit", *CALLS, "Section's peak (MB)")
-        for family in FAMILIES:
+        for family in (*FAMILIES, *MULTILEVEL):
             print_row(family, *_cells(family, rows, columns))

@@ -41,7 +41,9 @@ def outcome(family: str, eta: Array, rng: np.random.Generator) -> Array:
     return rng.poisson(rate)
 
 
-def simulate(family: str, rows: int, columns: int, seed: int = 0) -> tuple[str, pd.DataFrame, dict]:
+def simulate(
+    family: str, rows: int, columns: int, seed: int = 0, group_size: int = 0
+) -> tuple[str, pd.DataFrame, dict]:
     """The formula, data and keywords of a model with so many columns, its intercept included.
 
     The predictors are a 0/1 `g`, a skewed `x1`, and correlated normal `x2`, `x3` and so on.
@@ -52,6 +54,9 @@ def simulate(family: str, rows: int, columns: int, seed: int = 0) -> tuple[str, 
     data |= {f"x{j}": rng.normal(size=rows) + shared for j in range(2, columns - 1)}
     eta = sum(values * 0.5 * (-1) ** j / np.sqrt(columns) for j, values in enumerate(data.values()))
     formula = "y ~ " + " + ".join(data)
+    if group_size:
+        data["id"] = np.arange(rows) // group_size
+        eta, formula = eta + rng.normal(0, 0.7, rows)[data["id"]], f"{formula} + (1 | id)"
     frame = pd.DataFrame(data | {"y": outcome(family, eta, rng)})
     if family == "beta-binomial":
         return formula, frame.assign(tries=TRIALS), {"trials": "tries"}

@@ -49,10 +49,6 @@ class Estimates:
     def __getitem__(self, key: Any) -> "Estimates":
         return self.map(lambda values: values[key])
 
-    def __neg__(self) -> "Estimates":
-        low, high = -self.conf_high, -self.conf_low
-        return Estimates(-self.estimate, self.std_error, low, high, self.p_value)
-
     def exp(self) -> "Estimates":
         with np.errstate(over="ignore"):
             ratio, low, high = np.exp([self.estimate, self.conf_low, self.conf_high])

@@ -6,7 +6,7 @@ from glmreport.design import Array
 from glmreport.models.likelihood import Objective
 
 _MOST_STEPS = 100
-_LEAST_STRIDE = 1e-12
+_LEAST_STRIDE = 1e-8
 _QUICK_STEPS = 8
 # Newton's method squares the error, so after a step of this many standard errors it is ~1e-5.
 _QUICK_TOLERANCE = 0.01

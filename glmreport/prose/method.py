@@ -206,8 +206,7 @@ def _intervals(model: Model) -> str:
         f"{italic('p')} values {notes.method(model)}{f' {_cite(work)}' if work else ''}.",
         f"We used this in place of a bootstrap because {reason}." if reason else "",
         "Limits for a difference are its extremes over the two predictions’ joint confidence "
-        "region."
-        * bool(reason),
+        "region." * bool(reason),
     )
 
 
