@@ -33,7 +33,8 @@ def state_gap(
         )
         return
     verb, changed = "went", paragraph.significant(second)
-    if changed and not crossed:
+    bulges = gaps.max() > NOTICEABLE * max(gaps[0], gaps[-1])
+    if changed and not crossed and not bulges:
         verb = "widened" if second.estimate > 0 else "narrowed"
     elif changed and last.estimate < 0 and all(map(paragraph.significant, (first, last))):
         verb = "reversed,"
@@ -47,6 +48,6 @@ def state_gap(
     if crossed:
         places = curves.axis[1:][np.diff(gaps > 0)]
         paragraph.add(f"the two fitted curves crossed at {series(map(near, places))}")
-    elif gaps.max() > NOTICEABLE * max(gaps[0], gaps[-1]):
+    elif bulges:
         widest = near(curves.axis[gaps.argmax()])
         paragraph.add(f"the gap was widest in between, where {label} was {widest}")

@@ -137,10 +137,8 @@ class Story:
         design, pair = self.view.model.design, {self.view.focal, name}
         if any(pair <= set(column.variables) for column in design.columns):
             return ""
-        return (
-            "this follows from the nonlinear form of the model, which has no term for their "
-            "interaction"
-        )
+        labels = series(map(self.view.model.label, (self.view.focal, name)))
+        return f"this follows from the model’s nonlinear form; it has no interaction of {labels}"
 
     def negligible(self, *values: float) -> bool:
         """Whether differences are rounding error, as where the model forces them to be 0."""

@@ -36,7 +36,12 @@ class Comparison:
                 f"{name!r} is the same in every row, so give values=[from, to]."
             )
         if values is None and not variable.discrete:
-            values = "unit" if variable.mean + 1 <= variable.span[1] else "sd"
+            unit = variable.mean + 1 <= variable.span[1]
+            values = "unit" if unit else "sd"
+            # A spline has no value beyond the data, where a rise from every row would lead.
+            if any(f.width > 1 and name in f.expression.variables for f in design.factors):
+                end = variable.mean + (1 if unit else variable.sd)
+                values = [variable.mean, min(end, variable.span[1])]
         if values is None:
             base = design.reference(name)
             pairs = [(base, level) for level in variable.levels if level != base]

@@ -17,6 +17,7 @@ from glmreport.wording.ratios import (
     modeled,
     ratios_of,
 )
+from glmreport.wording.terms import LARGEST_LOG_RATIO
 
 STATISTICS: dict[str, tuple[str, Callable[[float], str]]] = {
     "groups": ("Groups", partial(number, decimals=0)),
@@ -75,6 +76,16 @@ def _reading(model: Model, ratios: bool) -> Iterator[str]:
     extras, blocks = family.extras(model.fitted.params), family.blocks(model.fitted.likelihood.rows)
     if named and extras:
         yield "Intervals are for the ratios, but parameters below the coefficients are not ratios."
+    sizes = (
+        abs(b)
+        for block in blocks
+        for column, b in zip(
+            model.design.parts[block.part], model.fitted.params[block.positions], strict=True
+        )
+        if column.pieces
+    )
+    if named and any(size >= LARGEST_LOG_RATIO for size in sizes):
+        yield "Ratios per unit that are too extreme to read are left out."
     if not named and link_scale(model) and family.parts == 1:
         yield f"Coefficients are on {link_scale(model)}."
     if family.name == "linear-probability":

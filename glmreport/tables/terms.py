@@ -50,7 +50,11 @@ def _coefficients(model: Model, fixed: str) -> Iterator[tuple[Key, Row]]:
         group = block_name(model, block) or fixed
         columns = model.design.parts[block.part]
         for place, column in enumerate(columns):
-            row = Row(estimates[place], bool(ratio_of(model, block)) and has_ratio(model, column))
+            row = Row(
+                estimates[place],
+                bool(ratio_of(model, block))
+                and has_ratio(model, column, estimates.estimate[place]),
+            )
             if len(column.pieces) != 1 or not column.pieces[0].marks_level:
                 yield Key(group, capitalized(term_label(model, column))), row
                 continue

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from glmreport.apa.text import italic
@@ -169,7 +170,9 @@ def coefficient_printers(model: Model) -> tuple[Printer, Printer]:
     """For the coefficients and their ratios, so that the prose prints them as the table does."""
     blocks = blocks_of(model)
     ratios = [
-        estimates[[has_ratio(model, column) for column in model.design.parts[block.part]]]
+        estimates[
+            list(map(partial(has_ratio, model), model.design.parts[block.part], estimates.estimate))
+        ]
         for block, estimates in blocks
     ]
     every = Estimates.join([estimates for _, estimates in blocks])

@@ -6,6 +6,7 @@ from glmreport.design.matrix import Column, Factor, Piece, reference_level
 from glmreport.fitting.model import Model
 from glmreport.wording.values import level
 
+LARGEST_LOG_RATIO = 20
 _NAME = r"(?:[^\W\d][\w.]*|`[^`]*`|Q\([^)]*\))"
 _FORMS = {
     rf"(?:np\.|numpy\.)?log\({_NAME}\)": "{} (log)",
@@ -89,11 +90,18 @@ def term_label(model: Model, column: Column) -> str:
     return " × ".join(words) or "intercept"
 
 
-def has_ratio(model: Model, column: Column) -> bool:
-    """Whether exp(b) compares anything, as an intercept's or a spline term's does not."""
-    return bool(column.pieces) and all(
-        factor.width == 1
-        if factor.levels is None
-        else len(column.pieces) > 1 or reference_level(factor, model.design.columns) is not None
-        for factor in column.factors
+def has_ratio(model: Model, column: Column, estimate: float) -> bool:
+    """Whether exp(b) compares anything, as an intercept's or a spline term's does not.
+
+    Nor does a ratio of billions, which comes of a unit that is far wider than the data.
+    """
+    return (
+        bool(column.pieces)
+        and bool(abs(estimate) < LARGEST_LOG_RATIO)
+        and all(
+            factor.width == 1
+            if factor.levels is None
+            else len(column.pieces) > 1 or reference_level(factor, model.design.columns) is not None
+            for factor in column.factors
+        )
     )

@@ -140,7 +140,7 @@ def test_a_yes_no_outcome_takes_its_label():
 
 
 def test_a_widening_gap_is_not_passed_off_as_an_interaction():
-    assert "no term for their interaction" in str(gr.describe(model("negbin"), "x", "g"))
+    assert "no interaction of stress and gender" in str(gr.describe(model("negbin"), "x", "g"))
 
 
 def test_estimates_keep_to_each_groups_data_or_say_so():

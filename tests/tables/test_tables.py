@@ -113,3 +113,15 @@ def test_holm_keeps_a_bound_a_bound():
 def test_a_multilevel_model_shares_rows_with_a_plain_one():
     labels = [row[0] for row in rows(gr.coef_table(model("logistic"), model("mixed")))]
     assert labels.count("Stress") == 1
+
+
+def test_a_ratio_for_a_unit_far_wider_than_the_data_is_left_out():
+    fitted = gr.fit("count ~ x", sample().assign(x=lambda d: d.x / 1e4), "poisson", ci="delta")
+    assert len(rows(gr.coef_table(fitted))[2]) == 4  # the label, b, SE and p
+    assert "too extreme" in repr(gr.coef_table(fitted))
+
+
+def test_a_splines_default_contrast_stays_in_the_data():
+    fitted = gr.fit("count ~ bs(x, df=3)", sample(), "poisson", ci="delta")
+    label = rows(gr.contrast_table(fitted, "x", covariates="observed"))[1][0]
+    assert label == f"{sample().x.mean() + 1:.2f} vs. {sample().x.mean():.2f}"
