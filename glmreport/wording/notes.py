@@ -62,7 +62,7 @@ def method(model: Model) -> str:
         )
     if inference.method == "simulation":
         if model.fitted.grouping:
-            tails = f", with {italic('t')} tails between groups" * (inference.reason is not None)
+            tails = ", allowing for the number of groups" * (inference.reason is not None)
             return f"from {draws:,} simulated draws of the coefficients and variances{tails}"
         return f"from {draws:,} simulated draws of the parameters, with {standard_errors(model)}"
     assert inference.covariance is not None
