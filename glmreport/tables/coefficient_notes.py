@@ -75,7 +75,7 @@ def _reading(model: Model, ratios: bool) -> Iterator[str]:
     family, named = model.family, ratios_of(model) if ratios else []
     extras, blocks = family.extras(model.fitted.params), family.blocks(model.fitted.likelihood.rows)
     if named and extras:
-        yield "Intervals are for the ratios and, below the predictors, for the parameters themselves."
+        yield "Intervals are for the ratios and, below the predictors, for the estimates."
     sizes = (
         abs(b)
         for block in blocks
