@@ -78,11 +78,15 @@ def level(confidence: float) -> str:
     return f"{100 * confidence:g}%"
 
 
+def numeral(count: int) -> str:
+    """A count, in words below 10."""
+    return _WORDS[count] if count < len(_WORDS) else f"{count:,}"
+
+
 def counted(count: int, noun: str, plural: str = "") -> str:
-    """A count with its noun, in words below 10.
+    """A count with its noun.
 
     >>> counted(1, "row"), counted(1200, "row")
     ('one row', '1,200 rows')
     """
-    numeral = _WORDS[count] if count < len(_WORDS) else f"{count:,}"
-    return f"{numeral} {noun if count == 1 else plural or noun + 's'}"
+    return f"{numeral(count)} {noun if count == 1 else plural or noun + 's'}"

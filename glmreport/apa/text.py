@@ -9,7 +9,7 @@ import html
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import compress, groupby
 from operator import attrgetter
 
 _OPEN, _SPLIT, _CLOSE = "\ufdd0", "\ufdd1", "\ufdd2"
@@ -32,6 +32,11 @@ class Run:
     superscript: bool = False
     subscript: bool = False
     source: str = ""
+
+    def styles(self, italic: str, bold: str, superscript: str, subscript: str) -> list[str]:
+        """Those of a format's four names for the styles that this run has."""
+        used = (self.italic, self.bold, self.superscript, self.subscript)
+        return list(compress((italic, bold, superscript, subscript), used))
 
 
 def _mark(style: str, text: str, value: str = "") -> str:
@@ -103,8 +108,7 @@ def to_html(marked: str) -> str:
     pieces = []
     for run in runs(marked):
         piece = html.escape(run.text, quote=False)
-        tags = {"em": run.italic, "strong": run.bold, "sup": run.superscript, "sub": run.subscript}
-        for tag in (tag for tag, used in tags.items() if used):
+        for tag in run.styles("em", "strong", "sup", "sub"):
             piece = f"<{tag}>{piece}</{tag}>"
         pieces.append(piece)
     return "".join(pieces)

@@ -17,7 +17,8 @@ from glmreport.quantities.targets import target_for
 from glmreport.quantities.view import View
 from glmreport.wording import notes
 from glmreport.wording.english import sentences, series
-from glmreport.wording.quantity import Printer, category_name
+from glmreport.wording.printing import Printer
+from glmreport.wording.quantity import category_name
 from glmreport.wording.values import SD, group_noun, level, placed
 
 #: Rows whose curvature is computed for an average; a curve needs fewer than a printed number.

@@ -142,8 +142,7 @@ def _adopt(result: Any, translation: Translation, likelihood: Likelihood, design
     if not result.converged:
         raise FitError("This GEE did not converge. Fit it again with a larger maxiter.")
     # Computed now, because fitting the user's model again would change its working correlation.
-    equations = partial(tuple, _equations(fitted, result.model))
-    return replace(fitted, known_loglik=np.nan, equations=equations)  # type: ignore[arg-type]
+    return replace(fitted, known_loglik=np.nan, equations=_equations(fitted, result.model))
 
 
 def _equations(fitted: Fitted, model: Any) -> tuple[Array, Array]:

@@ -84,7 +84,7 @@ def resample(generator: np.random.Generator, draws: int, units: int) -> Array:
 def _one_step(fitted: Fitted) -> Callable[[Array], Array]:
     """One Newton step on the clusters' estimating equations, under weights for the clusters."""
     assert fitted.equations is not None
-    functions, slopes = fitted.equations()
+    functions, slopes = fitted.equations
 
     def step(weights: Array) -> Array:
         slope, function = np.tensordot(weights, slopes, 1), weights @ functions

@@ -1,13 +1,12 @@
 """When ci="auto" leaves the bootstrap, and for what. `docs/intervals.md` has the evidence."""
 
 import numpy as np
-import pandas as pd
 
 from glmreport.design import Array
 from glmreport.design.design import Design
 from glmreport.inference import covariance
 from glmreport.inference.covariance import Covariance
-from glmreport.models.failure import cells, needs
+from glmreport.models.failure import by_cell, cells, needs
 from glmreport.models.fitted import Fitted
 
 FEWEST_ROWS, MOST_ROWS = 200, 10_000
@@ -29,14 +28,14 @@ def obstacle(fitted: Fitted, design: Design, clusters: Array | None) -> str | No
         return "many rows"
     if len(fitted.params) > MOST_PARAMETERS:
         return "many parameters"
-    units = pd.Series(np.arange(rows) if clusters is None else clusters, design.frame.index)
-    sizes = (units.groupby([f[name] for name in f]).nunique().min() for f in cells(design))
+    units = np.arange(rows) if clusters is None else clusters
+    sizes = (by_cell(units, frame).nunique().min() for frame in cells(design))
     # With k events in a cell, a share e⁻ᵏ of resamples has none. Were that left to the count of
     # failures, the seed could decide the method.
     events = (
-        pd.Series(rows, frame.index).groupby([frame[name] for name in frame]).sum().min()
+        by_cell(needed, frame).sum().min()
         for frame in cells(design)
-        for rows, _ in needs(fitted.likelihood)
+        for needed, _ in needs(fitted.likelihood)
     )
     few_events = any(count < FEWEST_EVENTS_IN_CELL for count in events)
     return (

@@ -1,6 +1,7 @@
 """Name the reason why a likelihood has no maximum."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,6 +19,11 @@ def cells(design: Design) -> Iterator[pd.DataFrame]:
         for column in design.columns
     )
     return (design.frame[list(names)] for names in dict.fromkeys(terms) if names)
+
+
+def by_cell(values: Array, cell_columns: pd.DataFrame) -> Any:
+    """One value for each row, grouped by the cells of a term."""
+    return pd.Series(values, cell_columns.index).groupby([cell_columns[n] for n in cell_columns])
 
 
 def needs(likelihood: Likelihood) -> Iterator[tuple[Array, str]]:
@@ -41,7 +47,7 @@ def needs(likelihood: Likelihood) -> Iterator[tuple[Array, str]]:
 def why_no_maximum(likelihood: Likelihood, design: Design) -> FitError:
     for frame in cells(design):
         for rows, lack in needs(likelihood):
-            present = pd.Series(rows, frame.index).groupby([frame[name] for name in frame]).any()
+            present = by_cell(rows, frame).any()
             if not present.all():
                 cell = np.atleast_1d(np.array(present.idxmin(), dtype=object)).tolist()
                 where = " and ".join(f"{n} = {v}" for n, v in zip(frame, cell, strict=True))

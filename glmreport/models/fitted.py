@@ -1,6 +1,5 @@
 """Estimates that are known to be a maximum of the likelihood."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,6 +7,7 @@ import numpy as np
 
 from glmreport.design import Array
 from glmreport.design.design import Design
+from glmreport.design.response import Response
 from glmreport.errors import FitError
 from glmreport.models.failure import why_no_maximum
 from glmreport.models.family import Family
@@ -34,7 +34,7 @@ class Grouping:
 class Fitted:
     """`root` is a square root of the model-based covariance of `params`.
 
-    `equations` gives each cluster's estimating function and its slope, for estimates that solve
+    `equations` holds each cluster's estimating function and its slope, for estimates that solve
     those in place of the likelihood's score.
     """
 
@@ -44,7 +44,7 @@ class Fitted:
     dispersion: float = 1.0
     grouping: Grouping | None = None
     known_loglik: float | None = None
-    equations: Callable[[], tuple[Array, Array]] | None = None
+    equations: tuple[Array, Array] | None = None
 
     @property
     def family(self) -> Family:
@@ -61,7 +61,7 @@ class Fitted:
 
     @cached_property
     def pearson(self) -> float:
-        return _pearson(self.likelihood, self.etas)
+        return pearson_statistic(self.family, self.likelihood.response, self.etas)
 
     @cached_property
     def loglik(self) -> float:
@@ -71,8 +71,7 @@ class Fitted:
         return self.family.total_loglik(self.likelihood.response, etas, self.dispersion)
 
 
-def _pearson(likelihood: Likelihood, etas: list[Array]) -> float:
-    family, response = likelihood.family, likelihood.response
+def pearson_statistic(family: Family, response: Response, etas: list[Array]) -> float:
     # A linear model of log y has geometric means, but residuals on the log scale.
     mean = etas[0] if family.quadratic else family.means(etas)[0]
     return float(np.sum((response.y - response.size * mean) ** 2 / family.variance(response, etas)))
@@ -138,7 +137,7 @@ def _finish(likelihood: Likelihood, params: Array, information: Array) -> Fitted
     if family.dispersed:
         etas = [index.at(params) for index in family.indices(likelihood.rows)]
         left = likelihood.n - len(params)
-        dispersion = _pearson(likelihood, etas) / left if left else 0
+        dispersion = pearson_statistic(family, likelihood.response, etas) / left if left else 0
         if dispersion <= 1e-24 * (np.var(likelihood.response.y) if family.quadratic else 1):
             raise FitError(
                 f"The model reproduces {likelihood.response.name!r} exactly, which leaves nothing "

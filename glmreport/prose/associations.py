@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from glmreport.apa.numbers import counted, percent
+from glmreport.apa.numbers import counted, numeral, percent
 from glmreport.design.matrix import straight
 from glmreport.inference.estimates import Estimates
 from glmreport.models.family import Block
@@ -12,7 +12,7 @@ from glmreport.quantities.coefficients import link_contrast
 from glmreport.quantities.view import Setting, View
 from glmreport.wording import notes
 from glmreport.wording.english import aside, series, with_article
-from glmreport.wording.quantity import Printer
+from glmreport.wording.printing import Printer
 from glmreport.wording.ratios import (
     B,
     base_category,
@@ -102,11 +102,10 @@ def printed(view: View, finding: Finding) -> tuple[str, Printer, Estimates]:
     """The symbol, the printer and the number; as in the coefficient table if it is there."""
     model, ratio = view.model, ratio_of(view.model, finding.block)
     shown = finding.estimates.exp() if ratio else finding.estimates
-    printer = coefficient_printers(model)[bool(ratio)]
     if finding.pair is not None and not view.variable.discrete:
         own = Printer.for_contrasts(model, shown, int(bool(ratio)))
         return ratio.symbol if ratio else "difference", own, shown
-    return ratio.symbol if ratio else B, printer, shown
+    return ratio.symbol if ratio else B, coefficient_printers(model)[bool(ratio)], shown
 
 
 def _sentence(paragraph: Paragraph, view: View, finding: Finding) -> str:
@@ -194,13 +193,7 @@ def _range(paragraph: Paragraph, view: View, found: list[Finding]) -> str:
     of = aside(f"for the {measure(model, first.block)}" * (first.block.name == "zero"))
     count = sum(paragraph.significant(finding.estimates) for finding in found)
     total = counted(len(found), "comparison")
-    share = (
-        "all"
-        if count == len(found)
-        else f"{counted(count, 'of', 'of')} the"
-        if count
-        else "none of the"
-    )
+    share = "all" if count == len(found) else f"{numeral(count)} of the" if count else "none of the"
     return (
         f"{against}, the {noun}{of} ranged from {end_of(ordered[0])} to {end_of(ordered[-1])}; "
         f"{share} {total} {'was' if count < 2 else 'were'} statistically significant"

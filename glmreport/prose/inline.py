@@ -4,15 +4,16 @@ import warnings
 from typing import Any
 
 from glmreport.apa.numbers import equation
-from glmreport.apa.text import Text, italic
+from glmreport.apa.text import Text
 from glmreport.errors import GlmReportWarning, SpecificationError, listing, unknown
 from glmreport.fitting.model import Model
 from glmreport.inference.estimates import Estimates
+from glmreport.prose.paragraph import Paragraph
 from glmreport.quantities.coefficients import blocks_of
 from glmreport.quantities.contrasts import Comparison
 from glmreport.quantities.grids import At, checked, crossed
 from glmreport.quantities.scenario import Scenario
-from glmreport.wording.quantity import Printer, p_text
+from glmreport.wording.printing import Printer
 from glmreport.wording.ratios import B, coefficient_printers, ratio_of
 from glmreport.wording.terms import has_ratio
 
@@ -75,7 +76,7 @@ def inline(
     if not interval:
         return Text(printer.estimate(found.estimate))
     text = equation(symbol, printer.stated(found)) if symbol else printer.stated(found)
-    test = "" if variable is None else f", {equation(italic('p'), p_text(model, found.p_value))}"
+    test = "" if variable is None else f", {Paragraph(model).p(found)}"
     return Text(text + test)
 
 
@@ -104,9 +105,9 @@ def _coefficient(
     found = [each for each in every if name in each[1].variables]
     if name not in model.predictors:
         found = [each for each in every if each[1].name == name]
-    if len(found) != 1:
-        if not found:
-            raise unknown("coefficient named", name, dict.fromkeys(c.name for _, c, _ in every))
+    if not found:
+        raise unknown("coefficient named", name, dict.fromkeys(c.name for _, c, _ in every))
+    if len(found) > 1:
         raise SpecificationError(
             f"{name!r} has {len(found)} coefficients, so no single one describes it. Compare two "
             f"values, as in inline(model, {name!r}, [from, to]), or name one term: "

@@ -6,13 +6,13 @@ from typing import Any
 
 from glmreport.apa import numbers
 from glmreport.apa.text import Text, italic, reference
-from glmreport.errors import unknown
 from glmreport.fitting.model import Model
 from glmreport.fitting.wrap import as_model
 from glmreport.quantities.checks import checks_of
+from glmreport.quantities.scenario import check_covariates
 from glmreport.wording import notes
 from glmreport.wording.english import sentences, series
-from glmreport.wording.ratios import base_category, method_name, modeled
+from glmreport.wording.ratios import base_category, fixed_dispersion, method_name, modeled
 from glmreport.wording.terms import term_label
 from glmreport.wording.values import quoted
 
@@ -79,8 +79,7 @@ def describe_method(model: Any, *others: Any, covariates: str = "typical") -> Te
     >>> str(describe_method(model)).split(". ")[0]
     'We modeled the number of y using Poisson regression with a log link'
     """
-    if covariates not in ("typical", "observed"):
-        raise unknown("way to hold covariates:", covariates, ["typical", "observed"])
+    check_covariates(covariates)
     models = [as_model(each) for each in (model, *others)]
     intervals = [_intervals(each) for each in models]
     shared = len(set(intervals)) == 1
@@ -191,9 +190,7 @@ def _structure(model: Model) -> str:
     if family.kind == "nominal":
         base = base_category(model)
         return f"The reference category was {quoted(model, model.outcome, base)}."
-    if alpha := getattr(family, "alpha", None):
-        return f"The dispersion α was fixed at {numbers.number(alpha)} and not estimated."
-    return ""
+    return fixed_dispersion(model)
 
 
 def _intervals(model: Model) -> str:

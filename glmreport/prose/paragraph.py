@@ -8,7 +8,7 @@ from glmreport.apa.text import italic
 from glmreport.fitting.model import Model
 from glmreport.inference.estimates import Estimates
 from glmreport.wording.english import sentences
-from glmreport.wording.quantity import Printer, p_text
+from glmreport.wording.printing import Printer, p_text
 
 _PAUSE = "\ufdef"  # a comma, unless other punctuation follows
 

@@ -1,6 +1,6 @@
 """Which of a view's groups and categories the prose follows, and how it prints them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -12,7 +12,7 @@ from glmreport.prose.paragraph import Paragraph
 from glmreport.quantities.view import Setting, View
 from glmreport.wording.english import series
 from glmreport.wording.notes import quantity_of
-from glmreport.wording.quantity import Printer
+from glmreport.wording.printing import Printer
 from glmreport.wording.values import among, level, who
 
 _MOST_FOLLOWED = 3
@@ -23,6 +23,8 @@ SIGN = " (the former minus the latter)"
 @dataclass(frozen=True)
 class Story:
     view: View
+    #: Several sentences rest on one change, which is costly when it is averaged over the rows.
+    _estimated: dict[tuple[int, Any, Any], Estimates] = field(default_factory=dict, init=False)
 
     @cached_property
     def printer(self) -> Printer:
@@ -86,7 +88,9 @@ class Story:
         return self.view.groups[group] | {self.view.focal: point}
 
     def change(self, group: int, category: int, start: Any, end: Any) -> Estimates:
-        return self.view.difference(self.at(group, start), self.at(group, end))[category]
+        if (key := (group, start, end)) not in self._estimated:
+            self._estimated[key] = self.view.difference(self.at(group, start), self.at(group, end))
+        return self._estimated[key][category]
 
     def difference_printer(self, *estimates: Estimates) -> Printer:
         joined = Estimates.join(list(estimates), np.array)
@@ -140,9 +144,9 @@ class Story:
         labels = series(map(self.view.model.label, (self.view.focal, name)))
         return f"this follows from the model’s nonlinear form; it has no interaction of {labels}"
 
-    def negligible(self, *values: float) -> bool:
-        """Whether differences are rounding error, as where the model forces them to be 0."""
-        return max(map(abs, values)) <= 1e-9 * np.abs(self.view.table.estimate).max()
+    def negligible(self, difference: float) -> bool:
+        """Whether a difference is rounding error, as where the model forces it to be 0."""
+        return abs(difference) <= 1e-9 * np.abs(self.view.table.estimate).max()
 
     def furthest_apart(self, name: str, category: int) -> tuple[int, int, str]:
         """Two groups that differ only in `name`, and the words that say which any other is."""

@@ -14,7 +14,7 @@ from glmreport.errors import GlmReportError
 from glmreport.fitting.model import Model
 from glmreport.inference import covariance
 from glmreport.models.family import Family
-from glmreport.models.fitted import estimate
+from glmreport.models.fitted import estimate, pearson_statistic
 from glmreport.models.hurdle import Hurdle
 from glmreport.models.likelihood import Likelihood
 from glmreport.models.links import expit
@@ -65,12 +65,11 @@ def _has_dispersion(model: Model) -> bool:
 def _dispersion(model: Model) -> Iterator[Check]:
     if not _has_dispersion(model):
         return
-    (family, etas), response, df = _within_groups(model), model.response, model.fitted.residual_df
-    gaps = response.y - response.size * family.means(etas)[0]
-    pearson = float(np.sum(gaps**2 / family.variance(response, etas)))
+    (family, etas), df = _within_groups(model), model.fitted.residual_df
+    pearson = pearson_statistic(family, model.response, etas)
     p = float(chdtrc(df, pearson))
     fits = family.dispersed or p >= 0.05 or pearson / df < OVERDISPERSED
-    yield Check("overdispersion", pearson / df, fits, p, {"df": df, "chi2": pearson})
+    yield Check("overdispersion", pearson / df, fits, p)
 
 
 def _zeros(model: Model) -> Iterator[Check]:

@@ -25,6 +25,11 @@ _CHUNK = 250_000  # grid rows × points held at once, which bounds the memory
 Move = Callable[[Array], tuple[Array, Any]]
 
 
+def check_covariates(covariates: str) -> None:
+    if covariates not in ("typical", "observed"):
+        raise unknown("way to hold covariates:", covariates, ["typical", "observed"])
+
+
 @dataclass(frozen=True, eq=False)
 class Side:
     """A grid of settings, and perhaps a change to one variable after they are made."""
@@ -43,8 +48,7 @@ class Scenario:
 
     @staticmethod
     def of(model: Any, covariates: str, outcome: Any = None, group: Any = None) -> "Scenario":
-        if covariates not in ("typical", "observed"):
-            raise unknown("way to hold covariates:", covariates, ["typical", "observed"])
+        check_covariates(covariates)
         model = as_model(model)
         return Scenario(model, target_for(model, outcome, group), covariates)
 

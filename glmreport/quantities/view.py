@@ -63,9 +63,10 @@ class View:
             )
         fixed = {name: own[0] for name, own in given.items() if name not in names}
         view = View(scenario, focal, tuple(names[1:]), values, fixed, frozenset(given))
-        if view.by:
-            values[focal] = within_all(design, focal, view.groups, values[focal])
-        return view
+        if not view.by:
+            return view
+        shared = within_all(design, focal, view.groups, values[focal])
+        return replace(view, values=values | {focal: shared})
 
     @property
     def model(self) -> Model:

@@ -11,6 +11,7 @@ from glmreport.wording import notes
 from glmreport.wording.english import capitalized, sentences, series
 from glmreport.wording.ratios import (
     conditional,
+    fixed_dispersion,
     link_scale,
     measure,
     model_name,
@@ -120,8 +121,7 @@ def _reading(model: Model, ratios: bool) -> Iterator[str]:
         )
     if model.design.offset:
         yield f"The model includes {model.label(model.design.offset)} as an offset."
-    if alpha := getattr(family, "alpha", None):
-        yield f"The dispersion α was fixed at {number(alpha)} and not estimated."
+    yield fixed_dispersion(model)
     if "alpha" in extras:
         yield "The negative binomial variance is μ + αμ²."
     if "rho" in extras:

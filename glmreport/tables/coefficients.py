@@ -15,7 +15,7 @@ from glmreport.quantities.fit_statistics import fit_statistics
 from glmreport.tables.coefficient_notes import STATISTICS, note_for
 from glmreport.tables.terms import FIXED, RANDOM, Key, Row, rows_of
 from glmreport.wording.english import series, title_case
-from glmreport.wording.quantity import Printer, p_text
+from glmreport.wording.printing import Printer, p_text
 from glmreport.wording.ratios import B, coefficient_printers, model_name, modeled, ratios_of
 
 _FIT = "Model fit"

@@ -14,7 +14,8 @@ from glmreport.tables.predictions import value_labels
 from glmreport.wording import contrasts as words
 from glmreport.wording import notes
 from glmreport.wording.english import capitalized, sentences
-from glmreport.wording.quantity import Printer, category_name, p_text
+from glmreport.wording.printing import Printer, p_text
+from glmreport.wording.quantity import category_name
 
 
 def contrast_table(

@@ -11,7 +11,8 @@ from glmreport.quantities.scenario import Scenario
 from glmreport.quantities.view import View
 from glmreport.wording import notes
 from glmreport.wording.english import capitalized, sentences
-from glmreport.wording.quantity import Printer, category_name
+from glmreport.wording.printing import Printer
+from glmreport.wording.quantity import category_name
 from glmreport.wording.values import placed
 
 _MOST_COLUMNS = 7

@@ -12,7 +12,8 @@ from glmreport.quantities.view import View
 from glmreport.tables.predictions import outside_note, value_labels
 from glmreport.wording import notes
 from glmreport.wording.english import capitalized, sentences, title_case
-from glmreport.wording.quantity import Printer, category_name
+from glmreport.wording.printing import Printer
+from glmreport.wording.quantity import category_name
 from glmreport.wording.values import condition
 
 _HEADINGS = {"bootstrap": "Bootstrap", "simulation": "Simulation", "delta": "Delta method"}

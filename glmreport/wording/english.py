@@ -74,7 +74,7 @@ def sentences(*parts: str) -> str:
     return re.sub("”([,.])", r"\1”", " ".join(part for part in parts if part))
 
 
-def aside(*parts: str, separator: str = "; ") -> str:
+def aside(*parts: str) -> str:
     """A parenthesis of the parts that there are, with its leading space; or nothing."""
-    inside = separator.join(part for part in parts if part)
+    inside = "; ".join(part for part in parts if part)
     return f" ({inside})" if inside else ""

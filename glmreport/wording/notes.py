@@ -52,7 +52,7 @@ def method(model: Model) -> str:
         kind = "one-step percentile" if model.fitted.equations else "percentile"
         units = f" of {clusters(model)}" if model.settings.cluster else ""
         failed = (
-            f", of which {numbers.counted(inference.failed, 'resample').split()[0]} had no "
+            f", of which {numbers.numeral(inference.failed)} had no "
             "estimates and "
             f"{'was' if inference.failed == 1 else 'were'} left out"
         )
@@ -96,7 +96,7 @@ def holding(model: Model, held: Mapping[str, Any], fixed: Mapping[str, Any]) -> 
             value = aside(level(model, own[0], held[own[0]]))
             parts.append(f"{model.label(own[0])} at its {place}{value}")
         elif named:
-            parts.append(f"{series(named)} at {f'their {place}s' if own[1:] else f'its {place}'}")
+            parts.append(f"{series(named)} at their {place}s")
     return ", and ".join(parts) if len(held) > 2 and len(parts) == 2 else series(parts or [""])
 
 

@@ -5,14 +5,17 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+from glmreport.apa.numbers import number
 from glmreport.apa.text import italic
 from glmreport.fitting.model import Model
 from glmreport.inference.estimates import Estimates
 from glmreport.models.family import Block
+from glmreport.models.hurdle import Hurdle
 from glmreport.models.multinomial import Multinomial
 from glmreport.quantities.coefficients import blocks_of
 from glmreport.wording.english import capitalized, series
-from glmreport.wording.quantity import Printer, counted_thing, event, per_exposure
+from glmreport.wording.printing import Printer
+from glmreport.wording.quantity import counted_thing, event, per_exposure
 from glmreport.wording.terms import has_ratio
 from glmreport.wording.values import group_noun, level, quoted
 
@@ -110,7 +113,7 @@ def block_name(model: Model, block: Block) -> str:
         own = level(model, model.outcome, values[block.category])
         return f"{capitalized(model.label(model.outcome))}: {own} vs. {base}"
     if block.name == "zero":
-        hurdle = model.family.name.startswith("hurdle")
+        hurdle = isinstance(model.family, Hurdle)
         return f"Zero part: {f'any {counted_thing(model)}' if hurdle else 'a structural zero'}"
     return "Count part" if block.name else ""
 
@@ -124,7 +127,7 @@ def measure(model: Model, block: Block) -> str:
     )
     noun = {"odds": "odds", "hazard": "hazard"}.get(kind or "", "probability")
     if block.name == "zero":
-        hurdle = model.family.name.startswith("hurdle")
+        hurdle = isinstance(model.family, Hurdle)
         return f"{noun} of any {thing}" if hurdle else "odds of a structural zero"
     if block.category is not None:
         pair = model.response.categories[block.category], base_category(model)
@@ -145,7 +148,7 @@ def two_parts(model: Model) -> str:
     """What each part of a zero-inflated or hurdle model is about."""
     if model.family.parts < 2:
         return ""
-    if model.family.name.startswith("hurdle"):
+    if isinstance(model.family, Hurdle):
         return (
             f"The zero part predicts whether there were any {counted_thing(model)}, and the "
             "(zero-truncated) count part predicts how many there were if so."
@@ -154,6 +157,12 @@ def two_parts(model: Model) -> str:
         "The zero part predicts structural zeros (cases with no chance of a count above 0), and "
         "the count part predicts the count among the other cases."
     )
+
+
+def fixed_dispersion(model: Model) -> str:
+    """Says so, if a negative binomial model was given its α."""
+    alpha = getattr(model.family, "alpha", None)
+    return f"The dispersion α was fixed at {number(alpha)} and not estimated." if alpha else ""
 
 
 def conditional(model: Model) -> str:

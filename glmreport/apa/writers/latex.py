@@ -44,13 +44,7 @@ def inline(marked: str) -> str:
     pieces = []
     for run in runs(marked):
         piece = "".join(_ESCAPES.get(character, character) for character in run.text)
-        styles = {
-            "textit": run.italic,
-            "textbf": run.bold,
-            "textsuperscript": run.superscript,
-            "textsubscript": run.subscript,
-        }
-        for command in (command for command, used in styles.items() if used):
+        for command in run.styles("textit", "textbf", "textsuperscript", "textsubscript"):
             piece = f"\\{command}{{{piece}}}"
         pieces.append(piece)
     return "".join(pieces)

@@ -85,13 +85,9 @@ def _inline(marked: str) -> str:
     for run in runs(marked):
         # Quarto looks for its shortcodes even in raw blocks, so braces are escaped too.
         piece = '"' + re.sub(r'[\\"{`]', lambda found: f"\\u{{{ord(found[0]):x}}}", run.text) + '"'
-        styles = {
-            "emph(": run.italic,
-            "strong(": run.bold,
-            "super(typographic: false, ": run.superscript,
-            "sub(typographic: false, ": run.subscript,
-        }
-        for opening in (opening for opening, used in styles.items() if used):
+        for opening in run.styles(
+            "emph(", "strong(", "super(typographic: false, ", "sub(typographic: false, "
+        ):
             piece = f"{opening}{piece})"
         pieces.append(piece)
     return " + ".join(pieces)
