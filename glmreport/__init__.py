@@ -32,7 +32,7 @@ _HOMES = {
     "results_section": "manuscript.sections",
     "supplement": "manuscript.supplement",
     "rerun": "manuscript.code",
-    "code_listing": "manuscript.code",
+    "code_listing": "manuscript.listing",
 }
 
 __all__ = ["GlmReportError", "GlmReportWarning", *_HOMES]
