@@ -1,8 +1,10 @@
 """APA 7 tables, figures and results prose from generalized linear models."""
 
+import os
 from importlib import import_module
 from typing import Any
 
+from glmreport.environment import PRIVATE_FOLDER, in_quarto
 from glmreport.errors import GlmReportError, GlmReportWarning
 
 # Each name is imported on first use, so that `import glmreport` and the command start at once.
@@ -41,8 +43,15 @@ __all__ = ["GlmReportError", "GlmReportWarning", *_HOMES]
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'glmreport' has no attribute {name!r}")
-    return getattr(import_module(f"glmreport.{_HOMES[name]}"), name)
+    found = getattr(import_module(f"glmreport.{_HOMES[name]}"), name)
+    if name != "supplement":
+        found = import_module("glmreport.manuscript.shown").recorded(found)
+    return globals().setdefault(name, found)
 
 
 def __dir__() -> list[str]:
     return __all__
+
+
+if in_quarto() and PRIVATE_FOLDER not in os.environ:
+    import_module("glmreport.manuscript.session").prepare()

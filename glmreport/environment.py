@@ -2,6 +2,9 @@
 
 import os
 
+#: The environment variable that names the private folder, in the kernel of `glmreport render`.
+PRIVATE_FOLDER = "GLMREPORT_PRIVATE_FOLDER"
+
 
 def in_quarto() -> bool:
     """Whether Quarto is running this code.

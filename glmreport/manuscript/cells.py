@@ -2,18 +2,20 @@
 
 import re
 import textwrap
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import takewhile
 from pathlib import Path
+from typing import Any
 
 import yaml
 
 from glmreport.errors import RenderError
 
 _INCLUDE = re.compile(r"""\s*\{\{<\s*include\s+["']?(.+?)["']?\s*>\}\}\s*""")
-_FENCE = re.compile(r"\s*(`{3,})\s*(\{[^}]*\}|[^`]*)\s*")
+_FENCE = re.compile(r"(\s*)(`{3,})\s*(\{[^}]*\}|[^`]*)\s*")
 _PYTHON = re.compile(r"\{python([ ,].*)?\}")
+_INLINE = re.compile(r"(?<!`)`\{python\}[ \t]([^`]+)`")
 _OPTION = re.compile(r"\s*#\s*\| ?")
 
 
@@ -30,14 +32,40 @@ class Line:
 
 @dataclass(frozen=True)
 class Cell:
-    """The code of a cell that runs, without its options or the blank lines around it."""
+    """The code of a cell, without its option lines or the blank lines around it."""
 
     lines: tuple[Line, ...]
-    may_fail: bool
+    option_lines: tuple[Line, ...]
+    options: dict[str, Any]
+    indent: str
 
     @property
     def code(self) -> str:
         return textwrap.dedent("\n".join(line.text for line in self.lines))
+
+    @property
+    def runs(self) -> bool:
+        return bool(self.options.get("eval", True))
+
+    @property
+    def may_fail(self) -> bool:
+        return bool(self.options.get("error"))
+
+
+@dataclass(frozen=True)
+class Prose:
+    """The Markdown between two cells."""
+
+    lines: tuple[Line, ...]
+
+    @property
+    def text(self) -> str:
+        return "\n".join(line.text for line in self.lines)
+
+    @property
+    def expressions(self) -> list[tuple[Line, str]]:
+        """The inline expressions, each with its line."""
+        return [(line, code.strip()) for line in self.lines for code in _INLINE.findall(line.text)]
 
 
 def project_root(folder: Path) -> Path:
@@ -66,28 +94,67 @@ def _expand(file: Path, folder: Path, within: tuple[Path, ...]) -> Iterator[Line
             yield Line(file, number, line)
 
 
-def read_cells(document: Path) -> list[Cell]:
-    """The Python cells that Quarto would run, in order."""
-    cells = []
-    lines = iter(read_lines(document))
+def split_header(lines: list[Line]) -> tuple[list[Line], list[Line]]:
+    """The YAML header with its two rules, if there is one, and the rest."""
+    filled = [i for i, line in enumerate(lines) if line.text.strip()]
+    rules = [i for i in filled if lines[i].text.rstrip() in ("---", "...")]
+    if len(rules) < 2 or rules[0] != filled[0]:
+        return [], lines
+    return lines[rules[0] : rules[1] + 1], lines[rules[1] + 1 :]
+
+
+def read_body(document: Path, defaults: Mapping[str, Any] | None = None) -> list[Cell | Prose]:
+    """The Python cells and the prose between them. `defaults` are the document's cell options."""
+    body: list[Cell | Prose] = []
+    prose: list[Line] = []
+    lines = iter(split_header(read_lines(document))[1])
     for line in lines:
         if not (fence := _FENCE.fullmatch(line.text)):
+            prose.append(line)
             continue
-        body = _until_closed(lines, fence[1])
-        if _PYTHON.fullmatch(fence[2].strip()):
-            options = list(takewhile(lambda line: _OPTION.match(line.text), body))
-            filled = [i for i, line in enumerate(body) if i >= len(options) and line.text.strip()]
-            settings = _parsed(options)
-            if filled and settings.get("eval", True):
-                code = tuple(body[filled[0] : filled[-1] + 1])
-                cells.append(Cell(code, may_fail=bool(settings.get("error"))))
-    return cells
+        inside, closing = _until_closed(lines, fence[2])
+        if not _PYTHON.fullmatch(fence[3].strip()):
+            prose += [line, *inside, *closing]
+            continue
+        options = tuple(takewhile(lambda line: _OPTION.match(line.text), inside))
+        filled = [i for i, line in enumerate(inside) if i >= len(options) and line.text.strip()]
+        code = tuple(inside[filled[0] : filled[-1] + 1]) if filled else ()
+        own = parse_yaml([replace(o, text=_OPTION.sub("", o.text, count=1)) for o in options])
+        body += [Prose(tuple(prose)), Cell(code, options, {**(defaults or {}), **own}, fence[1])]
+        prose = []
+    return [*body, Prose(tuple(prose))]
 
 
-def _until_closed(lines: Iterator[Line], ticks: str) -> list[Line]:
-    return list(takewhile(lambda line: line.text.strip() != ticks, lines))
+def read_cells(document: Path) -> list[Cell]:
+    """The Python cells that Quarto would run, in order."""
+    cells = (part for part in read_body(document) if isinstance(part, Cell))
+    return [cell for cell in cells if cell.lines and cell.runs]
 
 
-def _parsed(options: list[Line]) -> dict[str, object]:
-    parsed = yaml.safe_load("\n".join(_OPTION.sub("", line.text, count=1) for line in options))
+def _until_closed(lines: Iterator[Line], ticks: str) -> tuple[list[Line], list[Line]]:
+    inside: list[Line] = []
+    for line in lines:
+        if line.text.strip().startswith(ticks) and not line.text.strip().strip("`"):
+            return inside, [line]
+        inside.append(line)
+    return inside, []
+
+
+class _Loader(yaml.SafeLoader):
+    """Passes over Quarto's own tags, such as `!expr`."""
+
+
+_Loader.add_multi_constructor("!", lambda *_: None)
+
+
+def parse_yaml(lines: Sequence[Line]) -> dict[str, Any]:
+    """The keys and values in these lines, if they hold any."""
+    try:
+        parsed = yaml.load("\n".join(line.text for line in lines), _Loader)
+    except yaml.MarkedYAMLError as error:
+        line = lines[min(error.problem_mark.line if error.problem_mark else 0, len(lines) - 1)]
+        raise RenderError(
+            f"{line.place}:\n    {line.text.strip()}\nThis is not valid YAML: {error.problem}. "
+            "Put quotation marks around a value that holds a colon."
+        ) from None
     return parsed if isinstance(parsed, dict) else {}

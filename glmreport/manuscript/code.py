@@ -1,5 +1,6 @@
 """How a supplement shares the analysis that is written, once, in the manuscript."""
 
+import os
 from contextlib import chdir, nullcontext, suppress
 from pathlib import Path
 from types import SimpleNamespace
@@ -11,8 +12,11 @@ from IPython.core.inputtransformer2 import TransformerManager
 from IPython.display import display
 from IPython.utils.capture import capture_output
 
+from glmreport.environment import PRIVATE_FOLDER, in_quarto
 from glmreport.errors import unknown
-from glmreport.manuscript.cells import read_cells
+from glmreport.manuscript import session, shown
+from glmreport.manuscript.cells import Cell, Line, Prose, read_body
+from glmreport.manuscript.settings import execute_options
 
 
 class Variables(SimpleNamespace):
@@ -25,7 +29,10 @@ class Variables(SimpleNamespace):
 
 
 def rerun(document: str | Path) -> Variables:
-    r"""Run the Python cells of a Quarto document, showing nothing, and return their variables.
+    r"""The variables that a Quarto document's code makes, with nothing shown.
+
+    `glmreport render` has run the manuscript already, and this gives the variables of that very
+    run. Elsewhere it runs the code.
 
     Parameters
     ----------
@@ -40,19 +47,40 @@ def rerun(document: str | Path) -> Variables:
     42
     """
     path = Path(document).resolve()
-    cells = read_cells(path)
+    rendering = PRIVATE_FOLDER in os.environ
+    if not (rendering and path in shown.finished):
+        if in_quarto() and not rendering:
+            session.restart_randomness()
+        _run(path)
+    return Variables(**shown.finished[path].variables)
+
+
+def _run(document: Path) -> None:
+    body = read_body(document, execute_options(document))
     given = {"__name__": "__main__", "display": display, "get_ipython": get_ipython}
     variables: dict[str, Any] = dict(given)
-    with chdir(path.parent), capture_output(stderr=False):
-        open_before = set(plt.get_fignums())
-        for cell in cells:
-            # The blank lines make a traceback give the line's true place in the document.
-            first = cell.lines[0]
-            source = "\n" * (first.number - 1) + TransformerManager().transform_cell(cell.code)
-            with suppress(Exception) if cell.may_fail else nullcontext():
-                exec(compile(source, first.file, "exec"), variables)
+    open_before = set(plt.get_fignums())
+    shown.begin(document, variables)
+    try:
+        with chdir(document.parent), capture_output(stderr=False):
+            for part in body:
+                _run_part(part, variables)
+    finally:
+        shown.end(hidden=given)
         # A notebook shows any figure that is still open when its cell ends.
         for number in set(plt.get_fignums()) - open_before:
             plt.close(number)
-    made = (name for name in variables if name not in given and not name.startswith("_"))
-    return Variables(**{name: variables[name] for name in made})
+
+
+def _run_part(part: Cell | Prose, variables: dict[str, Any]) -> None:
+    def run(code: str, first: Line) -> None:
+        # The blank lines make a traceback give the line's true place in the document.
+        source = "\n" * (first.number - 1) + TransformerManager().transform_cell(code)
+        exec(compile(source, first.file, "exec"), variables)
+
+    if isinstance(part, Prose):
+        for line, expression in part.expressions:
+            run(expression, line)
+    elif part.lines and part.runs:
+        with suppress(Exception) if part.may_fail else nullcontext():
+            run(part.code, part.lines[0])

@@ -1,112 +1,131 @@
-"""One document on its way through Quarto, with its code run once for all formats.
+"""One document on its way through Quarto, in a private folder for each format."""
 
-Quarto runs a document's code anew for each format, and stores each result in its freezer. Here
-the first format's result is copied under the other formats' names, which Quarto then thaws.
-"""
-
+import json
+import os
 import re
 import shutil
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from copy import deepcopy
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from glmreport.errors import RenderError
-from glmreport.manuscript import kernel, problems
-from glmreport.manuscript.cells import project_root
+from glmreport.manuscript import problems
+from glmreport.manuscript.cells import read_lines
+from glmreport.manuscript.mirror import Mirror
 from glmreport.manuscript.quarto import Quarto
 
 
 @dataclass(frozen=True)
 class Format:
-    """Quarto's name for a format, the suffix of its output, and its name in the freezer."""
+    """Quarto's name for a format, the suffix of its output, and its folder within _output."""
 
     target: str
     suffix: str
-    frozen: str
     folder: str = ""
 
 
-# The first one wanted runs the code. HTML is late: it prefers outputs that others cannot show.
 FORMATS = {
-    "docx": Format("glmreport-docx", ".docx", "docx.json"),
-    "pdf": Format("glmreport-typst", ".pdf", "typ.json"),
-    "latex": Format("glmreport-pdf", ".pdf", "tex.json", folder="latex"),
-    "html": Format("glmreport-html", ".html", "html.json"),
+    "docx": Format("glmreport-docx", ".docx"),
+    "pdf": Format("glmreport-typst", ".pdf"),
+    "latex": Format("glmreport-pdf", ".pdf", folder="latex"),
+    "html": Format("glmreport-html", ".html"),
 }
 _GRAPHIC = re.compile(r"(\\includegraphics(?:\[(?:[^\]{}]|\{.*?\})*\])?\{)([^}]+)\}", re.DOTALL)
 
 
 @dataclass(frozen=True)
+class Made:
+    """What one call of Quarto made."""
+
+    files: list[Path]
+    warnings: list[str]
+
+
+@dataclass(frozen=True)
 class Job:
-    """Its files gather in `finished`. Its kernel lives in `home`, and runs `after` another's."""
+    """A document, with its executed `notebook` if it has code. Its files gather in `finished`."""
 
     quarto: Quarto
     document: Path
+    notebook: Any
+    mirror: Mirror
     finished: Path
-    home: Path
-    after: Path | None
 
-    def run(self, formats: list[Format]) -> list[str]:
-        """Set the document in each format, and return the warnings."""
-        first, *others = formats
-        warnings = self._execute(first)
-        if self._frozen(first).exists():  # a document without code has nothing to freeze
-            for other in others:
-                shutil.copyfile(self._frozen(first), self._frozen(other))
-        # One at a time, since they share the document's folder of figures.
-        for other in others:
-            warnings += self._render(self.quarto, other, "--use-freezer")
-        return warnings
-
-    def _execute(self, format: Format) -> list[str]:
-        try:
-            self._frozen(format).unlink(missing_ok=True)
-            variables = self.quarto.variables | kernel.register(self.home, self.after)
-            found = self._render(replace(self.quarto, variables=variables), format)
-        except RenderError:
-            errors = [entry for entry in kernel.read_journal(self.home) if "error" in entry]
-            if errors and not self._frozen(format).exists():
-                raise RenderError(problems.code_failure(self.document, errors[-1])) from None
-            raise
-        finally:
-            kernel.finish(self.home)  # in case no kernel started
-        return [e["warning"] for e in kernel.read_journal(self.home) if "warning" in e] + found
-
-    def _frozen(self, format: Format) -> Path:
-        root = project_root(self.document.parent)
-        folder = root / ".quarto/_freeze" / self.document.relative_to(root).with_suffix("")
-        return folder / "execute-results" / format.frozen
-
-    def _render(self, quarto: Quarto, format: Format, *options: str) -> list[str]:
-        # With an output folder, Quarto would walk the whole project on each call: slow, and it
-        # trips over the passing files of another call. So the output lands beside the document.
-        done = quarto.run(
-            *("render", self.document, "--to", format.target),
-            *("--output-dir", ".", "--no-clean", "--no-cache", "--no-execute-daemon"),
-            *("-M", "freeze:false", "-M", f"output-file:{self.document.stem}", *options),
-            cwd=self.document.parent,
+    def run(self, format: Format, home: Path) -> Made:
+        """Set the document in one format, in the folder `home`."""
+        source = self._write_source(format, home)
+        done = self.quarto.run(
+            *("render", source.name, "--to", format.target, "--no-cache"),
+            *(["--no-execute"] if self.notebook else ["--execute-dir", str(self.document.parent)]),
+            *("-M", f"output-file:{json.dumps(source.stem, ensure_ascii=False)}"),
+            cwd=source.parent,
         )
+        log = done.stdout.replace(f"{source.parent}{os.sep}", "")
+        log = log.replace(source.name, self.document.name)
         if done.returncode:
-            reason = problems.quarto_failure(done.stdout)
+            reason = problems.quarto_failure(log)
             raise RenderError(f"{self.document.name} did not render:\n{reason}")
-        name = f"{self.document.stem}{format.suffix}"
-        folder = self.finished / format.folder
+        folder, output = self.finished / format.folder, source.with_suffix(format.suffix)
         folder.mkdir(parents=True, exist_ok=True)
-        self.document.with_name(name).replace(folder / name)
+        files = [output.replace(folder / output.name)]
         if format.folder:
-            self._keep_source(folder)
-        return problems.quarto_warnings(self.document, done.stdout)
+            files += _keep_latex(source.with_suffix(".tex"), folder)
+        return Made(files, problems.quarto_warnings(self.document, log))
 
-    def _keep_source(self, folder: Path) -> None:
-        """The .tex with its images beside it, since journals' systems take no subfolders."""
-        images: list[Path] = []
+    def _write_source(self, format: Format, home: Path) -> Path:
+        if not self.notebook:
+            source = self.mirror.copy(home, self.document.name)
+            text = "\n".join(line.text for line in read_lines(self.document))
+        else:
+            from nbformat import v4
 
-        def relocate(graphic: re.Match[str]) -> str:
-            image = self.document.parent / graphic[2]
-            if not image.is_file():
-                return graphic[0]
-            images.append(folder / f"{self.document.stem}-image-{len(images) + 1}{image.suffix}")
-            return f"{graphic[1]}{shutil.copyfile(image, images[-1]).name}}}"
+            source = self.mirror.copy(home, f"{self.document.stem}.ipynb")
+            is_html = format.suffix == ".html"
+            text = v4.writes(_without_libraries(self.notebook) if is_html else self.notebook)
+        source.write_text(text, encoding="utf-8")
+        return source
 
-        source = self.document.with_suffix(".tex")
-        tex = _GRAPHIC.sub(relocate, source.read_text(encoding="utf-8"))
-        (folder / source.name).write_text(tex, encoding="utf-8")
+
+def texts_of(document: Path, notebook: Any) -> Iterator[str]:
+    """All that Quarto will read, and that could name a file. Code is not, so data stay behind."""
+    if not notebook:
+        yield from (line.text for line in read_lines(document))
+        return
+    for cell in notebook.cells:
+        if cell.cell_type != "code":
+            yield cell.source
+        values = [value["result"] for value in cell.metadata.get("user_expressions", ())]
+        for output in [*cell.get("outputs", ()), *values]:
+            yield output.get("text", "")
+            data = output.get("data", {})
+            yield from (str(data[kind]) for kind in data if kind.startswith("text/"))
+
+
+def _without_libraries(notebook: Any) -> Any:
+    """Quarto downloads jQuery for any HTML output, though a plain table has no use for it."""
+    notebook = deepcopy(notebook)
+    for cell in notebook.cells:
+        for data in (output.get("data", {}) for output in cell.get("outputs", ())):
+            if "<script" not in data.get("text/html", "<script"):
+                html = data.pop("text/html")
+                if not any(kind.startswith("image/") for kind in data):
+                    data.setdefault("text/markdown", f"``````{{=html}}\n{html}\n``````")
+    return notebook
+
+
+def _keep_latex(source: Path, folder: Path) -> list[Path]:
+    """The .tex with its images beside it, since journals' systems take no subfolders."""
+    images: list[Path] = []
+
+    def relocate(graphic: re.Match[str]) -> str:
+        image = source.parent / graphic[2]
+        if not image.is_file():
+            return graphic[0]
+        images.append(folder / f"{source.stem}-image-{len(images) + 1}{image.suffix}")
+        return f"{graphic[1]}{shutil.copyfile(image, images[-1]).name}}}"
+
+    tex = _GRAPHIC.sub(relocate, source.read_text(encoding="utf-8"))
+    (folder / source.name).write_text(tex, encoding="utf-8")
+    return [folder / source.name, *images]

@@ -1,57 +1,56 @@
-"""The Jupyter kernel that runs a document for `glmreport render`.
+"""The inside of the Jupyter kernel that runs the documents for `glmreport render`.
 
 It is this Python, with this module loaded as an IPython extension. The extension writes errors and
-warnings to a journal, one JSON object a line, so they need not be dug out of Quarto's log.
+warnings to a journal, one JSON object a line, so they need not be dug out of the cells' output.
 """
 
-import atexit
 import json
 import os
 import sys
-import time
 import traceback
 import warnings
-from collections import Counter
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from IPython.core.getipython import get_ipython
+
+from glmreport.environment import PRIVATE_FOLDER
 from glmreport.errors import GlmReportError
+from glmreport.manuscript import session, shown
 
-_HOME, _AFTER = "GLMREPORT_KERNEL", "GLMREPORT_KERNEL_AFTER"
-
-
-def register(folder: Path, after: Path | None) -> dict[str, str]:
-    """Describe a kernel in `folder`, and return the variables that make Quarto choose it.
-
-    It runs no cell until the kernel registered in `after` has finished. A supplement reruns its
-    manuscript's code, and the two must not meet in a file that the code writes.
-    """
-    launch = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
-    specification = {
-        "argv": [*launch, f"--IPKernelApp.extra_extensions={__name__}"],
-        "display_name": "Python 3",
-        "language": "python",
-    }
-    home = folder / "kernels" / "python3"
-    home.mkdir(parents=True)
-    (home / "kernel.json").write_text(json.dumps(specification))
-    (folder / "journal").touch()
-    search = os.pathsep.join(filter(None, [str(folder), os.environ.get("JUPYTER_PATH")]))
-    return {"JUPYTER_PATH": search, _HOME: str(folder), _AFTER: str(after or "")}
+JOURNAL = "journal"
 
 
-def finish(folder: Path) -> None:
-    folder.mkdir(exist_ok=True)
-    (folder / "finished").touch()
+def begin(document: str, variables: dict[str, str], options: dict[str, Any]) -> None:
+    """Start a document as Quarto would in a new kernel, but with the modules already imported."""
+    import matplotlib.pyplot as plt
+    from matplotlib_inline.backend_inline import set_matplotlib_formats
+
+    shell: Any = get_ipython()
+    # A new namespace, not an emptied one: the last document's functions still need theirs.
+    shell.init_create_namespaces()
+    shell.init_sys_modules()
+    shell.init_user_ns()
+    shell.history_manager.reset(new_session=False)
+    shell.ast_node_interactivity = options.get("ipynb-shell-interactivity") or "last_expr"
+    os.chdir(Path(document).parent)
+    os.environ.update(variables)
+    import_module("glmreport.apa.cell")._document_output.cache_clear()
+    plt.rcParams["figure.figsize"] = options["fig-width"], options["fig-height"]
+    plt.rcParams["figure.dpi"], plt.rcParams["savefig.dpi"] = options["fig-dpi"], "figure"
+    set_matplotlib_formats(options["fig-format"])
+    session.print_plain_numbers(shell)
+    shown.begin(Path(document), shell.user_ns)
 
 
-def read_journal(folder: Path) -> list[dict[str, Any]]:
-    return [json.loads(line) for line in (folder / "journal").read_text().splitlines()]
+def end() -> None:
+    shell: Any = get_ipython()
+    shown.end(hidden=shell.user_ns_hidden)
 
 
 def _write(**entry: object) -> None:
-    with Path(os.environ[_HOME], "journal").open("a") as journal:
+    with Path(os.environ[PRIVATE_FOLDER], JOURNAL).open("a", encoding="utf-8") as journal:
         print(json.dumps(entry), file=journal)
 
 
@@ -71,44 +70,25 @@ def _line_in_cell(error: BaseException, shell: Any) -> int:
     return (error.lineno or 0) if isinstance(error, SyntaxError) else 0
 
 
-def _wait_for_turn(_: object) -> None:
-    if after := os.environ[_AFTER]:
-        import_module("glmreport.manuscript.supplement")  # the slow imports need not wait
-        while not Path(after, "finished").exists():
-            time.sleep(0.02)
-
-
 def load_ipython_extension(shell: Any) -> None:
-    runs: Counter[str] = Counter()
-    evaluate, show_warning = shell.user_expressions, warnings.showwarning
+    evaluate = shell.user_expressions
 
-    def take_error() -> BaseException | None:
+    def record_error(_: object = None) -> None:
         # IPython leaves here every error that it shows, even one raised while displaying a value.
-        return vars(sys).pop("last_value", None)
-
-    def after_cell(result: Any) -> None:
-        code = result.info.raw_cell.strip()
-        if error := take_error():
-            line = _line_in_cell(error, shell)
-            _write(error=_message(error), code=code, repeat=runs[code], line=line)
-        runs[code] += 1
+        if error := vars(sys).pop("last_value", None):
+            _write(error=_message(error), line=_line_in_cell(error, shell))
 
     def evaluate_inline(expressions: dict[str, str]) -> dict[str, Any]:
-        results: dict[str, Any] = {}
-        for key, expression in expressions.items():
-            results |= evaluate({key: expression})
-            if error := take_error():
-                _write(error=_message(error), expression=expression)
-                break
+        results = evaluate(expressions)
+        record_error()
         return results
 
-    def record_warning(message: Warning | str, category: type[Warning], *place: Any) -> None:
+    def record_warning(message: Warning | str, category: type[Warning], *_: Any) -> None:
         if not issubclass(category, DeprecationWarning | FutureWarning):
             _write(warning=str(message))
-        show_warning(message, category, *place)
+        # Without its file, whose path a cell with `warning: true` would print.
+        print(f"{category.__name__}: {message}", file=sys.stderr)
 
-    atexit.register(finish, Path(os.environ[_HOME]))
-    shell.events.register("pre_run_cell", _wait_for_turn)
-    shell.events.register("post_run_cell", after_cell)
+    shell.events.register("post_run_cell", record_error)
     shell.user_expressions = evaluate_inline
     warnings.showwarning = record_warning  # type: ignore[assignment]

@@ -2,9 +2,9 @@
 
 import re
 from pathlib import Path
-from typing import Any
 
-from glmreport.manuscript.cells import Line, read_cells, read_lines
+from glmreport.errors import RenderError
+from glmreport.manuscript.cells import Line, read_lines
 
 _ANSI = re.compile(r"\x1b\[[0-9;]*m")
 _WARNING = re.compile(r"^(?:\[WARNING\]|WARNING(?: \(.*?:\d+\))?:?|WARN:) +(.+)$", re.MULTILINE)
@@ -15,24 +15,13 @@ _UNRESOLVED = {
 }
 
 
-def code_failure(document: Path, entry: dict[str, Any]) -> str:
-    """The message for an error in the kernel's journal."""
-    if "expression" in entry:
-        line = _first_line(document, r"`\{python\}\s+" + re.escape(entry["expression"].strip()))
-        code = entry["expression"]
-    else:
-        cells = [cell for cell in read_cells(document) if cell.code.strip() == entry["code"]]
-        lines = cells[entry["repeat"]].lines if entry["repeat"] < len(cells) else ()
-        line = lines[min(entry["line"], len(lines)) - 1] if lines else None
-        code = line.text if line else entry["code"]
-    return f"{line.place if line else document.name}:\n    {code.strip()}\n{entry['error']}"
+def code_failure(line: Line, code: str, message: str) -> RenderError:
+    return RenderError(f"{line.place}:\n    {code.strip()}\n{message}")
 
 
 def quarto_failure(log: str) -> str:
     """Quarto's own error, without the settings that it echoes or its stack trace."""
     log = _ANSI.sub("", log)
-    if "--output-dir flag can only be used" in log:
-        return "Its Quarto project leaves it out. Add it to the `render` list in _quarto.yml."
     error = _ERROR.search(log)
     return (error[0] if error else log).strip().removeprefix("ERROR:").strip()
 

@@ -1,27 +1,31 @@
 """Rendering a manuscript and its supplement.
 
-Nothing reaches _output until every file is finished, and no result is reused by the next render.
+Their code runs once, in one kernel that works in the project. Quarto then sets the results in every
+format at once, in a private folder. Nothing reaches _output until every file is finished, and no
+result is reused by the next render.
 """
 
-import re
 import shutil
 from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from glob import escape
-from itertools import chain
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
+from glmreport.environment import usable_cores
 from glmreport.errors import RenderError, unknown
-from glmreport.manuscript.cells import project_root
-from glmreport.manuscript.job import FORMATS, Format, Job
-from glmreport.manuscript.project import install
-from glmreport.manuscript.quarto import EXTENSION, find_quarto
+from glmreport.manuscript.cells import Cell, read_body
+from glmreport.manuscript.extension import edit_warnings
+from glmreport.manuscript.job import FORMATS, Job, Made, texts_of
+from glmreport.manuscript.mirror import Mirror
+from glmreport.manuscript.notebook import start_kernel
+from glmreport.manuscript.publish import Origin, publish
+from glmreport.manuscript.quarto import Quarto, find_quarto
+from glmreport.manuscript.scripts import run_scripts
+from glmreport.manuscript.settings import folders_above, read_settings
+from glmreport.manuscript.workspace import workspace
 
-# What Quarto leaves beside a document, after its stem, when it fails or keeps the LaTeX source.
-_LEFTOVERS = ("_files", ".quarto_ipynb*", ".typ", ".tex", ".aux")
+_ESTIMATES = "estimates"
 
 
 @dataclass(frozen=True)
@@ -36,34 +40,56 @@ def render(path: Path, formats: Iterable[str] = ("docx", "pdf", "html")) -> Rend
     """Render a folder's manuscript.qmd and supplement.qmd, or one .qmd file, into _output."""
     wanted = _in_order(formats)
     documents = _documents(path.resolve())
+    quarto, output = find_quarto(), documents[0].parent / "_output"
+    with workspace(output) as private:
+        finished = private / "finished"
+        finished.mkdir()
+        run_scripts(quarto, "pre-render", documents, finished)
+        files, warnings = _make(quarto, documents, wanted, private, finished)
+        run_scripts(quarto, "post-render", documents, finished)
+        extra = Origin(documents[0].name, "post-render")
+        files = {f: files.get(f, extra) for f in sorted(finished.rglob("*")) if f.is_file()}
+        warnings += edit_warnings(folders_above(documents[0]))
+        renewed = [Origin(d.name, kind) for d in documents for kind in (*wanted, _ESTIMATES)]
+        warnings += publish(finished, files, renewed, output)
+    return Rendered([output / f.relative_to(finished) for f in files], [*dict.fromkeys(warnings)])
+
+
+def _make(
+    quarto: Quarto, documents: list[Path], formats: list[str], private: Path, finished: Path
+) -> tuple[dict[Path, Origin], list[str]]:
+    """Fill `finished`. Quarto sets the manuscript while the supplement's code runs."""
     folder = documents[0].parent
-    quarto = find_quarto()
-    root = project_root(folder)
-    if not any((place / EXTENSION).is_dir() for place in (folder, root)):
-        install(root)
+    files: dict[Path, Origin] = {}
+    calls: dict[Origin, Future[Made]] = {}
+    warnings = [warning for document in documents for warning in _other_kernel(document)]
+    with ThreadPoolExecutor(usable_cores() + 1) as pool, ExitStack() as running:
+        kernel = None
+        for document in documents:
+            notebook = None
+            if _has_code(document):
+                kernel = kernel or running.enter_context(start_kernel(private, folder))
+                with _collecting_estimates(folder, private, finished) as estimates:
+                    notebook = kernel.run(document, FORMATS[formats[0]].target)
+                files |= dict.fromkeys(estimates, Origin(document.name, _ESTIMATES))
+            mirror = Mirror.of(document, texts_of(document, notebook))
+            job = Job(quarto, document, notebook, mirror, finished)
+            for name in formats:
+                home = private / str(len(calls))
+                calls[Origin(document.name, name)] = pool.submit(job.run, FORMATS[name], home)
+        warnings += kernel.warnings if kernel else []
+    for origin, call in calls.items():
+        files |= dict.fromkeys(call.result().files, origin)
+        warnings += call.result().warnings
+    return files, warnings
 
-    estimates_before = _estimates(folder)
-    # The underscore keeps the folder out of the project's own list of inputs.
-    with TemporaryDirectory(prefix="_render-", dir=folder) as scratch, _tidying(documents):
-        finished = Path(scratch, "finished")
-        homes = [Path(scratch, document.name) for document in documents]
-        jobs = [
-            Job(quarto, document, finished, home, after)
-            for document, home, after in zip(documents, homes, [None, *homes], strict=False)
-        ]
-        with ThreadPoolExecutor(len(jobs) if _lists_its_inputs(root) else 1) as pool:
-            warnings = list(chain.from_iterable(pool.map(lambda job: job.run(wanted), jobs)))
-        files = _deliver(finished, folder / "_output")
-    files += _deliver_estimates(folder, estimates_before)
-    return Rendered(files, list(dict.fromkeys(warnings)))
 
-
-def _in_order(formats: Iterable[str]) -> list[Format]:
+def _in_order(formats: Iterable[str]) -> list[str]:
     wanted = list(formats)
     for name in wanted or [""]:
         if name not in FORMATS:
             raise unknown("format", name, FORMATS)
-    return [format for name, format in FORMATS.items() if name in wanted]
+    return [name for name in FORMATS if name in wanted]
 
 
 def _documents(path: Path) -> list[Path]:
@@ -78,50 +104,32 @@ def _documents(path: Path) -> list[Path]:
     return [manuscript, supplement] if supplement.is_file() else [manuscript]
 
 
-def _lists_its_inputs(root: Path) -> bool:
-    """If not, Quarto searches the project for them, and two calls at once can trip each other."""
-    settings = root / "_quarto.yml"
-    return settings.exists() and re.search(rb"(?m)^\s+render:", settings.read_bytes()) is not None
+def _has_code(document: Path) -> bool:
+    return any(isinstance(part, Cell) or part.expressions for part in read_body(document))
+
+
+def _other_kernel(document: Path) -> list[str]:
+    name = read_settings(document).get("jupyter")
+    if isinstance(name, dict):
+        name = name.get("kernel") or name.get("kernelspec", {}).get("name")
+    message = (
+        f"{document.name} asks for the Jupyter kernel {name!r}, but its code ran in the Python "
+        "that glmreport is installed in."
+    )
+    return [] if name in (None, "python3", "python") else [message]
 
 
 @contextmanager
-def _tidying(documents: list[Path]) -> Iterator[None]:
-    def leftovers() -> set[Path]:
-        patterns = [escape(file.stem) + ending for file in documents for ending in _LEFTOVERS]
-        return {path for pattern in patterns for path in documents[0].parent.glob(pattern)}
+def _collecting_estimates(folder: Path, private: Path, finished: Path) -> Iterator[list[Path]]:
+    """Gather the CSV files that `supplement`, or the author's code, writes to estimates/."""
 
-    before = leftovers()
-    try:
-        yield
-    finally:
-        _remove(leftovers() - before)
+    def times() -> dict[Path, int]:
+        found = (file for up in (folder, private) for file in up.glob(f"{_ESTIMATES}/*.csv"))
+        return {file: file.stat().st_mtime_ns for file in found}
 
-
-def _deliver(finished: Path, output: Path) -> list[Path]:
-    files = {file: output / file.relative_to(finished) for file in sorted(finished.rglob("*.*"))}
-    for target in files.values():
-        target.parent.mkdir(parents=True, exist_ok=True)
-    return [file.replace(target) for file, target in files.items()]
-
-
-def _estimates(folder: Path) -> dict[Path, int]:
-    return {file: file.stat().st_mtime_ns for file in sorted(folder.glob("estimates/*.csv"))}
-
-
-def _deliver_estimates(folder: Path, before: dict[Path, int]) -> list[Path]:
-    """Copy only what this render wrote, so that a model since removed leaves no file behind."""
-    written = [file for file, time in _estimates(folder).items() if before.get(file) != time]
-    if not written:
-        return []
-    output = folder / "_output" / "estimates"
-    _remove(output.glob("*.csv"))
-    output.mkdir(exist_ok=True)
-    return [shutil.copyfile(file, output / file.name) for file in written]
-
-
-def _remove(paths: Iterable[Path]) -> None:
-    for path in list(paths):
-        if path.is_dir():
-            shutil.rmtree(path)
-        else:
-            path.unlink()
+    before = times()
+    copies: list[Path] = []
+    yield copies
+    for file in (file for file, time in times().items() if before.get(file) != time):
+        (finished / _ESTIMATES).mkdir(exist_ok=True)
+        copies.append(shutil.copyfile(file, finished / _ESTIMATES / file.name))

@@ -71,7 +71,4 @@ def results_section(
     to_table = refer(table, len(terms) + 1)
     to_terms = refer(terms[0], 1) if terms else ""
     prose = paragraphs(view, to_terms, f"{refer(figure, 1)} and {to_table}", to_table, coefficients)
-    view.model.memo.setdefault("views", {})[repr((focal, by, at, covariates, outcome, group))] = (
-        view
-    )
     return Section([*map(Text, prose), *terms, figure, table])

@@ -1,6 +1,7 @@
 """The body of a reproducible supplement, and the estimates as CSV files."""
 
 import hashlib
+import os
 import platform
 from importlib.metadata import version
 from pathlib import Path
@@ -11,13 +12,13 @@ import pandas as pd
 from glmreport.apa.section import Block, Float, Heading, Section
 from glmreport.apa.table import ApaTable, Column, build_table
 from glmreport.apa.text import Text
-from glmreport.errors import SpecificationError
+from glmreport.environment import PRIVATE_FOLDER
 from glmreport.figures.fit import fit_plot
 from glmreport.fitting.model import Model
 from glmreport.fitting.wrap import as_model
+from glmreport.manuscript.coverage import models_to_cover, reported_views
 from glmreport.manuscript.estimates import write_estimates
 from glmreport.manuscript.sections import new_label, refer
-from glmreport.quantities.scenario import Scenario
 from glmreport.quantities.view import View
 from glmreport.tables.coefficients import coef_table
 from glmreport.tables.diagnostics import diagnostics_table
@@ -40,14 +41,17 @@ _PACKAGES = (
 def supplement(*models: Any, folder: str | Path | None = "estimates") -> Section:
     """Full coefficients, checks, estimates under other methods, and what reproduces them.
 
-    It follows the results sections that were made from each model, or else its first predictor.
+    After `rerun`, it covers every model that the manuscript shows. Its estimates are those of each
+    variable that a display reports, or else of the model's first predictor.
 
     Parameters
     ----------
     *models
-        Each a `Model` or a statsmodels result.
+        Each a `Model` or a statsmodels result. After `rerun`, only models that the manuscript
+        does not show need naming.
     folder
-        Where the estimates are written as CSV files; ``None`` writes none.
+        Where the estimates are written as CSV files; ``None`` writes none. `glmreport render`
+        puts the default folder in _output.
 
     Examples
     --------
@@ -56,30 +60,30 @@ def supplement(*models: Any, folder: str | Path | None = "estimates") -> Section
     >>> str(supplement(model, folder=None)).splitlines()[0]
     'Poisson Regression of the Number of y'
     """
-    if not models:
-        raise SpecificationError("supplement needs at least one model.")
-    fitted, blocks = [as_model(model) for model in models], []
+    numbered = models_to_cover([as_model(model) for model in models])
+    titles = [title_case(f"{model_name(m)} of {modeled(m)}") for m in numbered.values()]
+    if folder == "estimates" and PRIVATE_FOLDER in os.environ:
+        folder = Path(os.environ[PRIVATE_FOLDER], folder)
+    blocks: list[Block] = []
     tables = 0
-    for number, model in enumerate(fitted, 1):
-        views = _views(model)
+    for figure, ((number, model), title) in enumerate(
+        zip(numbered.items(), titles, strict=True), 1
+    ):
+        views = reported_views(model)
         files = (
             [] if folder is None else write_estimates(Path(folder), f"model-{number}", model, views)
         )
-        blocks += _about(model, views, files, tables, number)
+        heading = Heading(
+            1, f"Model {number}: {title}" if len(set(titles)) < len(titles) else title
+        )
+        blocks += [heading, *_about(model, views, files, tables, figure)]
         tables += 2 + len(views)
     software = Float(_software(), f"tbl-{new_label(None)}")
     listed = Text(f"{refer(software, tables + 1)} lists the software that made these results.")
-    provenance = dict.fromkeys(text for model in fitted for text in _checksums(model))
+    provenance = dict.fromkeys(text for model in numbered.values() for text in _checksums(model))
     return Section(
         [*blocks, Heading(1, "Data and Software"), *map(Text, provenance), listed, software]
     )
-
-
-def _views(model: Model) -> list[View]:
-    made = list(model.memo.get("views", {}).values())
-    return made or [
-        View.of(Scenario.of(model, "typical"), name, None, None) for name in model.predictors[:1]
-    ]
 
 
 def _about(
@@ -101,15 +105,7 @@ def _about(
         else "",
         f"The unrounded estimates are in {series(files)}." if files else "",
     )
-    title = title_case(f"{model_name(model)} of {modeled(model)}")
-    return [
-        Heading(1, title),
-        Text(guide),
-        terms,
-        checks,
-        fit,
-        *others,
-    ]
+    return [Text(guide), terms, checks, fit, *others]
 
 
 def _checksums(model: Model) -> list[str]:

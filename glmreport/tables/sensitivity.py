@@ -6,6 +6,7 @@ from itertools import product
 
 from glmreport.apa import numbers
 from glmreport.apa.table import ApaTable, Column, build_table
+from glmreport.apa.text import superscript
 from glmreport.errors import GlmReportError, GlmReportWarning
 from glmreport.fitting.wrap import wrap
 from glmreport.quantities.view import View
@@ -17,6 +18,7 @@ from glmreport.wording.quantity import category_name
 from glmreport.wording.values import condition
 
 _HEADINGS = {"bootstrap": "Bootstrap", "simulation": "Simulation", "delta": "Delta method"}
+_IMPOSSIBLE = f"{notes.IMPOSSIBLE} The model predicts a value that is not possible."
 
 
 def _alternatives(view: View) -> dict[str, View]:
@@ -45,15 +47,26 @@ def _alternatives(view: View) -> dict[str, View]:
     return found
 
 
+def _marks(unobserved: bool, impossible: bool) -> str:
+    marks = {notes.OUTSIDE: unobserved, notes.IMPOSSIBLE: impossible}
+    return superscript(",").join(mark for mark, applies in marks.items() if applies)
+
+
 def sensitivity_table(view: View) -> ApaTable:
     model, printer = view.model, Printer.for_predictions(view.scenario, view.table)
     cells = list(
         product(range(len(view.groups)), range(len(view.categories)), range(len(view.points)))
     )
-    columns, explained = [], []
+    columns, explained, impossible = [], [], False
     for heading, other in _alternatives(view).items():
         same = other.scenario.covariates == view.scenario.covariates
-        values = [printer.cell(other.table[g, point, c]) for g, c, point in cells]
+        beyond = other.impossible
+        impossible |= bool(beyond.any())
+        values = [
+            printer.cell(other.table[g, point, c])
+            + _marks(view.unobserved[g, point], beyond[g, point, c])
+            for g, c, point in cells
+        ]
         columns.append(Column(heading.lower().replace(" ", "_"), heading, values))
         held = notes.covariates(other.scenario, other.held, other.fixed)
         detail = f"intervals are {notes.method(other.model)}" if same else f"estimates {held}"
@@ -80,6 +93,10 @@ def sensitivity_table(view: View) -> ApaTable:
         [stubs[point] for *_, point in cells],
         columns,
         title=f"{notes.view_title(view)} {title_case('under other methods')}",
-        notes=[note, *outside_note(view)],
+        notes=[
+            note,
+            *outside_note(view, bool(view.unobserved.any())),
+            *([_IMPOSSIBLE] if impossible else []),
+        ],
         groups=[heading_of(group, category) for group, category, _ in cells],
     )

@@ -15,6 +15,23 @@ needs_poppler = pytest.mark.skipif(
 needs_latex = pytest.mark.skipif(not shutil.which("xelatex"), reason="needs XeLaTeX")
 
 
+def write(folder, body, header="title: A Paper"):
+    (folder / "manuscript.qmd").write_text(f"---\n{header}\n---\n\n{body}\n", encoding="utf-8")
+    return folder
+
+
+def cell(*lines):
+    return "\n".join(["```{python}", *lines, "```\n\n"])
+
+
+def snapshot(folder: Path) -> dict[str, bytes | None]:
+    """Every file and folder within, hidden ones too, with each file's contents."""
+    return {
+        path.relative_to(folder).as_posix(): path.read_bytes() if path.is_file() else None
+        for path in folder.rglob("*")
+    }
+
+
 def run(*command: str | Path, **options: object) -> str:
     done = subprocess.run(command, capture_output=True, text=True, check=False, **options)
     assert done.returncode == 0, done.stdout + done.stderr

@@ -26,7 +26,7 @@ def test_the_example_is_valid_and_renders_the_same_twice(tmp_path, capsys):
     assert main(["install", str(folder)]) == main(["render", str(folder)]) == 0
     assert not capsys.readouterr().err
     output = folder / "_output"
-    first = {path.name: text_of(path) for path in output.glob("*.*")}
+    first = {path.name: text_of(path) for path in output.glob("[ms]*.*")}
     assert len(first) == 6
     for name in ("manuscript.docx", "supplement.docx"):
         assert OpenXmlValidator().validate(output / name).errors == []

@@ -5,22 +5,14 @@ import pytest
 from glmreport.errors import GlmReportError, RenderError
 from glmreport.manuscript import quarto
 from glmreport.manuscript.render import render
-from tests.manuscript.documents import text_of, word_part
-
-
-def write(folder, body, header="title: A Paper"):
-    (folder / "manuscript.qmd").write_text(f"---\n{header}\n---\n\n{body}\n", encoding="utf-8")
-    return folder
-
-
-def cell(*lines):
-    return "\n".join(["```{python}", *lines, "```\n\n"])
+from tests.manuscript.documents import cell, snapshot, text_of, word_part, write
 
 
 def failure(folder):
+    before = snapshot(folder)
     with pytest.raises(RenderError) as raised:
         render(folder, ["docx"])
-    assert not [*folder.glob("_render*"), *folder.glob("*.quarto_ipynb*")]
+    assert snapshot(folder) == before
     return str(raised.value)
 
 
@@ -85,7 +77,7 @@ def test_failing_code_gives_its_message_and_place(tmp_path, body, place, message
 def test_a_bad_option_is_named(tmp_path, header, message):
     reported = failure(write(tmp_path, "Text [@zou2004].", header))
     assert message in reported
-    assert not any(noise in reported.lower() for noise in ("stack trace", "_render-", "main.lua"))
+    assert not any(noise in reported.lower() for noise in ("stack trace", "glmreport-", "main.lua"))
 
 
 @pytest.mark.render
@@ -122,20 +114,6 @@ def test_an_enclosing_project_gives_its_options_but_no_frozen_results(tmp_path):
             assert f"Got {number}." in text_of(file)
             assert "Hidden Name" not in text_of(file)
         assert len(list(folder.glob("run-*"))) == runs
-
-
-@pytest.mark.render
-def test_a_document_that_its_project_leaves_out(tmp_path):
-    (tmp_path / "_quarto.yml").write_text("project:\n  render: [other.qmd]\n")
-    assert "Add it to the `render` list" in failure(write(tmp_path, "Text."))
-
-
-@pytest.mark.render
-def test_the_supplements_code_waits_for_the_manuscripts(tmp_path):
-    (tmp_path / "_quarto.yml").write_text("project:\n  render: [manuscript.qmd, supplement.qmd]\n")
-    write(tmp_path, cell("import time", "time.sleep(8)", "open('done', 'w').close()"))
-    (tmp_path / "supplement.qmd").write_text(cell("import os", "print(os.path.exists('done'))"))
-    assert text_of(render(tmp_path, ["docx"]).files[1]) == "True"
 
 
 def test_a_folder_without_a_manuscript(tmp_path):

@@ -1,0 +1,108 @@
+"""Which models a supplement covers, and which of their estimates it repeats."""
+
+import os
+import re
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from glmreport.environment import in_quarto
+from glmreport.errors import GlmReportError, SpecificationError
+from glmreport.fitting.model import Model
+from glmreport.manuscript import shown
+from glmreport.manuscript.cells import read_cells
+from glmreport.quantities.grids import checked
+from glmreport.quantities.scenario import Scenario
+from glmreport.quantities.view import View
+
+_MOST_POINTS = 25  # more are the points of a curve, which a table need not repeat
+
+
+def models_to_cover(named: list[Model]) -> dict[int, Model]:
+    """The named models and the others that their paper shows, in its order, by their numbers."""
+    paper = _paper_of(named)
+    if not (named or (paper and paper.models)):
+        raise SpecificationError(
+            "supplement needs at least one model, or `rerun` of a manuscript that shows one."
+        )
+    if paper is None:
+        return dict(enumerate(named, 1))
+    earlier = [model for call in paper.covered for model in call]
+    # An author may give each study a call of its own. Then the last one takes what is left.
+    is_last = not named or len(paper.covered) + 1 >= _calls_in_document()
+    wanted: list[Model] = []
+    for model in paper.models:
+        if model in named or (is_last and not _among(model, [*earlier, *named, *wanted])):
+            wanted.append(model)
+    wanted += [model for model in named if model not in wanted]
+    if set(wanted) == set(named):
+        wanted = named
+    if in_quarto():  # elsewhere, a call is made again when its cell is
+        paper.covered.append(wanted)
+    return dict(enumerate(wanted, len(earlier) + 1))
+
+
+def _paper_of(named: list[Model]) -> shown.Paper | None:
+    for paper in reversed(shown.finished.values()):
+        own = {id(value) for value in (*paper.models, *paper.variables.values())}
+        if in_quarto() or not named or own & set(map(id, named)):
+            return paper
+    return None
+
+
+def _calls_in_document() -> int:
+    if not in_quarto():
+        return 1
+    file = Path(os.environ["QUARTO_DOCUMENT_PATH"], os.environ["QUARTO_DOCUMENT_FILE"])
+    cells = read_cells(shown.running[-1].document if shown.running else file)
+    return sum(len(re.findall(r"(?m)^[^#\n]*\bsupplement\(", cell.code)) for cell in cells)
+
+
+def _among(model: Model, others: list[Model]) -> bool:
+    """Whether it is there, perhaps from another call of `fit` with the same arguments."""
+    return any(
+        (model.formula, model.family.name, model.n, model.settings)
+        == (other.formula, other.family.name, other.n, other.settings)
+        and np.array_equal(model.fitted.params, other.fitted.params)
+        for other in others
+    )
+
+
+def reported_views(model: Model) -> list[View]:
+    """A view for each way in which a variable was reported, or else for the first predictor."""
+    views: dict[str, View] = {}
+    for request in shown.requests.get(model, ()):
+        # A term such as `x:g` is no variable, and a grid of numbers can be too large for a table.
+        with suppress(GlmReportError):
+            _add(views, _view(model, request), request)
+    typical = Scenario.of(model, "typical")
+    return [*views.values()] or [View.of(typical, x, None, None) for x in model.predictors[:1]]
+
+
+def _view(model: Model, request: shown.Request) -> View:
+    at: dict[str, Any] = dict(checked(model.design, request.at))
+    focal = request.focal or max(at, key=lambda name: len(at[name]), default="")
+    if request.values is not None and not isinstance(request.values, str):
+        at[focal] = list(request.values)
+    if len(at.get(focal, ())) > _MOST_POINTS:
+        del at[focal]
+    scenario = Scenario.of(model, request.covariates, request.outcome, request.group)
+    return View.of(scenario, focal, request.by, at)
+
+
+def _add(views: dict[str, View], view: View, request: shown.Request) -> None:
+    """Views that differ only in the focal variable's values make one table."""
+    scenario = request.covariates, request.outcome, request.group
+    key = repr((view.focal, view.groups, view.fixed, scenario))
+    if (first := views.setdefault(key, view)) is view:
+        return
+    points = view.values[view.focal] | first.values[view.focal]
+    order = first.points + [point for point in view.points if point not in first.points]
+    values = {
+        point: points[point] for point in (order if view.variable.discrete else sorted(order))
+    }
+    if values != first.values[view.focal]:
+        views[key] = replace(first, values=first.values | {view.focal: values})

@@ -1,0 +1,56 @@
+"""The extension that a render uses: this package's, under whatever the author edited in theirs."""
+
+import hashlib
+import shutil
+from pathlib import Path
+
+from glmreport.manuscript.quarto import EXTENSION, TEMPLATES
+
+# Each file of each release. A project's copy of one is out of date, and not an author's work.
+_RELEASED = Path(__file__).with_name("released_extensions.txt")
+
+
+def fingerprint(file: Path) -> str:
+    """The same for either kind of line ending, which Git may have changed."""
+    return hashlib.sha256(file.read_bytes().replace(b"\r\n", b"\n")).hexdigest()[:16]
+
+
+def edited_files(folder: Path) -> list[Path]:
+    """The files in a folder's copy of the extension that no version of the package has."""
+    released = set(_RELEASED.read_text(encoding="utf-8").split())
+    edited = []
+    for file in sorted((folder / EXTENSION).rglob("*.*")):
+        ours = TEMPLATES / file.relative_to(folder)
+        if ours.is_file() and fingerprint(file) not in {*released, fingerprint(ours)}:
+            edited.append(file)
+    return edited
+
+
+def copy_extensions(private: dict[Path, Path]) -> None:
+    """Give each folder's private twin its extensions. The first folder is the project's."""
+    for place, (folder, twin) in enumerate(private.items()):
+        if (folder / EXTENSION.parent).is_dir():
+            shutil.copytree(
+                folder / EXTENSION.parent,
+                twin / EXTENSION.parent,
+                copy_function=shutil.copyfile,
+                dirs_exist_ok=True,
+            )
+        if place == 0 or (folder / EXTENSION).is_dir():
+            shutil.copytree(
+                TEMPLATES / EXTENSION,
+                twin / EXTENSION,
+                copy_function=shutil.copyfile,
+                dirs_exist_ok=True,
+            )
+            for file in edited_files(folder):
+                shutil.copyfile(file, twin / file.relative_to(folder))
+
+
+def edit_warnings(folders: list[Path]) -> list[str]:
+    names = [file.relative_to(folders[0]).as_posix() for up in folders for file in edited_files(up)]
+    message = (
+        f"Your own version of {', '.join(names)} was used, in place of this package's. To go back "
+        "to the package's, run `glmreport install`."
+    )
+    return [message] if names else []

@@ -1,0 +1,123 @@
+"""A private copy of as much of a project as Quarto needs to set one document.
+
+The code has run by now, so its data are not needed. What is needed is named somewhere: an image in
+the text or in a cell's output, a bibliography in the YAML, a font in a style sheet.
+"""
+
+import os
+import re
+import shutil
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from mimetypes import guess_type
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
+
+import yaml
+
+from glmreport.manuscript.cells import read_lines, split_header
+from glmreport.manuscript.extension import copy_extensions
+from glmreport.manuscript.settings import folders_above, listed, read_settings
+
+# Whatever could be a file's name. A wrong guess costs only a look at the disk.
+_NAMES = [
+    re.compile(pattern, re.MULTILINE)
+    for pattern in (
+        r"""[^\s"'`<>()\[\]{},=#?]+\.\w+""",
+        r"""\(\s*((?:[^()\n]|\([^()\n]*\))+?)(?:\s+["'].*?["'])?\s*\)""",
+        r'"(?=([^"\n]+)")',
+        r"'(?=([^'\n]+)')",
+        r"[<{\[,](?=\s*([^<>{}\[\],\n]+?)\s*[>}\],])",
+        r"(?:^\s*-|:) +(?=(.+?)\s*(?: #.*)?$)",
+    )
+]
+_LONGEST_NAME = 250
+_OMITTED_SUFFIXES = ("", ".png", ".pdf", ".tex", ".sty", ".cls", ".lua")
+_NAME_OTHERS = (".yml", ".yaml", ".tex", ".sty", ".typ", ".css", ".scss", ".html", ".lua", ".svg")
+_FOUND_BY_QUARTO = ("_*.yml", "_*.yaml", "_*.local", "_environment*")
+_LARGEST_DATA = 20_000_000  # bytes; a larger file is a link's target, unless it is one of these:
+_ANY_SIZE = (".pdf", ".eps", ".bib", ".json", ".docx", ".ttf", ".ttc", ".otf", ".ipynb")
+
+
+@dataclass(frozen=True)
+class Mirror:
+    document: Path
+    files: frozenset[Path]
+
+    @staticmethod
+    def of(document: Path, texts: Iterable[str]) -> "Mirror":
+        """The files that Quarto finds by itself, those that `texts` name, and those they name."""
+        folders = folders_above(document)
+        files: set[Path] = set()
+        waiting = [file for up in folders for name in _FOUND_BY_QUARTO for file in up.glob(name)]
+        for fonts in listed(read_settings(document).get("font-paths")):
+            waiting += [file for up in folders for file in (up / fonts.lstrip("/")).rglob("*")]
+        waiting += _named("\n".join(texts), folders)
+        while waiting:
+            file = Path(os.path.normpath(waiting.pop()))
+            if file not in files and _is_needed(file):
+                files.add(file)
+                if file.suffix in _NAME_OTHERS:
+                    text = file.read_text(encoding="utf-8", errors="replace")
+                    waiting += _named(text, [*folders, file.parent])
+                elif file.suffix == ".qmd":  # a supplement takes its manuscript's bibliography
+                    header = split_header(read_lines(file))[0]
+                    waiting += _named("\n".join(line.text for line in header), folders)
+        return Mirror(document, frozenset(files))
+
+    def copy(self, home: Path, source: str) -> Path:
+        """Make the copy within `home`, as a project of the one file `source`; gives that file."""
+        folders = folders_above(self.document)
+        top = Path(os.path.commonpath([folders[0], *self.files]))
+
+        def private(path: Path) -> Path:
+            return home / path.relative_to(top)
+
+        private(self.document.parent).mkdir(parents=True)
+        for file in self.files:
+            private(file).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(file, private(file))
+        copy_extensions({folder: private(folder) for folder in folders})
+        root, target = private(folders[0]), private(self.document.with_name(source))
+        for settings in root.glob("_quarto*"):
+            _replace_project(settings, {})
+        # Quarto reads each entry as a pattern, which a name's own brackets would upset.
+        pattern = re.sub(r"[^\w./ -]", "?", target.relative_to(root).as_posix())
+        _replace_project(root / "_quarto.yml", {"type": "default", "render": [f"/{pattern}"]})
+        return target
+
+
+def _named(text: str, folders: list[Path]) -> Iterator[Path]:
+    found = {name for pattern in _NAMES for name in pattern.findall(_without_blobs(text))}
+    for name in found | {unquote(name).replace("\\", "") for name in found}:
+        for folder in folders:
+            for suffix in _OMITTED_SUFFIXES[: 1 if "." in name[-5:] else None]:
+                # As in Quarto, a path that starts with a slash starts at the project.
+                path = os.path.join(folder, name.lstrip("/") + suffix)
+                if not os.path.splitdrive(name)[0] and os.path.isfile(path):
+                    yield Path(path)
+
+
+def _without_blobs(text: str) -> str:
+    return re.sub(rf"[\w+/=]{{{_LONGEST_NAME},}}", "", text)
+
+
+def _is_needed(file: Path) -> bool:
+    if not file.is_file():
+        return False
+    is_image = (guess_type(file)[0] or "").startswith("image/")
+    return is_image or file.suffix in _ANY_SIZE or file.stat().st_size <= _LARGEST_DATA
+
+
+def _replace_project(file: Path, project: dict[str, object]) -> None:
+    """Set the `project` key, whose scripts and output folder are for the real project."""
+    # As nodes, since PyYAML would read the other values by older rules than Quarto's.
+    text = file.read_text(encoding="utf-8-sig") if file.exists() else ""
+    settings = yaml.compose(text, yaml.BaseLoader)
+    kept = [pair for pair in settings.value if pair[0].value != "project"] if settings else []
+    own: Any = yaml.compose(yaml.safe_dump({"project": project}), yaml.BaseLoader)
+    own.value = kept + own.value * bool(project)
+    file.write_text(
+        yaml.serialize(own, Dumper=yaml.BaseDumper, allow_unicode=True), encoding="utf-8"
+    )

@@ -1,0 +1,174 @@
+"""Running documents in one kernel, each into a notebook that Quarto sets without running it."""
+
+import json
+import os
+import subprocess
+import sysconfig
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from jupyter_client.kernelspec import KernelSpecManager
+from jupyter_client.manager import AsyncKernelManager
+from jupyter_core.utils import run_sync
+from nbclient import NotebookClient
+from nbclient.exceptions import DeadKernelError
+from nbformat import NotebookNode, from_dict, v4
+
+from glmreport.environment import PRIVATE_FOLDER
+from glmreport.errors import RenderError
+from glmreport.manuscript.cells import (
+    Cell,
+    Line,
+    Prose,
+    project_root,
+    read_body,
+    read_lines,
+    split_header,
+)
+from glmreport.manuscript.problems import code_failure
+from glmreport.manuscript.settings import execute_options
+
+_EXTENSION = "glmreport.manuscript.kernel"
+_SPECIFICATION = {"name": "python3", "display_name": "Python 3", "language": "python"}
+
+
+@contextmanager
+def start_kernel(private: Path, folder: Path) -> Iterator["Kernel"]:
+    """A kernel of this Python, working in `folder`. It ends by itself if this process is killed."""
+    manager = AsyncKernelManager(
+        kernel_spec_manager=KernelSpecManager(kernel_dirs=[]),
+        connection_file=str(private / "kernel.json"),
+    )
+    client = NotebookClient(v4.new_notebook(), manager, allow_errors=True, record_timing=False)
+    client.extra_arguments = [f"--IPKernelApp.extra_extensions={_EXTENSION}"]
+    own = {
+        PRIVATE_FOLDER: str(private),
+        "MPLBACKEND": "module://matplotlib_inline.backend_inline",
+        # As if this environment were activated, for a cell that runs a command.
+        "PATH": os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", "")]),
+    }
+    (private / "journal").touch()
+    client.start_new_kernel(
+        cwd=str(folder), env=os.environ | own, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    )
+    try:
+        client.start_new_kernel_client()
+        yield Kernel(client, private)
+    finally:
+        if client.kc:
+            client.kc.stop_channels()
+        if manager.has_kernel:
+            # An orderly end closes the files that the code left open.
+            run_sync(manager.shutdown_kernel)()
+
+
+@dataclass(frozen=True)
+class Kernel:
+    client: NotebookClient
+    private: Path
+
+    def run(self, document: Path, target: str) -> NotebookNode:
+        """The document as a notebook, with its outputs and the values of its inline expressions."""
+        options = execute_options(document, target)
+        body = [part for part in read_body(document, options) if part.lines]
+        header = "\n".join(line.text for line in split_header(read_lines(document))[0])
+        cells = [_new_cell(part) for part in body]
+        self.client.nb = notebook = v4.new_notebook(
+            cells=[*cells], metadata={"kernelspec": _SPECIFICATION}
+        )
+        self.client.reset_execution_trackers()
+        self._call("begin", str(document), self._variables(document, notebook, options), options)
+        for index, part in enumerate(body):
+            if isinstance(part, Prose):
+                values = [self._evaluate(line, code) for line, code in part.expressions]
+                cells[index].metadata["user_expressions"] = from_dict(values)
+            elif part.runs:
+                self._execute(part, index, project_root(document.parent))
+        self._call("end")
+        self.client.set_widgets_metadata()
+        if header:
+            notebook.cells.insert(0, v4.new_raw_cell(header))
+        for number, cell in enumerate(notebook.cells, 1):
+            cell.id = f"cell-{number}"  # HTML prints it, and it would differ in each render
+        return notebook
+
+    @property
+    def warnings(self) -> list[str]:
+        return [entry["warning"] for entry in self._journal() if "warning" in entry]
+
+    def _variables(
+        self, document: Path, notebook: NotebookNode, options: dict[str, Any]
+    ) -> dict[str, str]:
+        """What Quarto tells a kernel. Tables and figures read their cells' options from these."""
+        source, information = self.private / f"{document.stem}.ipynb", self.private / "execute.json"
+        source.write_text(json.dumps(notebook), encoding="utf-8")
+        information.write_text(json.dumps({"format": {"execute": options}}), encoding="utf-8")
+        return {
+            "QUARTO_PROJECT_DIR": str(project_root(document.parent)),
+            "QUARTO_PROJECT_ROOT": str(project_root(document.parent)),
+            "QUARTO_DOCUMENT_PATH": str(document.parent),
+            "QUARTO_DOCUMENT_FILE": str(source),
+            "QUARTO_EXECUTE_INFO": str(information),
+            **{
+                f"QUARTO_FIG_{name.upper()}": str(options[f"fig-{name}"])
+                for name in ("width", "height", "dpi", "format")
+            },
+        }
+
+    def _execute(self, part: Cell, index: int, root: Path) -> None:
+        cell = self.client.nb.cells[index]
+        source, cell.source = cell.source, part.code  # a cell magic has to be on the first line
+        with self._reporting(part.lines, part.may_fail):
+            self.client.execute_cell(cell, index)
+        cell.source = source
+        for output in cell.outputs:
+            if "traceback" in output:  # its frames give the paths of this machine
+                output.traceback = []
+                output.evalue = output.evalue.replace(f"{root}{os.sep}", "")
+
+    def _evaluate(self, line: Line, expression: str) -> dict[str, Any]:
+        with self._reporting([line], code=expression):
+            reply = self._request("", user_expressions={"value": expression})
+        return {"expression": expression, "result": reply["user_expressions"]["value"]}
+
+    def _call(self, function: str, *arguments: object) -> None:
+        code = f"__import__('importlib').import_module({_EXTENSION!r}).{function}(*{arguments!r})"
+        if (reply := self._request(code, silent=True))["status"] != "ok":
+            raise RenderError(f"Python could not be set up: {reply['ename']}: {reply['evalue']}")
+
+    def _request(self, code: str, **options: Any) -> dict[str, Any]:
+        assert self.client.kc
+        sent = self.client.kc.execute(code, store_history=False, stop_on_error=False, **options)
+        reply: Any = self.client.wait_for_reply(sent)
+        return reply["content"]
+
+    @contextmanager
+    def _reporting(
+        self, lines: tuple[Line, ...] | list[Line], may_fail: bool = False, code: str = ""
+    ) -> Iterator[None]:
+        """Turn a failure of the code in these lines into an error that gives its place."""
+        before = len(self._journal())
+        try:
+            yield
+        except DeadKernelError:
+            message = "Python stopped while it ran this code. It may have run out of memory."
+            raise code_failure(lines[0], code or lines[0].text, message) from None
+        errors = [entry for entry in self._journal()[before:] if "error" in entry]
+        if errors and not may_fail:
+            line = lines[min(errors[-1]["line"], len(lines)) - 1]
+            raise code_failure(line, code or line.text, errors[-1]["error"])
+
+    def _journal(self) -> list[dict[str, Any]]:
+        text = (self.private / "journal").read_text(encoding="utf-8")
+        return [json.loads(line) for line in text.splitlines()]
+
+
+def _new_cell(part: Cell | Prose) -> NotebookNode:
+    if isinstance(part, Prose):
+        return v4.new_markdown_cell(part.text.strip("\n"))
+    options = [line.text.removeprefix(part.indent) for line in part.option_lines]
+    metadata = {"md-indent": part.indent} if part.indent else {}
+    return v4.new_code_cell("\n".join([*options, part.code]), metadata=metadata)

@@ -1,0 +1,105 @@
+"""Putting a render's files into _output, without the loss of any file that it did not make.
+
+A hidden record there says which files renders wrote, and what each held. Any other file, and any
+that has changed since, is the author's.
+"""
+
+import json
+from collections.abc import Collection
+from dataclasses import asdict, dataclass
+from datetime import datetime
+from itertools import count
+from pathlib import Path
+
+from glmreport.errors import RenderError
+from glmreport.manuscript.transaction import change, digest
+
+RECORD = ".glmreport.json"
+
+
+@dataclass(frozen=True)
+class Origin:
+    """The document that a file came from, and its format or else "estimates"."""
+
+    document: str
+    kind: str
+
+
+def publish(
+    finished: Path, files: dict[Path, Origin], renewed: Collection[Origin], output: Path
+) -> list[str]:
+    """Publish `files`, drop what `renewed` made before but not now, and return the warnings."""
+    try:
+        return _publish(finished, files, renewed, output)
+    except PermissionError as error:
+        name = Path(error.filename2 or error.filename or output).name
+        raise RenderError(
+            f"{name} could not be replaced, so nothing in {output.name} was changed. Close it in "
+            "Word or any other program that has it open, check that you may write to the folder, "
+            "and render again."
+        ) from error
+
+
+def _publish(
+    finished: Path, files: dict[Path, Origin], renewed: Collection[Origin], output: Path
+) -> list[str]:
+    record = _read_record(output)
+    made = {file.relative_to(finished).as_posix(): file for file in files}
+    stale = [
+        name
+        for name, (origin, _) in record.items()
+        if name not in made
+        and (origin in renewed or not (output.parent / origin.document).exists())
+    ]
+    now = {name: digest(output / name) for name in (*made, *stale)}
+    ours = {name for name in now if name in record and now[name] == record[name][1]}
+    in_the_way = [n for n in made if n not in ours and now[n] not in (None, digest(made[n]))]
+    kept = _folder_for_kept(output)
+    warnings = [
+        f"{output.name}/{name} was edited after it was rendered. Your version is kept as "
+        f"{output.name}/{kept}/{name}."
+        for name in in_the_way
+        if name in record
+    ]
+    if unknown := [name for name in in_the_way if name not in record]:
+        warnings.append(
+            f"There is no record that glmreport wrote {', '.join(unknown)} in {output.name}. In "
+            f"case they hold work of yours, they are kept in {output.name}/{kept}."
+        )
+    warnings += [
+        f"{output.name}/{name} is no longer made, but it was edited, so it is left where it is."
+        for name in stale
+        if now[name] and name not in ours
+    ]
+
+    record = {name: entry for name, entry in record.items() if name not in stale}
+    record |= {name: (files[file], digest(file)) for name, file in made.items()}
+    entries = {name: asdict(origin) | {"sha256": sha} for name, (origin, sha) in record.items()}
+    (finished / RECORD).write_text(json.dumps(entries, indent=1, sort_keys=True), encoding="utf-8")
+    change(
+        output,
+        {
+            **{f"{kept}/{name}": output / name for name in in_the_way},
+            **made,
+            **{name: None for name in stale if name in ours},
+            RECORD: finished / RECORD,
+        },
+    )
+    return warnings
+
+
+def _read_record(output: Path) -> dict[str, tuple[Origin, str | None]]:
+    try:
+        entries = json.loads((output / RECORD).read_text(encoding="utf-8"))
+        return {
+            name: (Origin(entry["document"], entry["kind"]), entry["sha256"])
+            for name, entry in entries.items()
+            if (output / name).resolve().is_relative_to(output.resolve())
+        }
+    except (FileNotFoundError, ValueError, KeyError, TypeError, AttributeError):
+        return {}  # then every file counts as the author's, which is safe
+
+
+def _folder_for_kept(output: Path) -> str:
+    names = (f"kept/{datetime.now():%Y-%m-%d}-{number}" for number in count(1))
+    return next(name for name in names if not (output / name).exists())

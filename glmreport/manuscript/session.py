@@ -1,0 +1,51 @@
+"""What a Quarto kernel needs so that its documents print numbers plainly, and agree."""
+
+import random
+from typing import Any
+
+import numpy as np
+from IPython.core.getipython import get_ipython
+
+_SEED = 20_220_101
+
+
+def prepare() -> None:
+    """Set up a kernel that Quarto itself started, and that may be kept for later documents."""
+    if (shell := get_ipython()) is None:
+        return
+
+    def between_documents(result: Any) -> None:
+        if not result.info.store_history and "%reset" in result.info.raw_cell:  # Quarto's own cell
+            restart_randomness()
+
+    print_plain_numbers(shell)
+    shell.events.register("post_run_cell", between_documents)
+    # NumPy's generator is in this state until it is seeded or used. The author's seed must stand.
+    _, key, position, *_ = np.random.get_state()
+    if (key[0], position) == (2**31, 623):
+        np.random.seed(_SEED)
+    _restart_entropy()
+
+
+def restart_randomness() -> None:
+    """Quarto runs the code anew for each format and for the supplement: make them draw alike."""
+    np.random.seed(_SEED)
+    _restart_entropy()
+
+
+def _restart_entropy() -> None:
+    # Where `default_rng()` gets a seed when it is given none.
+    vars(np.random.bit_generator)["randbits"] = random.Random(_SEED).getrandbits
+
+
+def print_plain_numbers(shell: Any) -> None:
+    """Show 29.88 where NumPy would show np.float64(29.88)."""
+
+    def plainly(value: np.generic, printer: Any, _: bool) -> None:
+        if isinstance(value, np.str_ | np.bytes_ | np.float64):
+            printer.pretty(value.item())  # so that Quarto escapes text, and %precision holds
+        else:
+            printer.text(str(value))
+
+    for kind in set(np.sctypeDict.values()):
+        shell.display_formatter.formatters["text/plain"].for_type(kind, plainly)
