@@ -1,6 +1,7 @@
 """Finding and running Quarto."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -17,15 +18,17 @@ _CHECKOUT = _PACKAGE.parent
 TEMPLATES = (_PACKAGE if (_PACKAGE / "templates").is_dir() else _CHECKOUT) / "templates"
 EXTENSION = Path("_extensions/glmreport")
 
-# What activating conda-forge's build would set, relative to its environment.
+_OLDEST = (1, 9)
+_HOW_TO_GET_IT = (
+    "Install it from https://quarto.org/docs/get-started/, open a new terminal, and try again."
+)
+# The programs that conda-forge's build is told of when its environment is activated.
 _CONDA_TOOLS = {
-    "QUARTO_DENO": "bin/deno",
-    "QUARTO_DENO_DOM": "lib/deno_dom.so",
-    "QUARTO_PANDOC": "bin/pandoc",
-    "QUARTO_ESBUILD": "bin/esbuild",
-    "QUARTO_TYPST": "bin/typst",
-    "QUARTO_DART_SASS": "bin/sass",
-    "QUARTO_SHARE_PATH": "share/quarto",
+    "QUARTO_DENO": "deno",
+    "QUARTO_PANDOC": "pandoc",
+    "QUARTO_ESBUILD": "esbuild",
+    "QUARTO_TYPST": "typst",
+    "QUARTO_DART_SASS": "sass",
 }
 
 
@@ -55,15 +58,42 @@ class Quarto:
 
 
 def find_quarto() -> Quarto:
-    """Quarto from PATH, else the checkout's conda environment, else the quarto-cli package."""
-    if program := shutil.which("quarto"):
-        return Quarto(program, {})
-    conda = _CHECKOUT / ".quarto-env"
-    if program := shutil.which("quarto", path=conda / "bin"):
-        return Quarto(program, {name: str(conda / path) for name, path in _CONDA_TOOLS.items()})
-    if program := shutil.which("quarto", path=sysconfig.get_path("scripts")):
-        return Quarto(program, {})
-    raise RenderError(
-        "Quarto is not installed, or is not on your PATH. Install it from "
-        "https://quarto.org/docs/get-started/ or with `pip install quarto-cli`, then try again."
-    )
+    """The first Quarto that is new enough: on PATH, in the checkout, or beside this Python."""
+    places = [
+        None,
+        _CHECKOUT / ".quarto-env" / "bin",
+        sysconfig.get_path("scripts"),
+        Path(sys.prefix, "Library", "bin"),  # conda on Windows
+    ]
+    faults = []
+    for found in filter(None, (shutil.which("quarto", path=place) for place in places)):
+        program = os.path.abspath(found)
+        quarto = Quarto(program, _conda_variables(Path(program).resolve()))
+        answer = quarto.run("--version", cwd=Path(program).parent)
+        version = re.search(r"(?m)^(\d+)\.(\d+)\S*", answer.stdout)
+        if answer.returncode or not version:
+            faults.append(f"The Quarto at {program} does not start:\n{answer.stdout.strip()}\n")
+        elif (int(version[1]), int(version[2])) < _OLDEST:
+            faults.append(f"The Quarto at {program} is version {version[0]}. ")
+        else:
+            return quarto
+    fault = faults[0] if faults else "Quarto is not installed, or is not on your PATH. "
+    oldest = ".".join(map(str, _OLDEST))
+    raise RenderError(f"{fault}glmreport needs Quarto {oldest} or later. {_HOW_TO_GET_IT}")
+
+
+def _conda_variables(program: Path) -> dict[str, str]:
+    """What activating the program's conda environment would set, if it is in one."""
+    prefix = program.parent.parent  # on Windows, the environment's Library folder
+    environment = prefix.parent if prefix.name == "Library" else prefix
+    if not ((environment / "conda-meta").is_dir() and (prefix / "share" / "quarto").is_dir()):
+        return {}
+    folders = os.pathsep.join(str(home / "bin") for home in (prefix, environment))
+    paths = {name: shutil.which(tool, path=folders) for name, tool in _CONDA_TOOLS.items()}
+    paths["QUARTO_DENO_DOM"] = next(map(str, prefix.glob("[bl]i[nb]/*deno_dom.*")), None)
+    paths["QUARTO_SHARE_PATH"] = str(prefix / "share" / "quarto")
+    return {
+        name: path
+        for name, path in paths.items()
+        if path and not os.path.exists(os.environ.get(name, ""))  # the user's own choice stands
+    }

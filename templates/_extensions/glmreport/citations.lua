@@ -22,10 +22,17 @@ local function hanging(entry)
   end
 end
 
+--- For Typst, Quarto 1.10 wraps each path as raw text, which citeproc would read as empty.
+local function plain_path(path)
+  local raw = pandoc.utils.type(path) == "Inlines" and path[1]
+  return raw and raw.t == "RawInline" and raw.text or path
+end
+
 function Pandoc(doc)
   local is_needed = doc.meta.nocite ~= nil
   doc:walk({ Cite = function() is_needed = true end })
   if is_needed then
+    doc.meta.bibliography = doc.meta.bibliography:map(plain_path)
     doc = pandoc.utils.citeproc(doc):walk({ Cite = finished, Div = hanging })
   end
   -- Typst would add a second list, and Word would keep the paths, which can name the author.
