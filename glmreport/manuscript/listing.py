@@ -1,10 +1,25 @@
 """A manuscript's code, as its supplement prints it."""
 
+import os
 import re
+import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 
 from glmreport.manuscript.cells import read_cells
+from glmreport.manuscript.identity import Identity, masked_identity, squeezed
+from glmreport.manuscript.source import prose_lines
+
+_INLINE = re.compile(r"(?<!`)`\{python\}\s+([^`]+)`")
+# `tokenize` would refuse IPython's magics, and a cell that is meant to fail.
+_COMMENT_OR_STRING = re.compile(
+    r"""(?P<comment>^[ \t]*\#.*\n?|[ \t]*\#.*)
+      | (?P<quote>\"{3}|'{3})(?s:\\.|.)*?(?P=quote) | "(?:\\.|[^"\\\n])*" | '(?:\\.|[^'\\\n])*'
+      | ^[ \t]*[%!](?P<magic>[a-z].*)""",
+    re.VERBOSE | re.MULTILINE,
+)
+_HOME = re.compile(r"(?i)((?<![\w.])[/\\]+(?:home|users)[/\\]+)[^/\\\"'\n]+")
+_PATH = re.compile(r"""^["']+(?:[/~]|\.+[/\\]|\w+:[/\\])|[/\\]["']+$|\w\.[A-Za-z]\w{0,6}["']+$""")
 
 
 @dataclass(frozen=True, repr=False)
@@ -24,18 +39,72 @@ class Listing:
 
 
 def code_listing(document: str | Path) -> Listing:
-    r"""The code of a Quarto document's Python cells, to print in a supplement.
+    r"""The code of a Quarto document's Python cells and inline expressions, for a supplement.
 
     Parameters
     ----------
     document
-        The .qmd file. Cells with `eval: false` are left out.
+        The .qmd file. Cells with `eval: false` are left out. If it has `masked: true`, so are
+        comments that name an author, and names elsewhere in the code are replaced.
 
     Examples
     --------
     >>> document = getfixture("tmp_path") / "manuscript.qmd"
-    >>> _ = document.write_text("Text.\n\n```{python}\n#| label: setup\nn = 6 * 7\n```\n")
+    >>> _ = document.write_text("```{python}\n#| label: setup\nn = 6\n```\nGot `{python} n * 7`.")
     >>> code_listing(document)
-    n = 6 * 7
+    n = 6
+    <BLANKLINE>
+    # In the text:
+    n * 7
     """
-    return Listing("\n\n".join(cell.code for cell in read_cells(Path(document))))
+    document = Path(document)
+    code = _code(document)
+    # The document that prints the listing may be masked where this one is not.
+    running = Path(os.environ.get("QUARTO_DOCUMENT_FILE", document)).stem
+    printing = Path(os.environ.get("QUARTO_DOCUMENT_PATH", document.parent), f"{running}.qmd")
+    identity = masked_identity(filter(Path.is_file, [document, printing]))
+    return Listing(masked_code(code, identity) if identity else code)
+
+
+def _code(document: Path) -> str:
+    """Cells and inline expressions, in the order in which they run."""
+    cells = {(c.lines[0].file, c.lines[0].number): c.code for c in read_cells(document)}
+    blocks: list[str] = []
+    prose = ""
+
+    def end_prose() -> None:
+        if expressions := [" ".join(found.split("\n")).strip() for found in _INLINE.findall(prose)]:
+            blocks.append("\n".join(["# In the text:", *expressions]))
+
+    for line in prose_lines(document):
+        prose += f"{line.text}\n"
+        if code := cells.get((line.file, line.number)):
+            end_prose()
+            blocks.append(code)
+            prose = ""
+    end_prose()
+    return "\n\n".join(blocks)
+
+
+def masked_code(code: str, identity: Identity) -> str:
+    """The code without its authors. Each name has its own stand-in, so variables stay distinct."""
+    stand_ins: dict[str, str] = {}
+
+    def replaced(text: str, *, possible: bool) -> str:
+        parts, done = [], 0
+        for start, end in identity.spans(text, possible=possible):
+            name = squeezed(text[start:end])
+            parts += [text[done:start], stand_ins.setdefault(name, f"masked{len(stand_ins) + 1}")]
+            done = end
+        return "".join([*parts, text[done:]])
+
+    def masked(token: re.Match[str]) -> str:
+        if token["comment"]:
+            return "" if identity.spans(token[0], possible=True) else token[0]
+        # An account's name need not resemble its owner's, so every one goes.
+        text = _HOME.sub(r"\1masked", token[0])
+        is_free_text = token["magic"] or token["quote"] or _PATH.search(text)
+        return replaced(text, possible=True) if is_free_text else text
+
+    code = _COMMENT_OR_STRING.sub(masked, unicodedata.normalize("NFC", code))
+    return replaced(code, possible=False)

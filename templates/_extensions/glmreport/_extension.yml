@@ -19,10 +19,12 @@ contributes:
       citeproc: false  # citations.lua runs it
       csl: apa.csl
       filters:
+        - { at: pre-ast, path: masking.lua }
         - { at: pre-quarto, path: front-matter.lua }
         - { at: post-quarto, path: back-matter.lua }
         - { at: post-render, path: floats.lua }
         - { at: pre-finalize, path: citations.lua }
+        - { at: pre-finalize, path: properties.lua }
     docx:
       reference-doc: glmreport-reference.docx  # assembled by word/reference.lua
       template: word/template.openxml

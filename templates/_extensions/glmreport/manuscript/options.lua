@@ -12,6 +12,11 @@ local function refuse(message)
   os.exit(1)
 end
 
+--- In the form of Quarto's own warnings, which `glmreport render` passes on.
+function M.warn(message)
+  io.stderr:write("WARNING: " .. message .. "\n")
+end
+
 local function as_list(value)
   return pandoc.utils.type(value) == "List" and value or pandoc.List({ value })
 end
@@ -20,12 +25,20 @@ local function opened(name, option)
   return io.open(name, "rb") or refuse(option .. " names " .. name .. ", which does not exist.")
 end
 
---- A supplement takes its title and page set-up from its manuscript, so they are written once.
-local function inherit(meta)
+--- The options of the manuscript that this document supplements, if it is a supplement.
+function M.manuscript(meta)
+  if not meta["supplement-to"] then
+    return {}
+  end
   local file = opened(stringify(meta["supplement-to"]), "supplement-to")
   local header = file:read("a"):gsub("\r", ""):match("%-%-%-\n.-\n%-%-%-") or ""
   file:close()
-  local manuscript = pandoc.read(header).meta
+  return pandoc.read(header).meta
+end
+
+--- A supplement takes its title and page set-up from its manuscript, so they are written once.
+local function inherit(meta)
+  local manuscript = M.manuscript(meta)
   for _, key in ipairs(SHARED_WITH_SUPPLEMENT) do
     if meta[key] == nil then
       meta[key] = manuscript[key]

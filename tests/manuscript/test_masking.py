@@ -1,0 +1,260 @@
+"""Masked review: the listing, the check of finished files, and whole renders."""
+
+import base64
+import io
+import re
+import shutil
+import unicodedata
+import zipfile
+import zlib
+
+import pypdf
+import pytest
+from PIL import Image, PngImagePlugin
+
+from glmreport.errors import RenderError
+from glmreport.manuscript.listing import code_listing
+from glmreport.manuscript.masking import check_masking
+from glmreport.manuscript.project import new
+from glmreport.manuscript.render import render
+from tests.manuscript.documents import text_of
+
+AUTHORS = """
+author:
+  - name: Givenname Müllerson
+    email: gm4711@example.org
+    orcid: 0000-0002-1825-0097
+    affiliations:
+      - department: Department of Psychology
+        name: Exampleton University
+  - name: {given: Other, family: O'Placeholder}
+"""
+WORDS = "author: [A. Li, B. Long, C. Green, D. Black, E. Page, F. Bell, G. White, H. Chang]"
+
+
+def paper(folder, body="", authors=AUTHORS, masked="true"):
+    document = folder / "manuscript.qmd"
+    header = f"---\ntitle: A Paper\nmasked: {masked}\n{authors.strip()}\n---\n"
+    document.write_text(header + body, encoding="utf-8")
+    return document
+
+
+def listed(folder, code, **options):
+    return str(code_listing(paper(folder, f"```{{python}}\n{code}\n```\n", **options)))
+
+
+def picture(format="PNG", artist="Müllerson"):
+    file, exif, text = io.BytesIO(), Image.Exif(), PngImagePlugin.PngInfo()
+    exif[0x013B], exif[0x0112] = artist.replace("ü", "u"), 3
+    text.add_itxt("Author", artist, zip=True)
+    options = {"pnginfo": text} if format == "PNG" else {"exif": exif, "comment": artist}
+    Image.new("RGB", (40, 20), "gray").save(file, format, **options)
+    return file.getvalue()
+
+
+def word(parts):
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in parts.items():
+            archive.writestr(name, content)
+    return file.getvalue()
+
+
+def pdf(author="", link="https://example.org"):
+    file, writer = io.BytesIO(), pypdf.PdfWriter()
+    writer.add_blank_page(100, 100)
+    writer.add_metadata({"/Author": author})
+    writer.add_uri(0, link, (0, 0, 9, 9))
+    writer.write(file)
+    return file.getvalue()
+
+
+def checked(document, files):
+    finished = document.parent / "finished"
+    finished.mkdir()
+    for name, content in files.items():
+        (finished / name).write_bytes(content.encode() if isinstance(content, str) else content)
+    return check_masking([document], finished)
+
+
+@pytest.mark.parametrize(
+    ("code", "expected"),
+    [
+        ("# by MULLERSON\nx = 1  # ask Givenname\ny = 2  # kept", "x = 1\ny = 2  # kept"),
+        ("x = 1  # gm4711", "x = 1"),
+        ("x = 1  # at Exampleton", "x = 1"),
+        ("x = '#1'  # Muellerson", "x = '#1'"),
+        ("#| include: false\nwho = 'Givenname Müllerson'", "who = 'masked1 masked2'"),
+        ("who = 'Mu\u0308llerson'", "who = 'masked1'"),
+        ("read('/home/xq7/study.csv')", "read('/home/masked/study.csv')"),
+        (r"read('C:\\Users\\xq7\\a.sav')", r"read('C:\\Users\\masked\\a.sav')"),
+        ("read('gmullersondata.csv')", "read('gmasked1data.csv')"),
+        ("fitMullerson = oplaceholder_fit", "fitmasked1 = masked2_fit"),
+        ("a = ['gm4711@example.org', '0000-0002-1825-0097']", "a = ['masked1', 'masked2']"),
+        ("site = 'Exampleton University'", "site = 'masked1'"),
+        ("%cd /Users/xq7/work", "%cd /Users/masked/work"),
+    ],
+)
+def test_the_listing_leaves_out_the_authors(tmp_path, code, expected):
+    assert listed(tmp_path, code) == expected
+
+
+def test_the_listing_keeps_ordinary_words_that_are_also_names(tmp_path):
+    code = 'change = list(pd.wide_to_long(d[d.race == "White"]))\nplot(color="green", fill="black")'
+    assert listed(tmp_path, code, authors=WORDS) == code
+    assert listed(tmp_path, "read('green_1.csv', li_data)  # Bell", authors=WORDS) == (
+        "read('masked1_1.csv', masked2_data)"
+    )
+
+
+def test_the_listing_is_whole_unless_it_is_masked_here_or_in_the_project(tmp_path):
+    assert listed(tmp_path, "x = 1  # Müllerson", masked="false") == "x = 1  # Müllerson"
+    (tmp_path / "_quarto.yml").write_text("masked: true\nauthor: 李明", encoding="utf-8")
+    (tmp_path / "a.qmd").write_text("```{python}\nx = 1  # 由李明编写\n```", encoding="utf-8")
+    assert str(code_listing(tmp_path / "a.qmd")) == "x = 1"
+
+
+def test_the_listing_has_inline_expressions_in_their_order(tmp_path):
+    body = (
+        "`{python} 1` <!-- `{python} 2` -->\n```{python}\nx = 3\n```\n"
+        "```\n`{python} 4`\n```\n`{python} x +\n5` and `{{python}} 6`"
+    )
+    assert str(code_listing(paper(tmp_path, body))) == (
+        "# In the text:\n1\n\nx = 3\n\n# In the text:\nx + 5"
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "where"),
+    [
+        ("a.html", "<p>Müllerson</p><!-- Müllerson wrote it -->", "a comment"),
+        ("a.html", '<p><a href="https://example.org/~M%C3%BCllerson">x</a>', "a link"),
+        ("a.html", "<script>a = 'gm4711@example.org'</script>", "markup"),
+        (
+            "a.html",
+            f'<img src="data:image/png;base64,{base64.b64encode(picture()).decode()}">',
+            "metadata",
+        ),
+        ("a.docx", word({"word/media/a.jpg": picture("JPEG")}), "metadata"),
+        ("a.docx", word({"word/document.xml": '<p descr="mullerson_fig.png"/>'}), "description"),
+        ("a.docx", word({"docProps/custom.xml": "<p>Exampleton University</p>"}), "properties"),
+        ("a.pdf", pdf(author="G. Müllerson"), "properties"),
+        ("a.pdf", pdf(link="file:///home/gm4711/x"), "a link"),
+        ("a.tex", "\\begin{document} 5\\% % Givenname's note", "a comment"),
+        ("a.csv", "outcome\nmullerson_score", "its cells"),
+        ("mullerson.html", "<p>Text</p>", "file name"),
+    ],
+    ids=lambda value: value if len(value) < 12 else "",
+)
+def test_a_hidden_name_is_refused(tmp_path, name, content, where):
+    with pytest.raises(RenderError, match=f"{name} has .* in .*{where}"):
+        checked(paper(tmp_path), {name: content})
+
+
+def test_nothing_is_checked_unless_it_is_masked(tmp_path):
+    assert checked(paper(tmp_path, masked="false"), {"a.html": "<!-- Müllerson -->"}) == []
+
+
+def test_visible_names_are_reported_with_their_lines(tmp_path):
+    bibliography = '@book{own, author = {M{\\"u}llerson, G.}, title = {T}}'
+    (tmp_path / "own.bib").write_text(bibliography, encoding="utf-8")
+    body = "We showed it [@own].\n<!-- Givenname -->\n\nThanks to Givenname.\n"
+    document = paper(tmp_path, body, "author: Givenname Müllerson\nbibliography: own.bib")
+    page = "<p>(Müllerson, 2020). Thanks to Givenname.</p>"
+    assert [warning.partition(", which")[0] for warning in checked(document, {"a.html": page})] == [
+        "manuscript.qmd, line 7: reviewers will see 'Mullerson'",
+        "manuscript.qmd, line 10: reviewers will see 'Givenname'",
+    ]
+
+
+def test_a_visible_name_that_code_printed_is_reported(tmp_path):
+    (warning,) = checked(paper(tmp_path), {"a.html": "<td>Exampleton University</td>"})
+    assert warning.startswith("a.html: reviewers will see 'Exampleton University'")
+
+
+def all_text(data):
+    """Bytes, with every archive, compressed stream and base64 payload in them opened."""
+    if data.startswith(b"PK"):
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            return " ".join(all_text(archive.read(name)) + name for name in archive.namelist())
+    inner = [base64.b64decode(found) for found in re.findall(rb"base64,([\w+/=]+)", data)]
+    for start in re.finditer(rb"\x78[\x01\x9c\xda]", data):
+        try:
+            inner.append(zlib.decompressobj().decompress(data[start.start() :]))
+        except zlib.error:
+            continue
+    text = unicodedata.normalize("NFD", data.replace(b"\0", b"").decode(errors="ignore"))
+    return text.replace("\u0308", "").lower() + " ".join(map(all_text, inner))
+
+
+FORMATS = ["docx", "pdf", "html", *(["latex"] if shutil.which("xelatex") else [])]
+HIDING_PLACES = """
+<!-- Müllerson: rewrite this -->
+
+# Method {#sec-mullerson}
+
+See @sec-mullerson, @fig-mullerson <!-- Givenname --> and [the site](https://example.org/mullerson)
+or [the archive](https://example.org/archive) [@mullerson2020].
+
+![A picture](mullerson_fig.png){#fig-mullerson}
+
+![](<Müllerson photo.jpg> "By Givenname")
+
+```{python}
+#| include: false
+author = "Givenname Müllerson, Exampleton University"  # gm4711@example.org
+mullerson_rows = len(open("mullerson_data.csv").read())
+```
+
+```{python}
+#| echo: true
+#| label: mullerson-paths
+print("/home/gmullerson/study")  # Givenname's folder
+```
+
+There were `{python} mullerson_rows` rows.
+"""
+
+
+@pytest.mark.render
+def test_no_output_names_an_author(tmp_path):
+    new(tmp_path)
+    options = AUTHORS + "bibliography: own.bib\nlab: Müllerson lab\nthanks: Givenname"
+    document = paper(tmp_path, HIDING_PLACES, options)
+    files = {
+        "own.bib": b"@book{mullerson2020, author = {Author}, title = {Masked}, year = 2020}",
+        "mullerson_data.csv": b"1234567",
+        "mullerson_fig.png": picture(),
+        "Müllerson photo.jpg": picture("JPEG"),
+        "supplement.qmd": b"---\nsupplement-to: manuscript.qmd\n---\n```{python}\n#| output: asis\n"
+        b"import glmreport as gr\ngr.code_listing('manuscript.qmd')\n```\n",
+    }
+    for name, content in files.items():
+        (tmp_path / name).write_bytes(content)
+
+    rendered = render(tmp_path, FORMATS)
+    assert [warning.partition(" may")[0] for warning in rendered.warnings] == [
+        "manuscript.qmd: The link to https://example.org/mullerson"
+    ]
+    assert check_masking([document], tmp_path / "_output") == []
+    for file in rendered.files:
+        text = file.name + all_text(file.read_bytes())
+        assert not re.findall(".{0,40}(?:llerson|givenname|gm4711|exampleton).{0,40}", text), file
+    manuscript = tmp_path / "_output/manuscript.docx"
+    assert "See Method, Figure 1 and the site or the archive (Author, 2020)" in text_of(manuscript)
+    assert "There were 7 rows" in text_of(manuscript)
+    assert "example.org/archive" in all_text(manuscript.read_bytes())
+    with zipfile.ZipFile(manuscript) as archive:
+        (photo,) = (name for name in archive.namelist() if name.endswith(".jpg"))
+        assert dict(Image.open(archive.open(photo)).getexif()) == {0x0112: 3}
+
+
+@pytest.mark.render
+def test_authors_named_like_ordinary_words_can_render(tmp_path):
+    manuscript = new(tmp_path)
+    text = manuscript.read_text(encoding="utf-8").replace("masked: false", "masked: true")
+    names = ["Li", "Long", "Green", "Black", "Page", "Bell", "White", "Roman", "Ada", "Harris"]
+    authors = "".join(f"  - name: {name}\n" for name in names)
+    manuscript.write_text(text.replace("author:\n", f"author:\n{authors}"), encoding="utf-8")
+    assert render(tmp_path, FORMATS).warnings == []
+    assert check_masking([manuscript], tmp_path / "_output") == []
