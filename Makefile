@@ -2,18 +2,34 @@
 
 PYTHON ?= python3
 BIN := .venv/bin
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+PYTEST := -m pytest -n auto --dist loadgroup -ra
+QUICK := not render and not slow
 CONDA := $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(tool))))
 
-.PHONY: example test lint bench install quarto
+# The tests already run a process on each core.
+test test-slow test-floors: export OPENBLAS_NUM_THREADS = 1
+
+.PHONY: example test test-slow test-floors lint bench install quarto
 
 example: install
 	$(BIN)/glmreport install .
 	$(BIN)/glmreport render example_manuscript
 
 test: lint
-	$(BIN)/pytest -n auto --dist loadgroup -ra
+	$(BIN)/python $(PYTEST) -m "$(QUICK)"
 
-lint: install
+test-slow: install
+	$(BIN)/python $(PYTEST) -m "not ($(QUICK))"
+
+# The oldest release of each dependency that pyproject.toml allows.
+test-floors: install
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv-floors
+	$(BIN)/uv pip install --quiet --python .venv-floors --resolution lowest-direct --editable .
+	$(BIN)/uv pip install --quiet --python .venv-floors --editable '.[test]'
+	.venv-floors/bin/python $(PYTEST) -m "$(QUICK) or smoke"
+
+lint: .venv/installed
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
@@ -27,15 +43,15 @@ install: .venv/installed quarto
 .venv/installed: pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("glmreport needs Python 3.11 or later. Name one, as in: make PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	$(PIP) --editable '.[dev]'
 	touch $@
 
 # conda-forge comes before quarto-cli, which downloads from GitHub while it installs.
-quarto: .venv/installed
-ifeq ($(shell command -v quarto)$(wildcard .quarto-env/bin/quarto $(BIN)/quarto),)
 ifneq ($(CONDA),)
-	"$(CONDA)" create --yes --quiet --prefix "$(CURDIR)/.quarto-env" --override-channels --channel conda-forge 'quarto>=1.9'
+GET_QUARTO := "$(CONDA)" create --yes --quiet --prefix "$(CURDIR)/.quarto-env" --override-channels --channel conda-forge 'quarto>=1.9'
 else
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[quarto]'
+GET_QUARTO := $(PIP) --editable '.[quarto]'
 endif
-endif
+
+quarto: .venv/installed
+	$(BIN)/python -c 'from glmreport.manuscript.quarto import find_quarto; find_quarto()' 2>/dev/null || $(GET_QUARTO)

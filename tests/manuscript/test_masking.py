@@ -250,6 +250,7 @@ def test_no_output_names_an_author(tmp_path):
 
 
 @pytest.mark.render
+@pytest.mark.smoke
 def test_authors_named_like_ordinary_words_can_render(tmp_path):
     manuscript = new(tmp_path)
     text = manuscript.read_text(encoding="utf-8").replace("masked: false", "masked: true")
