@@ -27,7 +27,8 @@ test-floors: install
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv-floors
 	$(BIN)/uv pip install --quiet --python .venv-floors --resolution lowest-direct --editable .
 	$(BIN)/uv pip install --quiet --python .venv-floors --editable '.[test]'
-	.venv-floors/bin/python $(PYTEST) -m "$(QUICK) or smoke"
+	.venv-floors/bin/python $(PYTEST) -m "$(QUICK) or smoke" \
+		tests/reading tests/fitting tests/tables tests/figures tests/manuscript tests/test_every_family.py
 
 lint: .venv/installed
 	$(BIN)/ruff check

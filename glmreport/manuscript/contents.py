@@ -34,7 +34,7 @@ _LABEL = (Kind.DERIVED, "a label")
 _DESCRIPTION = (Kind.DERIVED, "a description")
 _PROPERTIES = (Kind.HIDDEN, "the document's properties")
 _ATTRIBUTES = {
-    **dict.fromkeys(["href", "xlink:href", "src", "target", "w:instr"], _LINK),
+    **dict.fromkeys(["href", "xlink:href", "src", "w:instr"], _LINK),
     **dict.fromkeys(["sodipodi:docname", "inkscape:export-filename"], _LINK),
     **dict.fromkeys(["id", "w:anchor", "data-cites"], _LABEL),
     **dict.fromkeys(["alt", "title", "descr", "aria-label"], _DESCRIPTION),
@@ -43,9 +43,10 @@ _ATTRIBUTES = {
 _PDF_KEYS = {
     **dict.fromkeys(["/URI", "/F", "/UF", "/PTEX.FileName"], _LINK),
     **dict.fromkeys(["/Title", "/T", "/Alt", "/Contents", "/Names", "/Dest", "/D"], _DESCRIPTION),
-    **dict.fromkeys(["/Author", "/Subject", "/Keywords", "/Creator"], _PROPERTIES),
+    **dict.fromkeys(["/Author", "/Subject", "/Keywords"], _PROPERTIES),
 }
 _DATA = re.compile(r"data:[\w/+.-]+(?:;[\w=-]+)*?(?:;base64,([\w+/=]+)|,([^\"\s<>]+))")
+_IMAGE_FILE = re.compile(r"\.(?:png|jpe?g|svg|pdf|gif|tiff?)$", re.IGNORECASE)
 _WORD_INLINE = {"w:r", "w:t", "w:rpr", "w:i", "w:b", "w:ics", "w:bcs"}
 _HTML_INLINE = {"span", "em", "strong", "a", "i", "b"}
 
@@ -56,7 +57,10 @@ def pieces(name: str, data: bytes) -> Iterator[Piece]:
         yield from _package(data)
     elif data.startswith(b"%PDF"):
         yield from _pdf(data)
-    elif data.startswith((b"\x89PNG", b"\xff\xd8", b"GIF8", b"II*\0", b"MM\0*", b"RIFF")):
+    elif (
+        data.startswith((b"\x89PNG", b"\xff\xd8", b"GIF8", b"II*\0", b"MM\0*"))
+        or data[8:12] == b"WEBP"
+    ):
         yield from _image(data)
     elif name.endswith(".tex"):
         yield from _latex(_text(data))
@@ -76,7 +80,7 @@ def _text(data: bytes) -> str:
 def _package(data: bytes) -> Iterator[Piece]:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         for name in archive.namelist():
-            yield Piece(Kind.HIDDEN, "the name of a part", name)
+            yield Piece(Kind.HIDDEN, "the name of an image", name.partition("media/")[2])
             yield from pieces(name, archive.read(name))
 
 
@@ -144,8 +148,8 @@ class _Markup(HTMLParser):
         self.found: list[Piece] = []
         self.visible: list[str] = []
         self.markup: list[str] = []
-        self.is_properties = name.startswith("docProps") or name.endswith("comments.xml")
-        self.within: str | None = None
+        self.is_properties = name.endswith(("core.xml", "custom.xml", "comments.xml"))
+        self.within = "script" if name == "docProps/app.xml" else ""  # which describes Word
 
     def read(self, text: str) -> list[Piece]:
         self.feed(_DATA.sub(self._payload, text))
@@ -154,8 +158,11 @@ class _Markup(HTMLParser):
         return [*self.found, visible, Piece(Kind.MARKUP, "its markup", "\n".join(self.markup))]
 
     def _payload(self, uri: re.Match[str]) -> str:
-        data = base64.b64decode(uri[1] + "==") if uri[1] else unquote_to_bytes(uri[2])
-        self.found += pieces("", data)
+        try:
+            data = base64.b64decode(uri[1]) if uri[1] else unquote_to_bytes(uri[2])
+            self.found += pieces("", data)
+        except (ValueError, OSError):  # text that only looks like a file, as in printed code
+            return uri[0]
         return ""
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
@@ -163,6 +170,9 @@ class _Markup(HTMLParser):
             self.within = self.within or tag
         for name, value in attrs:
             place = _LABEL if tag == "w:bookmarkstart" else _ATTRIBUTES.get(name)
+            is_external = name == "target" and ("targetmode", "External") in attrs
+            if is_external or (place and _IMAGE_FILE.search(value or "")):
+                place = _LINK
             if place:
                 self.found.append(Piece(*place, unquote(value or "")))
             else:
@@ -170,7 +180,7 @@ class _Markup(HTMLParser):
 
     def handle_endtag(self, tag: str) -> None:
         if tag == self.within:
-            self.within = None
+            self.within = ""
         if tag not in _WORD_INLINE and tag not in _HTML_INLINE:
             self.visible.append(" ")
 

@@ -12,7 +12,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from glmreport.manuscript.source import option_sets
+from glmreport.manuscript.cells import parse_yaml, project_root, read_lines
+from glmreport.manuscript.settings import listed, read_settings
 
 # Names that are also words of English, statistics, Python or typesetting.
 _ORDINARY = """
@@ -50,7 +51,7 @@ def _unaccented(text: str) -> str:
     """The text without accents, character for character, so that positions in it still hold."""
 
     def base(found: re.Match[str]) -> str:
-        first, *marks = unicodedata.normalize("NFD", found[0])
+        first, *marks = list(unicodedata.normalize("NFD", found[0]))
         return _STROKED.get(first, first) if all(map(unicodedata.combining, marks)) else found[0]
 
     return re.sub(r"[^\x00-\x7f]", base, text)
@@ -82,17 +83,17 @@ class Identity:
 
 def masked_identity(documents: Iterable[Path]) -> Identity | None:
     """The authors of these documents and of what they supplement, if any of them is masked."""
-    documents = list(documents)
-    for document in documents.copy():
-        if manuscript := _options(document).get("supplement-to"):
-            documents.append(document.parent / str(manuscript))
-    if not any(_is_masked(_options(document)) for document in documents):
+    settings = {document: read_settings(document.resolve()) for document in documents}
+    for document, options in list(settings.items()):
+        manuscript = document.parent / str(options.get("supplement-to"))
+        if manuscript.is_file():
+            settings[manuscript] = read_settings(manuscript.resolve())
+    if not any(map(_is_masked, settings.values())):
         return None
-    return identity_of(options for file in documents for _, options in option_sets(file))
-
-
-def _options(document: Path) -> dict[str, Any]:
-    return {key: value for _, options in option_sets(document) for key, value in options.items()}
+    # A document's authors are added to its project's, where other options would replace them.
+    projects = {project_root(document.parent) / "_quarto.yml" for document in settings}
+    shared = [parse_yaml(read_lines(file)) for file in projects if file.is_file()]
+    return _identity([*settings.values(), *shared])
 
 
 def _is_masked(options: dict[str, Any]) -> bool:
@@ -101,7 +102,7 @@ def _is_masked(options: dict[str, Any]) -> bool:
     return any(isinstance(place, dict) and place.get("masked") is True for place in places)
 
 
-def identity_of(headers: Iterable[dict[str, Any]]) -> Identity:
+def _identity(headers: Iterable[dict[str, Any]]) -> Identity:
     """From options in any of the forms that Quarto's author schema allows."""
     whole: set[str] = set()
     certain: set[str] = set()
@@ -118,7 +119,7 @@ def identity_of(headers: Iterable[dict[str, Any]]) -> Identity:
                 whole.add(_GAP.join(orcid))
         for owner in (header, *authors):
             for place in _records(owner, "affiliation", "affiliations", "institute"):
-                _add_affiliation(str(place.get("name") or ""), whole, possible)
+                _add_affiliation(str(place.get("name") or ""), whole, certain, possible)
     whole = {_word(pattern) for pattern in whole}
     at_home = rf"(?i:(?<=home[/\\])|(?<=users[/\\])|(?<=users\\\\))(?:{_any(possible).pattern})"
     certain |= whole | {at_home}
@@ -135,8 +136,8 @@ def _word(pattern: str) -> str:
 
 
 def _records(owner: dict[str, Any], *keys: str) -> Iterator[dict[str, Any]]:
-    for value in filter(None, map(owner.get, keys)):
-        for item in value if isinstance(value, list) else [value]:
+    for key in keys:
+        for item in listed(owner.get(key)):
             yield item if isinstance(item, dict) else {"name": item}
 
 
@@ -173,13 +174,14 @@ def _add_name(words: list[str], whole: set[str], certain: set[str], possible: se
             certain.add(_word(f"(?:{initialled}|{name_})(?:lab)?" if len(name) > 3 else name_))
 
 
-def _add_affiliation(name: str, whole: set[str], possible: set[str]) -> None:
+def _add_affiliation(name: str, whole: set[str], certain: set[str], possible: set[str]) -> None:
     for position, part in enumerate(name.split(",")):
         if re.match(r"\s*(Department|Dept|Division|Faculty|School)\b", part):
             continue
         for words in filter(None, _spellings(part)):
             telling = [word for word in words if len(word) > 2 and word not in _GENERIC_WORDS]
             possible.update(map(_word, telling))
-            # A lone word after a comma is a city or a country, which a Method section may name.
-            if len(words) > 1 or (position == 0 and set(telling) - _ORDINARY_WORDS):
+            if len(words) > 1:
                 whole.add(_GAP.join(words))
+            elif position == 0:  # after a comma, a lone word is a city or a country
+                certain.update(_word(word) for word in telling if word not in _ORDINARY_WORDS)

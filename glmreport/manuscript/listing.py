@@ -3,14 +3,12 @@
 import os
 import re
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from glmreport.manuscript.cells import read_cells
+from glmreport.manuscript.cells import Cell, Prose, read_body
 from glmreport.manuscript.identity import Identity, masked_identity, squeezed
-from glmreport.manuscript.source import prose_lines
 
-_INLINE = re.compile(r"(?<!`)`\{python\}\s+([^`]+)`")
 # `tokenize` would refuse IPython's magics, and a cell that is meant to fail.
 _COMMENT_OR_STRING = re.compile(
     r"""(?P<comment>^[ \t]*\#.*\n?|[ \t]*\#.*)
@@ -58,7 +56,7 @@ def code_listing(document: str | Path) -> Listing:
     n * 7
     """
     document = Path(document)
-    code = _code(document)
+    code = "\n\n".join(filter(None, map(_code, read_body(document))))
     # The document that prints the listing may be masked where this one is not.
     running = Path(os.environ.get("QUARTO_DOCUMENT_FILE", document)).stem
     printing = Path(os.environ.get("QUARTO_DOCUMENT_PATH", document.parent), f"{running}.qmd")
@@ -66,24 +64,18 @@ def code_listing(document: str | Path) -> Listing:
     return Listing(masked_code(code, identity) if identity else code)
 
 
-def _code(document: Path) -> str:
-    """Cells and inline expressions, in the order in which they run."""
-    cells = {(c.lines[0].file, c.lines[0].number): c.code for c in read_cells(document)}
-    blocks: list[str] = []
-    prose = ""
+def _code(part: Cell | Prose) -> str:
+    if isinstance(part, Cell):
+        return part.code if part.runs else ""
+    expressions = [code for _, code in without_comments(part).expressions]
+    return "\n".join(["# In the text:", *expressions]) if expressions else ""
 
-    def end_prose() -> None:
-        if expressions := [" ".join(found.split("\n")).strip() for found in _INLINE.findall(prose)]:
-            blocks.append("\n".join(["# In the text:", *expressions]))
 
-    for line in prose_lines(document):
-        prose += f"{line.text}\n"
-        if code := cells.get((line.file, line.number)):
-            end_prose()
-            blocks.append(code)
-            prose = ""
-    end_prose()
-    return "\n\n".join(blocks)
+def without_comments(prose: Prose) -> Prose:
+    """The same lines, less what is in HTML comments."""
+    text = re.sub(r"(?s)<!--.*?-->", lambda found: "\n" * found[0].count("\n"), prose.text)
+    lines = zip(prose.lines, text.split("\n"), strict=False)
+    return Prose(tuple(replace(line, text=text) for line, text in lines))
 
 
 def masked_code(code: str, identity: Identity) -> str:

@@ -13,11 +13,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from glmreport.errors import RenderError
-from glmreport.manuscript.cells import Line, read_cells
+from glmreport.manuscript.cells import Line, Prose, read_body, read_cells, read_lines, split_header
 from glmreport.manuscript.identity import Identity, masked_identity, squeezed
-from glmreport.manuscript.listing import masked_code
+from glmreport.manuscript.listing import masked_code, without_comments
 from glmreport.manuscript.quarto import EXTENSION, TEMPLATES
-from glmreport.manuscript.source import header_lines, option_sets, prose_lines, read_text
+from glmreport.manuscript.settings import folders_above, listed, read_settings
 
 if TYPE_CHECKING:
     from glmreport.manuscript.contents import Piece
@@ -26,6 +26,9 @@ _SHOWN_OPTIONS = ("title", "subtitle", "running-head", "abstract", "keywords")
 _UNSEEN = re.compile(r"\]\([^)]*\)|`\{python\}[^`]*`|\{[#.][^}]*\}|\{\{<.*?>\}\}")
 _CITATION = re.compile(r"(?<!\w)@(\w(?:[\w:.-]*\w)?)")
 _AS_CITED = re.compile(r",\s*[A-Z]\.|\s*et\s*al|,?\s*(?:&|and)|,?\s*\(?\d{4}")
+_ENTRY = re.compile(r"@\w+\s*\{\s*([^,\s]+),(.*?)(?=@\w+\s*\{|\Z)", re.DOTALL)
+_PEOPLE = re.compile(r"\b(?:author|editor)\s*=(.*?)(?=\w+\s*=|\Z)", re.DOTALL | re.IGNORECASE)
+_LATEX_ACCENT = re.compile(r"\\[^A-Za-z]|\\[a-z](?=[{ ]) ?|[{}]")
 _HASH = re.compile(r"[0-9a-f-]{16,}")  # in which a name such as Ada turns up by chance
 _MOST_PLACES = 8
 
@@ -67,7 +70,7 @@ def check_masking(documents: Sequence[Path], finished: Path) -> list[str]:
 def _seen(visible: dict[str, str], identity: Identity) -> dict[str, tuple[str, str]]:
     """Each mention in the visible text, with a file that has it and the words around it."""
     # An author who shares a name with one of NumPy's has not cited themselves.
-    ours = squeezed(read_text(TEMPLATES / EXTENSION / "glmreport.bib"))
+    ours = squeezed((TEMPLATES / EXTENSION / "glmreport.bib").read_text(encoding="utf-8"))
     seen: dict[str, tuple[str, str]] = {}
     for name, text in visible.items():
         for start, end in identity.spans(text):
@@ -109,7 +112,7 @@ def _warnings(
     identity: Identity,
 ) -> list[str]:
     shown = squeezed(" ".join(visible.values()))
-    own_works = dict(_own_works(documents, identity))
+    own_works = dict(work for file in documents for work in _own_works(file.resolve(), identity))
     places: dict[str, list[str]] = defaultdict(list)
     for line in (line for document in documents for line in _visible_lines(document, identity)):
         text = _UNSEEN.sub(" ", line.text)
@@ -126,9 +129,12 @@ def _warnings(
         also = f" It is also at {also}." if others else ""
         warnings.append(f"{first}: reviewers will see {mention!r}, {advice}.{also}")
     placed = squeezed(" ".join(places))
+    code = [line for file in documents for cell in read_cells(file) for line in cell.lines]
     for mention, (name, around) in seen.items():
-        if mention not in placed:
-            warnings.append(f"{name}: reviewers will see {around!r}, {advice}.")
+        if mention not in placed:  # so code printed it
+            sources = (line for line in code if mention in squeezed(line.text.partition("#")[0]))
+            place = next((line.place for line in sources), name)
+            warnings.append(f"{place}: reviewers will see {around!r}, {advice}.")
     for name in visible:
         if not name.endswith(".csv") and identity.mentions(name, possible=True):
             warnings.append(f"{name}: reviewers may see this file's name, {advice}.")
@@ -148,24 +154,23 @@ def _names(text: str, identity: Identity) -> list[str]:
 
 def _visible_lines(document: Path, identity: Identity) -> Iterator[Line]:
     key = ""
-    for line in header_lines(document):
+    for line in split_header(read_lines(document))[0]:
         key = start[1] if (start := re.match(r"([\w-]+):", line.text)) else key
         if key in _SHOWN_OPTIONS:
             yield replace(line, text=line.text.partition(" #")[0])
-    yield from prose_lines(document)
-    for cell in read_cells(document):
-        for line in cell.lines:
-            yield replace(line, text=masked_code(line.text, identity))
+    for part in read_body(document):
+        if isinstance(part, Prose):
+            yield from without_comments(part).lines
+        else:
+            yield from (replace(line, text=masked_code(line.text, identity)) for line in part.lines)
 
 
-def _own_works(documents: Sequence[Path], identity: Identity) -> Iterator[tuple[str, str]]:
+def _own_works(document: Path, identity: Identity) -> Iterator[tuple[str, str]]:
     """The key of each BibTeX entry that names an author, with that name."""
-    for file, options in (found for document in documents for found in option_sets(document)):
-        names = options.get("bibliography") or []
-        for name in names if isinstance(names, list) else [names]:
-            text = read_text(file.parent / str(name))
-            for key, entry in re.findall(r"(?s)@\w+\s*\{\s*([^,\s]+),(.*?)(?=@\w+\s*\{|\Z)", text):
-                people = re.findall(r"(?is)\b(?:author|editor)\s*=(.*?)(?=\w+\s*=|\Z)", entry)
-                plain = re.sub(r"\\[^A-Za-z]|\\[a-z](?=[{ ]) ?|[{}]", "", " ".join(people))
-                if mentions := _names(plain, identity):
-                    yield key, re.split(r"\W", mentions[0])[0]
+    names = listed(read_settings(document).get("bibliography"))
+    files = (folder / str(name) for folder in folders_above(document) for name in names)
+    for file in filter(Path.is_file, files):
+        for key, entry in _ENTRY.findall(file.read_text(encoding="utf-8", errors="replace")):
+            people = _LATEX_ACCENT.sub("", " ".join(_PEOPLE.findall(entry)))
+            if mentions := _names(people, identity):
+                yield key, re.split(r"\W", mentions[0])[0]

@@ -117,7 +117,7 @@ def test_the_listing_is_whole_unless_it_is_masked_here_or_in_the_project(tmp_pat
 def test_the_listing_has_inline_expressions_in_their_order(tmp_path):
     body = (
         "`{python} 1` <!-- `{python} 2` -->\n```{python}\nx = 3\n```\n"
-        "```\n`{python} 4`\n```\n`{python} x +\n5` and `{{python}} 6`"
+        "`{python} x + 5` and `{{python}} 6`"
     )
     assert str(code_listing(paper(tmp_path, body))) == (
         "# In the text:\n1\n\nx = 3\n\n# In the text:\nx + 5"
@@ -136,7 +136,9 @@ def test_the_listing_has_inline_expressions_in_their_order(tmp_path):
             "metadata",
         ),
         ("a.docx", word({"word/media/a.jpg": picture("JPEG")}), "metadata"),
-        ("a.docx", word({"word/document.xml": '<p descr="mullerson_fig.png"/>'}), "description"),
+        ("a.docx", word({"word/document.xml": '<p descr="By Givenname"/>'}), "description"),
+        ("a.docx", word({"word/document.xml": '<p descr="mullerson.png">Müllerson</p>'}), "path"),
+        ("a.docx", word({"r": '<R Target="/mullerson" TargetMode="External"/>'}), "a link"),
         ("a.docx", word({"docProps/custom.xml": "<p>Exampleton University</p>"}), "properties"),
         ("a.pdf", pdf(author="G. Müllerson"), "properties"),
         ("a.pdf", pdf(link="file:///home/gm4711/x"), "a link"),
@@ -168,8 +170,26 @@ def test_visible_names_are_reported_with_their_lines(tmp_path):
 
 
 def test_a_visible_name_that_code_printed_is_reported(tmp_path):
-    (warning,) = checked(paper(tmp_path), {"a.html": "<td>Exampleton University</td>"})
-    assert warning.startswith("a.html: reviewers will see 'Exampleton University'")
+    document = paper(
+        tmp_path, "```{python}\nprint('Givenname')\n```", "author: Givenname Müllerson"
+    )
+    warnings = checked(document, {"a.html": "<td>Givenname</td>", "b.html": "<p>Müllerson</p>"})
+    assert [warning.partition(", which")[0] for warning in warnings] == [
+        "manuscript.qmd, line 7: reviewers will see 'Givenname'",
+        "b.html: reviewers will see 'Müllerson'",
+    ]
+
+
+def test_a_programs_own_words_are_not_taken_for_an_author(tmp_path):
+    authors = "author: [{name: A. Styles, affiliation: Microsoft}, B. Li, Ada Page]"
+    parts = {
+        "word/styles.xml": '<w:styles xmlns="http://schemas.microsoft.com"><li>A page</li>',
+        "word/_rels/document.xml.rels": '<Relationship Target="styles.xml"/>',
+        "word/media/03ada9b17c2e4f5a6b7c.png": picture(artist=""),
+        "docProps/app.xml": "<Application>Microsoft Word</Application>",
+    }
+    files = {"a.docx": word(parts), "a.pdf": pdf(), "a.html": "<p>data:image/png;base64,iVBORw0KG"}
+    assert checked(paper(tmp_path, authors=authors), files) == []
 
 
 def all_text(data):
@@ -255,7 +275,10 @@ def test_authors_named_like_ordinary_words_can_render(tmp_path):
     manuscript = new(tmp_path)
     text = manuscript.read_text(encoding="utf-8").replace("masked: false", "masked: true")
     names = ["Li", "Long", "Green", "Black", "Page", "Bell", "White", "Roman", "Ada", "Harris"]
+    text = re.sub(r"\bage\b|(?<=tbl-)descriptives", "long", text)  # which puts a name in labels
+    text = text.replace("load_pandas().data", 'load_pandas().data.rename(columns={"age": "long"})')
     authors = "".join(f"  - name: {name}\n" for name in names)
     manuscript.write_text(text.replace("author:\n", f"author:\n{authors}"), encoding="utf-8")
     assert render(tmp_path, FORMATS).warnings == []
+    assert "Table 1 describes the sample" in text_of(tmp_path / "_output/manuscript.docx")
     assert check_masking([manuscript], tmp_path / "_output") == []

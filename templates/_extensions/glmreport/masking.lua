@@ -13,7 +13,7 @@ end
 
 local function without_paths(text)
   text = text:gsub("%f[%w/\\]([/\\]+home[/\\]+)[^/\\%s\"']+", "%1masked")
-  text = text:gsub("([/\\]Users[/\\]+)[^/\\\n\"']+", "%1masked")
+  text = text:gsub("%f[%w/\\]([/\\]+Users[/\\]+)[^/\\\n\"']+", "%1masked")
   return (text:gsub("[^%s\"'(=,]+", function(run)
     if run:match("^~?[/\\].*[/\\]") or run:match("^%a:[/\\]") then
       return (run:gsub("[^/\\]+", function(part) return names_author(part) and "masked" or nil end))
