@@ -1,35 +1,42 @@
 """SPSS and Stata files, with their variable labels, value labels and declared missing values."""
 
+import re
 import unicodedata
+from functools import partial
 from pathlib import Path
 from typing import Any
+from warnings import warn
 
 import pandas as pd
 import pyreadstat
 
-from glmreport.errors import DataError
-from glmreport.reading.columns import tidy
+from glmreport.errors import GlmReportWarning
+from glmreport.reading.columns import Missing, tidy
 
 
-def read_labelled(file: Path, kind: str, missing: list[str], encoding: str | None) -> pd.DataFrame:
+def read_labelled(file: Path, kind: str, missing: Missing, encoding: str | None) -> pd.DataFrame:
     """Read the data, with `labels` and `levels` in the frame's attrs."""
+    # Only with user_missing does pyreadstat say which codes were declared missing.
+    spss = partial(pyreadstat.read_sav, user_missing=True)
+    read = partial(spss if kind == "SPSS" else pyreadstat.read_dta, file, encoding=encoding)
     try:
-        if kind == "SPSS":
-            # Only this way does pyreadstat say which codes were declared missing.
-            raw, about = pyreadstat.read_sav(file, encoding=encoding, user_missing=True)
-        else:
-            raw, about = pyreadstat.read_dta(file, encoding=encoding)
-    except UnicodeError as error:
-        raise DataError(
-            f"Its text is not in the encoding that it states ({error}). "
-            "Name the right one, such as encoding='cp1252'."
-        ) from None
+        raw, about = read()
+    except OverflowError:
+        raw, about = read(disable_datetime_conversion=True)
+        for name, form in about.original_variable_types.items():
+            if re.search("DATE|TIME|YMD|%-?[td]", form or ""):
+                try:
+                    dates, its = read(usecols=[name])
+                    raw[name] = dates[name]
+                    about.missing_ranges |= its.missing_ranges
+                except OverflowError:
+                    warn(f"{name!r} has an impossible date and stays numbers.", GlmReportWarning, 3)
 
     columns, levels = {}, {}
-    for name in raw:
+    for name, codes in missing.by_column(raw.columns).items():
         ranges = about.missing_ranges.get(name, [])
-        column = tidy(_without(raw[name], ranges), missing)
-        words = _value_labels(about.variable_value_labels.get(name, {}), column, ranges, missing)
+        column = tidy(_without(raw[name], ranges), codes)
+        words = _value_labels(about.variable_value_labels.get(name, {}), column, ranges, codes)
         if words:
             levels[name] = words
             column = _as_categories(column, words, about.variable_measure.get(name))
@@ -54,7 +61,7 @@ def _value_labels(
     labels: dict[Any, str], column: pd.Series, ranges: list[Any], missing: list[str]
 ) -> dict[Any, str]:
     """The labels of real values, keyed as the column holds them."""
-    is_text = isinstance(column.dtype, pd.StringDtype)
+    is_text = pd.api.types.infer_dtype(column) == "string"
     # A numeric column's labels for Stata's .a to .z are keyed by letters.
     labels = {code: text for code, text in labels.items() if isinstance(code, str) == is_text}
     codes = tidy(

@@ -1,6 +1,5 @@
 """Read one sheet of a workbook into a grid of cells."""
 
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +7,7 @@ import pyarrow as pa
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from glmreport.errors import DataError, listing
-from glmreport.reading.grid import Grid
+from glmreport.reading.layout import Grid
 
 
 def read_workbook(file: Path, sheet: str | None) -> Grid:
@@ -24,38 +23,29 @@ def read_workbook(file: Path, sheet: str | None) -> Grid:
         merges = file.suffix.lower() != ".ods"  # calamine cannot list them there.
         names = visible if sheet is None else [sheet]
         sheets = {name: _rows(book, name, merges) for name in names}
-    tables = [name for name, rows in sheets.items() if _holds_table(rows)]
+    wide = {name: (r for r in rows if len(r) - r.count("") > 1) for name, rows in sheets.items()}
+    tables = [name for name, rows in wide.items() if next(rows, None) and next(rows, None)]
     tables = tables or [name for name, rows in sheets.items() if rows]
     if len(tables) > 1:
         raise DataError(
             f"It has several sheets with data: {listing(tables)}. "
             f"Choose one, as in sheet={tables[0]!r}."
         )
-    rows = sheets[tables[0]] if tables else []
-    columns = {str(position): cells for position, cells in enumerate(zip(*rows, strict=True))}
-    exact = frozenset(
-        name
-        for name, cells in columns.items()
-        if any(isinstance(cell, float) and not cell.is_integer() for cell in cells)
-    )
-    text = {name: pa.array(map(_text, cells), pa.string()) for name, cells in columns.items()}
-    return Grid(pa.table(text), exact=exact)
+    columns = list(zip(*(sheets[tables[0]] if tables else []), strict=True))
+    exact = (i for i, it in enumerate(columns) if any(type(c) is float and c % 1 for c in it))
+    text = {str(i): pa.array(map(_text, cells), pa.string()) for i, cells in enumerate(columns)}
+    return Grid(pa.table(text), exact=frozenset(exact))
 
 
 def _rows(book: CalamineWorkbook, name: str, merges: bool) -> list[list[Any]]:
     sheet = book.get_sheet_by_name(name, load_merged_cells=merges)
-    rows = sheet.to_python(skip_empty_area=False)
+    rows: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     # A cell merged down several rows shows its value in all of them, but stores it in the first.
     for (top, left), (bottom, right) in sheet.merged_cell_ranges if merges else []:
         if left == right and rows and left < len(rows[0]):
             for row in rows[top + 1 : bottom + 1]:
                 row[left] = rows[top][left]
     return rows
-
-
-def _holds_table(rows: list[list[Any]]) -> bool:
-    wide = (row for row in rows if len(row) - row.count("") > 1)
-    return len(list(islice(wide, 2))) == 2
 
 
 def _text(cell: object) -> str:

@@ -7,8 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from glmreport.errors import DataError
-from glmreport.reading import read_data
+from glmreport.errors import DataError, GlmReportWarning
 
 CLEAN = """\
 id,score,group,smoker
@@ -32,19 +31,12 @@ R_TABLE = "".join(
 )
 
 
-@pytest.fixture
-def read(tmp_path):
-    def read(text, name="study.csv", **options):
-        path = tmp_path / name
-        path.write_bytes(text if isinstance(text, bytes) else text.encode())
-        return read_data(path, **options)
-
-    return read
-
+pytestmark = pytest.mark.filterwarnings("error")
 
 SAME = {
     "clean": CLEAN,
     "byte-order mark": "\ufeff" + CLEAN,
+    "Excel's Unicode text": CLEAN.replace(",", "\t").encode("utf-16"),
     "Windows line ends": CLEAN.replace("\n", "\r\n"),
     "old Mac line ends": CLEAN.replace("\n", "\r"),
     "no last line end": CLEAN.strip(),
@@ -104,12 +96,13 @@ REFUSED = {
     "survey export": ("a,b\nAge,Score\nQID1,QID2\n" + "1,2\n" * 3, r"skip=\[2, 3\]"),
     "details as wide as the table": ("By,Ann\n\ng,y\na,2\nb,4\n", "header=3"),
     "short row after a gap": (CLEAN + "\nP 5,2\n", "Row 7 .* has 2 fields"),
-    "group headings": ("About,Test,,Habits\n" + CLEAN, "row 1 .* or in row 2 .*header=2"),
+    "group headings": ("About,Test,,Habits\n" + CLEAN, "Row 2 .* second row.*header=2"),
     "comma or thousands": ('x,y\n1,"1,234"\n2,"2,500"\n', "row 2, '1,234' in column 'y'"),
     "point or thousands": ("x;y\n1;12\n2;1.234\n", "row 3, '1.234' .* 1.234 or 1234.*decimal="),
-    "ticked boxes": ('x,y\n1,2\n2,"1,3"\n', "row 3, '1,3' .* a list"),
-    "not UTF-8": (CLEAN.encode("cp1252"), "not UTF-8.*encoding='cp1252'"),
-    "many ragged rows": ("a,b\n" + "1,2\n" * 300 + "1,2,3\n" * 1500, "usual 2 fields"),
+    "point beside commas": ("x;y\n0,5;1.234\n", "row 2, '1.234' .*decimal="),
+    "UTF-16 without its mark": (CLEAN.encode("utf-16-le"), "not UTF-8.*encoding="),
+    "old Mac encoding": ("x,y\nélève,1\n".encode("mac_roman"), "not UTF-8.*encoding="),
+    "many ragged rows": ("a,b\n" + "1,2\n" * 300 + "1,2,3\n" * 1500, "Row 302 .* has 3 fields"),
 }
 
 
@@ -124,6 +117,7 @@ def test_variant_is_refused_with_its_cause(read, variant):
     ("text", "options"),
     [
         (CLEAN.encode("cp1252"), {"encoding": "cp1252"}),
+        (CLEAN.encode("utf-8-sig"), {"encoding": "utf-8-sig"}),
         (CLEAN.encode("utf-16"), {"encoding": "utf-16"}),
         (CLEAN.replace(",", ":"), {"separator": ":"}),
         ("About,Test,,Habits\n" + CLEAN, {"header": 2}),
@@ -143,11 +137,12 @@ def test_option_settles_the_file(read, text, options):
         ("x;y\n1;1,234\n", ".", 1234),
         ("x;y\n1;1.234\n", ",", 1234),
         ("x,y\n1,1.234\n", None, 1.234),
-        ("x;y\n0,5;1.234\n", None, 1234),
+        ("x;y\n0,5;1,234\n", None, 1.234),
+        ('x,y\n0.5,"1,234"\n', None, 1234),
         ("x;y\n0.5;1.234\n", None, 1.234),
     ],
 )
-def test_decimal_mark_comes_from_the_option_or_the_other_columns(read, text, decimal, expected):
+def test_decimal_mark_is_given_or_confirmed(read, text, decimal, expected):
     assert read(text, decimal=decimal)["y"].tolist() == [expected]
 
 
@@ -230,3 +225,26 @@ def test_attrs_are_plain_and_name_the_source(read):
     source = {"name": "study.csv", "sha256": hashlib.sha256(CLEAN.encode()).hexdigest()}
     attrs = json.loads(json.dumps(read(CLEAN).attrs))
     assert attrs == {"labels": {}, "levels": {}, "source": source}
+
+
+@pytest.mark.parametrize("word", ["Café", "Größe", "niño", "É", "µg", "£5"])
+def test_western_text_is_read_and_shown(read, word):
+    with pytest.warns(GlmReportWarning, match=f"'{word}'.*encoding='cp1252'"):
+        assert read(f"x,y\n1,{word}\n".encode("cp1252"))["y"][0] == word
+
+
+def test_polish_shows_as_a_wrong_word(read):
+    text = "x,city\n1,Wrocław\n".encode("cp1250")
+    with pytest.warns(GlmReportWarning, match="'Wroc³aw'"):
+        read(text)
+    assert read(text, encoding="cp1250")["city"][0] == "Wrocław"
+
+
+@pytest.mark.parametrize("words", [["≤5", "×"], ["Å", "€", "™"], ["½", "É"], ["男", "😀"]])
+def test_utf8_is_never_taken_for_another_encoding(read, words):
+    assert read("g,y\n" + "".join(f"{word},1\n" for word in words))["g"].tolist() == words
+
+
+@pytest.mark.parametrize("heading", ['"","dat"', ",dat", '"dat"'])
+def test_one_column_from_r(read, heading):
+    assert read(heading + '\n"1",2.5\n"2",3\n').to_dict("list") == {"dat": [2.5, 3]}

@@ -5,9 +5,10 @@ import datetime
 import numpy as np
 import openpyxl
 import pandas as pd
+import pyreadstat
 import pytest
 
-from glmreport.errors import DataError
+from glmreport.errors import DataError, GlmReportWarning
 from glmreport.reading import read_data
 
 HEADER = ["id", "score", "group", "smoker"]
@@ -39,7 +40,6 @@ SAME = {
             *([f" {cell} " if cell is not None else "NA" for cell in row] for row in ROWS),
         ]
     },
-    "error cell": {"data": [HEADER, ROWS[0], [2, "#DIV/0!", "Low", False], ROWS[2]]},
     "merged cells": {"data": [HEADER, *ROWS], "merge": "C3:C4"},
     "notes and empty sheets": {"notes": [["Read me"], ["Soon"]], "data": [HEADER, *ROWS], "s": []},
 }
@@ -112,3 +112,28 @@ def test_unknown_extension(tmp_path):
     (tmp_path / "study.rds").touch()
     with pytest.raises(DataError, match=r"study\.rds.*'\.csv'"):
         read_data(tmp_path / "study.rds")
+
+
+def test_error_cells_are_missing_and_counted(tmp_path):
+    path = workbook(tmp_path, data=[HEADER, ROWS[0], [2, "#DIV/0!", "Low", False], ROWS[2]])
+    with pytest.warns(GlmReportWarning, match="1 in 'score'"):
+        pd.testing.assert_frame_equal(read_data(path, missing=[-99]), EXPECTED)
+
+
+def test_ids_typed_as_text_keep_their_zeros(tmp_path):
+    path = workbook(tmp_path, data=[["id", "y"], ["01", 5], [1, 6]])
+    assert read_data(path)["id"].tolist() == ["01", "1"]
+
+
+@pytest.mark.parametrize("extension", ["xlsx", "parquet", "sav", "dta"])
+def test_codes_by_column(tmp_path, extension):
+    frame, path = pd.DataFrame({"age": [99, 40], "kids": [1, 99]}), tmp_path / f"a.{extension}"
+    {
+        "xlsx": lambda: frame.to_excel(path, index=False),
+        "parquet": lambda: frame.to_parquet(path),
+        "sav": lambda: pyreadstat.write_sav(frame, path),
+        "dta": lambda: pyreadstat.write_dta(frame, path),
+    }[extension]()
+    np.testing.assert_array_equal(read_data(path, missing={"kids": 99}), [[99, 1], [40, np.nan]])
+    with pytest.raises(DataError, match="Did you mean 'kids'"):
+        read_data(path, missing={"Kids": 99})

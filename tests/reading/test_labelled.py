@@ -1,12 +1,15 @@
 """Labels and declared missing values from SPSS and Stata."""
 
+import datetime
 import json
+import re
 
 import numpy as np
 import pandas as pd
 import pyreadstat
 import pytest
 
+from glmreport.errors import DataError, GlmReportWarning
 from glmreport.reading import read_data
 
 REGIONS = {1: "North", 2: "South", 3: "East"}
@@ -92,3 +95,26 @@ def test_stata_integers_with_gaps_are_numeric(tmp_path):
     )
     frame.to_stata(tmp_path / "a.dta", write_index=False)
     pd.testing.assert_frame_equal(read_data(tmp_path / "a.dta"), frame.astype(float))
+
+
+def test_an_impossible_date_spoils_no_other_column(tmp_path):
+    day = (datetime.date(2024, 2, 1) - datetime.date(1582, 10, 14)).total_seconds()
+    frame = pd.DataFrame({"bad": [day, 1e15], "good": [day, 0], "y": [1, 2]})
+    formats = {"bad": "DATE11", "good": "ADATE10"}
+    path = tmp_path / "a.sav"
+    pyreadstat.write_sav(frame, path, variable_format=formats, missing_ranges={"good": [0]})
+    with pytest.warns(GlmReportWarning, match="'bad' has an impossible date"):
+        found = read_data(path)
+    assert found["good"].dropna().tolist() == [datetime.date(2024, 2, 1)]
+    assert (found["bad"].tolist(), found["y"].tolist()) == ([day, 1e15], [1, 2])
+
+
+@pytest.mark.parametrize("first", [None, "latin-1"])
+def test_the_advice_on_encodings_works(tmp_path, first):
+    path = tmp_path / "a.sav"
+    pyreadstat.write_sav(pd.DataFrame({"x": ["cafQs"]}), path)
+    path.write_bytes(path.read_bytes().replace(b"cafQs", "cafés".encode("cp1252")))
+    with pytest.raises(DataError) as refusal:
+        read_data(path, encoding=first)
+    advice = re.search("encoding='(.*?)'", str(refusal.value))[1]
+    assert read_data(path, encoding=advice)["x"].tolist() == ["cafés"]
