@@ -8,6 +8,7 @@ from glmreport.errors import DataError
 _MOST_NUMERIC_LEVELS = 10
 _MOST_LEVELS_WITH_UNITS = 25  # Five-year age bands stay under this.
 _SHOWN = 5
+_NOT_ASCII = r"[^\x00-\x7f]"
 
 # These patterns see text in lower case, without its spaces.
 _MARKER = r"|\.+|-+|\?|na|n/a|n\.a\.|nan|<na>|#n/a|#(null|div/0|value|ref|num)!|#name\?"
@@ -50,7 +51,7 @@ class _Column:
         )
         self.counts = np.bincount(self.positions[self.positions >= 0], minlength=len(distinct))
         text = pd.Series(distinct.astype("str"))
-        if not text.str.isascii().all():
+        if text.str.contains(_NOT_ASCII).any():
             text = text.str.normalize("NFKC").str.casefold()
         self.keys = text.str.lower().str.replace("[\\s\u200b\ufeff\x00]+", "", regex=True)
 
@@ -120,7 +121,7 @@ def _check_numbers(column: _Column) -> None:
     elif count:
         # Such a cell is what kept the column from being read as numbers, so it is shown first.
         odd = ~column.matches(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?")
-        odd = odd | ~np.asarray(column.distinct.astype("str").str.isascii())
+        odd = odd | np.asarray(column.distinct.astype("str").str.contains(_NOT_ASCII))
         misspelt = (odd & ~column.matches(r"[$€£][\d.]+|[\d.]+[%€]")).any()
         measured = column.hardly_repeats() and column.matches(r".*\.\d*[1-9].*").any()
         if many or misspelt or measured:
