@@ -1,22 +1,53 @@
 """The `glmreport` command. Each subcommand imports what it needs, so that --help is instant."""
 
 import argparse
-import os
+import ast
+import io
+import re
 import shlex
 import sys
 import warnings
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from glmreport.errors import GlmReportError, SpecificationError
 
-_FIT_OPTIONS = {
-    "exposure": ("COLUMN", "time or size at risk, for a count"),
-    "offset": ("COLUMN", "a term whose coefficient is fixed at 1"),
-    "trials": ("COLUMN", "the number of trials, for an outcome that counts successes"),
-    "cluster": ("COLUMN", "groups of rows that are not independent"),
-    "link": ("NAME", "a link other than the family's own"),
+# Keywords of `read_data` and `fit`: the name of the value, what it means, and how it is parsed.
+Options = dict[str, tuple[str, str, dict[str, Any]]]
+_SEVERAL = {"nargs": "+", "action": "extend"}
+_READ_OPTIONS: Options = {
+    "sheet": ("NAME", "the sheet of a workbook", {}),
+    "header": ("ROW", "the row of column names, counting from 1", {"type": int}),
+    "skip": ("ROW", "rows to leave out, such as 2 3", _SEVERAL),
+    "missing": ("CODE", "codes for missing, such as NA -99, or by column: kids=98,99", _SEVERAL),
+    "decimal": ("MARK", "the decimal mark, a point or a comma", {}),
+    "separator": ("MARK", "the character between fields, or the word tab", {}),
+    "encoding": ("NAME", "the encoding of the text, such as cp1250", {}),
 }
+_FIT_OPTIONS: Options = {
+    "exposure": ("COLUMN", "time or size at risk, for a count", {}),
+    "offset": ("COLUMN", "a term whose coefficient is fixed at 1", {}),
+    "trials": ("COLUMN", "the number of trials, for an outcome that counts successes", {}),
+    "freq_weights": ("COLUMN", "how many observations each row stands for", {}),
+    "cluster": ("COLUMN", "groups of rows that are not independent", {}),
+    "link": ("NAME", "a link other than the family's own", {}),
+    "event": ("VALUE", "the value of a binary outcome to model", {}),
+    "reference": ("COLUMN=VALUE", "base levels of predictors or a multinomial outcome", _SEVERAL),
+    "robust": ("NAME", "sandwich standard errors, HC0 to HC3", {"nargs": "?", "const": "HC3"}),
+    "quadrature": ("N", "points for each random effect", {"type": int}),
+    "ci": ("METHOD", "auto, bootstrap, simulation or delta", {}),
+    "draws": ("N", "the number of resamples or draws", {"type": int}),
+    "level": ("SHARE", "the confidence level, such as 0.9", {"type": float}),
+    "seed": ("N", "the seed of the draws", {"type": int}),
+}
+_QUOTED = "'[^']*'" + '|"[^"]*"'
+# A quotation is matched first, so that the user's own text is passed over.
+_KEYWORD = re.compile(
+    rf"(?<!\w)(?:{_QUOTED})|\b({'|'.join([*_READ_OPTIONS, *_FIT_OPTIONS, 'family'])})="
+    rf"({_QUOTED}|\[[^]]*]|{{[^}}]*}}|-?\d+|True)?(?: (?:in|to) read_data)?"
+)
 
 
 def _new(arguments: argparse.Namespace) -> None:
@@ -25,9 +56,10 @@ def _new(arguments: argparse.Namespace) -> None:
 
     given = {name: value for name, value in vars(arguments).items() if value is not None}
     options = {name: given[name] for name in _FIT_OPTIONS if name in given}
+    reading = _reading({name: given[name] for name in _READ_OPTIONS if name in given})
     needed = ("data", "formula", "family")
     analysis = None
-    if options or given.keys() & {*needed, "focal", "by"}:
+    if options or reading or given.keys() & {*needed, "focal", "by"}:
         if missing := [f"--{name}" for name in needed if name not in given]:
             raise SpecificationError(
                 f"A draft from your data needs {' and '.join(missing)} too, as in: glmreport new "
@@ -35,21 +67,85 @@ def _new(arguments: argparse.Namespace) -> None:
             )
         by = tuple(arguments.by or ())
         analysis = Analysis(
-            given["data"], given["formula"], given["family"], arguments.focal, by, options
+            given["data"], given["formula"], given["family"], arguments.focal, by, options, reading
         )
     with warnings.catch_warnings(record=True) as caught:
-        manuscript = new(arguments.folder, analysis)
-    for warning in caught:
-        print(f"Warning: {warning.message}", file=sys.stderr)
-    print(f"Wrote {manuscript}\nNext: glmreport render {shlex.quote(str(arguments.folder))}")
+        try:
+            manuscript = new(arguments.folder, analysis)
+        except GlmReportError as error:
+            raise GlmReportError(_as_flags(str(error))) from None
+        finally:  # A warning about the file may explain the error.
+            for warning in caught:
+                print(f"Warning: {_as_flags(str(warning.message))}", file=sys.stderr)
+    print(f"Wrote {manuscript}\nNext: glmreport render {_quote(str(arguments.folder))}")
+
+
+def _reading(given: dict[str, Any]) -> dict[str, Any]:
+    """The keywords of `read_data`, from the words that were typed."""
+    if "skip" in given:
+        given["skip"] = _values(given["skip"])
+    if given.get("separator") in ("tab", r"\t"):
+        given["separator"] = "\t"
+    if "missing" in given:
+        columns: dict[str, list[Any]] = {}
+        for column, _, codes in (word.rpartition("=") for word in given["missing"]):
+            # As in "kids=98 99", a bare code belongs to the column named before it.
+            columns.setdefault(column or next(reversed(columns), ""), []).extend(_values([codes]))
+        if "" in columns and len(columns) > 1:
+            raise SpecificationError(
+                "Give --missing for the whole file, as in -99, or by column, as in age=-99 kids=99."
+            )
+        given["missing"] = columns.get("", columns)
+    return given
+
+
+def _values(words: list[str]) -> list[Any]:
+    """Whole numbers as numbers. Commas divide those, but not other words."""
+    values: list[Any] = []
+    for word in words:
+        numbers = re.fullmatch(r"((^|,)(0|-?[1-9][0-9]*))+", word)
+        values += map(int, word.split(",")) if numbers and word[0] != "," else [word]
+    return values
+
+
+def _as_flags(message: str) -> str:
+    """Spell the options in a message as the command does: skip=[2, 3] becomes --skip 2 3."""
+
+    def flag(found: re.Match[str]) -> str:
+        if not found[1]:
+            return found[0]
+        words = []
+        with suppress(SyntaxError, ValueError):  # No value, or a placeholder for one.
+            words = _words(ast.literal_eval(found[2] or ""))
+        return " ".join([_flag(found[1]), *map(_quote, words)])
+
+    return _KEYWORD.sub(flag, message)
+
+
+def _words(value: Any) -> list[str]:
+    if isinstance(value, dict):
+        return [f"{name}={word}" for name, values in value.items() for word in _words(values)]
+    return [str(it) for it in (value if isinstance(value, list) else [value]) if it is not True]
+
+
+def _flag(keyword: str) -> str:
+    return "--" + keyword.replace("_", "-")
+
+
+def _quote(word: str) -> str:
+    """A word as this system's shell needs it. cmd.exe knows only double quotation marks."""
+    if sys.platform == "win32":
+        return word if re.fullmatch(r"[\w.:\\/-]+", word) else f'"{word}"'
+    return shlex.quote(word)
 
 
 def _render(arguments: argparse.Namespace) -> None:
     from glmreport.manuscript.render import render
 
     rendered = render(arguments.folder, arguments.to.lower().replace(",", " ").split())
+    here = Path.cwd()
     for file in rendered.files:
-        print(f"Wrote {os.path.relpath(file) if file.is_relative_to(Path.cwd()) else file}")
+        print(f"Wrote {file.relative_to(here) if file.is_relative_to(here) else file}")
     for warning in rendered.warnings:
         print(f"Warning: {warning}", file=sys.stderr)
 
@@ -79,8 +175,10 @@ def _parser() -> argparse.ArgumentParser:
     model.add_argument(
         "--by", metavar="COLUMN", action="append", help="a predictor to split the results by"
     )
-    for name, (metavar, meaning) in _FIT_OPTIONS.items():
-        model.add_argument(f"--{name}", metavar=metavar, help=meaning)
+    reading = new.add_argument_group("reading the file (an error says when one is needed)")
+    for group, options in ((model, _FIT_OPTIONS), (reading, _READ_OPTIONS)):
+        for name, (metavar, meaning, parsing) in options.items():
+            group.add_argument(_flag(name), metavar=metavar, help=meaning, **parsing)
 
     render = commands.add_parser("render", help="write Word, PDF and HTML files to DIR/_output")
     render.set_defaults(run=_render)
@@ -103,6 +201,9 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # A pipe on Windows lacks most characters.
+            stream.reconfigure(errors="backslashreplace")
     arguments = _parser().parse_args(argv)
     try:
         arguments.run(arguments)

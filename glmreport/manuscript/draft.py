@@ -2,10 +2,11 @@
 
 import re
 import textwrap
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
 import yaml
 
 import glmreport
@@ -17,19 +18,24 @@ from glmreport.wording.english import title_case
 
 @dataclass(frozen=True)
 class Analysis:
-    """What to report. `options` are further keywords of `fit`, such as `exposure`."""
+    """What to report. `options` are keywords of `fit`, and `reading` those of `read_data`.
+
+    Among the options, `event` and the list `reference` are as typed, such as "1" and ["g=2"].
+    """
 
     data: Path
     formula: str
     family: str
     focal: str | None = None
     by: tuple[str, ...] = ()
-    options: dict[str, str] = field(default_factory=dict)
+    options: dict[str, Any] = field(default_factory=dict)
+    reading: dict[str, Any] = field(default_factory=dict)
 
 
 def draft(starter: str, analysis: Analysis) -> str:
     """The manuscript's text. The model is fitted first, so a draft that is written will render."""
-    data = glmreport.read_data(analysis.data)
+    data = glmreport.read_data(analysis.data, **analysis.reading)
+    analysis = replace(analysis, options=_with_values(analysis, data))
     model = glmreport.fit(analysis.formula, data, analysis.family, **analysis.options)
     focal = _focal(analysis, model.predictors)
     labels = {name: model.label(name) for name in (model.outcome, *model.predictors)}
@@ -53,6 +59,36 @@ def draft(starter: str, analysis: Analysis) -> str:
     pattern = re.compile("|".join(f"({part})" for part in parts), re.MULTILINE)
     replacements = list(parts.values())
     return pattern.sub(lambda found: replacements[(found.lastindex or 0) - 1], starter)
+
+
+def _with_values(analysis: Analysis, data: pd.DataFrame) -> dict[str, Any]:
+    """The options, with a typed event or reference as the value that its column holds."""
+    options = dict(analysis.options)
+    outcome = analysis.formula.partition("~")[0].strip().strip("`")
+    if "event" in options:
+        options["event"] = _value(options["event"], data, outcome)
+    if "reference" in options:
+        bases = {}
+        for typed in options["reference"]:
+            # Names and values may both contain "=", and a bare value is the outcome's.
+            name = max((n for n in data if typed.startswith(f"{n}=")), key=len, default=outcome)
+            text = typed.removeprefix(f"{name}=")
+            if text == typed and re.match(r"[\w .]+=", typed):
+                raise unknown("column for reference= named", typed.partition("=")[0], data)
+            bases[name] = _value(text, data, name)
+        options["reference"] = bases
+    return options
+
+
+def _value(text: str, data: pd.DataFrame, name: str) -> Any:
+    """The value that is written so or, failing that, labelled so. `fit` refuses any other."""
+    values = data[name].dropna().unique().tolist() if name in data else [False, True, 0, 1]
+    values = [int(it) if isinstance(it, float) and it.is_integer() else it for it in values]
+    labels = data.attrs["levels"].get(name, {})
+    named = [it for it in values if text in (str(it), f"{it}.0") and isinstance(it, int | float)]
+    named += [it for it in values if it == text or (type(it) is bool and text.title() == str(it))]
+    named = named or [it for it in values if labels.get(it) == text]
+    return named[0] if len(set(named)) == 1 else text
 
 
 def _level_words(model: Model, name: str) -> dict[Any, str]:
@@ -88,16 +124,22 @@ def _field(key: str, text: str) -> str:
     return yaml.safe_dump({key: value}, allow_unicode=True, width=float("inf"))
 
 
-def _literal(text: str) -> str:
-    """A Python string on one line, in double quotes where that needs no more escapes."""
-    return repr(text) if {'"', "'"} & set(text) else f'"{repr(text)[1:-1]}"'
+def _literal(value: Any) -> str:
+    """Python on one line, with text in double quotes where that needs no more escapes."""
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{_literal(k)}: {_literal(v)}" for k, v in value.items()) + "}"
+    if isinstance(value, list):
+        return f"[{', '.join(map(_literal, value))}]"
+    plain = isinstance(value, str) and not {'"', "'"} & set(value)
+    return f'"{repr(value)[1:-1]}"' if plain else repr(value)
 
 
 def _model_code(analysis: Analysis, labels: dict[str, str], levels: dict[str, dict]) -> str:
     keywords = {"family": analysis.family, **analysis.options}
+    reading = "".join(f", {key}={_literal(value)}" for key, value in analysis.reading.items())
     lines = [
         "",
-        f"data = gr.read_data({_literal(analysis.data.name)})",
+        f"data = gr.read_data({_literal(analysis.data.name)}{reading})",
         "model = gr.fit(",
         f"    {_literal(analysis.formula)},",
         "    data,",

@@ -1,13 +1,16 @@
+import io
 import shutil
 import sys
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
+import pyreadstat
 import pytest
 from openxml_audit import OpenXmlValidator
 
 import glmreport as gr
-from glmreport.cli import main
+from glmreport.cli import _quote, main
 from glmreport.manuscript.quarto import EXTENSION, find_quarto
 from tests.manuscript.documents import run, text_of
 
@@ -128,3 +131,86 @@ def test_install_updates_the_extension_and_nothing_else(tmp_path):
     assert "APA Style 7th" in (tmp_path / EXTENSION / "apa.csl").read_text(encoding="utf-8")
     assert {file.name for file in tmp_path.iterdir()} == {"_quarto.yml", "_extensions"}
     assert (tmp_path / "_quarto.yml").read_text() == "mine"
+
+
+def code_of(folder):
+    return (folder / "manuscript.qmd").read_text(encoding="utf-8")
+
+
+def test_the_options_of_reading_reach_the_draft(study, tmp_path):
+    frame = pd.read_csv(study).rename(columns={ODD: "dávka"})
+    frame.loc[:4, "weeks"] = 99
+    names, rows = frame.to_csv(sep=":", decimal=",", index=False).split("\n", 1)
+    study.write_text(f"a:b:c:d\n{names}\nn:mg::\n{rows}", encoding="cp1250")
+    options = (
+        "--header 2 --skip 3 --separator : --decimal , --encoding cp1250 --missing weeks=98,99"
+    )
+    assert new(tmp_path / "p", study, "y ~ dávka + weeks", *options.split()) == 0
+    assert (
+        'header=2, skip=[3], missing={"weeks": [98, 99]}, decimal=",", separator=":", '
+        'encoding="cp1250")'
+    ) in code_of(tmp_path / "p")
+
+
+@pytest.mark.parametrize(
+    ("options", "code"),
+    [
+        ("--event Yes --reference g=South", 'event=1,\n    reference={"g": 2},'),
+        ("--event 2 --reference g=2 h=>=65", 'event=2,\n    reference={"g": 2, "h": ">=65"},'),
+        ("--freq-weights n --ci delta", 'freq_weights="n",\n    ci="delta",'),
+        ("--missing -99 NA", 'missing=[-99, "NA"])'),
+        ("--missing g=8 9 n=0", 'missing={"g": [8, 9], "n": [0]})'),
+    ],
+)
+def test_typed_values_become_the_data_s_own(tmp_path, options, code):
+    random = np.random.default_rng(2)
+    frame = pd.DataFrame(random.integers(1, 3, (80, 3)), columns=["y", "g", "n"])
+    frame["h"] = ["<65", ">=65"] * 40
+    labels = {"y": {1: "Yes", 2: "No"}, "g": {1: "North", 2: "South"}}
+    pyreadstat.write_sav(frame, tmp_path / "a.sav", variable_value_labels=labels)
+    more = ["--family", "logistic", *options.split()]
+    assert new(tmp_path / "p", tmp_path / "a.sav", "y ~ g + h", *more) == 0
+    assert code in code_of(tmp_path / "p")
+
+
+@pytest.mark.parametrize(
+    ("text", "more", "message"),
+    [
+        ("y,g\nAge,Sex\nA,B\n1,2\n3,4\n5,6\n", [], "with --skip 2 3, or give --header 2 if"),
+        ("y;g\n1.234;1\n", [], "--decimal . or --decimal"),
+        ("y,g\n1,a\n2,b\n3,?\n", [], "or with --missing. If"),
+        ("y,g\n1,a\n", ["--sheet", "a"], "--sheet does not apply"),
+        ("y,skip=[2]\n1,a\n", [], "'skip=[2]'"),
+        ("y,g\n1,a\n", ["--missing", "9", "g=1"], "for the whole file"),
+        ("y,g\n1,a\n2,b\n", ["--reference", "G=a"], "--reference named 'G'. Did you mean 'g'"),
+        ("y,g\n1,a\n2,b\n", ["--reference", "g=c"], "'c'"),
+        ("y,gé\n1,a\n", [], "Warning: 'a.csv' was taken for Western European text"),
+    ],
+)
+def test_messages_spell_options_as_the_command_does(tmp_path, capsys, text, more, message):
+    (tmp_path / "a.csv").write_text(text, encoding="cp1252")
+    assert new(tmp_path / "p", tmp_path / "a.csv", "y ~ g", *more) == 1
+    assert message in capsys.readouterr().err
+
+
+def test_output_suits_any_console(tmp_path, monkeypatch):
+    console = io.TextIOWrapper(io.BytesIO(), encoding="cp1252", write_through=True)
+    monkeypatch.setattr(sys, "stdout", console)
+    monkeypatch.setattr(sys, "stderr", console)
+    assert main(["new", str(tmp_path / "论文")]) == 0
+    assert main(["new", str(tmp_path / "论文")]) == 1
+    assert console.buffer.getvalue().count(rb"\u8bba\u6587") == 3
+
+
+@pytest.mark.parametrize(
+    ("platform", "folder", "quoted"),
+    [
+        ("win32", r"C:\Zoë\paper", r"C:\Zoë\paper"),
+        ("win32", "Zoë's paper", '"Zoë\'s paper"'),
+        ("win32", "R&D", '"R&D"'),
+        ("linux", "my paper", "'my paper'"),
+    ],
+)
+def test_the_next_command_is_quoted_for_the_shell(monkeypatch, platform, folder, quoted):
+    monkeypatch.setattr("glmreport.cli.sys", SimpleNamespace(platform=platform))
+    assert _quote(folder) == quoted
