@@ -16,6 +16,7 @@ from glmreport.wording import notes
 from glmreport.wording.english import capitalized, sentences
 from glmreport.wording.printing import Printer, p_text
 from glmreport.wording.quantity import category_name
+from glmreport.wording.sample import sample_size
 
 
 def contrast_table(
@@ -69,7 +70,7 @@ def contrast_table(
         columns.append(Column("p_holm", f"Holm {italic('p')}", holm))
     stubhead, stubs, groups = _rows(view, comparison)
     note = sentences(
-        f"{notes.sample_size(model)}.",
+        f"{sample_size(model)}.",
         words.definition(view, comparison, scale),
         notes.view_note(view, "Values in brackets are"),
         notes.beyond_data(view),

@@ -7,8 +7,8 @@ from glmreport.fitting.wrap import as_model
 from glmreport.quantities.checks import checks_of
 from glmreport.wording.diagnostics import detailed, heading
 from glmreport.wording.english import title_case
-from glmreport.wording.notes import sample_size
 from glmreport.wording.ratios import model_name, modeled
+from glmreport.wording.sample import sample_size
 
 _VERDICTS = {True: "Passed", False: "Flagged", None: "Not tested"}
 

@@ -13,6 +13,7 @@ from glmreport.wording import notes
 from glmreport.wording.english import capitalized, sentences
 from glmreport.wording.printing import Printer
 from glmreport.wording.quantity import category_name
+from glmreport.wording.sample import sample_size
 from glmreport.wording.values import placed
 
 _MOST_COLUMNS = 7
@@ -128,7 +129,7 @@ def table_of(view: View) -> ApaTable:
             Column("interval", printer.heading, cells(printer.interval, True), align="center"),
         ]
     note = sentences(
-        f"{notes.sample_size(model)}.",
+        f"{sample_size(model)}.",
         notes.view_note(view, "Values in brackets are"),
         notes.beyond_data(view)
         if any(model.design.variables[n].outside(v) for n, v in view.fixed.items())
