@@ -3,11 +3,16 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
+import numpy as np
+
 from glmreport.apa.numbers import number
 from glmreport.apa.text import italic
 from glmreport.fitting.model import Model
+from glmreport.quantities.coefficients import extras_of
 from glmreport.quantities.fit_statistics import fit_statistics
+from glmreport.tables.headings import family_name
 from glmreport.wording import notes
+from glmreport.wording.codings import coding_notes
 from glmreport.wording.english import capitalized, sentences, series
 from glmreport.wording.ratios import (
     conditional,
@@ -18,11 +23,13 @@ from glmreport.wording.ratios import (
     modeled,
     ratios_of,
 )
+from glmreport.wording.sample import sample_size, weighting
 from glmreport.wording.terms import LARGEST_LOG_RATIO
 
 STATISTICS: dict[str, tuple[str, Callable[[float], str]]] = {
     "groups": ("Groups", partial(number, decimals=0)),
     "rows": ("Observations", partial(number, decimals=0)),
+    "trials": ("Trials", partial(number, decimals=0)),
     "r2": (f"{italic('R')}²", partial(number, bounded=True)),
     "loglik": ("Log likelihood", number),
     "aic": ("AIC", number),
@@ -34,26 +41,44 @@ _CRITERIA = {
 }
 
 
-def note_for(models: list[Model], headings: list[str], ratios: bool) -> str:
+def note_for(models: list[Model], headings: list[str], ratios: bool, quoted: bool) -> str:
+    """Headings that are not names are `quoted` where a sentence refers to them."""
     parts = [_fit(models[0])] if len(models) == 1 else []
+    headed = all(family_name(m).lower() in h.lower() for m, h in zip(models, headings, strict=True))
+    headings = [f"“{heading}”" for heading in headings] if quoted else headings
     outcomes = len({modeled(model) for model in models}) > 1
     kinds = _shared(headings, [[model_name(m) + f" of {modeled(m)}" * outcomes] for m in models])
-    if len(kinds) > 1:
+    if len(kinds) > 1 and not (quoted and (headed or len(set(map(model_name, models))) == 1)):
         parts.append("; ".join(f"{series(own)} = {kind}" for own, (kind,) in kinds.items()) + ".")
-    texts = [[notes.intervals(m, "Values in brackets are"), *_reading(m, ratios)] for m in models]
-    for own, (first, *rest) in _shared(headings, texts).items():
-        everywhere = len(own) == len(models)
-        parts += [
-            first if everywhere else f"In {series(own)}, {first[0].lower()}{first[1:]}",
-            *rest,
-        ]
-    if len({model.n for model in models}) > 1 and not outcomes:
+    texts = [
+        [notes.intervals(m, "Values in brackets are"), weighting(m), *_reading(m, ratios)]
+        for m in models
+    ]
+    for own, found in _shared(headings, texts).items():
+        # One sentence, or the later ones would seem to hold for all the models.
+        clauses = "; ".join(text[0].lower() + text[1:].removesuffix(".") for text in found)
+        parts += found if len(own) == len(models) else [f"In {series(own)}, {clauses}."]
+    if not outcomes and not all(_same_rows(models[0], model) for model in models[1:]):
         parts.append("The models were fitted to different rows, so their fit cannot be compared.")
     shown = {"aic"} if len(models) == 1 else set(_CRITERIA)
     terms = [f"{r.symbol} = {r.name}" for model in models if ratios for r in ratios_of(model)]
     terms += [notes.CI, *["ICC = intraclass correlation"] * any(m.fitted.grouping for m in models)]
     terms += [_CRITERIA[name] for m in models for name in fit_statistics(m) if name in shown]
     return sentences(*parts, "; ".join(dict.fromkeys(terms)) + ".")
+
+
+def _same_rows(first: Model, second: Model) -> bool:
+    """Samples of one size can still differ, as those of men and of women may."""
+    pairs = [
+        (variable.mean, second.design.variables[name].mean)
+        for name, variable in first.design.variables.items()
+        if name in second.design.variables
+        and not (variable.categorical or second.design.variables[name].categorical)
+    ]
+    pairs += [(first.response.y.mean(), second.response.y.mean())] * (
+        first.response.categories == second.response.categories
+    )
+    return first.n == second.n and all(np.isclose(*pair) for pair in pairs)
 
 
 def _shared(headings: list[str], texts: list[list[str]]) -> dict[tuple[str, ...], list[str]]:
@@ -68,7 +93,7 @@ def _shared(headings: list[str], texts: list[list[str]]) -> dict[tuple[str, ...]
 def _fit(model: Model) -> str:
     found, labels = fit_statistics(model), {"r2": STATISTICS["r2"][0], "aic": "AIC"}
     shown = [f"{label} = {STATISTICS[n][1](found[n])}" for n, label in labels.items() if n in found]
-    return "; ".join([notes.sample_size(model), *shown]) + "."
+    return "; ".join([sample_size(model), *shown]) + "."
 
 
 def _reading(model: Model, ratios: bool) -> Iterator[str]:
@@ -113,12 +138,7 @@ def _reading(model: Model, ratios: bool) -> Iterator[str]:
         yield "A positive coefficient means a lower mean."
     if family.ratio == "hazard" and named:
         yield "A hazard ratio multiplies the mean of the unobserved count of events."
-    if any(len(column.variables) > 1 for column in model.design.columns):
-        yield (
-            "A term that is part of an interaction applies where the other variable is 0 or at its "
-            "reference level"
-            + (", and the ratio for a product is a ratio of ratios." if named else ".")
-        )
+    yield from coding_notes(model, bool(named))
     if model.design.offset:
         yield f"The model includes {model.label(model.design.offset)} as an offset."
     yield fixed_dispersion(model)
@@ -135,7 +155,14 @@ def _reading(model: Model, ratios: bool) -> Iterator[str]:
         yield conditional(model) if named else ""
         yield f"Groups are defined by {model.label(grouping.name)}."
         yield "The ICC is on the latent scale." * (family.kind != "continuous")
-        yield (
-            "A variance is at zero or a correlation at ±1, so these have no intervals."
-            * grouping.singular
-        )
+        if grouping.singular:
+            several = len(model.design.parts[1]) > 1
+            yield (
+                "A variance is at or near zero, or a correlation at or near ±1, so these have no "
+                "intervals."
+                if several
+                else "The variance between groups is at or near zero, so it has no interval."
+            )
+    for name, symbol in (("alpha", "α"), ("rho", "ρ")):
+        if name in extras and np.isnan(extras_of(model)[name].conf_low):
+            yield f"The dispersion {symbol} is at or near zero, so it has no interval."

@@ -12,8 +12,10 @@ from glmreport.errors import SpecificationError
 from glmreport.fitting.model import Model
 from glmreport.fitting.wrap import as_model
 from glmreport.quantities.fit_statistics import fit_statistics
+from glmreport.quantities.sample import trial_count
 from glmreport.tables.coefficient_notes import STATISTICS, note_for
-from glmreport.tables.terms import FIXED, RANDOM, Key, Row, rows_of
+from glmreport.tables.headings import headings_for
+from glmreport.tables.terms import FIXED, RANDOM, Key, Row, recoded, rows_of, terms_of
 from glmreport.wording.english import series, title_case
 from glmreport.wording.printing import Printer, p_text
 from glmreport.wording.ratios import B, coefficient_printers, model_name, modeled, ratios_of
@@ -29,7 +31,8 @@ def coef_table(*models: Any, names: Sequence[str] | None = None, ratios: bool = 
     *models
         Each a `Model` or a statsmodels result. Several are set side by side.
     names
-        Headings for several models, in place of "Model 1" and so on.
+        Headings for several models. By default, each is headed by what sets it apart: its outcome,
+        its family, its sample or its terms.
     ratios
         ``False`` gives intervals for the coefficients themselves.
 
@@ -45,13 +48,15 @@ def coef_table(*models: Any, names: Sequence[str] | None = None, ratios: bool = 
     if not models or (names is not None and len(names) != len(models)):
         raise SpecificationError("coef_table needs at least one model, and a name for each if any.")
     fitted = [as_model(model) for model in models]
-    rows = [rows_of(model, FIXED * all(m.fitted.grouping for m in fitted)) for model in fitted]
-    keys = _merged(rows)
-    if len(fitted) > 2 and ratios and all(map(ratios_of, fitted)):  # which leaves no room for b
-        keys = [key for key in keys if key.label != "Intercept"]
+    terms, fixed = terms_of(fitted), FIXED * all(model.fitted.grouping for model in fitted)
+    apart = recoded(terms) if len(fitted) > 1 else set()
+    rows = [rows_of(model, own, fixed, apart) for model, own in zip(fitted, terms, strict=True)]
+    intercepts = {k for own in rows for k, row in own.items() if row.intercept and not k.under}
     statistics = [_statistics(model, len(fitted) > 1) for model in fitted]
-    keys = _merged([dict.fromkeys(keys), *statistics])
-    headings = list(names or [f"Model {k + 1}" for k in range(len(fitted))])
+    keys = _merged([*rows, *statistics], intercepts)
+    if len(fitted) > 2 and ratios and all(map(ratios_of, fitted)):  # which leaves no room for b
+        keys = [key for key in keys if key not in intercepts]
+    headings = list(names or headings_for(fitted, terms))
     columns = []
     for k, model in enumerate(fitted):
         cells = _Cells(model, [rows[k].get(key, Row()) for key in keys], ratios)
@@ -68,7 +73,7 @@ def coef_table(*models: Any, names: Sequence[str] | None = None, ratios: bool = 
         [key.label for key in keys],
         columns,
         title=_title(fitted),
-        notes=[note_for(fitted, headings, ratios)],
+        notes=[note_for(fitted, headings, ratios, quoted=names is None)],
         indents=[int(bool(key.under)) for key in keys],
         groups=[key.group for key in keys],
     )
@@ -81,7 +86,7 @@ def _title(models: list[Model]) -> str:
     return title_case(f"{kind} of {series(outcomes)}")
 
 
-def _merged(rows: Sequence[dict[Key, Any]]) -> list[Key]:
+def _merged(rows: Sequence[dict[Key, Any]], intercepts: set[Key]) -> list[Key]:
     """Every model's rows, keeping each group and each factor's levels together."""
     keys = list(dict.fromkeys(key for own in rows for key in own))
     last = ["Thresholds", "Dispersion", RANDOM, _FIT]
@@ -89,21 +94,28 @@ def _merged(rows: Sequence[dict[Key, Any]]) -> list[Key]:
         dict.fromkeys(k.group for k in keys),
         key=lambda g: (g in last, g == _FIT, g not in ("", FIXED)),
     )
-    first = {
-        (key.group, key.under or key.label): place for place, key in reversed(list(enumerate(keys)))
-    }
-    return sorted(keys, key=lambda k: (groups.index(k.group), first[k.group, k.under or k.label]))
+    statistics = [label for label, _ in STATISTICS.values()]
+    first: dict[tuple[str, str], int] = {}
+    for place, key in enumerate(keys):
+        first.setdefault((key.group, key.under or key.label), place)
+
+    def order(key: Key) -> tuple[Any, ...]:
+        own = key.under or key.label
+        place = statistics.index(own) if key.group == _FIT else first[key.group, own]
+        # A number can have a factor's name, and must not come between that and its levels.
+        factor = bool(key.under) or key.meaning == ("heading", own)
+        return groups.index(key.group), key not in intercepts, place, factor
+
+    return sorted(keys, key=order)
 
 
 def _statistics(model: Model, several: bool) -> dict[Key, str]:
     """Rows of fit statistics. A single model has them in its note, apart from its groups."""
-    found = {
-        name: STATISTICS[name][1](value)
-        for name, value in fit_statistics(model).items()
-        if several or (model.fitted.grouping and name in ("groups", "rows"))
-    }
+    found = fit_statistics(model) | ({"trials": count} if (count := trial_count(model)) else {})
     return {
-        Key(_FIT if several else RANDOM, STATISTICS[name][0]): text for name, text in found.items()
+        Key(_FIT if several else RANDOM, label): printer(found[name])
+        for name, (label, printer) in STATISTICS.items()
+        if name in found and (several or (model.fitted.grouping and name in ("groups", "rows")))
     }
 
 
@@ -165,13 +177,13 @@ class _Cells:
         cells = self._values(partial(self._shown, Printer.cell), "" if both else "—")
         if both:
             cells = [None if row.auxiliary else c for row, c in zip(self.rows, cells, strict=True)]
+        else:  # with no column for b, a trend or a spline term would show nothing at all
+            plain = self._values(lambda _, own, printer: f"{B} = {printer.cell(own)}")
+            cells = [c or b for c, b in zip(cells, plain, strict=True)]
         errors = Column("estimate", f"{B} ({italic('SE')})", self._values(with_error, "—"))
         main = Column(
             "ratio" if self.symbol else "estimate",
             f"{self.symbol or B} [{self.plain.heading}]",
             cells,
         )
-        p = self._p()
-        if not both:  # an intercept has no ratio, and so nothing for a p value to stand beside
-            p = replace(p, values=[v if c else None for v, c in zip(p.values, cells, strict=True)])
-        return [*[errors] * both, main, p]
+        return [*[errors] * both, main, self._p()]

@@ -1,57 +1,35 @@
 """Words for the columns of a design, in place of their code."""
 
-import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 
-from glmreport.design.matrix import Column, Factor, Piece, reference_level
+from glmreport.design.codings import Coding, Contrast, codings_of
+from glmreport.design.matrix import Column, Columns, Factor, Piece
 from glmreport.fitting.model import Model
+from glmreport.wording.english import aside, series
+from glmreport.wording.expressions import factor_label, is_product, spelling
 from glmreport.wording.values import level
 
 LARGEST_LOG_RATIO = 20
-_NAME = r"(?:[^\W\d][\w.]*|`[^`]*`|Q\([^)]*\))"
-_FORMS = {
-    rf"(?:np\.|numpy\.)?log\({_NAME}\)": "{} (log)",
-    rf"(?:np\.|numpy\.)?log(2|10)\({_NAME}\)": r"{} (log base \1)",
-    rf"(?:np\.|numpy\.)?log1p\({_NAME}\)": "{} (log after adding 1)",
-    rf"(?:np\.|numpy\.)?log\({_NAME} ?\+ ?([\d.]+)\)": r"{} (log after adding \1)",
-    rf"(?:np\.|numpy\.)?sqrt\({_NAME}\)": "{} (square root)",
-    rf"(?:I\()?{_NAME} ?\*\* ?2\)?|np\.square\({_NAME}\)|np\.power\({_NAME}, 2\)": "{} squared",
-    rf"(?:I\()?{_NAME} ?\*\* ?3\)?": "{} cubed",
-    rf"center\({_NAME}\)|I\({_NAME} - (?:{_NAME}\.mean\(\)|np\.mean\({_NAME}\))\)": "{} (centered)",
-    rf"(?:standardize|scale)\({_NAME}\)": "{} (standardized)",
-    rf"I\({_NAME} ?/ ?([\d.]+)\)": r"{} (per \1)",
-    rf"I\({_NAME}\)": "{}",
-}
+_POWERS = {2: "squared", 3: "cubed"}
+_TRENDS = ("linear trend", "quadratic trend", "cubic trend")
 
 
-def factor_label(model: Model, factor: Factor) -> str:
-    expression = factor.expression
-    label = model.label(expression.variables[0])
-    if expression.bare or factor.width > 1:
-        return label
-    for form, words in _FORMS.items() if len(expression.variables) == 1 else ():
-        if found := re.fullmatch(form, expression.code):
-            return found.expand(words).replace("{}", label)
-    return _readable(model, expression.code, expression.variables)
+@dataclass(frozen=True)
+class Part:
+    """One of the things that a column multiplies. Equal parts mean the same in any model.
 
+    `detail` says which of its columns this is, and `form` holds whatever else its meaning rests on.
+    """
 
-def _readable(model: Model, code: str, variables: tuple[str, ...]) -> str:
-    """Any other expression as arithmetic on labels."""
-    code = re.sub(r"^[CI]\((.*)\)$", r"\1", code)
-    signs = {
-        "**": "^",
-        "*": "×",
-        ">=": "≥",
-        "<=": "≤",
-        "==": "=",
-        "!=": "≠",
-        " - ": " − ",
-        "np.": "",
-    }
-    names = {f: model.label(n) for n in variables for f in (f"`{n}`", f'Q("{n}")', f"Q('{n}')")}
-    whole = {name: model.label(name) for name in variables}
-    marks = sorted([*names, *signs], key=len, reverse=True)
-    pattern = "|".join([*map(re.escape, marks), *(rf"\b{re.escape(name)}\b" for name in whole)])
-    return re.sub(pattern, lambda found: (signs | names | whole)[found[0]], code)
+    name: str
+    detail: str = ""
+    form: tuple[object, ...] = ()
+    #: Whether it picks out a level, and does not compare one with another.
+    within: bool = False
+    variables: frozenset[str] = field(default=frozenset(), compare=False)
+    coding: Coding | None = field(default=None, compare=False)
 
 
 def piece_level(model: Model, factor: Factor, value: object) -> str:
@@ -59,49 +37,109 @@ def piece_level(model: Model, factor: Factor, value: object) -> str:
     return level(model, name, value) if name else str(value)
 
 
-def _piece(model: Model, piece: Piece) -> str:
-    factor = piece.factor
-    label, name = factor_label(model, factor), factor.expression.bare
-    if piece.marks_level:
-        base = reference_level(factor, model.design.columns)
-        against = "" if base is None else f" vs. {piece_level(model, factor, base)}"
-        return f"{label} ({piece_level(model, factor, piece.level)}{against})"
-    if factor.levels is not None:
-        return f"{label} (contrast {piece.column + 1})"
-    if factor.width > 1:
+def parts_of(model: Model, columns: Columns) -> list[list[Part]]:
+    """The parts of each column."""
+    codings = codings_of(columns)
+    return [_parts(model, column, codings[column]) for column in columns]
+
+
+def _parts(model: Model, column: Column, codings: dict[Factor, Coding]) -> list[Part]:
+    found = Counter(
+        part for piece in column.pieces for part in _piece(model, piece, codings.get(piece.factor))
+    )
+    return [
+        replace(part, name=f"{part.name} {_POWERS.get(power, f'to the power of {power}')}")
+        if power > 1
+        else part
+        for part, power in found.items()
+    ]
+
+
+def _piece(model: Model, piece: Piece, coding: Coding | None) -> Iterator[Part]:
+    factor, names = piece.factor, piece.factor.expression.variables
+    part = Part(factor_label(model, factor), variables=frozenset(names), coding=coding)
+    variable = model.design.variables.get(factor.expression.bare or "")
+    if coding is not None:
+        contrast = coding.contrasts[piece.column]
+        within = bool(contrast.plus) and not contrast.minus
+        # Most labels name all the levels that they compare, but a mean or a trend does not.
+        named = len(contrast.plus) == 1 >= len(contrast.minus)
+        form = () if named else (coding.levels, *coding.codes[piece.column].round(6))
+        yield replace(part, detail=_contrast(model, coding, piece.column), form=form, within=within)
+    elif factor.width > 1:
         kind = "degree" if factor.expression.code.startswith("poly") else "spline term"
-        return f"{label} ({kind} {piece.column + 1})"
-    variable = model.design.variables.get(name or "")
-    if (
-        name in model.names.levels
-        and variable
+        code = spelling(factor).replace("df=", "").replace("degree=", "")
+        # A polynomial's first terms are the same whatever its degree, and a spline's are not.
+        form = ("raw" in code,) if kind == "degree" else (code,)
+        yield replace(part, detail=f"{kind} {piece.column + 1}", form=form)
+    elif is_product(factor):
+        yield from (Part(model.label(name), variables=frozenset([name])) for name in names)
+    elif (
+        variable
+        and variable.name in model.names.levels
         and variable.discrete
         and variable.span[1] - variable.span[0] == 1
     ):
         low, high = (level(model, variable.name, value) for value in variable.levels)
-        return f"{label} ({high} vs. {low})"
-    return label
+        yield replace(part, detail=f"{high} vs. {low}")
+    else:
+        yield part
+
+
+def _contrast(model: Model, coding: Coding, column: int) -> str:
+    """Such as "North vs. East" or "linear trend"."""
+    contrast, levels = coding.contrasts[column], coding.levels
+
+    def mean_of(own: tuple[object, ...]) -> str:
+        if len(own) == 1:
+            return piece_level(model, coding.factor, own[0])
+        if own == levels:
+            return "mean of all levels"
+        if coding.scheme == "helmert":
+            return f"mean of {'earlier' if levels[0] in own else 'later'} levels"
+        return f"mean of {series(piece_level(model, coding.factor, each) for each in own)}"
+
+    if not contrast.plus:
+        place = [k for k, own in coding.contrasts.items() if not own.plus].index(column)
+        if coding.scheme == "polynomial":
+            return _TRENDS[place] if place < len(_TRENDS) else f"trend of degree {place + 1}"
+        return f"contrast {list(coding.contrasts).index(column) + 1}"
+    divided = f", ÷ {contrast.divisor:.3g}" if contrast.divisor != 1 else ""
+    return " vs. ".join(map(mean_of, filter(None, (contrast.plus, contrast.minus)))) + divided
+
+
+def label_of(parts: Sequence[Part]) -> str:
+    """Such as "age × sex (women vs. men)", or "age for sex = women" for a slope in one level."""
+    product = " × ".join(part.name + aside(part.detail) for part in parts if not part.within)
+    levels = [f"{part.name} = {part.detail}" for part in parts if part.within]
+    return (product or "intercept") + (f" for {series(levels)}" if levels else "")
+
+
+def _codings(model: Model, column: Column) -> dict[Factor, Coding]:
+    factors = column.factors
+    if all(factor.levels is None for factor in factors):
+        return {}
+    return codings_of((*(c for c in model.design.columns if c.factors == factors), column))[column]
 
 
 def term_label(model: Model, column: Column) -> str:
-    words = [_piece(model, piece) for piece in column.pieces]
-    if len(words) == 2 and words[0] == words[1]:
-        return f"{words[0]} squared"
-    return " × ".join(words) or "intercept"
+    return label_of(_parts(model, column, _codings(model, column)))
 
 
 def has_ratio(model: Model, column: Column, estimate: float) -> bool:
-    """Whether exp(b) compares anything, as an intercept's or a spline term's does not.
+    """Whether exp(b) compares anything, as an intercept's, a trend's or a spline term's does not.
 
     Nor does a ratio of billions, which comes of a unit that is far wider than the data.
     """
+    codings = _codings(model, column)
+    contrasts: list[Contrast] = [
+        codings[piece.factor].contrasts[piece.column]
+        for piece in column.pieces
+        if piece.factor in codings
+    ]
     return (
-        bool(column.pieces)
-        and bool(abs(estimate) < LARGEST_LOG_RATIO)
-        and all(
-            factor.width == 1
-            if factor.levels is None
-            else len(column.pieces) > 1 or reference_level(factor, model.design.columns) is not None
-            for factor in column.factors
-        )
+        bool(abs(estimate) < LARGEST_LOG_RATIO)
+        and all(factor.width == 1 for factor in column.factors if factor.levels is None)
+        and all(contrast.plus and contrast.divisor == 1 for contrast in contrasts)
+        and sum(not contrast.minus for contrast in contrasts) < len(column.pieces)
     )
