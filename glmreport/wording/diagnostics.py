@@ -138,12 +138,12 @@ def _variance(model: Model, check: Check) -> str:
         return "No random-effect variance was estimated at zero."
     if len(model.design.parts[1]) > 1:
         return (
-            "The fit was singular, with a random-effect variance at zero or a correlation at ±1, "
-            "so the data support simpler random effects."
+            "The fit was singular, with a random-effect variance at or near zero or a correlation "
+            "at or near ±1, so the data support simpler random effects."
         )
     return (
-        "The variance between groups was estimated at zero, so the estimates are "
-        "those of a model without random effects."
+        "The variance between groups was estimated at or near zero, so the estimates are "
+        "essentially those of a model without random effects."
     )
 
 

@@ -22,29 +22,51 @@ _MINOR = {
     "to",
     "vs",
 }
-_PLAIN = re.compile(r"([(“]?)([a-z]{2,}(?:-[a-z]+)*)([,.:;)”]*)")
+_PLAIN = re.compile(r"([(\[“]?)([a-z]{2,}(?:-[a-z]+)*)((?:['’][a-z]{0,2})?[,.:;?!)\]”]*)")
+# A capital changes a symbol's meaning: Mg is magnesium. Most have no vowel, and these are the rest.
+_SYMBOL = re.compile(
+    r"[^aeiouy]+|[mnpuk]?mol|[uk]g|[mk]?eq|k?cal|u[lm]|[mu]?sec|mins?|yrs?|mos?|oz|ha|yd|mi|"
+    r"[km]?iu|k?pa|psi|au|deg|rad|lux|atm|dpi"
+)
+
+
+def _cased(word: str) -> str:
+    return word if _SYMBOL.fullmatch(word) else word.capitalize()
 
 
 def capitalized(text: str) -> str:
-    return (
-        text[0].upper() + text[1:]
-        if _PLAIN.fullmatch(text.split(" ")[0]) and text[0].isalpha()
-        else text
-    )
+    """The text as it opens a sentence or a heading.
+
+    >>> capitalized("age"), capitalized("mg per day"), capitalized("pH")
+    ('Age', 'mg per day', 'pH')
+    """
+    plain = _PLAIN.fullmatch(text.split(" ")[0])
+    if plain is None or plain[1]:
+        return text
+    return _cased(plain[2].split("-")[0])[0] + text[1:]
 
 
 def title_case(text: str) -> str:
     """APA's title case, in which short conjunctions, articles and prepositions stay lower case.
 
+    Units keep their case: the usual symbols, and any word that stands alone in brackets.
+
     >>> title_case("zero-inflated model of pH by x1 and age (in years)")
     'Zero-Inflated Model of pH by x1 and Age (in Years)'
+    >>> title_case("reaction time (ms) by dose in mg/kg")
+    'Reaction Time (ms) by Dose in mg/kg'
     """
     words = text.split(" ")
     for place, word in enumerate(words):
-        if (plain := _PLAIN.fullmatch(word)) and not (place and plain[2] in _MINOR):
-            parts = plain[2].split("-")
-            cased = (p if at and p in _MINOR else p.capitalize() for at, p in enumerate(parts))
-            words[place] = plain[1] + "-".join(cased) + plain[3]
+        opens = not place or words[place - 1].endswith(":")
+        if not (plain := _PLAIN.fullmatch(word)) or (plain[2] in _MINOR and not opens):
+            words[place] = "A" if word == "a" and place and opens else word
+            continue
+        if plain[1] in ("(", "[") and plain[3][:1] in (")", "]"):
+            continue
+        parts = plain[2].split("-")
+        cased = (part if at and part in _MINOR else _cased(part) for at, part in enumerate(parts))
+        words[place] = plain[1] + "-".join(cased) + plain[3]
     return " ".join(words)
 
 

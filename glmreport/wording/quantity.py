@@ -17,7 +17,13 @@ _TIME = re.compile(r"(\S*(?:year|month|week|day|hour|minute))s?", re.IGNORECASE)
 
 def counted_thing(model: Model) -> str:
     """The outcome's label without a leading "number of"."""
-    return re.sub(r"(?i)^(the )?(number|count|no\.) of ", "", model.label(model.outcome))
+    label = model.label(model.outcome)
+    return _as_noun(re.sub(r"(?i)^(the )?(number|count|no\.) of ", "", label))
+
+
+def _as_noun(label: str) -> str:
+    """A survey's question can follow "of" only in quotation marks."""
+    return f"“{label}”" if label.endswith("?") else label
 
 
 def event(model: Model) -> str:
@@ -32,7 +38,7 @@ def event(model: Model) -> str:
     if words:
         return f"that {model.label(name)} was {quoted(model, name, values[1])}"
     if name in model.names.labels and values == (0, 1):
-        return f"of {model.label(name)}"
+        return f"of {_as_noun(label)}"
     if values[1] is True and name not in model.design.frame and re.search("[<>=]", name):
         return f"that {model.label(name)}"
     return f"that {model.label(name)} = {level(model, name, values[1])}"
