@@ -4,6 +4,9 @@ import base64
 import copy
 import html as markup
 import re
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from io import BytesIO
 from typing import Any, Self
 
@@ -13,15 +16,18 @@ from plotnine import element_blank, element_line, element_text, ggplot, theme, t
 
 from glmreport.apa.cell import cell_options
 from glmreport.apa.floats import Content, cell_markdown, in_quarto, preview_html, raw_blocks
+from glmreport.apa.fonts import FAMILY, add_fallbacks, lacking
 from glmreport.apa.layout import PAGE_HEIGHT, text_height
 from glmreport.apa.measure import TEXT_WIDTH
 from glmreport.apa.notes import general_note
 from glmreport.apa.text import one_line, plain, runs, to_markdown
 from glmreport.apa.writers import html, latex, openxml, typst
+from glmreport.errors import GlmReportWarning
 
 _DPI = 300
 # In inches: what leaves room on the page for a title and a short note.
 _TALLEST = 7.0
+_SMALLEST_SCALE = 0.8  # which leaves 9-point type above 7
 # This also keeps Pandoc from reading a lone image's alt text as a second caption.
 _FLUSH_LEFT = r"`\hspace*{\fill}`{=latex}"
 
@@ -49,20 +55,30 @@ class ApaFigure(ggplot):
         return self
 
     def draw(self, *, show: bool = False) -> Figure:
-        """Draw the plot, with true minus signs on its axes."""
-        figure = super().draw(show=show)
+        """Draw the plot, with true minus signs on its axes and a font for every character."""
+        with _without_glyph_warnings():
+            figure = super().draw(show=show)
         for axis in (axis for panel in self.axs for axis in (panel.xaxis, panel.yaxis)):
             axis.set_major_formatter(_with_minus(axis.get_major_formatter()))
             # This rewrites the labels, whose widths plotnine is about to measure.
             axis.get_majorticklabels()
+        add_fallbacks(figure)
         return figure
 
     def _apa_content(self) -> Content:
         image = BytesIO()
-        self.save(image, format="png", dpi=_DPI, verbose=False)
+        with _without_glyph_warnings():
+            self.save(image, format="png", dpi=_DPI, verbose=False)
         source = "data:image/png;base64," + base64.b64encode(image.getvalue()).decode()
         width, height = self.theme.getp("figure_size")
         inches = min(width, TEXT_WIDTH / 72, width * _TALLEST / height)
+        if height > width and inches / width < _SMALLEST_SCALE:
+            warnings.warn(
+                f"The figure {plain(self.apa_title)!r} fits the page only at {inches / width:.0%} "
+                "of its size. Show fewer groups with at=, or give shorter labels.",
+                GlmReportWarning,
+                stacklevel=2,
+            )
         alt = one_line("".join(run.text for run in runs(self.apa_alt or self.apa_title)))
         notes = [general_note(one_line(self.apa_note))] if plain(self.apa_note).strip() else []
         # Word takes the image's own alt text and the other formats take fig-alt.
@@ -90,6 +106,14 @@ class ApaFigure(ggplot):
 
     def __repr__(self) -> str:
         return f"<ApaFigure: {plain(self.apa_title)}>"
+
+
+@contextmanager
+def _without_glyph_warnings() -> Iterator[None]:
+    """Matplotlib warns of each character, where `add_fallbacks` finds a font or warns once."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from")
+        yield
 
 
 def _with_minus(labels: Formatter) -> Formatter:
@@ -124,8 +148,7 @@ def theme_apa(width: float = 6.0, height: float = 4.0) -> theme:
     >>> theme_apa(5, 3).getp("figure_size")
     (5, 3)
     """
-    # Matplotlib ships DejaVu Sans, so Greek and accents draw the same on every machine.
-    return theme_classic(base_size=10, base_family="DejaVu Sans") + theme(
+    return theme_classic(base_size=10, base_family=FAMILY) + theme(
         figure_size=(width, height),
         text=element_text(color="black"),
         axis_text=element_text(size=9, color="black"),
@@ -153,8 +176,9 @@ def literal(marked: str) -> str:
     \$5 to \$9, +1 $\mathit{SD}$
     """
     pieces = runs(marked)
-    # Italics need Matplotlib's maths parser, in which a backslash of the user's is not literal.
-    maths = not any("\\" in run.text for run in pieces)
+    # Italics need Matplotlib's maths parser, in which a backslash of the user's is not literal
+    # and no other font can supply a character.
+    maths = not any("\\" in run.text or lacking(run.text) for run in pieces)
     return "".join(
         rf"$\mathit{{{run.text}}}$"
         if maths and run.italic and run.text.isascii() and run.text.isalpha()

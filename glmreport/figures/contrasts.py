@@ -8,13 +8,15 @@ import numpy as np
 
 from glmreport.apa.figure import ApaFigure, build_figure
 from glmreport.figures.estimates import Drawing, Split
-from glmreport.figures.predictions import SUBSET, splits
+from glmreport.figures.predictions import SUBSET, left_out, splits
 from glmreport.quantities.grids import At
 from glmreport.quantities.scenario import Scenario
+from glmreport.quantities.support import curve_span
 from glmreport.quantities.view import View
 from glmreport.wording import contrasts as words
 from glmreport.wording import notes
 from glmreport.wording.english import sentences
+from glmreport.wording.sample import sample_size
 
 
 def contrast_plot(
@@ -49,11 +51,15 @@ def contrast_plot(
     others = replace(view, by=tuple(name for name in view.by if name != along))
     stepping = along is None and step is not None
     points: list[Any] = [None]
+    trimmed = ""
     if along is not None:
         points = list(replace(view, focal=along).axis())
+        if along not in view.chosen:
+            trimmed = left_out(design.variables[along], points[0], points[-1])
     elif step is not None:
-        low, high = view.variable.span
+        low, high = curve_span(design, variable)
         points = list(np.linspace(low, max(high - step, (low + high) / 2), 41))
+        trimmed = left_out(view.variable, low, high)
 
     if stepping and step is not None:
         moving = replace(comparison, pairs=[(point, point + step) for point in points], step=None)
@@ -86,11 +92,12 @@ def contrast_plot(
     )
     plot, marks = drawing.plot(null=int(scale == "ratio"))
     note = sentences(
-        f"{notes.sample_size(model)}.",
+        f"{sample_size(model)}.",
         words.definition(view, comparison, scale, from_mean=not stepping),
         notes.view_note(view, "Shaded bands show" if axis else "Error bars show"),
         "The gray line marks no difference.",
         marks,
+        trimmed,
         notes.beyond_data(view),
     )
     kind = "Line graph with confidence bands" if axis else "Dot plot with error bars"

@@ -1,5 +1,6 @@
 """The figure that sets a model's expectations beside the data."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -7,16 +8,18 @@ import pandas as pd
 import plotnine as p9
 
 from glmreport.apa import numbers
-from glmreport.apa.figure import ApaFigure, build_figure, theme_apa
+from glmreport.apa.figure import ApaFigure, build_figure
 from glmreport.figures import parts
+from glmreport.figures.layout import Layout, with_panels
 from glmreport.fitting.model import Model
 from glmreport.fitting.wrap import as_model
 from glmreport.quantities.calibration import calibration, frequencies
+from glmreport.quantities.sample import trial_count
 from glmreport.quantities.scenario import Scenario
-from glmreport.wording.english import title_case
-from glmreport.wording.notes import sample_size
+from glmreport.wording.english import sentences, title_case
 from glmreport.wording.quantity import Quantity, counted_thing
 from glmreport.wording.ratios import model_name, modeled
+from glmreport.wording.sample import sample_size
 from glmreport.wording.values import level
 
 
@@ -45,20 +48,16 @@ def _rootogram(model: Model, counts: pd.DataFrame) -> tuple[p9.ggplot, str]:
     top = np.sqrt(counts["expected"])
     frame = counts.assign(top=top, bottom=top - np.sqrt(counts["observed"]))
     bars = p9.aes(xmin="count - 0.45", xmax="count + 0.45", ymin="bottom", ymax="top")
+    layout = Layout(f"number of {counted_thing(model)}", "Square root of frequency")
     plot = p9.ggplot(frame, p9.aes("count", "top"))
     plot += [
         p9.geom_rect(bars, fill="#CCCCCC", color="#555555", size=0.3),
         p9.geom_hline(yintercept=0, size=0.5),
         p9.geom_line(size=0.7),
         p9.geom_point(size=1.2),
-        parts.x_scale(
-            breaks=list(
-                range(0, len(frame), 1 if len(frame) < 13 else 5 if len(frame) < 41 else 10)
-            )
-        ),
-        parts.y_scale(),
-        p9.labs(x=parts.label(f"number of {counted_thing(model)}"), y="Square root of frequency"),
-        theme_apa(6, 3.6),
+        parts.horizontal_scale(layout, whole=True),
+        parts.vertical_scale(layout),
+        *layout.parts(),
     ]
     beyond = model.n - int(counts["observed"].sum())
     left = f" The axis leaves out {numbers.counted(beyond, 'observation')} with a higher count."
@@ -73,25 +72,36 @@ def _calibration(model: Model) -> tuple[p9.ggplot, str]:
     frame, scenario = calibration(model), Scenario.of(model, "typical")
     bounded, several = scenario.target.is_probability, frame["category"].nunique() > 1
     noun = "count" if model.family.kind == "count" else Quantity(scenario).noun
-    height = min(0.6 + 1.8 * -(-frame["category"].nunique() // 3), 6.6) if several else 4
+    layout, headings = (
+        Layout(
+            f"Predicted {noun}",
+            f"Observed {'proportion' if bounded else noun}",
+            ticks=parts.tick_width(frame[["low", "high"]], bounded),
+            least_height=0 if several else 3.3,
+            free_y=several,
+            width=6 if several else 4.5,
+        ),
+        "",
+    )
     if several:
         names = [level(model, model.outcome, value) for value in model.response.categories]
-        titles = (f"{model.label(model.outcome)}: {names[place]}" for place in frame["category"])
-        frame["panel"] = parts.ordered(titles, 22)
+        rows = [(names[place],) for place in frame["category"]]
+        layout = replace(layout, most_columns=2 if len(names) in (2, 4) else 3)
+        layout, frame["panel"], headings = with_panels(layout, [model.label(model.outcome)], rows)
     plot = p9.ggplot(frame, p9.aes("expected", "observed", ymin="low", ymax="high"))
     plot += [
         p9.geom_abline(linetype="dashed", color="#777777", size=0.5),
         p9.geom_linerange(),
         p9.geom_point(size=2),
-        parts.x_scale(bounded, breaks=parts.few_breaks if several else True),
-        parts.y_scale(bounded),
-        p9.labs(x=f"Predicted {noun}", y=f"Observed {'proportion' if bounded else noun}"),
-        theme_apa(6 if several else 4.5, max(height, 3)),
-        *[p9.facet_wrap("panel", ncol=3, scales="free")] * several,
+        parts.horizontal_scale(layout, bounded),
+        parts.vertical_scale(layout, bounded),
+        *layout.parts(scales="free"),
     ]
     kind = "population-averaged prediction" if model.fitted.grouping else "prediction"
-    return plot, (
+    return plot, sentences(
         f"Each point is a set of observations with a similar {kind}. Error bars show "
-        f"{numbers.level(model.settings.level)} confidence intervals that treat observations as "
-        "independent. The points of a well-calibrated model lie near the dashed line."
+        f"{numbers.level(model.settings.level)} confidence intervals that treat "
+        f"{'trials' if trial_count(model) else 'observations'} as independent. The points of "
+        "a well-calibrated model lie near the dashed line.",
+        headings,
     )

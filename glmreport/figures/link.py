@@ -5,14 +5,16 @@ from typing import Any
 import pandas as pd
 import plotnine as p9
 
-from glmreport.apa.figure import ApaFigure, build_figure, theme_apa
+from glmreport.apa.figure import ApaFigure, build_figure
 from glmreport.figures import parts
+from glmreport.figures.layout import Layout, with_panels
 from glmreport.quantities.link_curves import link_curves
 from glmreport.quantities.scenario import Scenario
 from glmreport.wording import notes
-from glmreport.wording.english import aside, sentences, title_case
+from glmreport.wording.english import aside, capitalized, sentences, title_case
 from glmreport.wording.quantity import Quantity, category_name
 from glmreport.wording.ratios import block_name, link_scale
+from glmreport.wording.sample import sample_size
 
 
 def link_plot(model: Any, *, group: Any = None) -> ApaFigure:
@@ -33,44 +35,42 @@ def link_plot(model: Any, *, group: Any = None) -> ApaFigure:
     scenario = Scenario.of(model, "typical", None, group)
     model, quantity, curves = scenario.model, Quantity(scenario), link_curves(scenario)
     categories = [category_name(scenario, key) for key in scenario.target.categories or ()]
+    title = model.label(model.outcome) if categories else ""
     lines, ticks = [], []
     for curve in curves:
         rug, marks = parts.rug(curve.fitted)
         for place, values in enumerate(curve.values):
-            own = (
-                f"{model.label(model.outcome)}: {categories[place]}"
-                if len(curve.values) > 1
-                else ""
-            )
-            panel = own or block_name(model, curve.block)
+            panel = categories[place] if len(curve.values) > 1 else block_name(model, curve.block)
+            panel = panel.removeprefix(f"{capitalized(title)}: ") if title else panel
             lines.append(pd.DataFrame({"x": curve.axis, "estimate": values, "panel": panel}))
             ticks.append(rug.data.assign(panel=panel))
-    columns = min(len(lines), 3)
     frame, rug.data = (pd.concat(frames, ignore_index=True) for frames in (lines, ticks))
-    for each in (frame, rug.data):
-        each["panel"] = parts.ordered(each["panel"], 66 // columns)
+    bounded, headings = scenario.target.is_probability, ""
+    layout = Layout(
+        "Linear predictor"
+        + aside(link_scale(model).removeprefix("the ") * (model.family.parts == 1)),
+        "probability" if categories else quantity.full(),
+        ticks=parts.tick_width(frame["estimate"], bounded),
+    )
+    if len(lines) > 1:
+        rows = [(panel,) for panel in [*frame["panel"], *rug.data["panel"]]]
+        layout, panels, headings = with_panels(layout, [title], rows)
+        frame["panel"], rug.data["panel"] = panels[: len(frame)], panels[len(frame) :]
 
-    height = max(3.6, min(0.6 + 1.7 * -(-len(lines) // columns), 6.6))
-    y_title = "probability" if categories else quantity.full()
     plot = p9.ggplot(frame, p9.aes("x", "estimate"))
     plot += [
         p9.geom_line(size=0.9),
         rug,
-        parts.x_scale(),
-        parts.y_scale(scenario.target.is_probability),
-        p9.labs(
-            x="Linear predictor"
-            + aside(link_scale(model).removeprefix("the ") * (model.family.parts == 1)),
-            y=parts.label(y_title, int(9.5 * height)),
-        ),
-        theme_apa(6, height),
-        *[p9.facet_wrap("panel", ncol=columns, scales="free_x")] * (len(lines) > 1),
+        parts.horizontal_scale(layout),
+        parts.vertical_scale(layout, bounded),
+        *layout.parts(scales="free_x"),
     ]
     note = sentences(
-        f"{notes.sample_size(model)}.",
+        f"{sample_size(model)}.",
         "The linear predictor is the sum of the predictors times their coefficients.",
         "Each panel holds the model’s other linear predictors at their means." * (len(curves) > 1),
         notes.which_group(scenario),
+        headings,
         marks,
     )
     name = f"{quantity.full()} as a function of the linear predictor"

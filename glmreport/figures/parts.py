@@ -1,8 +1,7 @@
-"""Scales, labels and layers that every figure shares."""
+"""Scales, legends and layers that every figure shares."""
 
-import re
-import textwrap
-from collections.abc import Iterable, Sequence
+import math
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -11,11 +10,11 @@ import pandas as pd
 import plotnine as p9
 from matplotlib.ticker import MaxNLocator
 
-from glmreport.apa.figure import literal
+from glmreport.apa.fonts import inches
 from glmreport.apa.numbers import number
-from glmreport.apa.text import plain
 from glmreport.design import Array
-from glmreport.wording.english import capitalized
+from glmreport.figures.labels import TEXT, TITLE, fit_all, fitted, ordered
+from glmreport.figures.layout import Layout
 
 # Colour-blind readers can tell these apart; in greyscale the line types and shapes do it.
 COLORS = ("#000000", "#D55E00", "#0072B2", "#009E73", "#CC79A7", "#E69F00")
@@ -23,27 +22,7 @@ LINES = ("solid", "dashed", "dotted", "dashdot", (0, (8, 2)), (0, (4, 1, 1, 1, 1
 SHAPES = ("o", "^", "s", "D", "v", "P")
 MOST_SERIES = len(COLORS)
 _MOST_TICKS = 400
-
-
-def label(marked: str, width: int = 60) -> str:
-    """A label that is drawn as typed, on as many lines as it needs."""
-    marked = capitalized(marked)
-    if len(plain(marked)) <= width:
-        return literal(marked)
-    if aside := re.fullmatch(r"(.+) (\([^()]*\))", marked):  # which breaks best before it
-        return f"{label(aside[1], width)}\n{label(aside[2], max(width, 12))}"
-    wrap = partial(textwrap.wrap, plain(marked), break_long_words=False)
-    even = next(
-        lines for size in range(1, width + 1) if len(lines := wrap(size)) <= len(wrap(width))
-    )
-    return "\n".join(map(literal, even))
-
-
-def ordered(labels: Iterable[str], width: int = 60) -> pd.Categorical:
-    """Labels in their order of first appearance."""
-    marked = list(labels)
-    drawn = {text: label(text, width) for text in marked}
-    return pd.Categorical([drawn[text] for text in marked], list(dict.fromkeys(drawn.values())))
+_KEY = 0.62  # inches for a legend's key and the space around it
 
 
 def _ticks(breaks: Sequence[float], bounded: bool) -> list[str]:
@@ -55,35 +34,90 @@ def _ticks(breaks: Sequence[float], bounded: bool) -> list[str]:
     return [number(value, places, bounded).replace(",", "" if years else ",") for value in breaks]
 
 
-def few_breaks(limits: tuple[float, float]) -> list[float]:
-    """For a narrow panel, in which more would collide."""
-    return list(MaxNLocator(3, steps=[1, 2, 5, 10]).tick_values(*limits))
+def tick_width(values: Any, bounded: bool) -> float:
+    """About the inches that the labels of an axis over these values need."""
+    breaks = _breaks((np.nanmin(values), np.nanmax(values)), 6, False)
+    return 0.1 + max(inches(text, TEXT) for text in _ticks(breaks or [0.0], bounded))
 
 
-def x_scale(bounded: bool = False, **settings: Any) -> Any:
-    return p9.scale_x_continuous(labels=partial(_ticks, bounded=bounded), **settings)
+def _breaks(limits: tuple[float, float], most: int, whole: bool) -> list[float]:
+    found = MaxNLocator(most, steps=[1, 2, 5, 10], integer=whole).tick_values(*limits)
+    return [value for value in found if limits[0] <= value <= limits[1]]
 
 
-def y_scale(bounded: bool = False, **settings: Any) -> Any:
-    return p9.scale_y_continuous(labels=partial(_ticks, bounded=bounded), **settings)
+def _across(
+    limits: tuple[float, float], room: float, bounded: bool, whole: bool, neighbours: bool
+) -> list[float]:
+    """As many breaks as have room for their labels side by side."""
+    low, high = limits
+    scale, thinned = room / (high - low), []
+    for most in range(11 if whole else 9, 1, -1):
+        breaks = _breaks(limits, most, whole)
+        widths = [inches(text, TEXT) for text in _ticks(breaks, bounded)]
+        # A label that overhangs its panel would meet the next panel's.
+        inside = [
+            value
+            for value, width in zip(breaks, widths, strict=True)
+            if not neighbours or min(value - low, high - value) * scale >= width / 2 - 0.05
+        ]
+        if len(inside) > 1:
+            stride = math.ceil((max(widths) + 0.12) / scale / (inside[1] - inside[0]))
+            if stride == 1:
+                return inside
+            thinned.append(inside[::stride])
+    # One tick gives no scale, so every second or third of a finer set is better.
+    return max(thinned[::-1], key=len, default=_breaks(limits, 2, whole)[:1])
 
 
-def series_scales(title: str, labels: Iterable[str]) -> tuple[list[Any], float]:
-    """One legend for colour, fill, line type and shape, and its height in inches."""
-    lengths = [min(len(plain(text)), 30) for text in set(labels)]
-    count, name = len(lengths), label(title, 24)
-    fitting = max(1, min(count, (76 - min(len(title), 24)) // (max(lengths) + 7)))
+def horizontal_scale(
+    layout: Layout, bounded: bool = False, whole: bool = False, scale: Any = p9.scale_x_continuous
+) -> Any:
+    """A `whole` variable gets whole numbers at its ticks."""
+    breaks = partial(
+        _across,
+        room=layout.panel_width,
+        bounded=bounded,
+        whole=whole,
+        neighbours=layout.columns > 1,
+    )
+    return scale(labels=partial(_ticks, bounded=bounded), breaks=breaks)
+
+
+def vertical_scale(layout: Layout, bounded: bool = False) -> Any:
+    breaks = partial(_breaks, most=7 if layout.panel_height > 2 else 4, whole=False)
+    return p9.scale_y_continuous(labels=partial(_ticks, bounded=bounded), breaks=breaks)
+
+
+def legend_for(title: str, labels: Sequence[str], layout: Layout) -> tuple[Any, list[Any], float]:
+    """Each row's series, one legend for colour, fill, line type and shape, and its height."""
+    room = layout.width - 0.3
+    keys = fit_all(labels, room - _KEY)
+    count, each = len(keys), max(key.width for key in keys.values()) + _KEY
+    name = fitted(title, room, TITLE, most=3)
+    beside = name.width + 0.15 + each * min(count, 3) <= room
+    fitting = max(1, min(count, int((room - (name.width + 0.15) * beside) / each)))
     rows, colors = -(-count // fitting), COLORS[:count]
-    legend = p9.guide_legend(nrow=rows, byrow=True)
+    across = each * -(-count // rows)
+    width = across + name.width + 0.15 if beside else max(across, name.width)
     scales = [
-        p9.scale_color_manual(colors, name=name),
-        p9.scale_fill_manual(colors, name=name),
-        p9.scale_linetype_manual(LINES[:count], name=name),
-        p9.scale_shape_manual(SHAPES[:count], name=name),
-        p9.guides(color=legend),
-        p9.theme(legend_key_width=30),
+        p9.scale_color_manual(colors, name=str(name)),
+        p9.scale_fill_manual(colors, name=str(name)),
+        p9.scale_linetype_manual(LINES[:count], name=str(name)),
+        p9.scale_shape_manual(SHAPES[:count], name=str(name)),
+        p9.guides(color=p9.guide_legend(nrow=rows, byrow=True)),
+        p9.theme(
+            legend_key_width=30,
+            legend_title_position="left" if beside else "top",
+            # It is centred on the panels, which would push a wide one off the figure's right edge.
+            legend_justification_bottom="center" if width <= layout.area else "right",
+        ),
     ]
-    return scales, 0.15 + 0.25 * rows
+    key_height = max(0.25, *(key.height + 0.05 for key in keys.values()))
+    return (
+        ordered(labels, keys),
+        scales,
+        0.15 + rows * key_height + (name.height + 0.05) * (not beside),
+    )
 
 
 def rug(values: Array) -> tuple[Any, str]:

@@ -5,21 +5,26 @@ from itertools import compress, product
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from glmreport.apa.figure import ApaFigure, build_figure
+from glmreport.apa.numbers import counted
 from glmreport.apa.text import italic
+from glmreport.design.variables import Variable
 from glmreport.figures.estimates import Drawing, Split
 from glmreport.inference.estimates import Estimates
 from glmreport.quantities.grids import At
+from glmreport.quantities.sample import cluster_name, trial_count
 from glmreport.quantities.scenario import Scenario
-from glmreport.quantities.support import unobserved
+from glmreport.quantities.support import curve_span, values_in
 from glmreport.quantities.targets import target_for
 from glmreport.quantities.view import View
 from glmreport.wording import notes
 from glmreport.wording.english import sentences, series
 from glmreport.wording.printing import Printer
 from glmreport.wording.quantity import category_name
-from glmreport.wording.values import SD, group_noun, level, placed
+from glmreport.wording.sample import sample_size
+from glmreport.wording.values import SD, amount, group_noun, level, placed
 
 #: Rows whose curvature is computed for an average; a curve needs fewer than a printed number.
 SUBSET = 100
@@ -86,15 +91,52 @@ def _curves(view: View, outcome: Any, with_groups: bool) -> dict[str, View]:
 
 
 def _observed(view: View, points: list[Any]) -> Any:
-    """Which (group, point) to draw: a group's default curve stops near the ends of its data."""
+    """Which (group, point) to draw: a group's default curve stops where its data thin out."""
     design, shown = view.model.design, np.ones((len(view.groups), len(points)), dtype=bool)
     if view.variable.discrete or view.focal in view.chosen:
         return shown
     for row, group in zip(shown, view.groups, strict=True):
         levels = {name: value for name, value in group.items() if design.variables[name].discrete}
         tabled = (view.points[0] <= np.array(points)) & (np.array(points) <= view.points[-1])
-        row[:] = tabled | ~unobserved(design, view.focal, levels, points)
+        own = values_in(design, view.focal, levels) if levels else None
+        if own is not None:
+            low, high = curve_span(design, view.focal, own) if len(own) else (np.inf, -np.inf)
+            row[:] = tabled | ((low <= np.array(points)) & (np.array(points) <= high))
     return shown
+
+
+def _sizes(view: View, points: list[Any]) -> dict[Any, str]:
+    """How many observations or trials each level has. A value of a number has no such count."""
+    if not view.variable.discrete:
+        return dict.fromkeys(points, "")
+    trials = view.model.response.trials
+    counts = (
+        view.variable.counts
+        if trials is None
+        else pd.Series(trials).groupby(view.variable.values.to_numpy()).sum()
+    )
+    return {point: f" ({italic('n')} = {int(counts.get(point, 0)):,})" for point in points}
+
+
+def _counted(view: View) -> str:
+    """What n is, where it could be taken for something else."""
+    model = view.model
+    if not view.variable.discrete or not (view.by or trial_count(model) or cluster_name(model)):
+        return ""
+    unit = "trials" if trial_count(model) else "observations"
+    return f"Each {italic('n')} is the number of {unit} at that level{' in all' * bool(view.by)}."
+
+
+def left_out(variable: Variable, low: float, high: float) -> str:
+    """Says so, if a curve that was to cover the data stops short of some."""
+    beyond = int(((variable.numbers < low) | (variable.numbers > high)).sum())
+    if not beyond:
+        return ""
+    ends = " to ".join(amount(end, variable) for end in variable.span)
+    return (
+        f"Curves stop where the data thin out. The model also includes "
+        f"{counted(beyond, 'observation')} beyond them (full range: {ends})."
+    )
 
 
 def figure_of(view: View, outcome: Any = None, with_groups: bool = True) -> ApaFigure:
@@ -118,7 +160,7 @@ def figure_of(view: View, outcome: Any = None, with_groups: bool = True) -> ApaF
     if others:
         by.insert(0, Split(group_noun(model), names))
     if discrete:
-        sizes = {p: f" ({italic('n')} = {variable.counts.get(p, 0):,})" for p in points}
+        sizes = _sizes(view, points)
         x = [level(model, view.focal, point) + sizes[point] for point in x]
 
     quantity = notes.quantity_of(view)
@@ -140,10 +182,12 @@ def figure_of(view: View, outcome: Any = None, with_groups: bool = True) -> ApaF
         f"the stated place in the distribution of random effects, and have no intervals."
     )
     note = sentences(
-        f"{notes.sample_size(model)}.",
+        f"{sample_size(model)}.",
         notes.view_note(view, "Error bars show" if discrete else "Shaded bands show"),
         single * bool(others),
         marks,
+        _counted(view),
+        "" if discrete or view.focal in view.chosen else left_out(variable, min(x), max(x)),
         notes.beyond_data(view),
         notes.beyond_groups(view),
     )

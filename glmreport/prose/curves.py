@@ -167,7 +167,9 @@ class CurveStory(Story):
             ]
             if words:
                 whose = f" for {self.who(group)}" if self.view.by else ""
+                full = tuple(self.whole.axis[[0, -1]]) == self.view.variable.span
+                extent = "the full range of the data" if full else "the range of most of the data"
                 paragraph.add(
-                    f"over the full range of the data, the fitted curve{whose} "
+                    f"over {extent}, the fitted curve{whose} "
                     f"{'also ' * bool(inside)}turned, with {series(words)}"
                 )

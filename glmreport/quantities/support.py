@@ -6,8 +6,48 @@ import numpy as np
 
 from glmreport.design import Array
 from glmreport.design.design import Design
+from glmreport.design.matrix import straight
 
 _FEWEST_NEIGHBOURS = 20
+
+
+def curve_span(design: Design, name: str, values: Array | None = None) -> tuple[float, float]:
+    """How far to follow a curve along a variable, given its values in a group or else in all."""
+    values = design.variables[name].numbers if values is None else values
+    # Every row informs a straight term, but a spline's end rests on the rows that are near it.
+    return dense_span(values, 1 / 3 if straight(design.columns, name) else 1 / 6)
+
+
+def dense_span(values: Array, reach: float) -> tuple[float, float]:
+    """The range of the values, without the few at either end that lie far from any others.
+
+    Far is more than `reach` times the range that is left.
+
+    >>> dense_span(np.array([*range(40), 500.0]), 1 / 3)
+    (0.0, 39.0)
+    """
+    ordered = np.sort(np.asarray(values, dtype=float))
+    spare = max(len(ordered) // 20, len(ordered) >= 10)
+    inner = ordered[spare], ordered[-1 - spare]
+    if inner[0] == inner[1]:  # the tails are all the variation that there is
+        return float(ordered[0]), float(ordered[-1])
+    return -_dense_end(-ordered[::-1], spare, reach), _dense_end(ordered, spare, reach)
+
+
+def _dense_end(ordered: Array, spare: int, reach: float) -> float:
+    """The highest value with neighbours close below it, and no wide gap between it and the rest."""
+    count = len(ordered)
+    neighbours = max(min(count // 50, 4), count // 1_000, 1)
+    places = np.arange(count - 1 - spare, count)
+    tail = ordered[places]
+    widths = tail - ordered[min(spare, count // 100)]
+    # On a short scale of whole numbers, even the next value is a large part of the range.
+    least = 2 if (tail == tail.round()).all() and widths[0] >= 1 else 0
+    near = tail - ordered[np.maximum(places - neighbours, 0)] <= np.maximum(widths * reach, least)
+    joined = np.logical_and.accumulate(
+        np.diff(tail, prepend=tail[0]) <= np.maximum(widths / 3, least)
+    )
+    return float(tail[near & joined].max(initial=tail[0]))
 
 
 def values_in(design: Design, focal: str, group: dict[str, Any]) -> Array | None:

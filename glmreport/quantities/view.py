@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from glmreport.design import Array
+from glmreport.design.design import Design
 from glmreport.design.matrix import straight
 from glmreport.design.variables import Variable
 from glmreport.errors import SpecificationError
@@ -17,10 +18,27 @@ from glmreport.inference.estimates import Estimates
 from glmreport.quantities.contrasts import Comparison
 from glmreport.quantities.grids import At, checked, crossed, default_values, listed
 from glmreport.quantities.scenario import Scenario, Side
-from glmreport.quantities.support import unobserved, within_all
+from glmreport.quantities.support import curve_span, unobserved, within_all
 
 MOST_DISPLAYED = 2_000
 Setting = dict[str, Any]
+
+
+def _supported(design: Design, variable: Variable, values: dict[Any, str]) -> dict[Any, str]:
+    """Default values, drawn in from any that only a few far-out rows would support."""
+    places = list(values.values())
+    if variable.discrete or len(values) < 3:
+        return values
+    low, high = curve_span(design, variable.name)
+    if all(low <= value <= high for value in values):
+        return values
+    if not any(places):  # a variable's few whole values
+        return {value: "" for value in values if low <= value <= high}
+    first, middle, last = values
+    start, end = max(first, low), min(last, high)
+    if not start < middle < end:
+        return dict.fromkeys([low, (low + high) / 2, high], "")
+    return {start: places[0] * (start == first), middle: places[1], end: places[2] * (end == last)}
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +70,7 @@ class View:
         for variable in variables:
             if (own := given.get(variable.name)) is None:
                 most = 11 if variable.name == focal else 4
-                values[variable.name] = default_values(variable, most)
+                values[variable.name] = _supported(design, variable, default_values(variable, most))
             else:
                 values[variable.name] = dict.fromkeys(own if variable.discrete else sorted(own), "")
         cells = int(np.prod([len(own) for own in values.values()]))
@@ -151,9 +169,11 @@ class View:
         return self.scenario.compare([Side(self.grid([setting])) for setting in settings])[0]
 
     def axis(self, count: int = 41) -> Array:
-        """Focal values for a curve: over the user's values, or else over all the data."""
+        """Focal values for a curve: over the user's values, or else until the data thin out."""
         own = self.focal in self.chosen and len(self.points) > 1
-        ends = (self.points[0], self.points[-1]) if own else self.variable.span
+        ends = (
+            (self.points[0], self.points[-1]) if own else curve_span(self.model.design, self.focal)
+        )
         # Quantiles keep the curve smooth where a skewed variable has most of its rows.
         numbers = self.variable.numbers[:: max(1, self.model.n // 5_000)]
         dense = np.quantile(numbers, np.linspace(0.05, 0.95, count // 5)).clip(*ends)
