@@ -5,6 +5,7 @@ row of that inverse holds the weights of one comparison, whichever engine made t
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
@@ -42,7 +43,7 @@ class Coding:
     def levels(self) -> tuple[Any, ...]:
         return self.factor.levels or ()
 
-    @property
+    @cached_property
     def base(self) -> tuple[Any, ...]:
         """The levels whose mean is where every code is 0: one, all, or none if neither is so."""
         codes = np.column_stack(list(self.codes.values()))
@@ -70,8 +71,9 @@ def codings_of(columns: Columns) -> dict[Column, dict[Factor, Coding]]:
 def _coding(factor: Factor, pieces: list[Piece]) -> Coding:
     levels = factor.levels or ()
     codes = {piece.column: piece.coding for piece in pieces if piece.coding is not None}
-    if all(piece.marks_level for piece in pieces):
-        marked = {piece.column: piece.level for piece in pieces}
+    stacked = np.array(list(codes.values()))
+    if ((np.count_nonzero(stacked, axis=1) == 1) & (stacked.sum(axis=1) == 1)).all():
+        marked = {k: levels[place] for k, place in zip(codes, stacked.argmax(axis=1), strict=True)}
         left = tuple(set(levels) - set(marked.values()))
         if len(left) <= 1:
             contrasts = {column: Contrast((level,), left) for column, level in marked.items()}

@@ -45,7 +45,7 @@ class Layout:
         usual = {4: 2}.get(count, min(count, 3 if count <= 6 or count == 9 else 4))
         room = self.width - self.ticks - 0.5
         return max(
-            1, min(self.most_columns or usual, int(room / max(_NARROWEST, 2.5 * self.across)))
+            1, min(self.most_columns or usual, int(room / max(_NARROWEST, 2.1 * self.across)))
         )
 
     @property

@@ -22,7 +22,7 @@ LINES = ("solid", "dashed", "dotted", "dashdot", (0, (8, 2)), (0, (4, 1, 1, 1, 1
 SHAPES = ("o", "^", "s", "D", "v", "P")
 MOST_SERIES = len(COLORS)
 _MOST_TICKS = 400
-_KEY = 0.62  # inches for a legend's key and the space around it
+_KEY = 0.56  # inches for a legend's key and the space around it
 
 
 def _ticks(breaks: Sequence[float], bounded: bool) -> list[str]:
@@ -61,7 +61,9 @@ def _across(
             if not neighbours or min(value - low, high - value) * scale >= width / 2 - 0.05
         ]
         if len(inside) > 1:
-            stride = math.ceil((max(widths) + 0.12) / scale / (inside[1] - inside[0]))
+            stride = math.ceil(
+                (max(widths) + max(0.12, room / 20)) / scale / (inside[1] - inside[0])
+            )
             if stride == 1:
                 return inside
             thinned.append(inside[::stride])

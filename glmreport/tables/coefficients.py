@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from glmreport.apa.table import ApaTable, Column, build_table
-from glmreport.apa.text import italic
+from glmreport.apa.text import italic, superscript
 from glmreport.errors import SpecificationError
 from glmreport.fitting.model import Model
 from glmreport.fitting.wrap import as_model
@@ -21,6 +21,7 @@ from glmreport.wording.printing import Printer, p_text
 from glmreport.wording.ratios import B, coefficient_printers, model_name, modeled, ratios_of
 
 _FIT = "Model fit"
+_NO_RATIO = superscript("a")
 
 
 def coef_table(*models: Any, names: Sequence[str] | None = None, ratios: bool = True) -> ApaTable:
@@ -68,12 +69,14 @@ def coef_table(*models: Any, names: Sequence[str] | None = None, ratios: bool = 
                 replace(c, id=f"{c.id}_{k + 1}", spanner=headings[k] + " " * (k % 2)) for c in own
             ]
         columns += own
+    marked = any(str(value).endswith(_NO_RATIO) for column in columns for value in column.values)
+    specific = [f"{_NO_RATIO} A coefficient ({B}), because this term has no ratio."] * marked
     return build_table(
         "Parameter" if any(row.auxiliary for own in rows for row in own.values()) else "Predictor",
         [key.label for key in keys],
         columns,
         title=_title(fitted),
-        notes=[note_for(fitted, headings, ratios, quoted=names is None)],
+        notes=[note_for(fitted, headings, ratios, quoted=names is None), *specific],
         indents=[int(bool(key.under)) for key in keys],
         groups=[key.group for key in keys],
     )
@@ -178,7 +181,7 @@ class _Cells:
         if both:
             cells = [None if row.auxiliary else c for row, c in zip(self.rows, cells, strict=True)]
         else:  # with no column for b, a trend or a spline term would show nothing at all
-            plain = self._values(lambda _, own, printer: f"{B} = {printer.cell(own)}")
+            plain = self._values(lambda _, own, printer: printer.cell(own) + _NO_RATIO)
             cells = [c or b for c, b in zip(cells, plain, strict=True)]
         errors = Column("estimate", f"{B} ({italic('SE')})", self._values(with_error, "—"))
         main = Column(

@@ -1,10 +1,11 @@
 """Words for the columns of a design, in place of their code."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from glmreport.design.codings import Coding, Contrast, codings_of
+from glmreport.design.codings import Coding, codings_of
 from glmreport.design.matrix import Column, Columns, Factor, Piece
 from glmreport.fitting.model import Model
 from glmreport.wording.english import aside, series
@@ -104,7 +105,7 @@ def _contrast(model: Model, coding: Coding, column: int) -> str:
         if coding.scheme == "polynomial":
             return _TRENDS[place] if place < len(_TRENDS) else f"trend of degree {place + 1}"
         return f"contrast {list(coding.contrasts).index(column) + 1}"
-    divided = f", ÷ {contrast.divisor:.3g}" if contrast.divisor != 1 else ""
+    divided = f", divided by {contrast.divisor:.3g}" if contrast.divisor != 1 else ""
     return " vs. ".join(map(mean_of, filter(None, (contrast.plus, contrast.minus)))) + divided
 
 
@@ -115,15 +116,13 @@ def label_of(parts: Sequence[Part]) -> str:
     return (product or "intercept") + (f" for {series(levels)}" if levels else "")
 
 
-def _codings(model: Model, column: Column) -> dict[Factor, Coding]:
+def _same_term(model: Model, column: Column) -> Columns:
     factors = column.factors
-    if all(factor.levels is None for factor in factors):
-        return {}
-    return codings_of((*(c for c in model.design.columns if c.factors == factors), column))[column]
+    return tuple(other for other in model.design.columns if other.factors == factors)
 
 
 def term_label(model: Model, column: Column) -> str:
-    return label_of(_parts(model, column, _codings(model, column)))
+    return label_of(_parts(model, column, codings_of(_same_term(model, column))[column]))
 
 
 def has_ratio(model: Model, column: Column, estimate: float) -> bool:
@@ -131,15 +130,16 @@ def has_ratio(model: Model, column: Column, estimate: float) -> bool:
 
     Nor does a ratio of billions, which comes of a unit that is far wider than the data.
     """
-    codings = _codings(model, column)
-    contrasts: list[Contrast] = [
-        codings[piece.factor].contrasts[piece.column]
-        for piece in column.pieces
-        if piece.factor in codings
-    ]
-    return (
-        bool(abs(estimate) < LARGEST_LOG_RATIO)
-        and all(factor.width == 1 for factor in column.factors if factor.levels is None)
-        and all(contrast.plus and contrast.divisor == 1 for contrast in contrasts)
-        and sum(not contrast.minus for contrast in contrasts) < len(column.pieces)
-    )
+    if not abs(estimate) < LARGEST_LOG_RATIO or any(
+        factor.width > 1 for factor in column.factors if factor.levels is None
+    ):
+        return False
+    coded = [piece for piece in column.pieces if piece.coding is not None]
+    if all(piece.marks_level for piece in coded):
+        # With a column for every level, or none at all, a term of factors holds intercepts.
+        cells = math.prod(len(piece.factor.levels or ()) for piece in coded)
+        return len(coded) < len(column.pieces) or len(set(_same_term(model, column))) < cells
+    codings = codings_of(_same_term(model, column))[column]
+    contrasts = [codings[piece.factor].contrasts[piece.column] for piece in coded]
+    compares = len(coded) < len(column.pieces) or any(own.minus for own in contrasts)
+    return compares and all(own.plus and own.divisor == 1 for own in contrasts)

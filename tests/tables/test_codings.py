@@ -32,7 +32,7 @@ def labels(table):
         ("C(k, Diff)", "South vs. North", SOUTH - NORTH, "adjacent"),
         (
             "C(k, Helmert)",
-            "South vs. mean of earlier levels, ÷ 3",
+            "South vs. mean of earlier levels, divided by 3",
             (SOUTH - (EAST + NORTH) / 2) / 3,
             "Helmert",
         ),
@@ -133,4 +133,6 @@ def test_samples_of_one_size_can_differ():
 
 def test_a_term_without_a_ratio_is_not_left_blank():
     models = [fit(t, family="poisson", outcome="count") for t in ("x", "z", "C(k, Poly)")]
-    assert next(r for r in rows(gr.coef_table(*models)) if r[0] == "Linear trend")[1][:3] == "b ="
+    table = gr.coef_table(*models)
+    assert next(row for row in rows(table) if row[0] == "Linear trend")[1].endswith("]a")
+    assert "A coefficient (b)" in repr(table)
