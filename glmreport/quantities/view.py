@@ -27,8 +27,10 @@ Setting = dict[str, Any]
 def _supported(design: Design, variable: Variable, values: dict[Any, str]) -> dict[Any, str]:
     """Default values, drawn in from any that only a few far-out rows would support."""
     places = list(values.values())
-    # Percentiles are never among the few rows at an end.
-    if variable.discrete or len(values) < 3 or "p16" in places:
+    if variable.discrete or len(values) < 3:
+        return values
+    beyond = (variable.numbers <= min(values)).mean(), (variable.numbers >= max(values)).mean()
+    if min(beyond) > 0.1:  # which spares sorting a large sample
         return values
     low, high = curve_span(design, variable.name)
     if all(low <= value <= high for value in values):

@@ -136,7 +136,9 @@ def has_ratio(model: Model, column: Column, estimate: float) -> bool:
         return False
     coded = [piece for piece in column.pieces if piece.coding is not None]
     if all(piece.marks_level for piece in coded):
-        # With a column for every level, or none at all, a term of factors holds intercepts.
+        if all(any(not other.pieces for other in part) for part in model.design.parts):
+            return bool(column.pieces)
+        # With no common intercept, a term that has a column for every level holds intercepts.
         cells = math.prod(len(piece.factor.levels or ()) for piece in coded)
         return len(coded) < len(column.pieces) or len(set(_same_term(model, column))) < cells
     codings = codings_of(_same_term(model, column))[column]
