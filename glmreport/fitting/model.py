@@ -10,6 +10,7 @@ from glmreport.design.response import Response
 from glmreport.errors import DataError, SpecificationError
 from glmreport.fitting.names import Names
 from glmreport.inference.analysis import Analysis
+from glmreport.inference.covariance import MODEL_BASED
 from glmreport.inference.estimates import Inference
 from glmreport.inference.settings import SANDWICHES, Settings
 from glmreport.models.family import Family
@@ -25,7 +26,8 @@ class Model:
     Attributes
     ----------
     n, excluded
-        The numbers of rows used, and left out for missing values.
+        The numbers of rows used, and left out for missing values. The second is None for a
+        wrapped result that keeps no trace of them.
     outcome, predictors
         The variables' names.
     loglik
@@ -38,6 +40,8 @@ class Model:
     wrapped: bool = False
     #: The user's frame, for describing columns that the model does not use.
     data: Any = None
+    #: Whether the rows that were left out for missing values are known.
+    exclusions_known: bool = True
     #: Results that several displays need, such as the diagnostics.
     memo: dict[Any, Any] = field(default_factory=dict, init=False)
 
@@ -52,7 +56,7 @@ class Model:
                 "Multilevel models have no bootstrap. Use ci='auto', 'simulation' or 'delta'."
             )
         own, resampled = self.analysis.own, settings.ci == "bootstrap" and not settings.cluster
-        if resampled and own and own.kind not in ("model", *SANDWICHES):
+        if resampled and own and own.kind not in (*MODEL_BASED, *SANDWICHES):
             raise SpecificationError(
                 f"A bootstrap of rows would ignore the dependence that this result's {own.kind} "
                 "covariance allows for. Use ci='auto', 'simulation' or 'delta'."
@@ -105,8 +109,8 @@ class Model:
         return self.fitted.likelihood.n
 
     @property
-    def excluded(self) -> int:
-        return self.design.excluded
+    def excluded(self) -> int | None:
+        return self.design.excluded if self.exclusions_known else None
 
     @property
     def loglik(self) -> float:

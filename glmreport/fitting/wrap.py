@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 import pandas as pd
 
-from glmreport.design import Array, frames
+from glmreport.design import frames
 from glmreport.design.design import Design
 from glmreport.design.expression import callers_names
 from glmreport.design.matrix import Columns
@@ -19,11 +19,17 @@ from glmreport.fitting.names import Names
 from glmreport.fitting.outcome import check_design, for_categories
 from glmreport.fitting.recovery import Recovery
 from glmreport.fitting.translation import Translation, flat_params, translate, unsupported
-from glmreport.fitting.wrapped_covariance import cluster_groups, own_covariance, stated_kind
+from glmreport.fitting.wrapped_covariance import (
+    CLUSTERED,
+    cluster_groups,
+    own_covariance,
+    stated_kind,
+)
 from glmreport.fitting.wrapped_outcome import read_outcome
 from glmreport.inference.analysis import Analysis
-from glmreport.inference.settings import SANDWICHES, Settings
-from glmreport.models.fitted import Fitted, adopt
+from glmreport.inference.covariance import MODEL_BASED
+from glmreport.inference.settings import Settings
+from glmreport.models.fitted import Equations, Fitted, adopt
 from glmreport.models.likelihood import Likelihood
 from glmreport.models.linear_mixed import adopt_linear_mixed
 from glmreport.models.multilevel import group_codes, multilevel_likelihood
@@ -93,7 +99,7 @@ def _read(result: Any, cluster: Any) -> tuple[Model, list[Any]]:
     )
     if source.empty:
         translation = replace(translation, params=partial(np.delete, obj=source.empty))
-    robust = stated != "model" or cluster is not None
+    robust = stated not in MODEL_BASED or cluster is not None
     family, response, outcome = read_outcome(source, translation.family, robust)
     family = for_categories(family, response)
     own_groups = _own_groups(result, source)
@@ -108,8 +114,8 @@ def _read(result: Any, cluster: Any) -> tuple[Model, list[Any]]:
         None if exposure is None else source.name_of(exposure, "exposure", logged=True),
         source.name_of(offset, "offset") if offset is not None and np.any(offset) else None,
     )
-    weights = getattr(model, "freq_weights", None)
-    if weights is not None and np.any(weights != 1):
+    weights = getattr(model, "freq_weights", 1)
+    if weighted := bool(np.any(weights != 1)):
         rows = frames.repeats("freq_weights", weights)
         design, response = replace(design, frame=design.frame.iloc[rows]), response.take(rows)
     check_design(design, family)
@@ -124,13 +130,15 @@ def _read(result: Any, cluster: Any) -> tuple[Model, list[Any]]:
         fitted = _adopt(result, translation, likelihood, design)
         if groups == own_groups:
             own = own_covariance(result, translation, fitted)
-            if own is None and stated in SANDWICHES:
-                settings = replace(settings, robust=stated)
     formula = (
         getattr(model, "formula", None) or f"{response.name} ~ {' + '.join(design.predictors)}"
     )
     names = Names.of(getattr(model.data, "frame", None))
-    wrapped = Model(Analysis(fitted, design, settings, own), names, str(formula), True, source.data)
+    # MixedLM drops incomplete rows before it keeps its frame, and keeps no count of them. And
+    # statsmodels forgets the weights of dropped rows, which say how many observations they were.
+    counted = not (kind == "MixedLM" and source.has_formula) and not (weighted and design.excluded)
+    analysis = Analysis(fitted, design, settings, own)
+    wrapped = Model(analysis, names, str(formula), True, source.data, counted)
     return wrapped, list(source.data.columns)
 
 
@@ -139,24 +147,27 @@ def _adopt(result: Any, translation: Translation, likelihood: Likelihood, design
     if type(result.model).__name__ != "GEE":
         return adopt(likelihood, design, params)
     fitted = adopt(likelihood, design, params, exact=False)
-    if not result.converged:
-        raise FitError("This GEE did not converge. Fit it again with a larger maxiter.")
     # Computed now, because fitting the user's model again would change its working correlation.
-    return replace(fitted, known_loglik=np.nan, equations=_equations(fitted, result.model))
+    equations = _equations(fitted, result.model)
+    # Its own flag depends on the predictors' units, so the next step is measured in SEs.
+    step = np.linalg.solve(equations.slopes.sum(axis=0), equations.functions.sum(axis=0))
+    if not np.linalg.norm(step) < (0.1 if result.converged else 0.001):
+        raise FitError("This GEE did not converge. Fit it again with a larger maxiter.")
+    return replace(fitted, known_loglik=np.nan, equations=equations)
 
 
-def _equations(fitted: Fitted, model: Any) -> tuple[Array, Array]:
+def _equations(fitted: Fitted, model: Any) -> Equations:
     """Each cluster's D′V⁻¹(y − μ) and D′V⁻¹D, under the fitted working correlation."""
     functions, slopes, eta = [], [], fitted.etas[0]
     for number, label in enumerate(model.group_labels):
         rows = model.group_indices[label]
         mean = model.family.link.inverse(eta[rows])
-        slope = model.mean_deriv(model.exog[rows], eta[rows])
+        slope = model.mean_deriv(model.exog[rows] @ fitted.root, eta[rows])
         sd, sides = np.sqrt(model.family.variance(mean)), (slope, model.endog[rows] - mean)
         solved = model.cov_struct.covariance_matrix_solve(mean, number, sd, sides)
         slopes.append(slope.T @ solved[0])
         functions.append(slope.T @ solved[1])
-    return np.array(functions), np.array(slopes)
+    return Equations(np.array(functions), np.array(slopes), type(model.cov_struct).__name__)
 
 
 def _own_groups(result: Any, source: Recovery) -> str | None:
@@ -167,7 +178,7 @@ def _own_groups(result: Any, source: Recovery) -> str | None:
             source.has_formula and hasattr(model, "exog_re") and (model.exog_re[:, 0] == 1).all()
         )
         return source.name_of(model.groups, model.data.exog_re_names[0] if named else "group")
-    clustered = stated_kind(result) == "cluster"
+    clustered = stated_kind(result) in CLUSTERED
     return source.name_of(cluster_groups(result), "cluster") if clustered else None
 
 

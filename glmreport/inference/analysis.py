@@ -56,8 +56,8 @@ class Analysis:
         if self.fitted.grouping is not None:
             inference = self._simulation(between_groups(self.fitted, self.design))
             return replace(inference, reason="multilevel")
-        chosen = self.own.kind != "model" if self.own else self.settings.robust is not None
-        if self.fitted.equations or (chosen and self.settings.cluster is None):
+        robust = self.settings.robust is not None and self.settings.cluster is None
+        if self.fitted.equations or (self.own.kind != "model" if self.own else robust):
             return self._delta(self._declared())
         reason = rule.obstacle(self.fitted, self.design, self.clusters)
         if reason is None:
@@ -91,7 +91,7 @@ class Analysis:
     def _requested_bootstrap(self) -> Inference:
         inference, draws = self._bootstrap(), self.settings.draws
         message = (
-            f"{inference.failed:,} of the {draws:,} bootstrap resamples have no estimates, because "
+            f"{inference.failed:,} of the {draws:,} bootstrap resamples have no estimates, as when "
             "they lack a level or are separated. Use ci='auto', which suits such data."
         )
         if inference.failed > draws / 2 or self.fitted.residual_df < 1:

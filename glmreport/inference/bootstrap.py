@@ -27,7 +27,7 @@ class Refitter:
         self._fitted, likelihood = fitted, fitted.likelihood
         start = off_zero(fitted.params) if fitted.family.overdispersed else fitted.params
         self._start = np.linalg.solve(likelihood.basis, start)
-        inverse_root = np.linalg.solve(fitted.root, likelihood.basis)
+        inverse_root = np.linalg.inv(np.linalg.solve(likelihood.basis, fitted.root))
         self._curvature = inverse_root.T @ inverse_root * fitted.dispersion
         self._quick = Objective(likelihood, self._precision(), self._start)
 
@@ -84,14 +84,14 @@ def resample(generator: np.random.Generator, draws: int, units: int) -> Array:
 def _one_step(fitted: Fitted) -> Callable[[Array], Array]:
     """One Newton step on the clusters' estimating equations, under weights for the clusters."""
     assert fitted.equations is not None
-    functions, slopes = fitted.equations
+    functions, slopes = fitted.equations.functions, fitted.equations.slopes
 
     def step(weights: Array) -> Array:
         slope, function = np.tensordot(weights, slopes, 1), weights @ functions
-        usable = np.linalg.eigvalsh(fitted.root.T @ slope @ fitted.root)[:, 0] > 1e-9
+        usable = np.linalg.eigvalsh(slope)[:, 0] > 1e-9
         points = np.full_like(function, np.nan)
         points[usable] = np.linalg.solve(slope[usable], function[usable, :, None])[..., 0]
-        return fitted.params + points
+        return fitted.params + points @ fitted.root.T
 
     return step
 

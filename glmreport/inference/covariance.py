@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -9,11 +10,16 @@ from scipy.special import chdtrc
 
 from glmreport.design import Array
 from glmreport.errors import FitError
-from glmreport.models.fitted import Fitted, square_root
+from glmreport.models.fitted import Fitted
 from glmreport.models.likelihood import Tile
+from glmreport.models.scaling import square_root
+
+#: The kinds that are the information's inverse times a number.
+MODEL_BASED = ("model", "fixed scale", "deviance scale")
 
 _WATCHED_ROWS = 2_000  # of highest leverage; the others hardly move the degrees of freedom
 _MOST_JACKKNIFE_CELLS = 20_000_000
+_CELLS = 1_000_000  # numbers in one working array
 
 
 @dataclass(frozen=True)
@@ -23,6 +29,9 @@ class Covariance:
     `shares` gives the part of each quantity's variance that each row or cluster carries, from the
     quantities' gradients; Satterthwaite's degrees of freedom follow from it. Simulated draws
     have t tails, except in what the parameters at the `normal` positions explain.
+
+    `scale` is a dispersion that the user fixed, and `corrected` marks a covariance that stands in
+    for a wrapped result's because that one is wrong.
     """
 
     kind: str
@@ -30,12 +39,16 @@ class Covariance:
     df: float = np.inf
     shares: Callable[[Array], Array] | None = None
     normal: tuple[int, ...] = ()
+    scale: float | None = None
+    corrected: bool = False
 
     def degrees_of_freedom(self, gradients: Array) -> Array:
         if self.shares is None:
             return np.full(len(gradients), self.df)
         total = np.sum(gradients**2, axis=1) ** 2
-        effective = total / (np.sum(self.shares(gradients) ** 2, axis=0) + 1e-300)
+        pieces = np.array_split(gradients, 1 + len(gradients) // 64)  # to bound the memory
+        squares = np.concatenate([np.sum(self.shares(piece) ** 2, axis=0) for piece in pieces])
+        effective = total / (squares + 1e-300)
         return np.clip(effective - 1, min(2, self.df), self.df)
 
 
@@ -52,51 +65,71 @@ def scaled_if_overdispersed(fitted: Fitted) -> Covariance:
     return Covariance("scaled", np.eye(len(fitted.params)) * np.sqrt(fitted.pearson / df), df)
 
 
-def given(fitted: Fitted, kind: str, covariance: Array, df: float) -> Covariance:
-    if not np.isfinite(covariance).all():
-        raise FitError("This result has no finite standard errors. Fit it with glmreport.fit.")
-    return Covariance(kind, np.linalg.solve(fitted.root, square_root(covariance)), df)
-
-
 @dataclass(frozen=True)
 class _Terms:
-    """Some rows' scores, (n, p), and their information as Σ hₖₗ zₖ zₗ′ over pairs of indices."""
+    """Some rows' scores, (n, p), and their information as Σ hₖₗ zₖ zₗ′ over pairs of indices.
+
+    Each z is a row of a design times its root. They are kept apart, since with many indices the
+    products would each be as wide as all the parameters.
+    """
 
     rows: slice
     scores: Array
     designs: list[Array]
+    roots: list[Array]
     pairs: dict[tuple[int, int], Array]
 
     def leverage(self) -> Array:
-        z = self.designs
-        terms = (h * np.einsum("ij,ij->i", z[k], z[m]) for (k, m), h in self.pairs.items())
+        x, roots = self.designs, self.roots
+        terms = (
+            h * np.einsum("ij,ij->i", x[k] @ (roots[k] @ roots[m].T), x[m])
+            for (k, m), h in self.pairs.items()
+        )
         return np.asarray(sum(terms))
 
+    @cached_property
+    def _weights(self) -> Array:
+        weights = np.zeros((len(self.scores), len(self.roots), len(self.roots)))
+        for (k, m), h in self.pairs.items():
+            weights[:, k, m] = h
+        return weights
+
     def shares(self, gradients: Array) -> Array:
-        along = [design @ gradients.T for design in self.designs]
-        return np.asarray(sum(h[:, None] * along[k] * along[m] for (k, m), h in self.pairs.items()))
+        pieces = zip(self.designs, self.roots, strict=True)
+        along = np.stack([design @ (root @ gradients.T) for design, root in pieces], axis=1)
+        return np.einsum("nkg,nkg->ng", along, self._weights @ along)
 
     def information(self, rows: Array) -> Array:
-        z = [design[rows] for design in self.designs]
-        half = sum((z[k].T * h[rows]) @ z[m] for (k, m), h in self.pairs.items())
-        return np.asarray(half + np.transpose(half)) / 2
+        x = [design[rows] for design in self.designs]
+        right = [np.zeros_like(root) for root in self.roots]
+        for (k, m), h in self.pairs.items():
+            right[k] += (x[k].T * h[rows]) @ x[m] @ self.roots[m]
+        half = np.vstack(self.roots).T @ np.vstack(right)
+        return (half + half.T) / 2
 
 
 def _terms(fitted: Fitted, tile: Tile) -> _Terms:
     basis, count = fitted.likelihood.basis, len(tile.response.y)
     root = np.linalg.solve(basis, fitted.root)
-    scores, pairs = tile.derivatives(np.linalg.solve(basis, fitted.params)[None])
-    designs = [tile.design(k) @ root[index.positions] for k, index in enumerate(tile.indices)]
-    total = sum(score.T * design for score, design in zip(scores, designs, strict=True))
+    with np.errstate(all="ignore"):
+        scores, pairs = tile.derivatives(np.linalg.solve(basis, fitted.params)[None])
+    designs = [tile.design(place) for place in range(len(tile.indices))]
+    roots = [root[index.positions] for index in tile.indices]
+    wide = np.hstack([score.T * design for score, design in zip(scores, designs, strict=True)])
     weights = {
         pair: np.broadcast_to(h, (1, count))[0] * (len(set(pair)) / fitted.dispersion)
         for pair, h in pairs.items()
     }
-    return _Terms(tile.rows, np.divide(total, fitted.dispersion), designs, weights)
+    return _Terms(tile.rows, wide @ (np.vstack(roots) / fitted.dispersion), designs, roots, weights)
 
 
 def _all_terms(fitted: Fitted) -> Iterator[_Terms]:
-    return (_terms(fitted, tile) for tile in fitted.likelihood.tiles())
+    length = min(8_192, _CELLS // len(fitted.params))
+    return (_terms(fitted, tile) for tile in fitted.likelihood.tiles(length))
+
+
+def row_scores(fitted: Fitted) -> Array:
+    return np.vstack([terms.scores for terms in _all_terms(fitted)])
 
 
 def influence(fitted: Fitted) -> tuple[Array, Array]:
@@ -137,16 +170,16 @@ def _highest(leverage: Array) -> Array:
     return np.argpartition(leverage, -min(len(leverage), _WATCHED_ROWS))[-_WATCHED_ROWS:]
 
 
-def _cluster_scores(terms: _Terms, codes: Array) -> Array:
-    own = codes[terms.rows]
-    cells = (own, np.arange(len(own)))
-    return csr_array((np.ones(len(own)), cells), (codes.max() + 1, len(own))) @ terms.scores
+def _add_by_cluster(totals: Array, terms: _Terms, codes: Array) -> None:
+    present, own = np.unique(codes[terms.rows], return_inverse=True)
+    totals[present] += csr_array((np.ones(len(own)), (own, np.arange(len(own))))) @ terms.scores
 
 
 def clustered(fitted: Fitted, codes: Array) -> Covariance:
     """The cluster sandwich with the usual corrections, G/(G − 1) and (n − 1)/(n − p)."""
-    tiles = fitted.likelihood.tiles(max(8_192, int(codes.max())))
-    scores = np.asarray(sum(_cluster_scores(_terms(fitted, tile), codes) for tile in tiles))
+    scores = np.zeros((codes.max() + 1, len(fitted.params)))
+    for terms in _all_terms(fitted):
+        _add_by_cluster(scores, terms, codes)
     count = len(scores)
     factor = count / (count - 1) * (len(codes) - 1) / max(fitted.residual_df, 1)
     return Covariance("cluster", square_root(scores.T @ scores * factor), count - 1)
@@ -159,13 +192,15 @@ def cluster_jackknife(fitted: Fitted, codes: Array) -> Covariance:
         return clustered(fitted, codes)
     scores, information = np.zeros((count, width)), np.zeros((count, width, width))
     for terms in _all_terms(fitted):
-        scores += _cluster_scores(terms, codes)
+        _add_by_cluster(scores, terms, codes)
         order = np.argsort(own := codes[terms.rows], kind="stable")
         present, starts = np.unique(own[order], return_index=True)
         for cluster, rows in zip(present, np.split(order, starts[1:]), strict=True):
             information[cluster] += terms.information(rows)
-    inverse = np.linalg.pinv(np.eye(width) - information, rtol=1e-4, hermitian=True)
-    steps = np.einsum("gij,gj->gi", inverse, scores)
+    steps = np.empty_like(scores)
+    for some in np.array_split(np.arange(count), 1 + information.size // _CELLS):
+        inverse = np.linalg.pinv(np.eye(width) - information[some], rtol=1e-4, hermitian=True)
+        steps[some] = np.einsum("gij,gj->gi", inverse, scores[some])
     spread = square_root(steps.T @ steps * (count - 1) / count)
 
     def shares(gradients: Array) -> Array:

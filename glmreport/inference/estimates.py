@@ -13,6 +13,7 @@ from glmreport.inference.covariance import Covariance
 from glmreport.models.links import IDENTITY, LOG, Link
 
 STEP = 1e-3  # of the delta method's central differences, in standard errors
+_ROUNDING = 1e-9  # by which a sum of probabilities can leave their range
 _ANGLES = np.linspace(0, 2 * np.pi, 360, endpoint=False)[:, None]
 
 
@@ -82,9 +83,10 @@ class Inference:
             summary = self._delta if self.method == "delta" else self._percentile
             error, low, high, p = summary(flat[:, 0], flat[:, 1:], scale)
         # A linear probability model can itself leave the range; then its limits may too.
-        inside = (scale.low <= flat[:, 0]) & (flat[:, 0] <= scale.high)
+        bounded = np.clip(flat[:, 0], scale.low, scale.high)
+        inside = np.isclose(bounded, flat[:, 0], rtol=0, atol=_ROUNDING * (scale.high < np.inf))
         low, high = np.where(inside, np.clip([low, high], scale.low, scale.high), [low, high])
-        found = Estimates(flat[:, 0].copy(), error, low, high, p)
+        found = Estimates(np.where(inside, bounded, flat[:, 0]), error, low, high, p)
         return found.map(lambda column: column.reshape(values.shape[:-1]))
 
     def compare(self, first: Array, second: Array, link: Link, scale: Scale) -> Estimates:

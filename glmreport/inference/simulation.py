@@ -53,11 +53,12 @@ def _draw(
     generator: np.random.Generator, fitted: Fitted, covariance: Covariance, draws: int
 ) -> Array:
     root = fitted.root @ covariance.spread
-    shifts = generator.standard_normal((draws, root.shape[1])) @ root.T
+    normal = generator.standard_normal((draws, root.shape[1]))
+    shifts = normal @ root.T
     if np.isfinite(covariance.df):
         stretch = np.sqrt(covariance.df / generator.chisquare(covariance.df, (draws, 1)))
-        light = list(covariance.normal)
-        explained = shifts[:, light] @ (root @ np.linalg.pinv(root[light])).T
+        light = np.linalg.qr(root[list(covariance.normal)].T)[0]
+        explained = normal @ light @ (root @ light).T
         shifts = explained + (shifts - explained) * stretch
     points = fitted.params + shifts
     if fitted.family.overdispersed:

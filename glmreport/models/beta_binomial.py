@@ -3,9 +3,12 @@
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from glmreport.design import Array
 from glmreport.design.response import Response
-from glmreport.models.family import Derivatives, Family
+from glmreport.models.binomial import binary_margins
+from glmreport.models.family import Derivatives, Family, Margin
 from glmreport.models.links import expit
 from glmreport.models.overdispersion import (
     dispersion,
@@ -14,6 +17,14 @@ from glmreport.models.overdispersion import (
     rising_slopes,
     shared_rising_slopes,
 )
+
+
+def _chances(response: Response, eta: Array) -> tuple[Array, Array]:
+    """μ and 1 − μ, kept from underflow in a row that is all or none, as foretold."""
+    limit = np.log(np.finfo(eta.dtype).max) / 3
+    low = np.where(response.y == 0, -limit, -np.inf)
+    eta = np.clip(eta, low, np.where(response.y == response.size, limit, np.inf))
+    return expit(eta), expit(-eta)
 
 
 @dataclass(frozen=True)
@@ -34,11 +45,11 @@ class BetaBinomial(Family):
 
     def loglik(self, response: Response, etas: list[Array]) -> Array:
         size, y, trials = 1 / dispersion(etas[1]), response.y, response.size
-        hits, misses = size * expit(etas[0]), size * expit(-etas[0])
+        hits, misses = (size * chance for chance in _chances(response, etas[0]))
         return log_rising(hits, y) + log_rising(misses, trials - y) - log_rising(size, trials)
 
     def derivatives(self, response: Response, etas: list[Array]) -> Derivatives:
-        size, mean, rest = 1 / dispersion(etas[1]), expit(etas[0]), expit(-etas[0])
+        size, (mean, rest) = 1 / dispersion(etas[1]), _chances(response, etas[0])
         hit, hit_bend = rising_slopes(size * mean, response.y)
         miss, miss_bend = rising_slopes(size * rest, response.size - response.y)
         total, total_bend = shared_rising_slopes(size, response.size)
@@ -53,6 +64,9 @@ class BetaBinomial(Family):
         )
         pairs = {(0, 0): information, (0, 1): cross * slope, (1, 1): root_information}
         return [score, root_score], pairs
+
+    def margins(self, response: Response) -> list[Margin]:
+        return binary_margins(response)
 
     def extras(self, params: Array) -> dict[str, Array]:
         alpha = dispersion(params[..., -1])

@@ -1,6 +1,7 @@
 """Name the reason why a likelihood has no maximum."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from glmreport.design import Array
 from glmreport.design.design import Design
 from glmreport.errors import FitError, listing
 from glmreport.models.likelihood import Likelihood
+from glmreport.models.separation import Separation
 
 
 def cells(design: Design) -> Iterator[pd.DataFrame]:
@@ -45,18 +47,38 @@ def needs(likelihood: Likelihood) -> Iterator[tuple[Array, str]]:
 
 
 def why_no_maximum(likelihood: Likelihood, design: Design) -> FitError:
+    family, outcome = likelihood.family, likelihood.response.name
+    separation = Separation(replace(likelihood, restrained=True))
+
+    def separated_by(names: Iterable[str]) -> bool:
+        free, allowed = np.ones(len(likelihood.basis), dtype=bool), set(names)
+        for block in family.blocks(likelihood.rows):
+            free[block.positions] = [allowed >= set(c.variables) for c in design.parts[block.part]]
+        return separation.shown(free)
+
+    if not separated_by(design.predictors):
+        return FitError(
+            f"The {family.name} model of {outcome!r} on {listing(design.predictors)} has no "
+            f"maximum-likelihood estimates (it does not converge). {family.advice}"
+        )
     for frame in cells(design):
         for rows, lack in needs(likelihood):
             present = by_cell(rows, frame).any()
-            if not present.all():
+            if not present.all() and separated_by(frame.columns):
                 cell = np.atleast_1d(np.array(present.idxmin(), dtype=object)).tolist()
                 where = " and ".join(f"{n} = {v}" for n, v in zip(frame, cell, strict=True))
                 return FitError(
                     f"Where {where}, {lack}, so a coefficient would be infinite (separation). "
                     "Merge that level with another, or drop it or the term."
                 )
-    family = likelihood.family
+    needed = list(design.predictors)
+    for name in design.predictors:
+        if separated_by(fewer := [other for other in needed if other != name]):
+            needed = fewer
+    if not needed:
+        return FitError(f"The {family.name} model of {outcome!r} has no estimates. {family.advice}")
     return FitError(
-        f"The {family.name} model of {likelihood.response.name!r} on {listing(design.predictors)} "
-        f"has no maximum-likelihood estimates (it does not converge). {family.advice}"
+        f"In some or all rows, {outcome!r} is foretold perfectly by {listing(needed)}, so a "
+        "coefficient would be infinite (separation). Drop or coarsen "
+        f"{'one of those predictors' if needed[1:] else 'that predictor'}."
     )

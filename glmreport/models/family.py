@@ -13,10 +13,12 @@ import numpy as np
 from glmreport.design import Array
 from glmreport.design.design import Rows
 from glmreport.design.response import Kind, Response
-from glmreport.models.links import Link
+from glmreport.models.links import LOG, Link
 
 # The score for each index, and minus the second derivative for each pair k ≤ l that has one.
 Derivatives = tuple[list[Array], dict[tuple[int, int], Array]]
+# Some rows, and the sign of each index in a sum whose growth can only raise their likelihood.
+Margin = tuple[Array, dict[int, int]]
 
 
 @dataclass(frozen=True)
@@ -69,7 +71,7 @@ class Family:
     parts: ClassVar[int] = 1
     #: How many auxiliary parameters end the parameter vector.
     auxiliary: ClassVar[int] = 0
-    #: What to try when the likelihood has no maximum.
+    #: What to try when no maximum is found, though the outcome is not separated.
     advice: ClassVar[str] = "Try a simpler formula."
 
     @property
@@ -94,6 +96,10 @@ class Family:
 
     def indices(self, rows: Rows) -> list[Index]:
         return in_sequence(*rows.matrices, *[CONSTANT] * self.auxiliary, offset=rows.offset)
+
+    def centred(self, rows: Rows) -> "Family":
+        """The same model, with indices that do not depend on the predictors' origins."""
+        return self
 
     def likelihood_indices(self, rows: Rows, response: Response) -> list[Index]:
         return self.indices(rows)
@@ -130,6 +136,10 @@ class Family:
 
     def derivatives(self, response: Response, etas: list[Array]) -> Derivatives:
         raise NotImplementedError
+
+    def margins(self, response: Response) -> list[Margin]:
+        """What `separation` needs. With a log link, an outcome of 0 gains as its mean falls."""
+        return [(response.y >= 0, {0: -1}), (response.y > 0, {0: 1})] if self.link is LOG else []
 
     def extras(self, params: Array) -> dict[str, Array]:
         """The parameters that are not coefficients, on the scale on which they are reported."""

@@ -1,6 +1,6 @@
 """Estimates that are known to be a maximum of the likelihood."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -30,13 +30,21 @@ class Grouping:
     singular: bool
 
 
+@dataclass(frozen=True)
+class Equations:
+    """What a GEE solves in place of the likelihood's score, along the axes of the fit's root.
+
+    Each cluster has an estimating function and its slope, under the working `correlation`.
+    """
+
+    functions: Array
+    slopes: Array
+    correlation: str
+
+
 @dataclass(frozen=True, eq=False)
 class Fitted:
-    """`root` is a square root of the model-based covariance of `params`.
-
-    `equations` holds each cluster's estimating function and its slope, for estimates that solve
-    those in place of the likelihood's score.
-    """
+    """`root` is a square root of the model-based covariance of `params`."""
 
     likelihood: Likelihood
     params: Array
@@ -44,7 +52,7 @@ class Fitted:
     dispersion: float = 1.0
     grouping: Grouping | None = None
     known_loglik: float | None = None
-    equations: tuple[Array, Array] | None = None
+    equations: Equations | None = None
 
     @property
     def family(self) -> Family:
@@ -72,24 +80,39 @@ class Fitted:
 
 
 def pearson_statistic(family: Family, response: Response, etas: list[Array]) -> float:
-    # A linear model of log y has geometric means, but residuals on the log scale.
-    mean = etas[0] if family.quadratic else family.means(etas)[0]
-    return float(np.sum((response.y - response.size * mean) ** 2 / family.variance(response, etas)))
-
-
-def square_root(covariance: Array) -> Array:
-    """R with R R′ = `covariance`, which may be singular and badly scaled."""
-    scale = np.sqrt(np.abs(np.diag(covariance))) + 1e-150
-    sizes, axes = np.linalg.eigh(covariance / np.outer(scale, scale))
-    return scale[:, None] * (axes * np.sqrt(sizes.clip(0))) @ axes.T
+    with np.errstate(all="ignore"):  # a row that is foretold with certainty gives 0 / 0
+        # A linear model of log y has geometric means, but residuals on the log scale.
+        mean = etas[0] if family.quadratic else family.means(etas)[0]
+        squares = (response.y - response.size * mean) ** 2 / family.variance(response, etas)
+    return float(np.nansum(squares))
 
 
 def estimate(likelihood: Likelihood, design: Design) -> Fitted:
     """Maximize the likelihood, or say why it has no maximum."""
-    with one_blas_thread():
-        objective = Objective(likelihood)
-        point = _maximum(objective, likelihood, design)
-        information = objective.derivatives(point[None], np.ones((1, likelihood.n)))[1][0]
+    if (fitted := maximum(likelihood)) is None:
+        raise why_no_maximum(likelihood, design)
+    return fitted
+
+
+def maximum(likelihood: Likelihood) -> Fitted | None:
+    with one_blas_thread(), np.errstate(all="ignore"):
+        objective, ones, start = (
+            Objective(likelihood),
+            np.ones((1, likelihood.n)),
+            likelihood.start(),
+        )
+        (point,), (converged,) = maximize(objective, start, ones)
+        if not converged:
+            start, likelihood = likelihood.basis @ start, replace(likelihood, restrained=True)
+            if likelihood.row_factors.min() == 1:
+                return None
+            # Far-out rows count for little until the others have shown where they belong.
+            objective, start = Objective(likelihood), np.linalg.solve(likelihood.basis, start)
+            (point,), _ = maximize(objective, start, likelihood.row_factors[None] ** 2)
+            (point,), (converged,) = maximize(objective, point, ones)
+        if not converged:
+            return None
+        information = objective.derivatives(point[None], ones)[1][0]
         return _finish(likelihood, likelihood.basis @ point, information)
 
 
@@ -103,17 +126,27 @@ def adopt(likelihood: Likelihood, design: Design, params: Array, exact: bool = T
         point = np.linalg.solve(likelihood.basis, params)
         (score,), (information,) = objective.derivatives(point[None], ones)
         usable = bool(np.isfinite(information).all())
-        clear = usable and np.linalg.eigvalsh(information)[0] > 1e-7 * likelihood.n
-        if clear and np.abs(np.linalg.solve(information, score)).max() < 1e-6 * np.abs(point).max():
-            return _finish(likelihood, params, information)
+        if usable and np.linalg.eigvalsh(information)[0] > 1e-7 * likelihood.n:
+            fitted, step = (
+                _finish(likelihood, params, information),
+                np.linalg.solve(information, score),
+            )
+            small = np.abs(step).max() < 1e-6 * np.abs(point).max()
+            if small and step @ score / fitted.dispersion < NEGLIGIBLE_GAIN:
+                return fitted
         # A mixture can have several summits, so the one nearest to these estimates is looked for.
         (best,), (near,) = maximize(objective, point, ones)
-        best = best if near else _maximum(objective, likelihood, design)
-        fitted = _finish(likelihood, params, information) if usable else None
+        if not near:
+            own = estimate(likelihood, design)
+            likelihood, objective = own.likelihood, Objective(own.likelihood)
+            point, best = (np.linalg.solve(likelihood.basis, at) for at in (params, own.params))
+            information = objective.derivatives(point[None], ones)[1][0]
         theirs, most = objective.loglik(np.array([point, best]), ones.repeat(2, axis=0))
-    if fitted is None or (exact and not (most - theirs) / fitted.dispersion < NEGLIGIBLE_GAIN):
-        raise short_of_maximum(most - theirs)
-    return fitted
+        if np.isfinite(information).all():
+            fitted = _finish(likelihood, params, information)
+            if not exact or (most - theirs) / fitted.dispersion < NEGLIGIBLE_GAIN:
+                return fitted
+    raise short_of_maximum(most - theirs)
 
 
 def short_of_maximum(gap: float) -> FitError:
@@ -125,25 +158,22 @@ def short_of_maximum(gap: float) -> FitError:
     )
 
 
-def _maximum(objective: Objective, likelihood: Likelihood, design: Design) -> Array:
-    (point,), (converged,) = maximize(objective, likelihood.start(), np.ones((1, likelihood.n)))
-    if not converged:
-        raise why_no_maximum(likelihood, design)
-    return point
-
-
 def _finish(likelihood: Likelihood, params: Array, information: Array) -> Fitted:
     dispersion, family = 1.0, likelihood.family
     if family.dispersed:
         etas = [index.at(params) for index in family.indices(likelihood.rows)]
         left = likelihood.n - len(params)
         dispersion = pearson_statistic(family, likelihood.response, etas) / left if left else 0
-        if dispersion <= 1e-24 * (np.var(likelihood.response.y) if family.quadratic else 1):
+        y = likelihood.response.y
+        if dispersion <= (
+            1e-24 * np.var(y) + 1e-29 * np.mean(y * y) if family.quadratic else 1e-24
+        ):
             raise FitError(
                 f"The model reproduces {likelihood.response.name!r} exactly, which leaves nothing "
                 "from which to estimate its uncertainty. Drop a term or add rows."
             )
     scale = np.sqrt(np.abs(np.diag(information)))
     sizes, axes = np.linalg.eigh(information / np.outer(scale, scale))
-    root = likelihood.basis @ (axes / np.sqrt(np.abs(sizes)) / scale[:, None])
+    # The symmetric root is unique, so simulated draws do not depend on the predictors' units.
+    root = likelihood.basis @ ((axes / np.sqrt(np.abs(sizes))) @ axes.T / scale[:, None])
     return Fitted(likelihood, params, root * np.sqrt(dispersion), dispersion)

@@ -6,9 +6,11 @@ import numpy as np
 
 from glmreport.design import Array
 from glmreport.design.response import Response
-from glmreport.models.binomial import Binomial
-from glmreport.models.family import Derivatives
-from glmreport.models.two_part import ZERO, TwoPart
+from glmreport.models.binomial import Binomial, binary_margins
+from glmreport.models.family import Derivatives, Margin
+from glmreport.models.two_part import HIGHEST, ZERO, TwoPart
+
+_LOWEST = -30  # a count part below this gives 1 with certainty
 
 
 @dataclass(frozen=True)
@@ -24,32 +26,50 @@ class Hurdle(TwoPart):
         crossed = (response.y > 0).astype(response.y.dtype)
         return Binomial("", "binary", self.zero_link), replace(response, y=crossed)
 
-    def _above_zero(self, etas: list[Array]) -> Array:
-        return -np.expm1(self.counts.loglik(ZERO, self.count_indices(etas)))
+    def _above_zero(self, inner: list[Array]) -> Array:
+        return -np.expm1(self.counts.loglik(ZERO, inner))
+
+    def _informative(self, response: Response, etas: list[Array]) -> tuple[Array, list[Array]]:
+        """The rows that bear on the count part, and its indices with the others out of harm."""
+        rows = response.y > (etas[0] < _LOWEST)
+        return rows.astype(etas[0].dtype), [etas[0] * rows, *etas[2:]]
 
     def count_mean(self, etas: list[Array]) -> Array:
-        return np.exp(etas[0]) / self._above_zero(etas)
+        etas = _bounded(etas)
+        return np.exp(etas[0]) / self._above_zero(self.count_indices(etas))
 
     def weight(self, etas: list[Array]) -> Array:
-        return self.zero_link.inverse(etas[1]) / self._above_zero(etas)
+        return self.zero_link.inverse(etas[1]) / self._above_zero(self.count_indices(etas))
+
+    def means(self, etas: list[Array]) -> list[Array]:
+        return super().means(_bounded(etas))
+
+    def variance(self, response: Response, etas: list[Array]) -> Array:
+        return super().variance(response, _bounded(etas))
+
+    def margins(self, response: Response) -> list[Margin]:
+        gate = binary_margins(self._gate(response)[1], 1)
+        return [(response.y > 0, {0: -1}), (response.y > 1, {0: 1}), *gate]
 
     def loglik(self, response: Response, etas: list[Array]) -> Array:
-        gate, crossed = self._gate(response)
-        count = self.counts.loglik(response, self.count_indices(etas))
-        return gate.loglik(crossed, etas[1:2]) + crossed.y * (
-            count - np.log(self._above_zero(etas))
-        )
+        (gate, crossed), (counted, inner) = self._gate(response), self._informative(response, etas)
+        count = self.counts.loglik(response, inner) - np.log(self._above_zero(inner))
+        return gate.loglik(crossed, etas[1:2]) + counted * count
 
     def derivatives(self, response: Response, etas: list[Array]) -> Derivatives:
-        (gate, crossed), inner = self._gate(response), self.count_indices(etas)
+        (gate, crossed), (counted, inner) = self._gate(response), self._informative(response, etas)
         scores, pairs = self.counts.derivatives(response, inner)
         at_zero, zero_pairs = self.counts.derivatives(ZERO, inner)
-        odds = 1 / self._above_zero(etas) - 1
+        odds = 1 / self._above_zero(inner) - 1
         truncated = [
-            crossed.y * (own + odds * zero) for own, zero in zip(scores, at_zero, strict=True)
+            counted * (own + odds * zero) for own, zero in zip(scores, at_zero, strict=True)
         ]
         for (first, second), zero in zero_pairs.items():
             lost = odds * (zero - (1 + odds) * at_zero[first] * at_zero[second])
-            pairs[first, second] = crossed.y * (pairs[first, second] + lost)
+            pairs[first, second] = counted * (pairs[first, second] + lost)
         (score,), information = gate.derivatives(crossed, etas[1:2])
         return self.with_zero_part((truncated, pairs), score, information[0, 0])
+
+
+def _bounded(etas: list[Array]) -> list[Array]:
+    return [np.clip(etas[0], _LOWEST, HIGHEST), *etas[1:]]

@@ -11,6 +11,7 @@ from glmreport.design import Array
 from glmreport.design.design import Rows
 from glmreport.design.response import Response
 from glmreport.models.family import Derivatives, Family, Index
+from glmreport.models.scaling import orthonormal, restraint
 
 _TILE = 65_536  # numbers in one working array, which then stays in the processor's cache
 _MOST_PRODUCTS = 30_000_000
@@ -20,16 +21,24 @@ _MOST_PRODUCTS = 30_000_000
 class Likelihood:
     """The likelihood in coordinates u, θ = `basis` u, in which the designs are orthonormal.
 
-    That makes the solver indifferent to the predictors' units and to their correlations.
+    That makes the solver indifferent to the predictors' units and to their correlations. If
+    it is `restrained`, far-out rows have no more say in those coordinates than the others.
     """
 
     family: Family
     rows: Rows
     response: Response
+    restrained: bool = False
 
     @cached_property
     def indices(self) -> list[Index]:
         return self.family.likelihood_indices(self.rows, self.response)
+
+    @cached_property
+    def row_factors(self) -> Array:
+        if not self.restrained:
+            return np.ones(self.n)
+        return np.min([restraint(matrix) for matrix in self.rows.matrices], axis=0)
 
     @cached_property
     def basis(self) -> Array:
@@ -37,10 +46,11 @@ class Likelihood:
         basis = np.eye(count)
         for start, stop in {(i.positions.start, i.positions.stop) for i in self.indices}:
             sharing = [i.matrix for i in self.indices if i.positions == slice(start, stop)]
-            gram = sum(matrix.T @ matrix / len(matrix) for matrix in sharing)
-            lengths = np.sqrt(np.diag(gram))
-            sizes, axes = np.linalg.eigh(gram / np.outer(lengths, lengths))
-            basis[start:stop, start:stop] = axes / np.sqrt(sizes.clip(1e-17)) / lengths[:, None]
+            if self.restrained and len(sharing[0]) > 1:
+                sharing = [matrix * self.row_factors[:, None] for matrix in sharing]
+            # Thresholds end the parameters, but like any intercept they must be taken first.
+            order = np.roll(np.arange(stop - start), self.family.auxiliary * (stop == count))
+            basis[start:stop, start:stop] = orthonormal(*sharing, order=order)
         return basis
 
     def start(self) -> Array:

@@ -7,9 +7,11 @@ from scipy.linalg import block_diag
 
 from glmreport.design import Array
 from glmreport.errors import DataError
-from glmreport.models.fitted import NEGLIGIBLE_GAIN, Fitted, Grouping, short_of_maximum, square_root
+from glmreport.models.fitted import NEGLIGIBLE_GAIN, Fitted, Grouping, short_of_maximum
 from glmreport.models.likelihood import Likelihood
-from glmreport.models.reml import Solution, by_group, orthonormal, solve
+from glmreport.models.multilevel import Multilevel
+from glmreport.models.reml import Solution, by_group, solve
+from glmreport.models.scaling import orthonormal, restraint, square_root, survives_rounding
 
 _NEGLIGIBLE = 1e-4  # a variance this small, against the residual's, is at zero
 
@@ -22,18 +24,44 @@ def fit_linear_mixed(likelihood: Likelihood, group: str, codes: Array) -> Fitted
 def adopt_linear_mixed(result: Any, likelihood: Likelihood, group: str, codes: Array) -> Fitted:
     """Take a MixedLM result as it is. Its own flag errs both ways, so it is fitted again."""
     beta, reml = np.array(result.fe_params), result.model.reml
-    theirs = Solution(beta, np.array(result.cov_re), float(result.scale), float(result.llf), reml)
-    gap = _solve(likelihood, codes, reml).loglik - theirs.loglik
-    if not -np.inf < gap < NEGLIGIBLE_GAIN:
+    factor = np.linalg.solve(_to_effects(likelihood), square_root(np.array(result.cov_re)))
+    theirs = Solution(beta, factor, float(result.scale), float(result.llf), reml)
+    ours = _solve(likelihood, codes, reml)
+    if not -np.inf < (gap := ours.loglik - theirs.loglik) < NEGLIGIBLE_GAIN:
         raise short_of_maximum(gap)
-    covariance = np.array(result.cov_params())[: len(beta), : len(beta)]
-    return _fitted(likelihood, group, codes, theirs, covariance)
+    own = _covariance_of(result, likelihood, theirs)
+    return _fitted(likelihood, group, codes, theirs, own)
+
+
+def _covariance_of(result: Any, likelihood: Likelihood, theirs: Solution) -> Array:
+    """MixedLM's covariance of the coefficients of the orthonormal columns."""
+    fixed, model, count = likelihood.rows.matrices[0], result.model, len(theirs.beta)
+    to_beta = orthonormal(fixed)
+    if survives_rounding(to_beta):
+        from_beta = np.linalg.inv(to_beta)
+        return from_beta @ np.array(result.cov_params())[:count, :count] @ from_beta.T
+    scaled = type(model)(model.endog, fixed @ to_beta, model.groups, _random(likelihood))
+    scaled.reml, scaled.cov_pen = model.reml, None
+    params = result.params_object.from_components(
+        np.linalg.solve(to_beta, theirs.beta), theirs.factor @ theirs.factor.T / theirs.scale
+    )
+    return np.linalg.inv(-scaled.hessian(params)[0])[:count, :count]
+
+
+def _to_effects(likelihood: Likelihood) -> Array:
+    assert isinstance(likelihood.family, Multilevel)
+    return np.array(likelihood.family.to_effects)
+
+
+def _random(likelihood: Likelihood) -> Array:
+    return likelihood.rows.matrices[1] @ _to_effects(likelihood)
 
 
 def _solve(likelihood: Likelihood, codes: Array, reml: bool) -> Solution:
-    fixed, random = likelihood.rows.matrices
-    _check_identified(random @ orthonormal(random), codes)
-    return solve(_outcome(likelihood), fixed, random, codes, reml)
+    random = _random(likelihood)
+    near = random * restraint(random)[:, None]
+    _check_identified(near @ orthonormal(near), codes)
+    return solve(_outcome(likelihood), likelihood.rows.matrices[0], random, codes, reml)
 
 
 def _outcome(likelihood: Likelihood) -> Array:
@@ -59,7 +87,10 @@ def _fitted(
     likelihood: Likelihood, group: str, codes: Array, solution: Solution, own: Array | None = None
 ) -> Fitted:
     """Fixed effects and variances are taken as independent, which they are in expectation."""
-    (fixed, random), (beta, between, scale, loglik, reml) = likelihood.rows.matrices, solution
+    (beta, factor, scale, loglik, reml), random = solution, _random(likelihood)
+    residuals = _outcome(likelihood) - likelihood.rows.matrices[0] @ beta
+    to_beta, between = orthonormal(likelihood.rows.matrices[0]), factor @ factor.T
+    fixed = likelihood.rows.matrices[0] @ to_beta
     gram, cross = by_group(random, random, codes), by_group(random, fixed, codes)
     shrink = np.linalg.inv(scale * np.eye(len(between)) + between @ gram)
     relative = np.linalg.eigvals(between @ gram.sum(axis=0) / len(codes)).real / scale
@@ -71,10 +102,9 @@ def _fitted(
     else:
         covariance = own
     if relative.max() < _NEGLIGIBLE and own is None:  # a search only comes close to 0
-        between = np.zeros_like(between)
-    upper = np.asarray(np.linalg.qr(square_root(between).T, mode="r"))
+        factor, between = np.zeros((2, *between.shape))
+    upper = np.asarray(np.linalg.qr(factor.T, mode="r"))
     factor = upper.T * np.copysign(1, np.diag(upper))
-    residuals = _outcome(likelihood) - fixed @ beta
     modes = (shrink @ between @ by_group(random, residuals[:, None], codes))[..., 0]
     information = _variance_information(factor, scale, gram, shrink, len(codes))
     if singular:  # L is then held, since the likelihood is flat in it to first order
@@ -83,8 +113,8 @@ def _fitted(
         variances = np.linalg.inv(information)
     params = np.concatenate([beta, factor[np.tril_indices(len(factor))], [np.sqrt(scale)]])
     rule = "restricted maximum likelihood" if reml else "maximum likelihood"
-    grouping = Grouping(group, codes, modes, rule, None, singular)
-    root = square_root(block_diag(covariance, variances))
+    grouping = Grouping(group, codes, modes @ _to_effects(likelihood).T, rule, None, singular)
+    root = block_diag(to_beta @ square_root(covariance), square_root(variances))
     return Fitted(likelihood, params, root, scale, grouping, loglik)
 
 

@@ -14,15 +14,13 @@ from glmreport.design import Array
 class Link:
     """A link g, with μ = g⁻¹(η).
 
-    `slopes(η, μ)` gives μ′ and μ″/μ′. `complement(η)` gives 1 − μ, without the rounding that a
-    subtraction has where μ is near 1.
+    `slopes(η, μ)` gives μ′ and μ″/μ′.
     """
 
     name: str
     forward: Callable[[Any], Any]
     inverse: Callable[[Any], Any]
     slopes: Callable[[Array, Array], tuple[Any, Any]]
-    complement: Callable[[Any], Any] | None = None
 
     def __reduce__(self) -> str:
         """Links are told apart by identity, so a pickle holds only the constant's name."""
@@ -39,22 +37,20 @@ def _hazard(eta: Array) -> Array:
     return np.exp(np.clip(eta, -600, 6.4))  # beyond which a probability underflows
 
 
-LOGIT = Link("logit", logit, expit, lambda _, mu: (mu * (1 - mu), 1 - 2 * mu), lambda e: expit(-e))
+LOGIT = Link("logit", logit, expit, lambda _, mu: (mu * (1 - mu), 1 - 2 * mu))
 PROBIT = Link(
     "probit",
     ndtri,
     lambda eta: ndtr(np.maximum(eta, -35)),
     lambda eta, _: (np.exp(-0.5 * eta * eta) * (2 * np.pi) ** -0.5, -eta),
-    lambda eta: ndtr(np.maximum(-eta, -35)),
 )
 CLOGLOG = Link(
     "cloglog",
     lambda mu: np.log(-np.log1p(-mu)),
     lambda eta: -np.expm1(-_hazard(eta)),
     lambda eta, _: ((rate := _hazard(eta)) * np.exp(-rate), 1 - rate),
-    lambda eta: np.exp(-_hazard(eta)),
 )
-LOG = Link("log", np.log, np.exp, lambda _, mu: (mu, 1), lambda eta: -np.expm1(eta))
+LOG = Link("log", np.log, np.exp, lambda _, mu: (mu, 1))
 IDENTITY = Link("identity", lambda mu: mu, lambda eta: eta, lambda *_: (1, 0))
 SQRT = Link("sqrt", np.sqrt, lambda eta: eta * np.abs(eta), lambda eta, _: (2 * eta, 1 / eta))
 INVERSE = Link("inverse", lambda mu: 1 / mu, lambda e: 1 / e, lambda _, mu: (-mu * mu, -2 * mu))

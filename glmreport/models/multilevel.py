@@ -11,23 +11,27 @@ from glmreport.design.design import Design, Rows
 from glmreport.design.response import Response
 from glmreport.errors import DataError, SpecificationError
 from glmreport.models.family import Family, Index
-from glmreport.models.fitted import Fitted, Grouping, estimate, square_root
+from glmreport.models.fitted import Fitted, Grouping, estimate
 from glmreport.models.likelihood import Likelihood
 from glmreport.models.poisson import POISSON
+from glmreport.models.scaling import orthonormal, triangular
 
 _SUPPORTED = {("logistic", "logit"), ("poisson", "log"), ("linear", "identity")}
 
 
 @dataclass(frozen=True)
 class Multilevel(Family):
-    """η = xb + zLu with u ~ N(0, I). The parameters are b, L by rows, and a linear model's σ.
+    """η = xb + zTLu with u ~ N(0, I). The parameters are b, L by rows, and a linear model's σ.
 
-    The indices are xb and the columns of zL, whose length is the SD of η over groups. `moments`
-    is the mean of z′z and `level_one` the variance within groups, both for the ICC.
+    T is `to_effects`, which makes the columns zT orthonormal. A normal approximation to L is
+    then the same whether a slope is on years since 0 or since the study began.
+
+    The indices are xb and the columns of zTL, whose length is the SD of η over groups.
+    `level_one` is the variance within groups, for the ICC.
     """
 
     conditional: Family = POISSON
-    moments: tuple[tuple[float, ...], ...] = ((1.0,),)
+    to_effects: tuple[tuple[float, ...], ...] = ((1.0,),)
     level_one: float | None = None
 
     @property
@@ -36,11 +40,11 @@ class Multilevel(Family):
 
     @property
     def auxiliary(self) -> int:  # type: ignore[override]
-        return len(self.moments) * (len(self.moments) + 1) // 2 + (self.level_one is None)
+        return len(self.to_effects) * (len(self.to_effects) + 1) // 2 + (self.level_one is None)
 
     def indices(self, rows: Rows) -> list[Index]:
-        fixed, random = rows.matrices
-        (effect, source), count = np.tril_indices(len(self.moments)), fixed.shape[1]
+        fixed, random = rows.matrices[0], rows.matrices[1] @ self.to_effects
+        (effect, source), count = np.tril_indices(len(self.to_effects)), fixed.shape[1]
         factor = slice(count, count + len(effect))
         spreads = [Index(random[:, effect] * (source == j), factor) for j in range(random.shape[1])]
         return [Index(fixed, slice(0, count), rows.offset), *spreads]
@@ -68,9 +72,10 @@ class Multilevel(Family):
         return np.asarray(sum(w * value for w, value in zip(weights, inner, strict=True)))
 
     def extras(self, params: Array) -> dict[str, Array]:
-        effects, own = len(self.moments), params[..., -self.auxiliary :]
+        effects, own = len(self.to_effects), params[..., -self.auxiliary :]
         factor = np.zeros((*params.shape[:-1], effects, effects))
         factor[..., *np.tril_indices(effects)] = own[..., : effects * (effects + 1) // 2]
+        between, factor = np.sum(factor**2, axis=(-1, -2)), np.array(self.to_effects) @ factor
         covariance = factor @ factor.swapaxes(-1, -2)
         sds = np.linalg.norm(factor, axis=-1)
         found = {f"sd {j}": sds[..., j] for j in range(effects)}
@@ -79,7 +84,6 @@ class Multilevel(Family):
                 found[f"correlation {i} {j}"] = covariance[..., i, j] / sds[..., i] / sds[..., j]
         if self.level_one is None:
             found["residual sd"] = np.abs(own[..., -1])
-        between = np.einsum("...ij,ij", covariance, self.moments)
         return found | {"icc": between / (between + (self.level_one or own[..., -1] ** 2))}
 
 
@@ -98,13 +102,12 @@ def multilevel_likelihood(family: Family, rows: Rows, response: Response) -> Lik
             "Random effects are available for the families 'logistic', 'poisson' (log link) and "
             f"'linear', not for {family.name!r}. With that family, use cluster= for the groups."
         )
-    random = rows.matrices[1]
-    moments = tuple(map(tuple, (random.T @ random / len(random)).tolist()))
+    to_effects = tuple(map(tuple, orthonormal(rows.matrices[1]).tolist()))
     level_one = None
     if family.kind != "continuous":  # on the latent scale; for counts, by a lognormal approximation
         level_one = np.pi**2 / 3 if family.kind == "binary" else np.log1p(1 / response.y.mean())
     mixed = Multilevel(
-        family.name, family.kind, family.link, False, None, family, moments, level_one
+        family.name, family.kind, family.link, False, None, family, to_effects, level_one
     )
     return Likelihood(mixed, rows, response)
 
@@ -133,23 +136,25 @@ def estimate_multilevel(
     assert isinstance(family, Multilevel)
     codes = group_codes(likelihood, design, group)
     # Separation is the same with random effects as without, and is named there.
-    estimate(Likelihood(family.conditional, Rows(rows.matrices[:1], rows.offset), response), design)
+    single = Likelihood(family.conditional, Rows(rows.matrices[:1], rows.offset), response)
+    start = estimate(single, design).params
     if family.kind == "continuous":
         from glmreport.models.linear_mixed import fit_linear_mixed
 
         return fit_linear_mixed(likelihood, group, codes)
     from glmreport.models.quadrature import fit_mixed
 
-    fixed, random = rows.matrices
+    (fixed, random), to_effects = rows.matrices, np.array(family.to_effects)
     fit = fit_mixed(
         fixed,
-        random,
+        random @ to_effects,
         response.y,
         codes,
         family="logistic" if family.kind == "binary" else "poisson",
         trials=response.trials,
         offset=rows.offset,
         points=points,
+        start=start,
     )
-    grouping = Grouping(group, codes, fit.modes, fit.rule, fit.points, fit.singular)
-    return Fitted(likelihood, fit.params, square_root(fit.covariance), 1.0, grouping, fit.loglik)
+    grouping = Grouping(group, codes, fit.modes @ to_effects.T, fit.rule, fit.points, fit.singular)
+    return Fitted(likelihood, fit.params, triangular(fit.root), 1.0, grouping, fit.loglik)

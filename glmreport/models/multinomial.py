@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import reduce
-from itertools import combinations_with_replacement
+from itertools import combinations_with_replacement, permutations
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ import numpy as np
 from glmreport.design import Array
 from glmreport.design.design import Rows
 from glmreport.design.response import Response
-from glmreport.models.family import Block, Derivatives, Family, Index, in_sequence
+from glmreport.models.family import Block, Derivatives, Family, Index, Margin, in_sequence
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Multinomial(Family):
     base: int = 0
 
     ratio = "relative risk"
-    advice = "The predictors separate a category perfectly. Merge categories or drop a term."
+    advice = "Merge categories or drop a term."
 
     @property
     def others(self) -> list[int]:
@@ -48,6 +48,13 @@ class Multinomial(Family):
     def loglik(self, response: Response, etas: list[Array]) -> Array:
         chosen = (mean * (response.y == place) for place, mean in enumerate(self.means(etas)))
         return np.log(reduce(np.add, chosen))
+
+    def margins(self, response: Response) -> list[Margin]:
+        places = {category: place for place, category in enumerate(self.others)}
+        return [
+            (response.y == own, {places[k]: s for k, s in ((own, 1), (other, -1)) if k in places})
+            for own, other in permutations(range(self.categories), 2)
+        ]
 
     def derivatives(self, response: Response, etas: list[Array]) -> Derivatives:
         means = self.means(etas)

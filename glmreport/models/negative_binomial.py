@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from scipy.special import xlogy
 
 from glmreport.design import Array
 from glmreport.design.response import Response
@@ -26,7 +27,7 @@ class NegativeBinomial(Family):
 
     alpha: float | None = None
 
-    advice = "The predictors single out rows in which the outcome is always 0. Coarsen one."
+    advice = "An expected count may reach 0, or be extreme. Use link='log' and a simpler formula."
 
     @property
     def auxiliary(self) -> int:  # type: ignore[override]
@@ -57,7 +58,7 @@ class NegativeBinomial(Family):
 
     def loglik(self, response: Response, etas: list[Array]) -> Array:
         (mean, size), y = self._moments(etas), response.y
-        return log_rising(size, y) + y * np.log(mean / size) - (y + size) * np.log1p(mean / size)
+        return log_rising(size, y) + xlogy(y, mean / size) - (y + size) * np.log1p(mean / size)
 
     def derivatives(self, response: Response, etas: list[Array]) -> Derivatives:
         (mean, size), y = self._moments(etas), response.y

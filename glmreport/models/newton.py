@@ -36,7 +36,8 @@ def maximize(objective: Objective, start: Array, weights: Array) -> tuple[Array,
             step = np.einsum("bij,bj->bi", axes, along) / unit
             length, reach = np.abs(step).max(axis=1), np.abs(points[active]).max(axis=1)
             flat = np.abs(sizes).min(axis=1) < 1e-11
-            done = ~flat & (sizes[:, 0] > 0) & (length <= 1e-7 * reach + 1e-12)
+            rounding = np.abs(step * unit).max(axis=1) <= 1e-11 * np.sqrt(np.abs(height[active]))
+            done = ~flat & (sizes[:, 0] > 0) & ((length <= 1e-7 * reach) | rounding)
             points[active[done]] += step[done]
             converged[active[done]] = True
             going = ~done & ~flat

@@ -1,6 +1,6 @@
 """Cumulative-link models for ordered categories."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise
 from typing import Any
 
@@ -9,7 +9,7 @@ import numpy as np
 from glmreport.design import Array
 from glmreport.design.design import Rows
 from glmreport.design.response import Response
-from glmreport.models.family import Derivatives, Family, Index
+from glmreport.models.family import Derivatives, Family, Index, Margin
 from glmreport.models.links import LOGIT, positive
 
 
@@ -18,8 +18,10 @@ class Ordinal(Family):
     """P(y ≤ k) = F(tₖ − xb), for a symmetric F. The parameters are b and then the thresholds t."""
 
     categories: int = 0
+    #: A row of the design that is taken from the predictor and from each threshold.
+    centre: tuple[float, ...] | None = None
 
-    advice = "The predictors separate the categories perfectly. Merge categories or drop a term."
+    advice = "Merge categories or drop a term."
 
     @property
     def auxiliary(self) -> int:  # type: ignore[override]
@@ -28,6 +30,17 @@ class Ordinal(Family):
     @property
     def ratio(self) -> str | None:
         return "cumulative odds" if self.link is LOGIT else None
+
+    def centred(self, rows: Rows) -> Family:
+        return replace(self, centre=tuple(rows.matrices[0].mean(axis=0)))
+
+    def indices(self, rows: Rows) -> list[Index]:
+        predictor, *cuts = super().indices(rows)
+        if self.centre is None:
+            return [predictor, *cuts]
+        centre, whole = np.array(self.centre), slice(0, cuts[-1].positions.stop)
+        moved = (Index(np.append(-centre, cut)[None], whole) for cut in np.eye(len(cuts)))
+        return [replace(predictor, matrix=predictor.matrix - centre), *moved]
 
     def means(self, etas: list[Array]) -> list[Array]:
         # Simulated thresholds can cross, which would make a probability negative.
@@ -74,6 +87,9 @@ class Ordinal(Family):
             (0, 1): up * down,
             (1, 1): down * (down - sign * down_bend),
         }
+
+    def margins(self, response: Response) -> list[Margin]:
+        return [(response.y < self.auxiliary, {0: 1}), (response.y > 0, {1: -1})]
 
     def extras(self, params: Array) -> dict[str, Array]:
         cuts = params[..., -self.auxiliary :]

@@ -29,7 +29,7 @@ class Poisson(Family):
     @property
     def advice(self) -> str:  # type: ignore[override]
         if self.link is LOG:
-            return "The predictors single out rows in which the outcome is always 0. Coarsen one."
+            return "Look for extreme values in the predictors, or try a simpler formula."
         return f"With the {self.link.name} link an expected count reaches 0. Use link='log'."
 
     @property

@@ -14,6 +14,8 @@ from glmreport.models.links import LOGIT, Link
 from glmreport.models.poisson import POISSON
 
 ZERO = Response("", np.zeros(1, np.float32))  # narrow, so that it widens nothing
+# A row that is surely 0 may have a count part that would overflow.
+HIGHEST = 200
 
 
 @dataclass(frozen=True)
@@ -53,7 +55,7 @@ class TwoPart(Family):
         raise NotImplementedError
 
     def means(self, etas: list[Array]) -> list[Array]:
-        return [self.weight(etas) * np.exp(etas[0])]
+        return [self.weight(etas) * np.exp(np.minimum(etas[0], HIGHEST))]
 
     def variance(self, response: Response, etas: list[Array]) -> Array:
         square = self.counts.variance(response, self.count_indices(etas)) + np.exp(2 * etas[0])

@@ -6,9 +6,9 @@ import numpy as np
 
 from glmreport.design import Array
 from glmreport.design.response import Response
-from glmreport.models.family import Derivatives
+from glmreport.models.family import Derivatives, Margin
 from glmreport.models.links import expit
-from glmreport.models.two_part import ZERO, TwoPart
+from glmreport.models.two_part import HIGHEST, ZERO, TwoPart
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,13 @@ class ZeroInflated(TwoPart):
 
     def count_mean(self, etas: list[Array]) -> Array:
         return np.exp(etas[0])
+
+    def count_indices(self, etas: list[Array]) -> list[Array]:
+        return [np.minimum(etas[0], HIGHEST), *etas[2:]]
+
+    def margins(self, response: Response) -> list[Margin]:
+        zero = response.y == 0
+        return [*super().margins(response), (zero, {1: 1}), (~zero, {1: -1})]
 
     def weight(self, etas: list[Array]) -> Array:
         return expit(-etas[1])

@@ -126,7 +126,9 @@ def _model(model: Model) -> str:
     offsets = [f"the log of {model.label(design.exposure)}"] if design.exposure else []
     offsets += [model.label(design.offset)] if design.offset else []
     missing = "No observation had a missing value on these variables"
-    if model.excluded:
+    if model.excluded is None:
+        missing = "We analyzed the observations that were complete on these variables"
+    elif model.excluded:
         share = numbers.percent(model.excluded / (model.excluded + model.n))
         missing = (
             f"We excluded {numbers.counted(model.excluded, 'observation')} ({share}) with a "
@@ -186,7 +188,11 @@ def _structure(model: Model) -> str:
             f"{model.label(grouping.name)} and was estimated by {rule}."
         )
     if model.fitted.equations:
-        return f"It was estimated by generalized estimating equations {_cite('liang1986')}."
+        return sentences(
+            f"It was estimated by generalized estimating equations {_cite('liang1986')} with "
+            f"{notes.working_correlation(model)}.",
+            fixed_dispersion(model),
+        )
     if family.kind == "nominal":
         base = base_category(model)
         return f"The reference category was {quoted(model, model.outcome, base)}."
@@ -201,6 +207,8 @@ def _intervals(model: Model) -> str:
     return sentences(
         f"We obtained {numbers.level(model.settings.level)} confidence intervals and "
         f"{italic('p')} values {notes.method(model)}{f' {_cite(work)}' if work else ''}.",
+        "We recomputed this covariance, because that of statsmodels is not correct for this model."
+        * bool(inference.covariance and inference.covariance.corrected),
         f"We used this in place of a bootstrap because {reason}." if reason else "",
         "Limits for a difference are its extremes over the two predictions’ joint confidence "
         "region." * bool(reason),

@@ -16,8 +16,8 @@ import numpy as np
 from glmreport.design import Array
 from glmreport.design.design import Rows
 from glmreport.fitting.model import Model
-from glmreport.models.family import Index
-from glmreport.models.links import INVERSE
+from glmreport.models.family import CONSTANT, Family, Index
+from glmreport.models.links import IDENTITY, INVERSE
 from glmreport.quantities.targets import Function
 
 _TILE = 32_768
@@ -53,7 +53,7 @@ class Averager:
     ) -> Iterator[tuple[list[Index], list[Array], Array]]:
         for start in range(0, len(weights), _TILE):
             tile = slice(start, start + _TILE)
-            indices = self.model.family.indices(rows.take(tile))
+            indices = self._indices(rows.take(tile))
             yield indices, [index.at(self.model.fitted.params) for index in indices], weights[tile]
 
     def _linear(self, rows: Rows, weights: Array) -> Array:
@@ -64,18 +64,17 @@ class Averager:
             gradient = np.zeros((len(own), self._shifts.shape[1]))
             for place, index in enumerate(indices):
                 slope = self._slope(etas, place) * weight
-                gradient[:, index.positions] += slope @ _design(index, len(weight))
+                gradient[:, index.positions] += slope @ _for_each_row(index.matrix, len(weight))
             value, slopes = value + own, slopes + gradient
         return value[:, None] + slopes @ self._shifts.T
 
     def _quadratic(self, rows: Rows, weights: Array) -> Array:
         """Its steps are a standard error long, so that it fits the function where the draws are."""
         steps = [np.sqrt(variance.mean()) + 1e-100 for variance in self._variances]
-        total: Any = 0
+        bends: dict[tuple[int, int], Array] = {}
         for indices, etas, weight in self._tiles(rows, weights):
-            centre = self._moved(etas)
+            centre, designs = self._moved(etas), self._loadings(indices)
             ups = [self._moved(etas, move) - centre for move in enumerate(steps)]
-            bends = np.zeros((len(centre), *[self._shifts.shape[1]] * 2))
             for k, m in combinations_with_replacement(range(len(indices)), 2):
                 if k == m:
                     bend = (ups[k] + self._moved(etas, (k, -steps[k])) - centre) / 2
@@ -83,33 +82,64 @@ class Averager:
                     both = self._moved(etas, (k, steps[k]), (m, steps[m]))
                     bend = both - centre - ups[k] - ups[m]
                 bend = np.nan_to_num(bend, posinf=0, neginf=0) * (weight / (steps[k] * steps[m]))
-                left, right = (_design(indices[place], len(weight)) for place in (k, m))
-                for output, row in zip(bends, bend, strict=True):
-                    output[indices[k].positions, indices[m].positions] += (left.T * row) @ right
-            total = total + bends
-        return np.array([np.einsum("bi,bi->b", self._shifts @ b, self._shifts) for b in total])
+                left, right = (_for_each_row(designs[place], len(weight)) for place in (k, m))
+                bends[k, m] = bends.get((k, m), 0) + np.array([(left.T * b) @ right for b in bend])
+        scores = [score for score, _ in self._components]
+        terms = (np.einsum("obi,bi->ob", scores[k] @ b, scores[m]) for (k, m), b in bends.items())
+        return np.asarray(sum(terms))
 
-    def _moved(self, etas: list[Array], *moves: tuple[int, float]) -> Array:
+    def _moved(self, etas: list[Array], *moves: tuple[int, Any]) -> Array:
         """The function, (outputs, rows), after moving the indices in some places."""
         by = dict(moves)
         return np.array(self.function([e + by[k] if k in by else e for k, e in enumerate(etas)]))
 
     def _slope(self, etas: list[Array], place: int) -> Array:
-        step = 1e-5 * (np.abs(etas[place]).mean() + (self.model.family.link is not INVERSE))
+        link, size = self.model.family.link, np.abs(etas[place])
+        # Only these two links leave an index in the outcome's units.
+        step = 1e-5 * (size if link is INVERSE else size + 1 if link is IDENTITY else 1)
         return (self._moved(etas, (place, step)) - self._moved(etas, (place, -step))) / (2 * step)
+
+    def _indices(self, rows: Rows) -> list[Index]:
+        return self._family.indices(rows)
+
+    def _loadings(self, indices: list[Index]) -> list[Array]:
+        """How each row's indices move with their `_components`."""
+        return [
+            CONSTANT if turn is None else index.matrix @ turn
+            for index, (_, turn) in zip(indices, self._components, strict=True)
+        ]
+
+    @cached_property
+    def _family(self) -> Family:
+        return self.model.family.centred(self.model.fitted.likelihood.rows)
 
     @cached_property
     def _shifts(self) -> Array:
         return self.model.inference.points - self.model.fitted.params
 
     @cached_property
+    def _components(self) -> list[tuple[Array, Array | None]]:
+        """For each index, the draws as uncorrelated scores, and what turns its design to them.
+
+        Squares of the design's own columns would lose all accuracy on, say, calendar years. An
+        index that is the same in every row is its own score.
+        """
+        found: list[tuple[Array, Array | None]] = []
+        for index in self._indices(self.model.fitted.likelihood.rows):
+            shifts = self._shifts[:, index.positions]
+            if len(index.matrix) == 1:
+                found.append((shifts @ index.matrix.T, None))
+            else:
+                scores, upper = np.linalg.qr(shifts)
+                found.append((scores, upper.T))
+        return found
+
+    @cached_property
     def _variances(self) -> list[Array]:
         """How much each index of each fitted row varies over the draws."""
-        moments = self._shifts.T @ self._shifts / len(self._shifts)
-        return [
-            np.einsum("ij,ij->i", i.matrix @ moments[i.positions, i.positions], i.matrix).clip(0)
-            for i in self.model.family.indices(self.model.fitted.likelihood.rows)
-        ]
+        loadings = self._loadings(self._indices(self.model.fitted.likelihood.rows))
+        pairs = zip(loadings, self._components, strict=True)
+        return [loading**2 @ np.mean(scores**2, axis=0) for loading, (scores, _) in pairs]
 
     @cached_property
     def _sizes(self) -> Array:
@@ -130,7 +160,8 @@ class Averager:
         """
         etas, count = self.model.fitted.etas, self._count
         slope = np.abs(self._slope(etas, 0)).sum(axis=0)
-        size = (self._sizes + self._sizes.mean() / 2) * (slope + slope.mean())
+        # The chance of crossing a hurdle has no slope in the first index.
+        size = (self._sizes + self._sizes.mean() / 2) * (slope + (slope.mean() or 1))
         # The largest rows are certain to be chosen, and the others share the remaining places.
         tails = np.cumsum(np.sort(size))[::-1][:count]
         chance = np.minimum(size * np.max((count - np.arange(count)) / tails), 1)
@@ -139,5 +170,5 @@ class Averager:
         return chosen, 1 / chance[chosen]
 
 
-def _design(index: Index, rows: int) -> Array:
-    return np.broadcast_to(index.matrix, (rows, index.matrix.shape[1]))
+def _for_each_row(matrix: Array, rows: int) -> Array:
+    return np.broadcast_to(matrix, (rows, matrix.shape[1]))

@@ -47,8 +47,10 @@ def _binned(model: Model, mean: Array, y: Array) -> pd.DataFrame:
     if model.family.kind in ("binary", "ordinal", "nominal"):  # Wilson's interval
         centre = (observed + z * z / (2 * n)) / (1 + z * z / n)
         reach = z * np.sqrt(observed * (1 - observed) / n + z * z / (4 * n * n)) / (1 + z * z / n)
+        low, high = (centre - reach).clip(0, observed), (centre + reach).clip(observed, 1)
     else:
-        centre, reach = observed, z * groups["y"].sem().fillna(0)
-    found = pd.DataFrame({"observed": observed, "low": centre - reach, "high": centre + reach})
+        reach = z * groups["y"].sem().fillna(0)
+        low, high = observed - reach, observed + reach
+    found = pd.DataFrame({"observed": observed, "low": low, "high": high})
     found = np.exp(found) if model.family.ratio == "geometric" else found
     return found.assign(expected=sums["expected"] / n)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import chdtrc, ndtr, stdtr, stdtrit
+from scipy.special import chdtrc, log_expit, ndtr, stdtr, stdtrit
 
 from glmreport.design import Array
 from glmreport.design.design import Rows, check_rank
@@ -14,10 +14,9 @@ from glmreport.errors import GlmReportError
 from glmreport.fitting.model import Model
 from glmreport.inference import covariance
 from glmreport.models.family import Family
-from glmreport.models.fitted import estimate, pearson_statistic
+from glmreport.models.fitted import maximum, pearson_statistic
 from glmreport.models.hurdle import Hurdle
 from glmreport.models.likelihood import Likelihood
-from glmreport.models.links import expit
 from glmreport.models.multilevel import Multilevel
 from glmreport.models.threads import one_blas_thread
 from glmreport.quantities.ordinal_checks import brant, contrary_terms
@@ -101,8 +100,10 @@ def _exposure(model: Model) -> Iterator[Check]:
     freed = Rows((first, *rows.matrices[1 : family.parts]), rows.offset)
     try:
         check_rank(first, [name] * first.shape[1])
-        fitted = estimate(Likelihood(family, freed, model.response), model.design)
+        fitted = maximum(Likelihood(family, freed, model.response))
     except GlmReportError:
+        fitted = None
+    if fitted is None:
         yield Check("exposure", np.nan, None)
         return
     clusters = model.analysis.clusters if grouping is None else grouping.codes
@@ -155,9 +156,14 @@ def _odds(model: Model) -> Iterator[Check]:
             ends = [base, next(level for level in reversed(variable.levels) if level != base)]
         else:
             ends = [variable.mean, min(variable.mean + variable.sd, variable.span[1])]
+            middle, high, top = np.quantile(variable.numbers, [0.5, 0.84, 0.99])
+            if ends[1] > top and high > middle:  # a far-out row has drawn the mean and SD after it
+                ends = [middle, high]
         rows = scenario.typical_rows(pd.DataFrame({variable.name: ends}))
         before, after = model.family.indices(rows)[0].at(model.fitted.params)
-        ratios = {"odds": np.exp(after - before), "risk": expit(after) / expit(before)}
+        with np.errstate(over="ignore"):
+            odds, risk = np.exp([after - before, log_expit(after) - log_expit(before)])
+        ratios = {"odds": odds, "risk": risk}
         examples.append((abs(after - before), {"variable": variable.name, "ends": ends, **ratios}))
     rate, furthest = _event_rate(model), max(examples, key=lambda pair: pair[0])[1]
     yield Check("odds and probabilities", rate, rate < RARE, details=furthest)

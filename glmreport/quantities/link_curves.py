@@ -33,7 +33,9 @@ def link_curves(scenario: Scenario) -> list[LinkCurve]:
     for place, block in enumerate(model.family.blocks(rows)):
         low, high = etas[place].min(), etas[place].max()
         if model.family.link.name in ("logit", "probit", "cloglog"):  # so that the S shows
-            low, high = min(low, -4), max(high, 4)
+            # Thresholds, where a model has them, say where on the axis that is.
+            centre = np.mean(middles[1:]) if model.family.kind == "ordinal" else 0
+            low, high = min(low, centre - 4), max(high, centre + 4)
         axis = np.linspace(low, high, 201)
         held = [axis if k == place else np.full_like(axis, m) for k, m in enumerate(middles)]
         values = np.array(scenario.target.function(held))

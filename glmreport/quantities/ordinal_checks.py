@@ -2,15 +2,20 @@
 
 import numpy as np
 
+from glmreport.design import Array
 from glmreport.design.design import Rows
 from glmreport.design.matrix import Column
 from glmreport.design.response import Response
-from glmreport.errors import FitError
 from glmreport.fitting.model import Model
 from glmreport.models.binomial import Binomial
-from glmreport.models.fitted import estimate
+from glmreport.models.fitted import maximum
 from glmreport.models.likelihood import Likelihood
+from glmreport.models.scaling import orthonormal, restraint
 from glmreport.quantities.coefficients import blocks_of
+
+
+def _with_intercept(model: Model) -> Array:
+    return np.column_stack([np.ones(model.n), model.design.fitted_rows.matrices[0]])
 
 
 def brant(model: Model) -> tuple[float, int] | None:
@@ -19,14 +24,13 @@ def brant(model: Model) -> tuple[float, int] | None:
     Gives χ² and its degrees of freedom, or None if some split has no estimates.
     """
     link, rows = model.family.link, model.design.fitted_rows
-    matrix = np.column_stack([np.ones(model.n), rows.matrices[0]])
+    matrix = _with_intercept(model)
+    matrix = matrix @ orthonormal(matrix * restraint(matrix)[:, None])
     slopes, chances, influences = [], [], []
     for cut in range(len(model.response.categories) - 1):
         above = Response("", (model.response.y > cut).astype(float))
         likelihood = Likelihood(Binomial("", "binary", link), Rows((matrix,), rows.offset), above)
-        try:
-            fitted = estimate(likelihood, model.design)
-        except FitError:
+        if (fitted := maximum(likelihood)) is None:
             return None
         chance = link.inverse(fitted.etas[0]).clip(1e-12, 1 - 1e-12)
         weight = link.slopes(fitted.etas[0], chance)[0] / (chance * (1 - chance))
@@ -55,9 +59,9 @@ def brant(model: Model) -> tuple[float, int] | None:
 
 def contrary_terms(model: Model) -> list[Column]:
     """The significant terms that have the other sign in a linear model of the ranks."""
-    matrix = model.design.fitted_rows.matrices[0]
-    centred = matrix - matrix.mean(axis=0)
-    linear = np.linalg.lstsq(centred / centred.std(axis=0), model.response.y)[0]
+    matrix = _with_intercept(model)
+    to_slopes = orthonormal(matrix)
+    linear = (to_slopes @ (model.response.y @ (matrix @ to_slopes)))[1:]
     own = blocks_of(model)[0][1]
     contrary = (own.p_value < model.settings.alpha) & (linear * own.estimate < 0)
     return [

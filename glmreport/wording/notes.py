@@ -16,6 +16,15 @@ from glmreport.wording.values import group_noun, level, quoted, who
 CI = "CI = confidence interval"
 N = italic("N")
 OUTSIDE, IMPOSSIBLE = superscript("a"), superscript("b")
+_CORRELATIONS = {
+    "Independence": "an independence",
+    "Exchangeable": "an exchangeable",
+    "Autoregressive": "a first-order autoregressive",
+    "Unstructured": "an unstructured",
+    "Stationary": "a stationary",
+    "Nested": "a nested",
+    "GlobalOddsRatio": "a global odds ratio",
+}
 
 
 def sample_size(model: Model) -> str:
@@ -30,19 +39,32 @@ def clusters(model: Model) -> str:
 def standard_errors(model: Model) -> str:
     """The covariance behind delta-method or simulated intervals."""
     assert model.inference.covariance is not None
-    kind, grouped = model.inference.covariance.kind, clusters(model)
+    covariance, grouped = model.inference.covariance, clusters(model)
+    if covariance.scale is not None:
+        return f"model-based standard errors for a scale fixed at {covariance.scale:g}"
+    kind = covariance.kind
     where = f" for {grouped}" if grouped else ""
     return {
         "model": "model-based standard errors",
         "between groups": "model-based standard errors",
         "scaled": "standard errors scaled for overdispersion",
+        "deviance scale": "standard errors scaled by the deviance",
         "jackknife": "robust (HC3) standard errors",
         "cluster": f"cluster-robust standard errors{where}",
         "cluster jackknife": f"cluster-robust (jackknife) standard errors{where}",
         "bias-reduced GEE": f"bias-reduced sandwich standard errors{where}",
         "two-way cluster": "two-way cluster-robust standard errors",
+        "two-way cluster jackknife": "two-way cluster-robust (jackknife) standard errors",
         "GEE": f"robust (sandwich) standard errors{where}",
     }.get(kind, f"robust ({kind}) standard errors")
+
+
+def working_correlation(model: Model) -> str:
+    """Such as "an exchangeable working correlation", or nothing for a model that is no GEE."""
+    if model.fitted.equations is None:
+        return ""
+    name = model.fitted.equations.correlation
+    return f"{_CORRELATIONS.get(name, 'a user-defined')} working correlation"
 
 
 def method(model: Model) -> str:

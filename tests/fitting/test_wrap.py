@@ -117,7 +117,7 @@ def check(name, result, rows):
 def test_with_a_formula_and_missing_rows(engine, name):
     model = check(name, fitted(name, "formula", GAPS), GAPS.dropna())
     assert set(model.predictors) == {"x", "t", "g"}
-    assert model.excluded == (0 if name == "MixedLM" else 8)  # which keeps no trace of them
+    assert model.excluded == (None if name == "MixedLM" else 8)  # which keeps no trace of them
 
 
 @pytest.mark.parametrize("name", MODELS)

@@ -48,7 +48,7 @@ def kind(model):
 )
 def test_a_robust_covariance_is_kept(name, options, called):
     result = MODELS[name](**options)
-    for ci in ("delta",) if called == "cluster" else ("delta", "auto"):
+    for ci in ("delta", "auto"):
         model = gr.wrap(result, ci=ci)
         got = errors(model)
         assert_allclose(got, np.asarray(result.bse).ravel(order="F")[: len(got)], rtol=1e-5)
@@ -59,7 +59,77 @@ def test_a_robust_covariance_is_kept(name, options, called):
 def test_clusters_are_found_and_used_by_default(engine):
     model = gr.wrap(MODELS["Logit"](**CLUSTER))
     assert model.settings.cluster == "site"
-    assert "cluster" in kind(model)
+    assert kind(model) == "cluster"
+    assert "cluster-robust standard errors for 30 clusters (site)" in str(gr.describe_method(model))
+
+
+MANY_CLUSTERS = {"cov_type": "cluster", "cov_kwds": {"groups": DATA.index // 3}}
+F, L = sm.families, sm.families.links
+GLMS = {
+    "linear": ("score", F.Gaussian()),
+    "linear probability": ("event", F.Gaussian()),
+    "logistic": ("event", F.Binomial()),
+    "trials": ("hits + misses", F.Binomial()),
+    "probit": ("event", F.Binomial(L.Probit())),
+    "poisson": ("spread", F.Poisson()),
+    "binary poisson": ("event", F.Poisson()),
+    "negative binomial": ("spread", F.NegativeBinomial(alpha=0.3)),
+    "gamma": ("amount", F.Gamma(L.Log())),
+}
+
+
+@pytest.mark.parametrize("name", GLMS)
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        (MANY_CLUSTERS, "cluster-robust standard errors for 100 clusters"),
+        ({"scale": 2.5}, "a scale fixed at 2.5"),
+    ],
+)
+def test_clusters_and_a_fixed_scale_are_kept_and_named_in_every_family(name, options, words):
+    outcome, family = GLMS[name]
+    result = smf.glm(f"{outcome} ~ x + t", DATA, family=family).fit(**options)
+    assert_allclose(errors(result), result.bse, rtol=1e-5)
+    assert words in str(gr.describe_method(result))
+
+
+def test_other_scales_are_kept_and_named():
+    gamma = smf.glm("amount ~ x", DATA, family=GLMS["gamma"][1])
+    results = {
+        "a scale fixed at 4": MODELS["OLS"](cov_type="fixed scale", cov_kwds={"scale": 4}),
+        "a scale fixed at 1": gamma.fit(scale=1.0),
+        "scaled by the deviance": gamma.fit(scale="dev"),
+        "a scale fixed at 3": smf.gee("count ~ x", "site", DATA, family=POISSON).fit(
+            cov_type="naive", scale=3.0
+        ),
+    }
+    assert gr.wrap(gamma.fit(), draws=100).inference.method == "bootstrap"
+    for words, result in results.items():
+        assert_allclose(errors(result), result.bse, rtol=1e-5)
+        assert words in str(gr.describe_method(result))
+
+
+def test_a_covariance_that_stands_in_for_a_wrong_one_is_named():
+    model = sm.ZeroInflatedPoisson(DATA.zeros, sm.add_constant(DATA.x))
+    text = str(gr.describe_method(model.fit(disp=0, maxiter=200, **MANY_CLUSTERS)))
+    assert "cluster-robust standard errors for 100 clusters" in text
+    assert "We recomputed this covariance" in text
+    assert "recomputed" not in str(gr.describe_method(MODELS["GLM"](**CLUSTER)))
+
+
+@pytest.mark.parametrize("name", ["Independence", "Exchangeable"])
+def test_a_working_correlation_is_named(name):
+    structure = getattr(sm.cov_struct, name)()
+    result = smf.gee("count ~ x", "site", DATA, family=POISSON, cov_struct=structure).fit()
+    assert f"with an {name.lower()} working correlation." in str(gr.describe_method(result))
+
+
+def test_a_gee_that_stopped_early_is_refused():
+    model = smf.gee(
+        "count ~ x", "site", DATA, family=POISSON, cov_struct=sm.cov_struct.Exchangeable()
+    )
+    with pytest.raises(gr.GlmReportError, match="GEE did not converge"):
+        gr.wrap(model.fit(maxiter=1, start_params=np.array([1.0, 0.0])))
 
 
 @pytest.mark.parametrize("options", [HAC, TWO_WAY])

@@ -1,9 +1,14 @@
 """What must hold for every family, on seeded random data."""
 
+from itertools import product
+
+import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
 import glmreport as gr
+from glmreport.inference.estimates import Inference
+from glmreport.quantities.targets import PROBABILITY
 from tests.samples import FAMILIES, study
 
 
@@ -29,6 +34,26 @@ def test_order_units_and_reference_do_not_change_a_prediction(family, seed):
         got = gr.predictions(second, {"x": (1 + origin) * unit}, covariates=covariates)
         assert_allclose(got.estimate, want.estimate, rtol=1e-6)
         assert_allclose(got.std_error, want.std_error, rtol=1e-4)
+
+
+def test_rounding_does_not_take_an_average_out_of_range():
+    values = np.array(
+        [[1 + 2e-16, 1, 1 + 2e-16, 0.9], [-1e-17, 0, -1e-17, 0.1], [1.2, 1.1, 1.2, 1.3]]
+    )
+    got = Inference("bootstrap", np.zeros((4, 1)), 0.5).summarize(values, PROBABILITY)
+    # A linear probability model's own excursion is reported as it is.
+    assert got.estimate.tolist() == [1, 0, 1.2]
+    assert (got.conf_low.tolist(), got.conf_high.tolist()) == ([0.9, 0, 1.1], [1, 0.1, 1.3])
+
+
+@pytest.mark.parametrize("ci", ["delta", "simulation", "bootstrap"])
+@pytest.mark.parametrize("family", ["poisson", "zero-inflated-poisson", "hurdle-negative-binomial"])
+def test_the_probability_of_a_count_is_a_probability(family, ci):
+    model = fitted(family, study(seed=5), ci=ci, draws=100)
+    for covariates, outcome in product(("typical", "observed"), (0, "any")):
+        got = gr.predictions(model, {"x": [-200, 0, 200]}, covariates=covariates, outcome=outcome)
+        values = got[["estimate", "conf_low", "conf_high"]]
+        assert ((values >= 0) & (values <= 1)).all(axis=None)
 
 
 @pytest.mark.parametrize("ci", ["delta", "simulation", "bootstrap"])

@@ -8,6 +8,7 @@ from glmreport.errors import DataError, SpecificationError, unknown
 from glmreport.models.quadrature.outcomes import OUTCOMES, Array, Binomial
 from glmreport.models.quadrature.problem import Problem
 from glmreport.models.quadrature.settling import LADDERS
+from glmreport.models.scaling import restraint
 
 MOST_POINTS = 200
 
@@ -40,7 +41,8 @@ def check_identified(problem: Problem) -> None:
         )
     # The data see the covariance Σ only through each group's ZΣZ', so no change in Σ may leave
     # all of those as they were. The squared size of that change is a quadratic form in Σ.
-    grams = problem.total(problem.Z[:, None] * problem.Z) / problem.sizes
+    near = problem.Z * restraint(problem.Z.T)
+    grams = problem.total(near[:, None] * near) / problem.sizes
     form = np.einsum("ikg,jlg->ijkl", grams, grams)
     form = (form + form.swapaxes(2, 3))[problem.triangle][:, *problem.triangle]
     if np.linalg.matrix_rank(form, rtol=1e-11) < len(form):

@@ -12,10 +12,11 @@ from glmreport.models.quadrature.likelihood import Point, evaluate
 from glmreport.models.quadrature.modes import NoPeak
 from glmreport.models.quadrature.outcomes import OUTCOMES, Array
 from glmreport.models.quadrature.problem import Problem
-from glmreport.models.quadrature.rules import Rule, gauss_hermite
+from glmreport.models.quadrature.rivals import BEATEN, rivals, weak
+from glmreport.models.quadrature.rules import Rule, gauss_hermite, trapezoid
 from glmreport.models.quadrature.scaling import restore_factor, standardize
 from glmreport.models.quadrature.search import Summit, maximize, rounding
-from glmreport.models.quadrature.settling import settle
+from glmreport.models.quadrature.settling import LADDERS, TOLERANCE, settle
 from glmreport.models.quadrature.start import starting_values
 
 NO_MAXIMUM = (
@@ -35,9 +36,9 @@ class MixedFit:
     params
         β, then the lower-triangular Cholesky factor of the random effects' covariance in
         ``np.tril_indices(q)`` order, in the units of Z. Its diagonal is not negative.
-    covariance
-        The inverse of the observed information of `params`. A parameter on the boundary is held
-        there: its row and column are zero.
+    root
+        A square root of `covariance`, the inverse of the observed information of `params`. A
+        parameter on the boundary is held there: its row is zero.
     loglik
         The log likelihood, with all its constants.
     points
@@ -52,12 +53,16 @@ class MixedFit:
     """
 
     params: Array
-    covariance: Array
+    root: Array
     loglik: float
     points: int
     rule: str
     singular: bool
     modes: Array
+
+    @property
+    def covariance(self) -> Array:
+        return self.root @ self.root.T
 
 
 def fit_mixed(
@@ -70,6 +75,7 @@ def fit_mixed(
     trials: ArrayLike | None = None,
     offset: ArrayLike | None = None,
     points: int | None = None,
+    start: Array | None = None,
 ) -> MixedFit:
     """Fit a logistic or Poisson model with normal random effects for one grouping factor.
 
@@ -91,6 +97,8 @@ def fit_mixed(
     points
         The number of adaptive Gauss–Hermite points per dimension; 1 is the Laplace
         approximation. By default, points are added until the estimates settle.
+    start
+        The single-level estimates of β, if they are at hand.
 
     Raises
     ------
@@ -118,7 +126,8 @@ def fit_mixed(
     problem = Problem(OUTCOMES[family], fixed, random, y[order], trials, offset, sizes)
     check_identified(problem)
 
-    rule, summit = _search(problem, points)
+    beta = None if start is None else np.asarray(np.linalg.solve(to_beta, start), dtype=float)
+    rule, summit = _search(problem, points, beta)
     rank, point = _boundary(problem, rule, summit.point)
 
     p, factor = problem.p, problem.factor(point.params)
@@ -130,7 +139,7 @@ def fit_mixed(
     modes[codes] = (to_effects @ factor @ point.modes).T
     return MixedFit(
         params=np.concatenate([to_beta @ point.params[:p], triangle]),
-        covariance=axes @ axes.T,
+        root=axes,
         loglik=float(point.loglik),
         points=rule.points,
         rule=rule.name,
@@ -139,21 +148,50 @@ def fit_mixed(
     )
 
 
-def _search(problem: Problem, points: int | None) -> tuple[Rule, Summit]:
+def _search(problem: Problem, points: int | None, beta: Array | None) -> tuple[Rule, Summit]:
     try:
         # Trial steps may overflow; the line search rejects them.
         with np.errstate(all="ignore"):
-            params, modes, axes = starting_values(problem)
-            if points is None:
-                rule, summit = settle(problem, params, modes, axes)
-            else:
-                rule = gauss_hermite(problem, int(points), params, modes)
-                summit = maximize(problem, rule, evaluate(problem, rule, params, modes), axes)
+            params, modes, axes = starting_values(problem, beta)
+            found = _ascend(problem, points, params, modes, axes)
+            if weak(problem, found[1]):
+                for rival in rivals(problem, found[1], axes, points or LADDERS[problem.q][0][1]):
+                    found = _higher(problem, points, found, rival, axes)
     except (NoPeak, np.linalg.LinAlgError) as error:
         raise FitError(NO_MAXIMUM) from error
+    return found
+
+
+def _ascend(
+    problem: Problem, points: int | None, params: Array, modes: Array, axes: Array
+) -> tuple[Rule, Summit]:
+    if points is None:
+        rule, summit = settle(problem, params, modes, axes)
+    else:
+        rule = gauss_hermite(problem, int(points), params, modes)
+        summit = maximize(problem, rule, evaluate(problem, rule, params, modes), axes)
     if not summit.converged:
         raise FitError(NO_MAXIMUM)
     return rule, summit
+
+
+def _higher(
+    problem: Problem, points: int | None, found: tuple[Rule, Summit], rival: Point, axes: Array
+) -> tuple[Rule, Summit]:
+    """The better of a summit and the one near its rival. A higher slope with none is an error."""
+    height, lead = found[1].point.loglik, -np.inf
+    try:
+        if points is None:  # a few points can flatter large variances
+            fine = trapezoid(problem, 60, rival.params, rival.modes)
+            lead = evaluate(problem, fine, rival.params, rival.modes).loglik - height
+            if lead < -BEATEN:
+                return found
+        other = _ascend(problem, points, rival.params, rival.modes, axes)
+    except (FitError, NoPeak, np.linalg.LinAlgError):
+        if lead > TOLERANCE:
+            raise
+        return found
+    return other if other[1].point.loglik > height + 1e-4 else found
 
 
 def _boundary(problem: Problem, rule: Rule, point: Point) -> tuple[int, Point]:

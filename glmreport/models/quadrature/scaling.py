@@ -3,16 +3,17 @@
 import numpy as np
 
 from glmreport.models.quadrature.outcomes import Array
+from glmreport.models.scaling import orthonormal, restraint
 
 
 def standardize(columns: Array) -> tuple[Array, Array]:
     """Orthogonal columns of mean square 1, transposed, and the T that makes them as columns·T.
 
-    Coefficients of the new columns, multiplied by T, are coefficients of the old ones.
+    Coefficients of the new columns, multiplied by T, are coefficients of the old ones. A far-out
+    row is not allowed to set their scale.
     """
-    basis, triangle = np.linalg.qr(columns)
-    scale = np.sqrt(len(columns)) * np.sign(np.diag(triangle))
-    return np.ascontiguousarray((basis * scale).T), np.linalg.inv(triangle) * scale
+    transform = orthonormal(columns * restraint(columns)[:, None])
+    return np.ascontiguousarray((columns @ transform).T), transform
 
 
 def restore_factor(factor: Array, transform: Array, rank: int) -> tuple[Array, Array]:

@@ -8,13 +8,8 @@ from glmreport.models.quadrature.problem import Problem
 from glmreport.models.quadrature.search import axes_of
 
 
-def starting_values(problem: Problem) -> tuple[Array, Array, Array]:
-    """Parameters, their modes, and the axes of a rough covariance for them.
-
-    β comes from a few steps toward the single-level fit. Its information is that of penalized
-    quasi-likelihood, X'WX − Σ X'WA H⁻¹ A'WX, which knows how much less the data say about a
-    predictor that varies only between groups.
-    """
+def _rough_beta(problem: Problem) -> Array:
+    """A few steps toward the single-level fit."""
     X, outcome, trials = problem.X, problem.outcome, problem.trials
     eta = outcome.guess(problem.y, trials)
     for _ in range(4):
@@ -23,6 +18,17 @@ def starting_values(problem: Problem) -> tuple[Array, Array, Array]:
         working = weights * (eta - problem.offset) + problem.y - trials * mean
         beta = np.linalg.lstsq((X * weights) @ X.T, X @ working)[0]
         eta = problem.offset + beta @ X
+    return np.asarray(beta)
+
+
+def starting_values(problem: Problem, beta: Array | None = None) -> tuple[Array, Array, Array]:
+    """Parameters, their modes, and the axes of a rough covariance for them.
+
+    The information of β is that of penalized quasi-likelihood, X'WX − Σ X'WA H⁻¹ A'WX, which
+    knows how much less the data say about a predictor that varies only between groups.
+    """
+    X, outcome, trials = problem.X, problem.outcome, problem.trials
+    beta = _rough_beta(problem) if beta is None else beta
     params = np.concatenate([beta, np.diag([1.0, 0.5][: problem.q])[problem.triangle]])
 
     fixed, loadings = problem.predictor(params)

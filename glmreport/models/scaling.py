@@ -1,0 +1,70 @@
+"""Coordinates in which arithmetic is accurate, whatever the predictors' units and origins.
+
+A cross product or a covariance in the user's units squares the condition number, which for
+calendar years and their square leaves no correct digit. So estimators work on orthonormal
+columns, and hand back a root of the covariance and never the covariance itself.
+"""
+
+import numpy as np
+from scipy.linalg import rq
+
+from glmreport.design import Array
+
+_FAR = 30  # median absolute deviations
+
+
+def orthonormal(*matrices: Array, order: Array | None = None) -> Array:
+    """T such that the columns of each matrix times T are, pooled, uncorrelated with mean square 1.
+
+    Each new column is the part of an old one that those before it in `order` do not explain, so
+    shifting a predictor or changing its unit leaves the new columns as they were.
+    """
+    order = np.arange(matrices[0].shape[1]) if order is None else order
+    gram = np.asarray(sum(matrix.T @ matrix / len(matrix) for matrix in matrices))[order][:, order]
+    lengths = np.sqrt(np.diag(gram))
+    if np.linalg.eigvalsh(gram / np.outer(lengths, lengths))[0] > 1e-7:
+        upper = np.linalg.cholesky(gram).T
+    else:  # slower, but it does not square the condition number
+        parts = [
+            np.linalg.qr(matrix[start : start + 8_192, order], mode="r") / np.sqrt(len(matrix))
+            for matrix in matrices
+            for start in range(0, len(matrix), 8_192)
+        ]
+        upper = np.asarray(np.linalg.qr(np.vstack(parts), mode="r"))
+    inverse = np.linalg.inv(upper) * np.sign(np.diag(upper))
+    return inverse[np.argsort(order)][:, np.argsort(order)]
+
+
+def restraint(matrix: Array) -> Array:
+    """A factor for each row, which is 1 unless it takes less to bring the row in among the rest.
+
+    A row that is far out and foretold with certainty holds no information. Left as it is, it
+    would set the scale, on which all the other rows then look alike.
+    """
+    reach = np.ones(len(matrix))
+    for column in matrix.T:
+        distance = np.abs(column - np.median(column))
+        if distance.any():
+            reach = np.maximum(reach, distance / (_FAR * np.median(distance[distance > 0])))
+    return 1 / reach
+
+
+def square_root(covariance: Array) -> Array:
+    """R with R R′ = `covariance`, which may be singular and badly scaled."""
+    scale = np.sqrt(np.abs(np.diag(covariance))) + 1e-150
+    sizes, axes = np.linalg.eigh(covariance / np.outer(scale, scale))
+    return scale[:, None] * (axes * np.sqrt(sizes.clip(0))) @ axes.T
+
+
+def survives_rounding(root: Array) -> bool:
+    """Whether the covariance with this root keeps six digits when it is written out in full."""
+    rows = root / np.linalg.norm(root, axis=1, keepdims=True)
+    return bool(np.linalg.svd(rows, compute_uv=False)[-1] > 1e-4)
+
+
+def triangular(root: Array) -> Array:
+    """The upper-triangular root of the same covariance, so that draws do not depend on units."""
+    free = np.flatnonzero(root.any(axis=1))
+    upper, found = rq(root[free], mode="economic")[0], np.zeros_like(root)
+    found[np.ix_(free, free)] = upper * np.copysign(1, np.diag(upper))
+    return found
