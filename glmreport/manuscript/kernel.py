@@ -19,8 +19,6 @@ from glmreport.environment import PRIVATE_FOLDER
 from glmreport.errors import GlmReportError
 from glmreport.manuscript import session, shown
 
-JOURNAL = "journal"
-
 
 def begin(document: str, variables: dict[str, str], options: dict[str, Any]) -> None:
     """Start a document as Quarto would in a new kernel, but with the modules already imported."""
@@ -50,7 +48,7 @@ def end() -> None:
 
 
 def _write(**entry: object) -> None:
-    with Path(os.environ[PRIVATE_FOLDER], JOURNAL).open("a", encoding="utf-8") as journal:
+    with Path(os.environ[PRIVATE_FOLDER], "journal").open("a", encoding="utf-8") as journal:
         print(json.dumps(entry), file=journal)
 
 

@@ -51,6 +51,9 @@ def _publish(
         if name not in made
         and (origin in renewed or not (output.parent / origin.document).exists())
     ]
+    for name in made:
+        if (output / name).is_dir():
+            raise RenderError(f"{output.name}/{name} is a folder. Move it, and render again.")
     now = {name: digest(output / name) for name in (*made, *stale)}
     ours = {name for name in now if name in record and now[name] == record[name][1]}
     in_the_way = [n for n in made if n not in ours and now[n] not in (None, digest(made[n]))]

@@ -5,6 +5,7 @@ display needs to know of this.
 """
 
 import inspect
+import sys
 from collections.abc import Callable, Collection
 from copy import deepcopy
 from dataclasses import dataclass, field
@@ -18,7 +19,9 @@ if TYPE_CHECKING:
 
 # These give numbers, which a paper may print, or may only compute with.
 _NUMBERS = ("coefficients", "predictions", "contrasts", "slopes", "diagnostics")
-_MOST_COMPUTED = 10  # more models than this with no display are a simulation, and not results
+_MOST_COMPUTED = 10  # a line that takes numbers from more models is a simulation, not a result
+
+Place = tuple[str, int]
 
 
 @dataclass(frozen=True)
@@ -40,8 +43,9 @@ class Paper:
 
     document: Path
     variables: dict[str, Any]
-    used: dict["Model", bool] = field(default_factory=dict)  # true if a display was made of it
-    simulates: bool = False
+    #: With each, the line of code that took its numbers, or `None` once it has had a display.
+    used: dict["Model", Place | None] = field(default_factory=dict)
+    simulations: set[Place] = field(default_factory=set)
     #: The models that a supplement has covered so far, a list for each call.
     covered: list[list["Model"]] = field(default_factory=list)
 
@@ -49,11 +53,13 @@ class Paper:
     def models(self) -> list["Model"]:
         return list(self.used)
 
-    def add(self, model: "Model", displayed: bool) -> None:
-        self.used[model] = displayed or self.used.get(model, False)
-        self.simulates |= list(self.used.values()).count(False) > _MOST_COMPUTED
-        if self.simulates:
-            self.used = {model: True for model, displayed in self.used.items() if displayed}
+    def add(self, model: "Model", place: Place | None) -> None:
+        if place in self.simulations:
+            return
+        self.used[model] = place and self.used.get(model, place)
+        if place and list(self.used.values()).count(place) > _MOST_COMPUTED:
+            self.simulations.add(place)
+            self.used = {model: own for model, own in self.used.items() if own != place}
 
 
 requests: "WeakKeyDictionary[Model, list[Request]]" = WeakKeyDictionary()
@@ -89,20 +95,22 @@ def recorded(function: Callable[..., Any]) -> Callable[..., Any]:
         result = function(*arguments, **keywords)
         bound = signature.bind(*arguments, **keywords)
         bound.apply_defaults()
-        _record(bound.arguments, displayed=function.__name__ not in _NUMBERS)
+        caller = sys._getframe(1)
+        place = caller.f_code.co_filename, caller.f_lineno
+        _record(bound.arguments, place if function.__name__ in _NUMBERS else None)
         return result
 
     return recording
 
 
-def _record(given: dict[str, Any], displayed: bool) -> None:
+def _record(given: dict[str, Any], place: Place | None) -> None:
     from glmreport.fitting.wrap import as_model
 
     first = [given["model"]] if "model" in given else given["models"]
     for model in map(as_model, [*first, *given.get("others", ())]):
         if running:
-            running[-1].add(model, displayed)
-        if "at" in given and (running or displayed):
+            running[-1].add(model, place)
+        if "at" in given and (running or not place):
             by, at, values = deepcopy([given.get(name) for name in ("by", "at", "values")])
             if across := given.get("across"):
                 by = by or (across if isinstance(across, str) else next(iter(across)))

@@ -1,0 +1,97 @@
+"""The supplement is about what the paper shows."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import glmreport as gr
+from glmreport.manuscript import shown
+from tests.examples import sample
+from tests.manuscript.documents import cell, write
+
+START = cell(
+    "import glmreport as gr",
+    "from tests.examples import sample",
+    "def fit(formula): return gr.fit(formula, sample(), 'poisson', ci='delta')",
+)
+
+
+@pytest.fixture(autouse=True)
+def no_earlier_paper(monkeypatch):
+    monkeypatch.setattr(shown, "finished", {})
+
+
+def run(folder, body):
+    return gr.rerun(write(folder, START + body) / "manuscript.qmd")
+
+
+def formulas(*models):
+    return re.findall(r"formula was (.*?),", str(gr.supplement(*models, folder=None)))
+
+
+def fitted():
+    return gr.fit("count ~ x + g", sample(), "poisson", ci="delta")
+
+
+def repeated(model):
+    blocks = gr.supplement(model, folder=None).blocks
+    return [text for b in blocks if "As reported" in (text := repr(getattr(b, "item", "")))]
+
+
+def test_every_model_that_is_shown_and_no_other(tmp_path):
+    body = cell("model = fit('count ~ x')", "gr.coef_table(model)", "fit('count ~ x * g')")
+    body += "`{python} gr.inline(fit('count ~ I(x ** 2)'), at={'x': 1})`\n\n" * 2
+    body += cell("model = fit('count ~ x + g')", "gr.describe(model, 'g')")
+    paper = run(tmp_path, body)
+    assert (
+        formulas(paper.model) == formulas() == ["count ~ x", "count ~ I(x ** 2)", "count ~ x + g"]
+    )
+    assert "Model 3: Poisson" in str(gr.supplement(folder=None))
+    assert formulas(fitted()) == ["count ~ x + g"]
+
+
+def test_the_fits_of_a_simulation_are_not_results(tmp_path):
+    loop = "for k in range(12): gr.coefficients(fit(f'count ~ I(x + {k})'))"
+    run(tmp_path, cell("gr.coef_table(fit('count ~ g'))", loop, "gr.slopes(fit('count ~ x'), 'x')"))
+    assert formulas() == ["count ~ g", "count ~ x"]
+
+
+def test_a_paper_that_shows_no_model(tmp_path):
+    run(tmp_path, "Text.")
+    with pytest.raises(gr.GlmReportError, match="needs at least one model"):
+        gr.supplement()
+
+
+@pytest.mark.parametrize(
+    "display", ["qoi_table", "qoi_plot", "contrast_table", "contrast_plot", "describe", "inline"]
+)
+def test_each_reported_variable_is_repeated_once(display):
+    model = fitted()
+    extra = [["men", "women"]] if display == "inline" else []
+    getattr(gr, display)(model, "g", *extra)
+    gr.qoi_table(model, "x")
+    gr.describe(model, "x")
+    stubs = [table.splitlines()[1].split()[0].lower() for table in repeated(model)]
+    assert stubs == ["g", "x"]
+
+
+def test_a_later_change_to_an_argument_does_not_reach_the_supplement(tmp_path):
+    model, at = fitted(), {"x": [0.25, 0.5]}
+    gr.qoi_table(model, "x", at=at)
+    at["x"][:] = [0.5, 0.75]
+    gr.qoi_table(model, "x", at=at)
+    gr.supplement(model, folder=tmp_path)
+    assert pd.read_csv(tmp_path / "model-1-predictions.csv").x.tolist() == [0.25, 0.5, 0.75]
+
+
+def test_an_estimate_outside_its_groups_data_is_marked():
+    x = np.r_[np.linspace(0, 4, 30), np.linspace(0, 10, 30)]
+    data = pd.DataFrame({"x": x, "g": np.repeat(["a", "b"], 30), "y": x + np.tile([-1, 1], 30)})
+    model = gr.fit("y ~ x * g", data, "linear", ci="delta")
+    main = repr(gr.qoi_table(model, "x", by="g", at={"x": [2, 8]}))
+    (table,) = repeated(model)
+    assert "for that group" in main and "for that group" in table
+    rows = [line for line in table.splitlines() if re.match(r"\s*[28]\b", line)]
+    assert [not row.rstrip().endswith("]") for row in rows] == [False, True, False, False]
