@@ -36,10 +36,15 @@ def _render(folder: Path) -> None:
     model = ["--data", str(folder / "data.csv"), "--formula", formula, "--family", "poisson"]
     new = seconds(partial(_python, "-m", "glmreport", "new", ours, *model, "--focal", "x1"), 0)
     shutil.copytree(ours, theirs)
-    plain = seconds(lambda: quarto.run("render", cwd=theirs).check_returncode(), 0)
-    once = seconds(partial(_python, "-m", "glmreport", "render", ours), 0)
-    print_row("`quarto render`", f"{plain:.1f}", times(1))
-    print_row("`glmreport render`", f"{once:.1f}", times(plain / once))
+
+    def plainly(what: str) -> None:
+        quarto.run("render", what, cwd=theirs).check_returncode()
+
+    for what in (".", "manuscript.qmd"):
+        plain = seconds(partial(plainly, what), 0)
+        once = seconds(partial(_python, "-m", "glmreport", "render", ours / what), 0)
+        print_row(f"`quarto render {what}`", f"{plain:.1f}", times(1))
+        print_row(f"`glmreport render {what}`", f"{once:.1f}", times(plain / once))
     print_row("`glmreport new`", f"{new:.1f}", "")
 
 

@@ -74,6 +74,12 @@ def project_root(folder: Path) -> Path:
     return next((up for up in (folder, *folder.parents) if (up / "_quarto.yml").exists()), folder)
 
 
+def folders_above(document: Path) -> list[Path]:
+    """From the project's folder down to the document's."""
+    root = project_root(document.parent)
+    return [folder for folder in reversed(document.parents) if folder.is_relative_to(root)]
+
+
 def read_lines(document: Path) -> list[Line]:
     """The lines of a document, with those of the files that it includes in their places."""
     return list(_expand(document, document.parent, ()))

@@ -81,6 +81,7 @@ def _run_part(part: Cell | Prose, variables: dict[str, Any]) -> None:
     if isinstance(part, Prose):
         for line, expression in part.expressions:
             run(expression, line)
+            shown.add_named_in(expression)
     elif part.lines and part.runs:
         with suppress(Exception) if part.may_fail else nullcontext():
             run(part.code, part.lines[0])

@@ -4,6 +4,7 @@ import hashlib
 import shutil
 from pathlib import Path
 
+from glmreport.manuscript.cells import folders_above
 from glmreport.manuscript.quarto import EXTENSION, TEMPLATES
 
 # Each file of each release. A project's copy of one is out of date, and not an author's work.
@@ -30,24 +31,24 @@ def copy_extensions(private: dict[Path, Path]) -> None:
     """Give each folder's private twin its extensions. The first folder is the project's."""
     for place, (folder, twin) in enumerate(private.items()):
         if (folder / EXTENSION.parent).is_dir():
-            shutil.copytree(
-                folder / EXTENSION.parent,
-                twin / EXTENSION.parent,
-                copy_function=shutil.copyfile,
-                dirs_exist_ok=True,
-            )
+            _copy_into(folder / EXTENSION.parent, twin / EXTENSION.parent)
         if place == 0 or (folder / EXTENSION).is_dir():
-            shutil.copytree(
-                TEMPLATES / EXTENSION,
-                twin / EXTENSION,
-                copy_function=shutil.copyfile,
-                dirs_exist_ok=True,
-            )
+            _copy_into(TEMPLATES / EXTENSION, twin / EXTENSION)
             for file in edited_files(folder):
                 shutil.copyfile(file, twin / file.relative_to(folder))
 
 
-def edit_warnings(folders: list[Path]) -> list[str]:
+def _copy_into(source: Path, target: Path) -> None:
+    shutil.copytree(source, target, copy_function=shutil.copyfile, dirs_exist_ok=True)
+
+
+def file_in_use(document: Path, name: str) -> Path:
+    edited = (file for up in reversed(folders_above(document)) for file in edited_files(up))
+    return next((file for file in edited if file.name == name), TEMPLATES / EXTENSION / name)
+
+
+def edit_warnings(document: Path) -> list[str]:
+    folders = folders_above(document)
     names = [file.relative_to(folders[0]).as_posix() for up in folders for file in edited_files(up)]
     message = (
         f"Your own version of {', '.join(names)} was used, in place of this package's. To go back "

@@ -10,9 +10,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from nbformat import v4
+
 from glmreport.errors import RenderError
 from glmreport.manuscript import problems
 from glmreport.manuscript.cells import read_lines
+from glmreport.manuscript.extension import edit_warnings
 from glmreport.manuscript.mirror import Mirror
 from glmreport.manuscript.quarto import Quarto
 
@@ -65,7 +68,7 @@ class Job:
         log = done.stdout.replace(f"{source.parent}{os.sep}", "")
         log = log.replace(source.name, self.document.name)
         if done.returncode:
-            reason = problems.quarto_failure(log)
+            reason = "\n".join([problems.quarto_failure(log), *edit_warnings(self.document)])
             raise RenderError(f"{self.document.name} did not render:\n{reason}")
         folder, output = self.finished / format.folder, source.with_suffix(format.suffix)
         folder.mkdir(parents=True, exist_ok=True)
@@ -79,8 +82,6 @@ class Job:
             source = self.mirror.copy(home, self.document.name)
             text = "\n".join(line.text for line in read_lines(self.document))
         else:
-            from nbformat import v4
-
             source = self.mirror.copy(home, f"{self.document.stem}.ipynb")
             is_html = format.suffix == ".html"
             text = v4.writes(_without_libraries(self.notebook) if is_html else self.notebook)

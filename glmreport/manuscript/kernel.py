@@ -30,7 +30,7 @@ def begin(document: str, variables: dict[str, str], options: dict[str, Any]) -> 
     shell.init_create_namespaces()
     shell.init_sys_modules()
     shell.init_user_ns()
-    shell.history_manager.reset(new_session=False)
+    shell.history_manager.reset()
     shell.ast_node_interactivity = options.get("ipynb-shell-interactivity") or "last_expr"
     os.chdir(Path(document).parent)
     os.environ.update(variables)
@@ -78,6 +78,9 @@ def load_ipython_extension(shell: Any) -> None:
 
     def evaluate_inline(expressions: dict[str, str]) -> dict[str, Any]:
         results = evaluate(expressions)
+        for key, expression in expressions.items():
+            if results[key]["status"] == "ok":
+                shown.add_named_in(expression)
         record_error()
         return results
 

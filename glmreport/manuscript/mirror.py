@@ -16,9 +16,9 @@ from urllib.parse import unquote
 
 import yaml
 
-from glmreport.manuscript.cells import read_lines, split_header
+from glmreport.manuscript.cells import folders_above, read_lines, split_header
 from glmreport.manuscript.extension import copy_extensions
-from glmreport.manuscript.settings import folders_above, listed, read_settings
+from glmreport.manuscript.settings import listed, read_settings
 
 # Whatever could be a file's name. A wrong guess costs only a look at the disk.
 _NAMES = [

@@ -32,48 +32,58 @@ from glmreport.manuscript.problems import code_failure
 from glmreport.manuscript.settings import execute_options
 
 _EXTENSION = "glmreport.manuscript.kernel"
+_SLOWEST_START = 300  # seconds, for a busy machine
 _SPECIFICATION = {"name": "python3", "display_name": "Python 3", "language": "python"}
 
 
-@contextmanager
-def start_kernel(private: Path, folder: Path) -> Iterator["Kernel"]:
-    """A kernel of this Python, working in `folder`. It ends by itself if this process is killed."""
-    manager = AsyncKernelManager(
-        kernel_spec_manager=KernelSpecManager(kernel_dirs=[]),
-        connection_file=str(private / "kernel.json"),
-    )
-    client = NotebookClient(v4.new_notebook(), manager, allow_errors=True, record_timing=False)
-    client.extra_arguments = [f"--IPKernelApp.extra_extensions={_EXTENSION}"]
-    own = {
-        PRIVATE_FOLDER: str(private),
-        "MPLBACKEND": "module://matplotlib_inline.backend_inline",
-        # As if this environment were activated, for a cell that runs a command.
-        "PATH": os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", "")]),
-    }
-    (private / "journal").touch()
-    client.start_new_kernel(
-        cwd=str(folder), env=os.environ | own, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-    )
-    try:
-        client.start_new_kernel_client()
-        yield Kernel(client, private)
-    finally:
-        if client.kc:
-            client.kc.stop_channels()
-        if manager.has_kernel:
-            # An orderly end closes the files that the code left open.
-            run_sync(manager.shutdown_kernel)()
-
-
-@dataclass(frozen=True)
+@dataclass
 class Kernel:
-    client: NotebookClient
-    private: Path
+    """This Python, started in `folder` on first use. It ends if this process is killed."""
 
-    def run(self, document: Path, target: str) -> NotebookNode:
-        """The document as a notebook, with its outputs and the values of its inline expressions."""
+    private: Path
+    folder: Path
+
+    def __enter__(self) -> "Kernel":
+        self._manager = AsyncKernelManager(
+            kernel_spec_manager=KernelSpecManager(kernel_dirs=[]),
+            connection_file=str(self.private / "kernel.json"),
+        )
+        self.client = NotebookClient(
+            v4.new_notebook(),
+            self._manager,
+            allow_errors=True,  # they are read from the journal
+            record_timing=False,
+            extra_arguments=[f"--IPKernelApp.extra_extensions={_EXTENSION}"],
+            startup_timeout=_SLOWEST_START,
+        )
+        (self.private / "journal").touch()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self.client.kc:
+            self.client.kc.stop_channels()
+        if self._manager.has_kernel:
+            run_sync(self._manager.shutdown_kernel)()  # which closes files that the code left open
+
+    def _start(self) -> None:
+        variables = os.environ | {
+            PRIVATE_FOLDER: str(self.private),
+            "MPLBACKEND": "module://matplotlib_inline.backend_inline",
+            # As if this environment were activated, for a cell that runs a command.
+            "PATH": os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", "")]),
+        }
+        quiet = subprocess.DEVNULL
+        self.client.start_new_kernel(cwd=self.folder, env=variables, stdout=quiet, stderr=quiet)
+        self.client.start_new_kernel_client()
+
+    def run(self, document: Path, target: str) -> NotebookNode | None:
+        """The document as a notebook with its outputs and inline values, unless it has no code."""
         options = execute_options(document, target)
         body = [part for part in read_body(document, options) if part.lines]
+        if not any(isinstance(part, Cell) or part.expressions for part in body):
+            return None
+        if not self._manager.has_kernel:
+            self._start()
         header = "\n".join(line.text for line in split_header(read_lines(document))[0])
         cells = [_new_cell(part) for part in body]
         self.client.nb = notebook = v4.new_notebook(
@@ -113,7 +123,7 @@ class Kernel:
             "QUARTO_DOCUMENT_FILE": str(source),
             "QUARTO_EXECUTE_INFO": str(information),
             **{
-                f"QUARTO_FIG_{name.upper()}": str(options[f"fig-{name}"])
+                f"QUARTO_FIG_{name.upper()}": str(options[f"fig-{name}"]).replace("retina", "png")
                 for name in ("width", "height", "dpi", "format")
             },
         }

@@ -8,21 +8,21 @@ result is reused by the next render.
 import shutil
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from glmreport.environment import usable_cores
 from glmreport.errors import RenderError, unknown
-from glmreport.manuscript.cells import Cell, read_body
 from glmreport.manuscript.extension import edit_warnings
 from glmreport.manuscript.job import FORMATS, Job, Made, texts_of
+from glmreport.manuscript.masking import check_masking
 from glmreport.manuscript.mirror import Mirror
-from glmreport.manuscript.notebook import start_kernel
+from glmreport.manuscript.notebook import Kernel
 from glmreport.manuscript.publish import Origin, publish
 from glmreport.manuscript.quarto import Quarto, find_quarto
 from glmreport.manuscript.scripts import run_scripts
-from glmreport.manuscript.settings import folders_above, read_settings
+from glmreport.manuscript.settings import read_settings
 from glmreport.manuscript.workspace import workspace
 
 _ESTIMATES = "estimates"
@@ -49,7 +49,7 @@ def render(path: Path, formats: Iterable[str] = ("docx", "pdf", "html")) -> Rend
         run_scripts(quarto, "post-render", documents, finished)
         extra = Origin(documents[0].name, "post-render")
         files = {f: files.get(f, extra) for f in sorted(finished.rglob("*")) if f.is_file()}
-        warnings += edit_warnings(folders_above(documents[0]))
+        warnings += check_masking(documents, finished)
         renewed = [Origin(d.name, kind) for d in documents for kind in (*wanted, _ESTIMATES)]
         warnings += publish(finished, files, renewed, output)
     return Rendered([output / f.relative_to(finished) for f in files], [*dict.fromkeys(warnings)])
@@ -59,29 +59,28 @@ def _make(
     quarto: Quarto, documents: list[Path], formats: list[str], private: Path, finished: Path
 ) -> tuple[dict[Path, Origin], list[str]]:
     """Fill `finished`. Quarto sets the manuscript while the supplement's code runs."""
-    folder = documents[0].parent
     files: dict[Path, Origin] = {}
     calls: dict[Origin, Future[Made]] = {}
     warnings = [warning for document in documents for warning in _other_kernel(document)]
-    with ThreadPoolExecutor(usable_cores() + 1) as pool, ExitStack() as running:
-        kernel = None
-        for document in documents:
-            notebook = None
-            if _has_code(document):
-                kernel = kernel or running.enter_context(start_kernel(private, folder))
-                with _collecting_estimates(folder, private, finished) as estimates:
+    pool = ThreadPoolExecutor(usable_cores() + 1)  # since each call spends some time waiting
+    try:
+        with Kernel(private, documents[0].parent) as kernel:
+            for document in documents:
+                with _collecting_estimates(document.parent, private, finished) as estimates:
                     notebook = kernel.run(document, FORMATS[formats[0]].target)
                 files |= dict.fromkeys(estimates, Origin(document.name, _ESTIMATES))
-            mirror = Mirror.of(document, texts_of(document, notebook))
-            job = Job(quarto, document, notebook, mirror, finished)
-            for name in formats:
-                home = private / str(len(calls))
-                calls[Origin(document.name, name)] = pool.submit(job.run, FORMATS[name], home)
-        warnings += kernel.warnings if kernel else []
-    for origin, call in calls.items():
-        files |= dict.fromkeys(call.result().files, origin)
-        warnings += call.result().warnings
-    return files, warnings
+                mirror = Mirror.of(document, texts_of(document, notebook))
+                job = Job(quarto, document, notebook, mirror, finished)
+                for name in formats:
+                    home = private / str(len(calls))
+                    calls[Origin(document.name, name)] = pool.submit(job.run, FORMATS[name], home)
+            warnings += kernel.warnings
+        for origin, call in calls.items():
+            files |= dict.fromkeys(call.result().files, origin)
+            warnings += call.result().warnings
+    finally:
+        pool.shutdown(cancel_futures=True)
+    return files, warnings + edit_warnings(documents[0])
 
 
 def _in_order(formats: Iterable[str]) -> list[str]:
@@ -102,10 +101,6 @@ def _documents(path: Path) -> list[Path]:
             ".qmd file, or start a project with `glmreport new`."
         )
     return [manuscript, supplement] if supplement.is_file() else [manuscript]
-
-
-def _has_code(document: Path) -> bool:
-    return any(isinstance(part, Cell) or part.expressions for part in read_body(document))
 
 
 def _other_kernel(document: Path) -> list[str]:

@@ -1,6 +1,9 @@
 """What a Quarto kernel needs so that its documents print numbers plainly, and agree."""
 
+import os
 import random
+import secrets
+import sys
 from typing import Any
 
 import numpy as np
@@ -34,8 +37,18 @@ def restart_randomness() -> None:
 
 
 def _restart_entropy() -> None:
-    # Where `default_rng()` gets a seed when it is given none.
-    vars(np.random.bit_generator)["randbits"] = random.Random(_SEED).getrandbits
+    """Replace the source from which `default_rng()` takes a seed when it is given none."""
+    streams: dict[str, random.Random] = {}
+    process = os.getpid()
+
+    def bits(count: int) -> int:
+        if os.getpid() != process:  # forked workers must not all draw the same numbers
+            return secrets.randbits(count)
+        # A stream for each module, since a library's import may or may not come within a run.
+        module = sys._getframe(1).f_globals.get("__name__", "")
+        return streams.setdefault(module, random.Random(module)).getrandbits(count)
+
+    vars(np.random.bit_generator)["randbits"] = bits
 
 
 def print_plain_numbers(shell: Any) -> None:

@@ -5,8 +5,8 @@ from functools import reduce
 from pathlib import Path
 from typing import Any
 
-from glmreport.manuscript.cells import parse_yaml, project_root, read_lines, split_header
-from glmreport.manuscript.quarto import EXTENSION, TEMPLATES
+from glmreport.manuscript.cells import folders_above, parse_yaml, read_lines, split_header
+from glmreport.manuscript.extension import file_in_use
 
 # The options that bear on how code runs. Each may stand under `execute` or beside it.
 _EXECUTE = (
@@ -15,22 +15,16 @@ _EXECUTE = (
 )
 
 
-def folders_above(document: Path) -> list[Path]:
-    """From the project's folder down to the document's."""
-    root = project_root(document.parent)
-    return [folder for folder in reversed(document.parents) if folder.is_relative_to(root)]
-
-
 def read_settings(document: Path) -> dict[str, Any]:
     """The project's options, under those of each folder, under the document's own."""
-    return reduce(_merged, _layers(document))
+    return reduce(_merged, (options for _, options in option_sets(document)))
 
 
 def execute_options(document: Path, target: str = "glmreport-docx") -> dict[str, Any]:
     """How the code runs for a Quarto format, and the size of its figures."""
-    extension = _read(TEMPLATES / EXTENSION / "_extension.yml")["contributes"]["formats"]["common"]
+    extension = _read(file_in_use(document, "_extension.yml"))["contributes"]["formats"]["common"]
     options: dict[str, Any] = {}
-    for layer in (extension, *_layers(document)):
+    for layer in (extension, *(options for _, options in option_sets(document))):
         for place in (layer, _within(_within(layer, "format"), target)):
             given = place | _within(place, "execute")
             options |= {name: given[name] for name in _EXECUTE if name in given}
@@ -44,27 +38,28 @@ def listed(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [] if value is None else [value]
 
 
-def _layers(document: Path) -> list[dict[str, Any]]:
-    root, *below = folders_above(document)
-    project = _read(root / "_quarto.yml")
+def option_sets(document: Path) -> list[tuple[Path, dict[str, Any]]]:
+    """Each file that gives the document options, with those options. Later ones win."""
+    folders = folders_above(document.resolve())
+    project = folders[0] / "_quarto.yml"
     chosen = os.environ.get("QUARTO_PROFILE", "").replace(",", " ").split()
-    profiles = chosen or listed(_within(project, "profile").get("default"))
+    profiles = chosen or listed(_within(_read(project), "profile").get("default"))
     files = [
-        *(root / f"_quarto-{profile}.yml" for profile in reversed(profiles)),
-        root / "_quarto.yml.local",
-        *(folder / "_metadata.yml" for folder in (root, *below)),
+        project,
+        *(project.with_name(f"_quarto-{profile}.yml") for profile in reversed(profiles)),
+        project.with_name("_quarto.yml.local"),
+        *(folder / "_metadata.yml" for folder in folders),
     ]
     header = parse_yaml(split_header(read_lines(document))[0][1:-1])
-    return [project, *map(_read, files), _with_metadata_files(header, document.parent)]
+    found = []
+    for file, options in [*((file, _read(file)) for file in files), (document, header)]:
+        names = [*listed(options.get("metadata-file")), *listed(options.get("metadata-files"))]
+        found += [(file, options), *((file.parent / n, _read(file.parent / n)) for n in names)]
+    return found
 
 
 def _read(file: Path) -> dict[str, Any]:
-    return _with_metadata_files(parse_yaml(read_lines(file)), file.parent) if file.is_file() else {}
-
-
-def _with_metadata_files(settings: dict[str, Any], folder: Path) -> dict[str, Any]:
-    names = [*listed(settings.get("metadata-file")), *listed(settings.get("metadata-files"))]
-    return reduce(_merged, (parse_yaml(read_lines(folder / name)) for name in names), settings)
+    return parse_yaml(read_lines(file)) if file.is_file() else {}
 
 
 def _within(settings: dict[str, Any], key: str) -> dict[str, Any]:

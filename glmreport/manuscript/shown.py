@@ -4,9 +4,10 @@
 display needs to know of this.
 """
 
+import ast
 import inspect
 import sys
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Mapping
 from copy import deepcopy
 from dataclasses import dataclass, field
 from functools import wraps
@@ -71,17 +72,27 @@ def begin(document: Path, variables: dict[str, Any]) -> None:
     running.append(Paper(document, variables))
 
 
-def end(hidden: Collection[str]) -> Paper:
-    """Finish the running document. `hidden` names the variables that its code did not make."""
+def end(hidden: Mapping[str, Any]) -> Paper:
+    """Finish the running document. `hidden` has the variables that its code did not make."""
     paper = running.pop()
     paper.variables = {
         name: value
         for name, value in paper.variables.items()
-        if name not in hidden and not name.startswith("_")
+        if not (name.startswith("_") or (name in hidden and hidden[name] is value))
     }
     finished.pop(paper.document, None)  # so that the latest is last
     finished[paper.document] = paper
     return paper
+
+
+def add_named_in(expression: str) -> None:
+    """An inline expression such as `model.n` reports a model without calling any function."""
+    if module := sys.modules.get("glmreport.fitting.model"):  # or else no model exists
+        paper = running[-1]
+        nodes = ast.walk(ast.parse(expression))
+        for name in (node.id for node in nodes if isinstance(node, ast.Name)):
+            if isinstance(model := paper.variables.get(name), module.Model):
+                paper.add(model, None)
 
 
 def recorded(function: Callable[..., Any]) -> Callable[..., Any]:

@@ -58,6 +58,24 @@ def test_the_fits_of_a_simulation_are_not_results(tmp_path):
     assert formulas() == ["count ~ g", "count ~ x"]
 
 
+def test_a_null_model_and_one_that_only_the_text_reports(tmp_path):
+    run(
+        tmp_path, cell("gr.coef_table(fit('count ~ 1'))", "m = fit('count ~ x')") + "`{python} m.n`"
+    )
+    assert formulas() == ["count ~ 1", "count ~ x"]
+
+
+def test_a_call_for_each_study_covers_each_model_once(tmp_path, monkeypatch):
+    fits = "a, b, c = map(fit, ['count ~ x', 'count ~ g', 'count ~ x + g'])"
+    paper = run(tmp_path, cell(fits, "gr.coef_table(a, b, c)"))
+    calls = cell("gr.supplement(paper.a)") + cell("gr.supplement(paper.c)")
+    (tmp_path / "supplement.qmd").write_text(calls)
+    monkeypatch.setenv("QUARTO_DOCUMENT_PATH", str(tmp_path))
+    monkeypatch.setenv("QUARTO_DOCUMENT_FILE", "supplement.qmd")
+    assert formulas(paper.a) == ["count ~ x"]
+    assert formulas(paper.c) == ["count ~ g", "count ~ x + g"]
+
+
 def test_a_paper_that_shows_no_model(tmp_path):
     run(tmp_path, "Text.")
     with pytest.raises(gr.GlmReportError, match="needs at least one model"):

@@ -1,9 +1,11 @@
 import sysconfig
+from importlib.metadata import version
+from pathlib import Path
 
 import pytest
 
 from glmreport.errors import GlmReportError, RenderError
-from glmreport.manuscript import quarto
+from glmreport.manuscript import extension, quarto
 from glmreport.manuscript.render import render
 from tests.manuscript.documents import cell, snapshot, text_of, word_part, write
 
@@ -53,8 +55,9 @@ def test_new_data_change_the_output_and_a_failure_leaves_it_alone(tmp_path):
             "line 7",
             ")\nDo this.",
         ),
+        (cell("x = 1") + cell("import os; os._exit(1)"), "line 10", "run out of memory."),
     ],
-    ids=["syntax", "inline", "repeated cell", "display", "our own"],
+    ids=["syntax", "inline", "repeated cell", "display", "our own", "crash"],
 )
 def test_failing_code_gives_its_message_and_place(tmp_path, body, place, message):
     reported = failure(write(tmp_path, body))
@@ -114,6 +117,12 @@ def test_an_enclosing_project_gives_its_options_but_no_frozen_results(tmp_path):
             assert f"Got {number}." in text_of(file)
             assert "Hidden Name" not in text_of(file)
         assert len(list(folder.glob("run-*"))) == runs
+
+
+def test_each_release_lists_its_extension_files():
+    """Or else a later release would take a project's old copy for the author's own work."""
+    listed = Path(extension.__file__).with_name("released_extensions.txt").read_text("utf-8")
+    assert version("glmreport") in listed.split()
 
 
 def test_a_folder_without_a_manuscript(tmp_path):
