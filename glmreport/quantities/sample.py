@@ -22,7 +22,8 @@ def sample_variable(model: Model, name: str) -> Variable:
         values = pd.Categorical.from_codes(response.y.astype(int), list(response.categories))
         return Variable(name, pd.Series(values))
     if name == model.outcome:
-        y = np.exp(response.y) if model.family.ratio == "geometric" else response.y
+        # The family undoes the logarithm of an outcome, whatever its base.
+        y = model.family.means([response.y])[0] if model.family.ratio == "geometric" else response.y
         return Variable(name, pd.Series(y))
     source = design.frame if name in design.frame or model.data is None else model.data
     values = frames.select(source, [name])[name]

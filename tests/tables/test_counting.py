@@ -97,3 +97,8 @@ def test_rows_without_a_group_are_owned_up_to():
     data = CELLS.assign(site=["a", "b", "b", None])
     table = gr.descriptives_table(gr.fit("y ~ dose", data, "poisson"), "site")
     assert "Site was missing for one observation" in repr(table)
+
+
+def test_a_logged_outcome_is_described_on_its_own_scale():
+    table = gr.descriptives_table(gr.fit("np.log(y) ~ t", CELLS, "linear"))
+    assert ["y", f"20.00 ({CELLS.y.std():.2f})"] in rows(table)
