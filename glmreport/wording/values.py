@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Mapping
-from datetime import datetime
 from typing import Any
 
 from glmreport.apa.numbers import decimals_for, number
@@ -63,8 +62,6 @@ def level(model: Model, name: str, value: Any) -> str:
     words = worded(model, name, value)
     if words is not None and (variable is None or variable.discrete):
         return words
-    if isinstance(value, datetime):
-        return str(value).removesuffix(" 00:00:00")
     if isinstance(value, bool) or not isinstance(value, int | float):
         return str(value)
     if variable is None or variable.is_factor:

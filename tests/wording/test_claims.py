@@ -4,8 +4,6 @@ import pytest
 
 import glmreport as gr
 from glmreport.wording.english import capitalized, title_case
-from glmreport.wording.values import level
-from tests.examples import model
 
 
 @pytest.mark.parametrize(
@@ -36,7 +34,3 @@ def test_a_variance_near_zero_is_not_said_to_be_at_it():
     fitted = gr.fit("y ~ 1 + (1 | id)", data, "linear", ci="delta")
     text = repr(gr.coef_table(fitted)) + repr(gr.diagnostics_table(fitted))
     assert "at or near zero" in text and "is at zero" not in text and "correlation at" not in text
-
-
-def test_a_date_is_shown_without_midnight():
-    assert level(model("logistic", "delta"), "day", pd.Timestamp("2020-03-01")) == "2020-03-01"
