@@ -19,6 +19,7 @@ from glmreport.tables.terms import FIXED, RANDOM, Key, Row, recoded, rows_of, te
 from glmreport.wording.english import series, title_case
 from glmreport.wording.printing import Printer, p_text
 from glmreport.wording.ratios import B, coefficient_printers, model_name, modeled, ratios_of
+from glmreport.wording.terms import has_ratio
 
 _FIT = "Model fit"
 _NO_RATIO = superscript("a")
@@ -49,6 +50,11 @@ def coef_table(*models: Any, names: Sequence[str] | None = None, ratios: bool = 
     if not models or (names is not None and len(names) != len(models)):
         raise SpecificationError("coef_table needs at least one model, and a name for each if any.")
     fitted = [as_model(model) for model in models]
+    # Trends, splines or intercepts alone would leave the ratios' and intervals' columns empty.
+    slopes = [
+        (model, column) for model in fitted for column in model.design.columns if column.pieces
+    ]
+    ratios = ratios and (not slopes or any(has_ratio(*slope, 0) for slope in slopes))
     terms, fixed = terms_of(fitted), FIXED * all(model.fitted.grouping for model in fitted)
     apart = recoded(terms) if len(fitted) > 1 else set()
     rows = [rows_of(model, own, fixed, apart) for model, own in zip(fitted, terms, strict=True)]

@@ -6,7 +6,7 @@ import re
 from glmreport.design.matrix import Factor
 from glmreport.fitting.model import Model
 
-_NAME = r"(?:[^\W\d][\w.]*|Q\((?:'[^']*'|\"[^\"]*\")\))"
+_NAME = r"(?:Q\((?:'[^']*'|\"[^\"]*\")\)|[^\W\d][\w.]*)"
 _FORMS = {
     rf"log\({_NAME}\)": "{} (log)",
     rf"log(2|10)\({_NAME}\)": r"{} (log base \1)",

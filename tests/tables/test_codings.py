@@ -136,3 +136,14 @@ def test_a_term_without_a_ratio_is_not_left_blank():
     table = gr.coef_table(*models)
     assert next(row for row in rows(table) if row[0] == "Linear trend")[1].endswith("]a")
     assert "A coefficient (b)" in repr(table)
+
+
+def test_a_table_with_no_ratio_has_intervals_for_its_coefficients():
+    table = rows(gr.coef_table(fit("0 + k", family="poisson", outcome="count")))
+    assert table[0] == ["Predictor", "b", "SE", "95% CI", "p"] and len(table[-1]) == 5
+
+
+def test_a_quoted_name_and_a_constant_are_told_apart():
+    data, c = DATA.rename(columns={"x": "my x"}), 2.5  # noqa: F841
+    table = gr.coef_table(gr.fit("amount ~ I(`my x`**2) + I(z * c)", data, "linear", ci="delta"))
+    assert labels(table)[1:] == ["My x squared", "z × c"]
