@@ -25,10 +25,10 @@ class Aliases:
 
     def _hide(self, found: re.Match[str]) -> str:
         name = found[1] or found[2]
-        if name not in self._columns or (
-            _is_plain(name) and name.isascii() and name not in TRANSFORMS
-        ):
+        if name not in self._columns:
             return found[0]
+        if _is_plain(name) and name.isascii() and name not in TRANSFORMS:
+            return name
         if name not in self._hidden:
             self._hidden.append(name)
         return f"_name{self._hidden.index(name)}_"

@@ -1,7 +1,6 @@
 """The rows that a model used, and the recipe that turns any rows into its matrices."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -9,11 +8,17 @@ import numpy as np
 import pandas as pd
 
 from glmreport.design import Array
+from glmreport.design.dependence import Dependence, dependences
+from glmreport.design.dummies import Dummies, dummy_sets
+from glmreport.design.excerpt import Excerpt
 from glmreport.design.matrix import Columns, Factor, build, reference_level
+from glmreport.design.rules import Rule
+from glmreport.design.steps import Terms, steps_of
 from glmreport.design.variables import Variable
 from glmreport.errors import DataError, SpecificationError, listing, unknown
 
 MOST_COLUMNS = 1_000
+_MOST_OTHER_COLUMNS = 200
 
 
 @dataclass(frozen=True)
@@ -33,7 +38,7 @@ class Design:
     """`frame` holds the rows used, indexed by their position in the user's data.
 
     `parts` has the main columns and then, if there is one, the zero part or the random effects.
-    `exclusive` names, for a dummy made by hand, the dummies that are 0 whenever it is 1.
+    `data` is the user's whole frame, whose other columns show how predictors were made.
     """
 
     frame: pd.DataFrame
@@ -41,7 +46,7 @@ class Design:
     exposure: str | None = None
     offset: str | None = None
     excluded: int = 0
-    exclusive: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    data: Any = None
 
     @cached_property
     def columns(self) -> Columns:
@@ -56,24 +61,69 @@ class Design:
         return tuple(dict.fromkeys(name for column in self.columns for name in column.variables))
 
     @cached_property
+    def rules(self) -> tuple[Rule, ...]:
+        """How columns that were made by hand follow from the predictors, in order."""
+        return tuple(dict.fromkeys(rule for factor in self.factors for rule in factor.rules))
+
+    @cached_property
+    def _levelled(self) -> set[str]:
+        return {f.expression.bare or "" for f in self.factors if f.levels is not None}
+
+    @property
+    def _table(self) -> pd.DataFrame | None:
+        return self.data if isinstance(self.data, pd.DataFrame) else None
+
+    @cached_property
+    def dummy_sets(self) -> list[Dummies]:
+        """The sets of predictors that stand for one factor each."""
+        return dummy_sets(self.frame[list(self.predictors)], self._levelled, self._table)
+
+    @cached_property
+    def dependences(self) -> list[Dependence]:
+        """The predictors that cannot move apart, and for which there is no rule."""
+        names = [name for name in self.frame if name in self.predictors]
+        excerpt, others = Excerpt(self.frame, names, self._levelled), pd.DataFrame()
+        if (table := self._table) is not None:
+            unused = ~table.columns.isin(self.frame.columns) & ~table.columns.duplicated()
+            others = table.iloc[self.frame.index[excerpt.places]].loc[:, unused]
+            others = others.select_dtypes("number", exclude="timedelta")
+        return list(dependences(excerpt, others.iloc[:, :_MOST_OTHER_COLUMNS]))
+
+    def terms_of(self, name: str) -> Terms:
+        return Terms(name, [factor for factor in self.factors if name in factor.variables])
+
+    @cached_property
     def variables(self) -> dict[str, Variable]:
         """Everything that a prediction can set: predictors, the offset and the exposure."""
-        factors = {f.expression.bare for f in self.factors if f.levels is not None}
+        coded = (coding.patterns.nunique().items() for coding in self.dummy_sets)
+        factors = self._levelled | {name for own in coded for name, count in own if count > 2}
         # The mean of codes that are only ever tested for equality, as in I(sex == 2), is no code.
         tests = {f.expression for f in self.factors if f.expression.tests_equality}
-        others = {
-            n for f in self.factors if f.expression not in tests for n in f.expression.variables
-        }
+        others = {n for f in self.factors if f.expression not in tests for n in f.variables}
         factors |= {name for test in tests for name in test.variables} - others
         names = [*self.predictors, *filter(None, (self.offset, self.exposure))]
-        return {name: Variable(name, self.frame[name], name in factors) for name in names}
+        found = {name: Variable(name, self.frame[name], name in factors) for name in names}
+        plain = {factor.expression.bare for factor in self.factors} | {self.offset, self.exposure}
+        for name, variable in found.items():
+            if name not in plain and not variable.discrete:
+                steps = steps_of(variable, self.terms_of(name), self.frame)
+                found[name] = replace(variable, steps=steps)
+        return found
+
+    @cached_property
+    def typical(self) -> dict[str, Any]:
+        """Each variable's mean or most frequent level; codes are those of their factor's."""
+        coded = {name: value for own in self.dummy_sets for name, value in own.typical.items()}
+        return {name: own.typical for name, own in self.variables.items()} | coded
 
     def variable(self, name: str) -> Variable:
         if not isinstance(name, str) or name not in self.variables:
-            if made := [column for column in self.columns if column.name == name and column.pieces]:
+            made = [f.variables for f in self.factors if name in f.expression.variables]
+            made += [c.variables for c in self.columns if c.name == name and c.pieces]
+            if made:
                 raise SpecificationError(
-                    f"The term {name!r} follows from {listing(made[0].variables)}, so it cannot be "
-                    "set on its own. Name that instead."
+                    f"The term {name!r} follows from {listing(made[0])}, so it cannot be set on "
+                    f"its own. Name that instead, and {name!r} will move with it."
                 )
             raise unknown("variable in the model named", name, self.variables)
         return self.variables[name]
@@ -133,9 +183,14 @@ def check_rank(matrix: Array, names: list[str]) -> None:
         return
     # The cross product squares the condition number, so a doubtful case gets a closer look.
     _, sizes, directions = np.linalg.svd(np.linalg.qr(matrix / lengths, mode="r"))
-    if sizes[-1] < 1e-9:
-        involved = np.abs(directions[sizes < 1e-9]).max(axis=0) > 1e-6
+    # Calendar years, their square and their cube leave 1e-11, and can be told apart.
+    if sizes[-1] < 1e-13:
+        involved = np.abs(directions[sizes < 1e-13]).max(axis=0) > 1e-6
+        spline = any(name.startswith(("cr(", "cc(")) for name in np.array(names)[involved])
+        advice = (
+            " For cr() or cc(), add constraints='center', or use glmreport.fit." if spline else ""
+        )
         raise DataError(
             f"The columns {listing(np.array(names)[involved].tolist())} are collinear: one is "
-            "constant or follows from the others, so they cannot be told apart. Drop one."
+            "constant or follows from the others, so they cannot be told apart. Drop one." + advice
         )

@@ -9,6 +9,7 @@ import pandas as pd
 
 from glmreport.design import native
 from glmreport.design.expression import Expression, Syntax
+from glmreport.design.levels import as_dates, is_date
 from glmreport.design.matrix import Column, Columns, Factor, Piece
 from glmreport.design.products import plain_piece
 
@@ -41,7 +42,10 @@ def _pieces(factor: Factor, coding: Any) -> list[Piece]:
 
 
 def _levels(values: Iterable[Any] | None) -> tuple[Any, ...] | None:
-    return None if values is None else tuple(native(value) for value in values)
+    if values is None:
+        return None
+    levels = tuple(native(value) for value in values)
+    return tuple(as_dates(pd.Index(levels))) if all(map(is_date, levels)) else levels
 
 
 def _patsy(spec: Any, frame: pd.DataFrame) -> list[_Term]:

@@ -18,6 +18,7 @@ from formulaic.transforms import TRANSFORMS
 from formulaic.utils.stateful_transforms import stateful_eval
 
 from glmreport.design import Array
+from glmreport.design.arithmetic import HELPERS, in_floats, same_numbers
 from glmreport.design.habits import check_code
 from glmreport.errors import SpecificationError, unknown
 
@@ -122,6 +123,7 @@ class Expression:
         self.variables, self.bare = syntax.variables, syntax.bare
         self._aliases, self._constants = syntax.aliases, dict(syntax.constants)
         self.tests_equality = syntax.tests_equality
+        self.marked_categorical = syntax.marked_categorical
         self._state: dict[str, Any] = {}
         # A grid holds plain values, which would be compared alphabetically and not in this order.
         self._orders = {
@@ -148,11 +150,16 @@ class Expression:
         """The values on `frame`: a series, or a matrix for the likes of a spline."""
         if self.bare is not None:
             return frame[self.bare]
-        value = self._evaluate(self._source, frame, self._state)
-        value = getattr(value, "__wrapped__", value)
-        if isinstance(value, dict):
-            return np.column_stack([v for k, v in value.items() if not str(k).startswith("__")])
-        return np.asarray(value) if np.ndim(value) == 2 else pd.Series(value)
+        return _tidy(self._evaluate(in_floats(self._source), frame, self._state))
+
+    def needs_floats(self, frame: pd.DataFrame) -> bool:
+        """Whether plain NumPy, as statsmodels uses it, gets other numbers from these columns."""
+        if self.bare is not None:
+            return False
+        ours, theirs = self(frame), _tidy(self._evaluate(self._source, frame, {}))
+        if ours.dtype.kind in "iufb" and theirs.dtype.kind in "iufb":
+            return not same_numbers(ours, theirs, 1e-5)
+        return not np.array_equal(pd.factorize(ours)[0], pd.factorize(theirs)[0])
 
     def _evaluate(self, source: str, frame: pd.DataFrame, state: dict[str, Any]) -> Any:
         columns = {
@@ -161,7 +168,9 @@ class Expression:
         }
         try:
             with warnings.catch_warnings(action="ignore"):
-                return stateful_eval(source, self._constants | columns, None, state, None)
+                return stateful_eval(
+                    source, {**HELPERS, **self._constants, **columns}, None, state, None
+                )
         except Exception as error:  # the user's own code can raise anything
             raise SpecificationError(f"The term {self.code} cannot be computed: {error}") from error
 
@@ -173,7 +182,7 @@ class Expression:
                 setattr(node, field, self._freeze(child, frame))
         if not isinstance(node, ast.Call | ast.Subscript):
             return node
-        value = self._evaluate(ast.unparse(node), frame, {})
+        value = self._evaluate(in_floats(ast.unparse(node)), frame, {})
         if np.isscalar(value) or (np.ndim(value) == 1 and len(value) != len(frame)):
             name = f"_constant{len(self._constants)}"
             self._constants[name] = value
@@ -193,6 +202,13 @@ class Expression:
                     f"The value of {self.code} in one row depends on the other rows, so it has no "
                     "value at a new point. Compute it as a column of the data and use that column."
                 )
+
+
+def _tidy(value: Any) -> pd.Series | Array:
+    value = getattr(value, "__wrapped__", value)
+    if isinstance(value, dict):
+        return np.column_stack([v for k, v in value.items() if not str(k).startswith("__")])
+    return np.asarray(value) if np.ndim(value) == 2 else pd.Series(value)
 
 
 def _equal(first: Array, second: Array) -> bool:

@@ -1,5 +1,6 @@
 """Split a formula into its outcome, its parts and its random effects."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -7,12 +8,14 @@ from typing import Any
 import formulaic
 import pandas as pd
 from formulaic.errors import FormulaicError
+from formulaic.parser.types import Factor, Term
 
 from glmreport.design.aliases import Aliases
+from glmreport.design.arithmetic import HELPERS, in_floats
 from glmreport.design.engines import columns_of
 from glmreport.design.expression import Syntax
 from glmreport.design.habits import check_operators, outside_brackets
-from glmreport.design.matrix import Columns
+from glmreport.design.matrix import Columns, without_repeated_constants
 from glmreport.errors import SpecificationError, listing
 
 
@@ -95,20 +98,34 @@ def factors_in(part: str, columns: list[Any], names: Mapping[str, Any]) -> list[
 def columns_for(part: str, frame: pd.DataFrame, names: Mapping[str, Any]) -> Columns:
     """The columns that one part of a formula makes from complete rows."""
     aliases = Aliases(part, frame.columns)
+    written: dict[str, str] = {}
+
+    def computed(factor: Factor) -> Factor:
+        if factor.eval_method.value != "python":
+            return factor
+        code = f"({in_floats(factor.expr)})"  # in brackets, so that no other name contains it
+        written[code] = factor.expr
+        return Factor(code, eval_method="python")
+
+    def restored(text: str) -> str:
+        codes = "|".join(map(re.escape, sorted(written, key=len, reverse=True)))
+        return aliases.restored(re.sub(codes, lambda m: written[m[0]], text) if codes else text)
+
     try:
+        terms = [Term(map(computed, term.factors)) for term in formulaic.Formula(aliases.text)]
         matrix = formulaic.model_matrix(
-            aliases.text,
+            formulaic.Formula(terms),
             frame.rename(columns=aliases.renamed),
-            context=names,
+            context={**names, **HELPERS},
             output="numpy",
             na_action="ignore",
         )
     except (FormulaicError, ValueError, TypeError) as error:
-        raise _unreadable(part, error) from None
-    return columns_of(matrix.model_spec, frame, names, aliases.restored)
+        raise _unreadable(part, restored(str(error))) from None
+    return without_repeated_constants(columns_of(matrix.model_spec, frame, names, restored), frame)
 
 
-def _unreadable(part: str, error: Exception) -> SpecificationError:
+def _unreadable(part: str, error: Exception | str) -> SpecificationError:
     return SpecificationError(
         f"The formula's terms {part!r} cannot be used: {str(error).splitlines()[0]} "
         "Put a name that holds spaces or signs between backticks, as in `my score`."

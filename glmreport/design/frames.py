@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from glmreport.design.expression import Expression, Syntax
+from glmreport.design.levels import as_dates, in_numeric_order
 from glmreport.design.spelling import check_text_column
 from glmreport.errors import DataError, SpecificationError, listing, unknown
 
@@ -24,7 +25,7 @@ def column_names(data: Any) -> list[Any]:
 
 
 def select(data: Any, names: Iterable[str]) -> pd.DataFrame:
-    """The named columns of a pandas or polars frame, indexed by position."""
+    """The named columns of a pandas or polars frame, in its own order, indexed by position."""
     wanted, known = list(dict.fromkeys(names)), column_names(data)
     for name in wanted:
         if name not in known:
@@ -33,6 +34,7 @@ def select(data: Any, names: Iterable[str]) -> pd.DataFrame:
             raise DataError(
                 f"The data have {known.count(name)} columns named {name!r}; rename them."
             )
+    wanted.sort(key=known.index)  # a column that was derived by hand follows its sources
     chosen = data[wanted] if isinstance(data, pd.DataFrame) else data[wanted].to_pandas()
     chosen = chosen.reset_index(drop=True)
     chosen.attrs = {}
@@ -61,27 +63,41 @@ def plain_column(name: str, values: pd.Series) -> pd.Series:
             if infinite := int(np.isinf(numbers := values.astype(float)).sum()):
                 raise DataError(f"{name!r} is infinite in {infinite:,} rows. Correct or drop them.")
             return numbers.copy()
-        if kind.startswith(("date", "time", "period")):
-            raise DataError(f"{name!r} holds dates or times. Turn it into a number, such as days.")
+        if _holds_dates(values):
+            raise DataError(
+                f"{name!r} holds dates or times. Turn it into a number, such as days, or write "
+                f"C({name}) to make each a level."
+            )
         values = values.astype(bool if kind == "boolean" else str)
     levels = values.astype("category").cat.remove_unused_categories()
     if levels.cat.categories.inferred_type == "string":
         check_text_column(name, values)
     if (count := len(levels.cat.categories)) > MOST_LEVELS:
         raise too_many_levels(name, count)
+    if levels.cat.categories.inferred_type == "string":
+        return in_numeric_order(levels)
+    if isinstance(levels.cat.categories, pd.DatetimeIndex):
+        return levels.cat.rename_categories(as_dates(levels.cat.categories))
     return levels
+
+
+def _holds_dates(values: pd.Series) -> bool:
+    return pd.api.types.infer_dtype(values).startswith(("date", "time", "period"))
 
 
 def plain_frame(
     frame: pd.DataFrame, used: Iterable[str], terms: Iterable[Syntax | Expression]
 ) -> pd.DataFrame:
     """Plain copies of the `used` columns; codes that a term computes with become numbers."""
+    terms = list(terms)
+    marked = {term.bare for term in terms if term.marked_categorical}
     computed = {name for term in terms if term.bare is None for name in term.variables}
     wanted, columns = set(used), {}
     for name in frame:
-        values = (
-            plain_column(name, frame[name]) if name in wanted else identifiers(name, frame[name])
-        )
+        values = frame[name]
+        if name in marked and _holds_dates(values):
+            values = values.astype("category")
+        values = plain_column(name, values) if name in wanted else identifiers(name, values)
         columns[name] = as_numbers(values) if name in computed else values
     return pd.DataFrame(columns, copy=False)
 

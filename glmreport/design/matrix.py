@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,26 +10,40 @@ import pandas as pd
 
 from glmreport.design import Array
 from glmreport.design.expression import Expression
+from glmreport.design.levels import comparable
+from glmreport.design.rules import Rule
 from glmreport.errors import DataError, unknown
 
 
 @dataclass(frozen=True, eq=False)
 class Factor:
-    """An expression in a formula, with its levels if it is categorical."""
+    """An expression in a formula, with its levels if it is categorical.
+
+    `rules` give, in order, those of its columns that the user derived from other predictors.
+    """
 
     expression: Expression
     levels: tuple[Any, ...] | None = None
     width: int = 1
+    rules: tuple[Rule, ...] = ()
+
+    @cached_property
+    def variables(self) -> tuple[str, ...]:
+        """The variables that a prediction sets in order to move it."""
+        names = [*self.expression.variables, *(n for rule in self.rules for n in rule.sources)]
+        derived = {rule.name for rule in self.rules}
+        return tuple(name for name in dict.fromkeys(names) if name not in derived)
 
     def evaluate(self, frame: pd.DataFrame) -> Array:
         """Each row's level number, or its numeric columns."""
         values = self.expression(frame)
         if self.levels is not None:
             codes, seen = pd.factorize(values, use_na_sentinel=False)
-            places = {level: place for place, level in enumerate(self.levels)}
-            for level in (level for level in seen.tolist() if level not in places):
+            places = {comparable(level): place for place, level in enumerate(self.levels)}
+            found = list(map(comparable, seen.tolist()))
+            for level in (level for level in found if level not in places):
                 raise unknown(f"level of {self.expression.code} called", level, self.levels)
-            return np.array([places[level] for level in seen.tolist()])[codes]
+            return np.array([places[level] for level in found])[codes]
         numbers = np.asarray(values, dtype=float).reshape(len(frame), -1)
         if not np.isfinite(numbers).all():
             raise undefined(self.expression.code, int((~np.isfinite(numbers)).any(axis=1).sum()))
@@ -75,10 +90,22 @@ class Column:
 
     @property
     def variables(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(n for f in self.factors for n in f.expression.variables))
+        return tuple(dict.fromkeys(n for f in self.factors for n in f.variables))
 
 
 Columns = tuple[Column, ...]
+
+
+def with_derived(
+    frame: pd.DataFrame, rules: Iterable[Rule], changed: Collection[str]
+) -> pd.DataFrame:
+    """The rows, with each column that follows from the `changed` variables computed anew."""
+    frame, moved = frame.copy(deep=False), set(changed)
+    for rule in rules:
+        if moved.intersection(rule.sources):
+            frame[rule.name] = rule(frame)
+            moved.add(rule.name)
+    return frame
 
 
 def build(columns: Columns, frame: pd.DataFrame) -> Array:
@@ -123,10 +150,35 @@ def without_unused_levels(columns: Columns, frame: pd.DataFrame) -> Columns:
     return tuple(c for c in found if all(p.coding is None or p.coding.any() for p in c.pieces))
 
 
+def without_repeated_constants(columns: Columns, frame: pd.DataFrame) -> Columns:
+    """Drop the first column of a basis that adds up to 1, where another term holds that constant.
+
+    `cr` and `cc` make such a basis. The fitted curve is the same without the column.
+    """
+    wide = {factor for column in columns for factor in column.factors if factor.width > 1}
+    bases = {f for f in wide if np.allclose(f.evaluate(frame.iloc[:100]).sum(axis=1), 1)}
+    if not bases:
+        return columns
+    shapes = [frozenset((piece.factor, piece.column) for piece in c.pieces) for c in columns]
+    spanned = set(shapes)
+    for factor in (c.factors[0] for c in columns if len(c.pieces) == 1):
+        if sum(c.factors == (factor,) for c in columns) == len(factor.levels or ()):
+            spanned.add(frozenset())
+    kept = []
+    for column, shape in zip(columns, shapes, strict=True):
+        sums = {shape - {(factor, 0)} for factor in bases if (factor, 0) in shape}
+        if not sums & spanned:
+            kept.append(column)
+        spanned |= sums
+    return tuple(kept)
+
+
 def straight(columns: Iterable[Column], name: str) -> bool:
     """Whether a variable enters these columns only as itself, once in each."""
-    own = [[f for f in c.factors if name in f.expression.variables] for c in columns]
-    return all(len(factors) == 1 and factors[0].expression.bare for factors in own if factors)
+    own = [[f for f in c.factors if name in f.variables] for c in columns]
+    return all(
+        len(factors) == 1 and factors[0].expression.bare == name for factors in own if factors
+    )
 
 
 def reference_level(factor: Factor, columns: Columns) -> Any:

@@ -8,14 +8,18 @@ import numpy as np
 import pandas as pd
 
 from glmreport.design import Array, native
+from glmreport.design.levels import comparable, is_date
 from glmreport.errors import SpecificationError, unknown
 
 
 @dataclass(frozen=True, eq=False)
 class Variable:
+    """`steps` has a value on each step, for a number that enters the model through steps alone."""
+
     name: str
     values: pd.Series
     is_factor: bool = False
+    steps: tuple[Any, ...] = ()
 
     @cached_property
     def numbers(self) -> Array:
@@ -77,9 +81,11 @@ class Variable:
             if number:
                 return value
             raise SpecificationError(f"{self.name!r} is numeric, so it cannot be {value!r}.")
-        if value not in self.levels:
-            raise unknown(f"level of {self.name!r} called", value, self.levels)
-        return self.levels[self.levels.index(value)]
+        for level in self.levels:
+            if comparable(level) == comparable(value) or (is_date(level) and str(level) == value):
+                return level
+        shown = [str(level) if is_date(level) else level for level in self.levels]
+        raise unknown(f"level of {self.name!r} called", value, shown)
 
     def outside(self, value: Any) -> bool:
         """Whether a value lies outside the observed range."""

@@ -1,16 +1,18 @@
 """Recover the rows, variables and design behind a statsmodels model."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from glmreport.design import Array, frames
+from glmreport.design import formula as formulas
 from glmreport.design.design import Design
 from glmreport.design.engines import bare_columns, columns_of
 from glmreport.design.expression import Expression, Syntax
+from glmreport.design.habits import outside_brackets
 from glmreport.design.matrix import Column, Columns, Factor, Piece, undefined, without_unused_levels
 from glmreport.design.products import with_products
 from glmreport.errors import DataError, GlmReportError, SpecificationError, listing
@@ -52,12 +54,28 @@ class Recovery:
             if len(self.kept) != len(source.exog):
                 raise DataError(CHANGED)
             self.columns = columns_of(source.model_spec, self.data, self.names)
+            self._check_arithmetic()
             if type(self.model).__name__ in ("OLS", "GLM") and not source.exog.any(axis=0).all():
                 self._drop_empty()
         else:
             self.data = _matrix_as_frame(self.model)
             self.kept = np.arange(len(self.data))
             self.columns = bare_columns(self.data)
+
+    def _check_arithmetic(self) -> None:
+        left = next(outside_brackets(str(getattr(self.model, "formula", "")), "~"))
+        outcomes = [
+            Syntax(code, self.data.columns, self.names) for code in formulas.terms_of(left) if code
+        ]
+        terms = dict.fromkeys(f.expression for column in self.columns for f in column.factors)
+        for expression in (*(Expression(syntax, self.data) for syntax in outcomes), *terms):
+            if expression.needs_floats(self.data):
+                raise DataError(
+                    f"statsmodels computed {expression.code} in integers or Booleans, which "
+                    "overflow, and for which + means 'or', so it fitted the wrong numbers. "
+                    f"Convert {listing(expression.variables)} with .astype(float), multiply a "
+                    "comparison by 1.0, and fit the model again; or use glmreport.fit."
+                )
 
     def _drop_empty(self) -> None:
         """These two models give such a column a coefficient of 0, and get the others right."""
@@ -140,9 +158,10 @@ class Recovery:
                 raise DataError(f"{name!r} is missing in {missing:,} of the rows that were fitted.")
         factors = [factor for part in parts for column in part for factor in column.factors]
         plain = frames.plain_frame(frame, used, [factor.expression for factor in factors])
-        design = Design(plain, with_products(parts, plain), exposure, offset, len(self.dropped))
+        tied = with_products(parts, plain)
+        design = Design(plain, tied, exposure, offset, len(self.dropped), self.data)
         if not self.has_formula:
-            design = replace(design, exclusive=_exclusive(plain[list(design.predictors)]))
+            _check_reference(design)
         own = [c for place, c in enumerate(self.model.data.exog.T) if place not in self.empty]
         if len(self.columns) != len(own):
             raise DataError(CHANGED)
@@ -172,15 +191,11 @@ def _matrix_as_frame(model: Any) -> pd.DataFrame:
     return frames.select(frame, frame.columns)  # which refuses a name that is used twice
 
 
-def _exclusive(frame: pd.DataFrame) -> dict[str, tuple[str, ...]]:
-    """Dummies that are never 1 together, and so stand for the levels of one variable."""
-    dummies = frame.loc[:, frame.isin([0, 1]).all()]
-    together = dummies.T @ dummies
-    found = {name: tuple(together.index[together[name] == 0]) for name in dummies}
-    for name, others in found.items():
-        if others and (dummies[[name, *others]].sum(axis=1) == 1).all():
+def _check_reference(design: Design) -> None:
+    """Without a formula, the dummies of a factor must leave out one of its levels."""
+    for coding in design.dummy_sets:
+        if coding.covers_every_row:
             raise DataError(
-                f"The dummies {listing([name, *others])} cover every row, which leaves no "
+                f"The dummies {listing(coding.names)} cover every row, which leaves no "
                 "reference level. Drop one of them and add a constant, or use a formula."
             )
-    return found

@@ -10,10 +10,13 @@ import pandas as pd
 
 from glmreport.design import Array
 from glmreport.design.design import Design
+from glmreport.design.variables import Variable
 from glmreport.errors import SpecificationError, unknown
 from glmreport.inference.estimates import Estimates
 from glmreport.quantities.grids import MOST_GRID_ROWS, At, checked, crossed, default_values, listed
 from glmreport.quantities.scenario import Scenario, Side
+
+_MOST_STEPS = 11
 
 
 @dataclass(frozen=True)
@@ -35,11 +38,13 @@ class Comparison:
             raise SpecificationError(
                 f"{name!r} is the same in every row, so give values=[from, to]."
             )
+        if values is None and variable.steps:
+            values = _steps(variable)
         if values is None and not variable.discrete:
             unit = variable.mean + 1 <= variable.span[1]
             values = "unit" if unit else "sd"
             # A spline has no value beyond the data, where a rise from every row would lead.
-            if any(f.width > 1 and name in f.expression.variables for f in design.factors):
+            if any(f.width > 1 and name in f.variables for f in design.factors):
                 end = variable.mean + (1 if unit else variable.sd)
                 values = [variable.mean, min(end, variable.span[1])]
         if values is None:
@@ -82,10 +87,19 @@ class Comparison:
 
     def _sides(self, rows: pd.DataFrame) -> list[Side]:
         if (step := self.step) is not None:
-            return [Side(rows), Side(rows, self.variable, lambda values: (values + step, 1.0))]
+            return [Side(rows), Side(rows, self.variable, lambda values, _: (values + step, 1.0))]
         repeats = len(rows) // len(self.pairs)
         ends = zip(*self.pairs, strict=True)
         return [Side(_with(rows, self.variable, list(end) * repeats)) for end in ends]
+
+
+def _steps(variable: Variable) -> list[Any]:
+    """A value on each of a few steps, or on the two of many that are nearest to the mean."""
+    steps = list(variable.steps)
+    if len(steps) <= _MOST_STEPS:
+        return steps
+    above = int(np.clip(np.searchsorted(steps, variable.mean), 1, len(steps) - 1))
+    return steps[above - 1 : above + 1]
 
 
 def _with(rows: pd.DataFrame, name: str, values: Any) -> pd.DataFrame:
@@ -148,7 +162,9 @@ def contrasts(
         ``[from, to]`` (further values are also compared with the first), ``"pairwise"``,
         ``"unit"`` or ``"sd"``. By default, each level is compared with the reference, and a
         continuous variable rises by a unit (or an SD, if a unit would leave the data). A rise
-        starts at the mean or, with ``covariates="observed"``, at each row's own value.
+        starts at the mean or, with ``covariates="observed"``, at each row's own value. A
+        variable that enters only as steps, as in ``I(age >= 65)``, goes from its median on the
+        first step to that on each other.
     scale
         ``"difference"``, or ``"ratio"`` for a risk or rate ratio.
     across

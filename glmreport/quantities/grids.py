@@ -46,6 +46,8 @@ def default_values(variable: Variable, most: int = 11) -> dict[Any, str]:
     """Values to show, each with the name of its place in the distribution, if it has one."""
     if variable.discrete:
         return dict.fromkeys(variable.levels, "")
+    if 0 < len(variable.steps) <= most:
+        return dict.fromkeys(variable.steps, "")
     low, high = variable.span
     if variable.whole and high - low < 1_000 and len(variable.levels) <= most:
         return dict.fromkeys(variable.levels, "")

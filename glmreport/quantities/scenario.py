@@ -1,6 +1,6 @@
 """A target and a way to hold the other variables: what every prediction and contrast shares."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -10,7 +10,7 @@ import pandas as pd
 
 from glmreport.design import Array
 from glmreport.design.design import Rows
-from glmreport.design.matrix import rebuild
+from glmreport.design.matrix import rebuild, with_derived
 from glmreport.errors import SpecificationError, unknown
 from glmreport.fitting.model import Model
 from glmreport.fitting.wrap import as_model
@@ -21,8 +21,8 @@ from glmreport.quantities.targets import Target, target_for
 
 _CHUNK = 250_000  # grid rows × points held at once, which bounds the memory
 
-#: Takes a variable's values, and gives those to use in their place and a weight for each.
-Move = Callable[[Array], tuple[Array, Any]]
+#: Takes a variable's values and their rows; gives values in their place, and a weight for each.
+Move = Callable[[Array, pd.DataFrame], tuple[Array, Any]]
 
 
 def check_covariates(covariates: str) -> None:
@@ -53,15 +53,29 @@ class Scenario:
         return Scenario(model, target_for(model, outcome, group), covariates)
 
     def held(self, names: Collection[str] = ()) -> dict[str, Any]:
-        """The typical value of each variable other than `names` and a mere exposure."""
+        """The typical value of each variable but `names`, codes tied to them and an exposure."""
         design = self.model.design
         free = [*design.predictors, *filter(None, [design.offset])]
-        cleared = {other for name in names for other in design.exclusive.get(name, ())}
-        return {
-            name: 0 if name in cleared else design.variables[name].typical
-            for name in free
-            if name not in names
-        }
+        tied = {n for own in design.dummy_sets if set(own.names) & set(names) for n in own.names}
+        return {name: design.typical[name] for name in free if name not in {*names, *tied}}
+
+    def tied(self, grid: pd.DataFrame) -> dict[str, Any]:
+        """The codes that a grid sets without naming them, where they are the same in every row."""
+        found = self._codes({name: grid[name] for name in grid}, strict=True)
+        return {name: own[0] for name, own in found.items() if len(set(own)) == 1}
+
+    def _codes(self, setting: Mapping[str, Any], strict: bool) -> dict[str, list[Any]]:
+        """For each row of a setting, the other columns of the factors that it sets a code of."""
+        found: dict[str, list[Any]] = {}
+        for coding in self.model.design.dummy_sets:
+            if given := [name for name in coding.names if name in setting]:
+                rows = list(zip(*(np.atleast_1d(setting[name]) for name in given), strict=True))
+                levels = {
+                    row: coding.completed(dict(zip(given, row, strict=True)), strict)
+                    for row in dict.fromkeys(rows)
+                }
+                found |= {name: [levels[row][name] for row in rows] for name in levels[rows[0]]}
+        return found
 
     def estimate(
         self, sides: Sequence[Side], combine: Callable[..., Array], scale: Scale
@@ -105,10 +119,14 @@ class Scenario:
         return self._in_chunks(sides, summarize)
 
     def typical_rows(self, grid: pd.DataFrame) -> Rows:
-        return self.model.design.rows(*self._typical(Side(grid), grid)[:2])
+        """The matrices at typical values, for a linear predictor and not for a prediction."""
+        return self.model.design.rows(*self._typical(Side(grid), grid, strict=False)[:2])
 
     def _values(self, side: Side, grid: pd.DataFrame) -> Array:
         """The prediction for each row of the grid, as (rows, categories, points)."""
+        for own in self.model.design.dependences:
+            if self.covariates == "typical" or {*own.sources, *own.names} & {*grid, side.variable}:
+                raise own.error()
         if self.covariates == "observed":
             settings = grid.to_dict("records") if len(grid.columns) else [{}] * len(grid)
             return np.array([self._observed(side, setting) for setting in settings])
@@ -117,13 +135,18 @@ class Scenario:
         outputs = self.target.function([index.at(self.model.inference.points) for index in indices])
         return np.stack([(output * weight).T for output in outputs], axis=1)
 
-    def _typical(self, side: Side, grid: pd.DataFrame) -> tuple[pd.DataFrame, Any, Any]:
+    def _typical(
+        self, side: Side, grid: pd.DataFrame, strict: bool = True
+    ) -> tuple[pd.DataFrame, Any, Any]:
         frame = pd.DataFrame(self.held(), index=grid.index)
-        return self._set(frame, side, {name: grid[name] for name in grid})[:3]
+        frame = with_derived(frame, self.model.design.rules, frame.columns)
+        setting = {name: grid[name] for name in grid}
+        return self._set(frame, side, setting | self._codes(setting, strict))[:3]
 
     def _observed(self, side: Side, setting: dict[str, Any]) -> Array:
         design = self.model.design
-        frame, exposure, weight, changed = self._set(design.frame, side, setting)
+        codes = {name: own[0] for name, own in self._codes(setting, strict=True).items()}
+        frame, exposure, weight, changed = self._set(design.frame, side, setting | codes)
         matrices, stale = self._working
         for matrix, columns in zip(matrices, design.parts, strict=True):
             rebuild(matrix, columns, frame, changed | stale)
@@ -137,13 +160,6 @@ class Scenario:
     ) -> tuple[pd.DataFrame, Any, Any, set[str]]:
         """Apply a setting; gives the frame, the exposure, the rows' weights and what changed."""
         design, changes, weight = self.model.design, dict(setting), 1.0
-        # A dummy is compared with the reference level, and so its fellows are 0.
-        for name in setting:
-            for other in design.exclusive.get(name, ()):
-                if np.any(np.multiply(changes.setdefault(other, 0), setting[name])):
-                    raise SpecificationError(
-                        f"{name!r} and {other!r} are never both 1 in the data; set only one."
-                    )
         frame = frame.copy(deep=False)
         for name, value in changes.items():
             frame[name] = value
@@ -153,8 +169,12 @@ class Scenario:
                 *design.predictors,
             ):
                 frame[side.variable] = 1
-            changes[side.variable], weight = side.move(frame[side.variable].to_numpy(dtype=float))
+            values = frame[side.variable].to_numpy(dtype=float)
+            changes[side.variable], weight = side.move(
+                values, with_derived(frame, design.rules, setting)
+            )
             frame[side.variable] = changes[side.variable]
+        frame = with_derived(frame, design.rules, changes)
         return frame, changes.get(str(design.exposure), 1), weight, set(changes)
 
     @cached_property

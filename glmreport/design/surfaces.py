@@ -1,0 +1,55 @@
+"""Find a predictor that is a smooth function of two others, such as a share or a distance."""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+
+import numpy as np
+
+from glmreport.design import Array
+from glmreport.design.excerpt import Excerpt, standardized
+
+_MOST_SEARCHED = 10  # The pairs grow with the square of this.
+_NEIGHBOURS = 12
+_PATCHES = 30
+
+
+def surfaces(excerpt: Excerpt, names: Sequence[str]) -> Iterator[tuple[str, tuple[str, ...]]]:
+    """Each such predictor, with its two sources."""
+    names = names[:_MOST_SEARCHED]
+    if len(names) < 3:
+        return
+    values = excerpt.matrix(names)
+    # A product with a dummy is a function of the rest where it is not 0.
+    subsets = [own != 0 for own in values.T if np.mean(own == 0) > 0.2][:2]
+    for rows in (values, *(values[subset] for subset in subsets)):
+        columns = standardized(rows)
+        for pair in combinations(range(len(names)), 2):
+            for found in _functions_of(columns, list(pair)):
+                yield names[found], tuple(names[k] for k in pair)
+
+
+def _functions_of(columns: Array, pair: list[int]) -> Array:
+    """Which columns a quadratic in the pair matches on small patches, as one in either does not."""
+    points = columns[np.unique(columns[:, pair] @ [1, 1j], return_index=True)[1]]
+    plane = points[:, pair]
+    if len(points) < 4 * _NEIGHBOURS or abs(columns[:, pair[0]] @ columns[:, pair[1]]) > 0.9:
+        return np.array([], dtype=int)
+    centres = plane[np.linspace(0, len(plane) - 1, _PATCHES).astype(int)]
+    distances = (plane**2).sum(axis=1) - 2 * centres @ plane.T
+    patches = points[distances.argpartition(_NEIGHBOURS, axis=1)[:, :_NEIGHBOURS]]
+    patches = patches - patches.mean(axis=1, keepdims=True)
+    a, b = (patches[:, :, k] for k in pair)
+
+    def left(*terms: Array) -> Array:
+        basis = np.linalg.qr(np.stack([np.ones_like(a), *terms], axis=2))[0]
+        return np.linalg.norm(patches - basis @ (basis.transpose(0, 2, 1) @ patches), axis=1)
+
+    both = left(a, b, a * a, a * b, b * b)
+    varies = np.linalg.norm(patches, axis=1) > 1e-9
+    close = varies & (both <= 0.02 * np.linalg.norm(patches, axis=1))
+    matched = close.mean(axis=0) > 0.6
+    matched[pair] = False
+    if matched.any():
+        for one in (a, b):
+            matched &= (left(one, one**2, one**3) > 10 * both + 1e-12).mean(axis=0) > 0.25
+    return np.flatnonzero(matched)

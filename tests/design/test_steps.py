@@ -1,0 +1,63 @@
+"""A step has a height and no slope."""
+
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.formula.api as smf
+from numpy.testing import assert_allclose
+
+import glmreport as gr
+
+RNG = np.random.default_rng(1)
+DATA = pd.DataFrame({"x": RNG.integers(20, 80, 400), "z": RNG.integers(20, 80, 400)})
+DATA["y"] = (DATA.x >= 50) + DATA.x / 50 + RNG.normal(size=400)
+
+
+@pytest.mark.parametrize(
+    ("term", "edges"),
+    [
+        ("I(x >= 50)", [49]),
+        ("I(1.0 * (x > 75))", [75]),
+        ("C(x > 30)", [30]),
+        ("np.where(x < 50, 0, 2)", [49]),
+        ("C(np.floor(x / 20))", [39, 59]),
+        ("pd.cut(x, [0, 35, 60, 99])", [35, 60]),
+    ],
+)
+def test_a_pure_step_is_a_contrast(make, term, edges):
+    model = make(f"y ~ {term}", DATA, "linear")
+    means = DATA.y.groupby(np.searchsorted(edges, DATA.x)).mean().to_numpy()
+    for found in gr.slopes(model, "x"), gr.contrasts(model, "x"):
+        assert_allclose(found.estimate, means[1:] - means[0])
+        assert np.searchsorted(edges, found["to"]).tolist() == list(range(1, len(means)))
+    assert f"{means[-1]:.2f}" in str(gr.describe(model, "x"))
+
+
+def test_many_steps_give_one():
+    result = smf.ols("y ~ np.floor(x / 3)", DATA).fit()
+    assert_allclose(gr.slopes(result, "x").estimate, result.params.iloc[1])
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        "I(x >= 50)",
+        "I(x > 50)",
+        "I(x > 20)",
+        "I(x == 50)",
+        "I(x >= 79)",
+        "np.floor(x / 10)",
+        "I(x > z)",
+        "old",
+    ],
+)
+def test_beside_a_line_the_slope_is_the_lines(step):
+    result = smf.ols(f"y ~ x + {step}", DATA.assign(old=1 * (DATA.x >= 50))).fit()
+    for at in (None, {"x": [20, 50, 79]}):
+        assert_allclose(gr.slopes(result, "x", at=at).estimate, result.params["x"], rtol=1e-6)
+
+
+def test_a_line_that_starts_with_a_jump():
+    result = smf.ols("y ~ I(x * (x >= 50))", DATA).fit()
+    want = result.params.iloc[1] * (DATA.x >= 50).mean()
+    assert_allclose(gr.slopes(result, "x").estimate, want, rtol=1e-6)
