@@ -117,7 +117,9 @@ def _as_flags(message: str) -> str:
         words = []
         with suppress(SyntaxError, ValueError):  # No value, or a placeholder for one.
             words = _words(ast.literal_eval(found[2] or ""))
-        return " ".join([_flag(found[1]), *map(_quote, words)])
+        # A bare decimal mark would look like the sentence's own punctuation.
+        quoted = [f'"{word}"' if word in (".", ",") else _quote(word) for word in words]
+        return " ".join([_flag(found[1]), *quoted])
 
     return _KEYWORD.sub(flag, message)
 

@@ -129,7 +129,8 @@ def _check_numbers(column: _Column) -> None:
                 f"Column {column.name!r} holds numbers stored as text, such as "
                 f"{column.show(odd if odd.any() else numbers)}. Write them as plain numbers and "
                 f"convert them with {column.code} = pd.to_numeric({column.code}); for decimal "
-                f"commas, give decimal=',' to read_data. {as_levels}"
+                f"commas, give decimal=',' to read_data. Lists of ticked boxes need a column for "
+                f"each box, as from {column.code}.str.get_dummies(','). {as_levels}"
             )
     if len(column.keys) > _MOST_LEVELS_WITH_UNITS:
         amounts = column.matches(r"[-+]?\d.*")

@@ -2,6 +2,7 @@
 
 import re
 import textwrap
+import warnings
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,7 @@ import yaml
 
 import glmreport
 from glmreport.apa.text import to_markdown
-from glmreport.errors import SpecificationError, unknown
+from glmreport.errors import GlmReportWarning, SpecificationError, listing, unknown
 from glmreport.fitting.model import Model
 from glmreport.wording.english import title_case
 
@@ -45,6 +46,13 @@ def draft(starter: str, analysis: Analysis) -> str:
         for name, label in labels.items()
         if name in model.names.labels and not (binary and name == model.outcome and " " in label)
     }
+    if questions := [name for name, label in labels.items() if "?" in label]:
+        warnings.warn(
+            f"The text would call {listing(questions)} by survey questions. Under labels in the "
+            "manuscript, put a noun phrase in place of each, such as 'age in years'.",
+            GlmReportWarning,
+            stacklevel=2,
+        )
     levels = {name: words for name in labels if (words := _level_words(model, name))}
 
     title = title_case(f"{labels[focal]} and {labels[model.outcome]}")
@@ -99,8 +107,8 @@ def _level_words(model: Model, name: str) -> dict[Any, str]:
 
 
 def _in_a_sentence(label: str) -> str:
-    """A file's label without its opening capital, unless other capitals suggest a name."""
-    return label[0].lower() + label[1:] if re.fullmatch(r"[A-Z][a-z]{2}[^A-Z]*", label) else label
+    """A file's label without its opening capital, unless it is a question or may hold a name."""
+    return label[0].lower() + label[1:] if re.fullmatch(r"[A-Z][a-z]{2}[^A-Z?]*", label) else label
 
 
 def _focal(analysis: Analysis, predictors: tuple[str, ...]) -> str:

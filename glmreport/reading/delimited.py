@@ -62,8 +62,8 @@ def _as_utf8(file: Path, encoding: str | None) -> bytes:
     # The library's scores suit prose and would garble a table of symbols, so they have no say.
     found = from_bytes(raw, 1, 1, float("inf"), cp_isolation=["utf_8", "utf_16", "cp1252"])
     match = min(found, key=lambda match: match.encoding == "cp1252", default=None)
-    if match is None or "\0" in (text := str(match)):
-        raise DataError("It is not UTF-8 text. Name its encoding, as in encoding='mac_roman'.")
+    if match is None or "\0" in (text := str(match))[:20]:  # as in UTF-16 without its mark
+        raise DataError("It is not UTF-8 text. Try encoding='mac_roman', 'utf-16-le' or another.")
     if match.encoding == "cp1252":
         word = next(re.finditer(r"(\b\w+)?[^\x00-\x7f]\w*", text))[0]
         said = f"{file.name!r} was taken for Western European text, which gives {word!r}. If that "

@@ -56,6 +56,7 @@ def test_honest_levels_pass(levels, dtype):
         ([1.5, 2, 3, "oops"], "but also 'oops'"),
         (SCORES, "numbers stored as text"),
         (["1,5", "2,5"] * 9, "decimal=','"),
+        (["1,3", "2"] * 9, "ticked boxes"),
         (["1", "2", "(3)"], r"such as '\(3\)' \(data row 3\)"),
         ([f"{score} kg" for score in SCORES], "amounts stored as text"),
         ([f"{day}/01/2024" for day in range(1, 20)] * 9, "dates stored as text"),

@@ -177,7 +177,7 @@ def test_typed_values_become_the_data_s_own(tmp_path, options, code):
     ("text", "more", "message"),
     [
         ("y,g\nAge,Sex\nA,B\n1,2\n3,4\n5,6\n", [], "with --skip 2 3, or give --header 2 if"),
-        ("y;g\n1.234;1\n", [], "--decimal . or --decimal"),
+        ("y;g\n1.234;1\n", [], '--decimal "." or --decimal ",".'),
         ("y,g\n1,a\n2,b\n3,?\n", [], "or with --missing. If"),
         ("y,g\n1,a\n", ["--sheet", "a"], "--sheet does not apply"),
         ("y,skip=[2]\n1,a\n", [], "'skip=[2]'"),
@@ -191,6 +191,15 @@ def test_messages_spell_options_as_the_command_does(tmp_path, capsys, text, more
     (tmp_path / "a.csv").write_text(text, encoding="cp1252")
     assert new(tmp_path / "p", tmp_path / "a.csv", "y ~ g", *more) == 1
     assert message in capsys.readouterr().err
+
+
+def test_a_draft_from_qualtrics(study, tmp_path, capsys):
+    rows = pd.read_csv(study)[["y", "weeks"]].to_csv(sep="\t", index=False, header=False)
+    headings = 'Q1\tQ2\nDrinks\t"How many\nweeks?"\n{"ImportId":"QID1"}\t{"ImportId":"QID2"}\n'
+    study.write_bytes((headings + rows).encode("utf-16"))
+    assert new(tmp_path / "p", study, "Q1 ~ Q2") == 0
+    assert '"Q1": "drinks",\n        "Q2": "How many weeks?",' in code_of(tmp_path / "p")
+    assert "Warning: The text would call 'Q2' by survey questions" in capsys.readouterr().err
 
 
 def test_output_suits_any_console(tmp_path, monkeypatch):

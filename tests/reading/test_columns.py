@@ -99,7 +99,7 @@ def sample(seed, rows=40):
 
 
 @pytest.mark.parametrize("below", [["mean"], ["mean", "std"], ["sum"], ["mean", "min", "max"]])
-@pytest.mark.parametrize("digits", [2, 12])
+@pytest.mark.parametrize("digits", [1, 2, 12])
 @pytest.mark.parametrize("columns", [["age", "score", "item", "yes"], ["age"], ["id", "age"]])
 def test_unlabelled_summary_is_refused(read, below, digits, columns):
     frame = sample(1)
