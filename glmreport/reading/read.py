@@ -5,6 +5,7 @@ import hashlib
 import os
 import re
 from collections.abc import Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -85,18 +86,20 @@ def read_data(
     codes = Missing(missing, markers=kind in ("text", "Excel"))
 
     try:
-        if kind == "Parquet":
-            frame = _read_parquet(file, codes)
-        elif kind in ("SPSS", "Stata"):
-            frame = read_labelled(file, kind, codes, encoding)
-        else:
-            text = kind == "text"
-            grid = read_delimited(file, separator, encoding) if text else read_workbook(file, sheet)
-            table = find_table(grid, header, [] if skip is None else skip, codes.anywhere)
-            frame = to_frame(table, codes.by_column(table.columns), decimal)
-            frame.attrs["labels"] = {k: words for k, words in table.questions.items() if words != k}
-        with file.open("rb") as stream:
-            digest = hashlib.file_digest(stream, "sha256").hexdigest()
+        with file.open("rb") as stream, ThreadPoolExecutor(1) as pool:
+            digest = pool.submit(hashlib.file_digest, stream, "sha256")  # while the file is read
+            if kind == "Parquet":
+                frame = _read_parquet(file, codes)
+            elif kind in ("SPSS", "Stata"):
+                frame = read_labelled(file, kind, codes, encoding)
+            else:
+                if kind == "text":
+                    grid = read_delimited(file, separator, encoding)
+                else:
+                    grid = read_workbook(file, sheet)
+                table = find_table(grid, header, [] if skip is None else skip, codes.anywhere)
+                frame = to_frame(table, codes.by_column(table.columns), decimal)
+                frame.attrs["labels"] = {k: it for k, it in table.questions.items() if it != k}
     except DataError as error:
         raise DataError(f"Cannot read {file.name!r}. {error}") from None
     except (OSError, UnicodeError, *_UNREADABLE) as error:
@@ -104,7 +107,7 @@ def read_data(
         if re.search("encoding|character set|codec", str(error)):
             advice = "Name its encoding, such as encoding='windows-1252' or encoding='utf-8'."
         raise DataError(f"Cannot read {file.name!r} as {kind} data ({error}). {advice}") from error
-    source = {"name": file.name, "sha256": digest}
+    source = {"name": file.name, "sha256": digest.result().hexdigest()}
     frame.attrs = {"labels": {}, "levels": {}, **frame.attrs, "source": source}
     return frame
 

@@ -39,7 +39,7 @@ def check_last_rows(table: Table, numbers: dict[str, np.ndarray]) -> None:
 def _chances(column: np.ndarray) -> list[float]:
     """For each of the last four values that is the total or the rounded mean of those above it,
     how likely that is by chance. Another value has 0, and a blank NaN."""
-    present = column[np.isfinite(column)]
+    present = column if (known := np.isfinite(column)).all() else column[known]
     chances, count, total = [np.nan] * 4, len(present), float(present.sum())
     for at, value in enumerate(column[:-5:-1].tolist()):
         if math.isfinite(value) and count > 2:
