@@ -41,8 +41,8 @@ def recomputed(result: Any, kind: str, scale: float, fitted: Fitted) -> Array:
         return sandwich_covariance.cov_hac_simple(parts, lags, weights, **corrected)
     raise SpecificationError(
         f"This result's {kind} covariance has lost its accuracy to rounding, because its columns "
-        "are nearly collinear, as calendar years and their square are. Subtract a value near the "
-        "mean from such a predictor, and fit the model again."
+        "are nearly collinear, as calendar years and their square are, or of very different "
+        "sizes. Centre and rescale those predictors, and fit the model again."
     )
 
 

@@ -73,8 +73,10 @@ class Analysis:
         return Inference(method, points, self.settings.alpha, spread)
 
     def _delta(self, spread: Covariance) -> Inference:
-        steps = STEP * self.fitted.root.T
-        return self._inference("delta", self.fitted.params + np.vstack([steps, -steps]), spread)
+        params, step = self.fitted.params, _step(self.fitted)
+        moves = step * self.fitted.root.T
+        inference = self._inference("delta", params + np.vstack([moves, -moves]), spread)
+        return replace(inference, step=step)
 
     def _simulation(self, spread: Covariance) -> Inference:
         draws = simulate(self.fitted, spread, self.settings.draws, self.settings.seed)
@@ -99,3 +101,11 @@ class Analysis:
         if inference.failed:
             warnings.warn(f"{message} The notes say that they were left out.", GlmReportWarning, 2)
         return inference
+
+
+def _step(fitted: Fitted) -> float:
+    """Longer than usual where the coefficients are so large that rounding would blur it."""
+    own = fitted.family.blocks(fitted.likelihood.rows)[0].positions
+    lower = np.transpose(np.linalg.qr(fitted.root[own].T, mode="r"))
+    blur = np.finfo(float).eps * np.abs(np.linalg.solve(lower, np.diag(fitted.params[own]))).max()
+    return float(np.clip(np.cbrt(blur), STEP, 0.05))

@@ -12,7 +12,7 @@ from glmreport.design import Array
 from glmreport.inference.covariance import Covariance
 from glmreport.models.links import IDENTITY, LOG, Link
 
-STEP = 1e-3  # of the delta method's central differences, in standard errors
+STEP = 1e-3  # the usual one of the delta method's central differences, in standard errors
 _ROUNDING = 1e-9  # by which a sum of probabilities can leave their range
 _ANGLES = np.linspace(0, 2 * np.pi, 360, endpoint=False)[:, None]
 
@@ -75,6 +75,7 @@ class Inference:
     covariance: Covariance | None = None
     reason: str | None = None
     failed: int = 0
+    step: float = STEP
 
     def summarize(self, values: Array, scale: Scale) -> Estimates:
         """Summarize quantities whose last axis runs over the points."""
@@ -144,7 +145,7 @@ class Inference:
         """Rows whose inner products are the quantities' covariances, and degrees of freedom."""
         assert self.covariance is not None
         up, down = np.split(moved, 2, axis=1)
-        gradients = (up - down) / (2 * STEP)
+        gradients = (up - down) / (2 * self.step)
         df = np.minimum(self.covariance.degrees_of_freedom(gradients), 1e12)
         return gradients @ self.covariance.spread, df
 

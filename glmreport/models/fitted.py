@@ -154,7 +154,7 @@ def short_of_maximum(gap: float) -> FitError:
     return FitError(
         f"This statsmodels result did not converge: its log likelihood is {state}, so its "
         "estimates are wrong. Fit the model with glmreport.fit, or again in statsmodels with "
-        "another method and a larger maxiter."
+        "predictors of similar size, another method and a larger maxiter."
     )
 
 

@@ -57,9 +57,9 @@ def square_root(covariance: Array) -> Array:
 
 
 def survives_rounding(root: Array) -> bool:
-    """Whether the covariance with this root keeps six digits when it is written out in full."""
+    """Whether the covariance with this root keeps six digits if it is computed as it stands."""
     rows = root / np.linalg.norm(root, axis=1, keepdims=True)
-    return bool(np.linalg.svd(rows, compute_uv=False)[-1] > 1e-4)
+    return bool(np.linalg.cond(rows) < 1e4 and np.linalg.cond(root) < 1e10)
 
 
 def triangular(root: Array) -> Array:

@@ -156,9 +156,9 @@ def _odds(model: Model) -> Iterator[Check]:
             ends = [base, next(level for level in reversed(variable.levels) if level != base)]
         else:
             ends = [variable.mean, min(variable.mean + variable.sd, variable.span[1])]
-            middle, high, top = np.quantile(variable.numbers, [0.5, 0.84, 0.99])
-            if ends[1] > top and high > middle:  # a far-out row has drawn the mean and SD after it
-                ends = [middle, high]
+            if np.mean(variable.numbers < ends[1]) > 0.99:  # a far-out row has inflated the SD
+                middle, high = np.quantile(variable.numbers, [0.5, 0.84])
+                ends = [middle, high] if high > middle else ends
         rows = scenario.typical_rows(pd.DataFrame({variable.name: ends}))
         before, after = model.family.indices(rows)[0].at(model.fitted.params)
         with np.errstate(over="ignore"):

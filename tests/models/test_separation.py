@@ -51,7 +51,7 @@ def with_row(outcome, value, x):
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("distance", [999, 1e6, 1e9])
+@pytest.mark.parametrize("distance", [999, pytest.param(1e6, marks=pytest.mark.slow), 1e9])
 @pytest.mark.parametrize(("family", "formula", "side", "value"), CERTAIN)
 def test_a_row_that_is_foretold_with_certainty_changes_nothing(
     family, formula, side, value, distance
@@ -69,7 +69,7 @@ def test_a_row_that_is_foretold_with_certainty_changes_nothing(
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("distance", [999, 1e9])
+@pytest.mark.parametrize("distance", [999, pytest.param(1e9, marks=pytest.mark.slow)])
 @pytest.mark.parametrize(
     ("family", "formula", "side", "value"), [case for case in CERTAIN if "|" not in case[1]]
 )

@@ -86,7 +86,7 @@ def test_a_cubic_in_calendar_years(family, ci):
         *[
             (f"score ~ wave + x{effects}", "linear", None, factor, shift)
             for effects in ("", " + (x | site)")
-            for factor, shift in ((1e12, 0), (1e-12, 0), (1, 1e7))
+            for factor, shift in ((1e12, 0), (1e-12, 0), (1, 1e9))
         ],
         *[
             ("amount ~ wave + x", "gamma", link, factor, 0)
