@@ -73,13 +73,21 @@ def _among(model: Model, others: list[Model]) -> bool:
 
 def reported_views(model: Model) -> list[View]:
     """A view for each way in which a variable was reported, or else for the first predictor."""
-    views: dict[str, View] = {}
+    merged: dict[str, tuple[str, View]] = {}
     for request in shown.requests.get(model, ()):
         # A term such as `x:g` is no variable, and a grid of numbers can be too large for a table.
         with suppress(GlmReportError):
-            _add(views, _view(model, request), request)
+            view = _view(model, request)
+            subject = repr((view.focal, request.covariates, request.outcome, request.group))
+            key = repr((subject, view.groups, view.fixed))
+            merged[key] = subject, _joined(merged[key][1], view) if key in merged else view
+    views = []
+    rows = [{(subject, row) for row in _rows(view)} for subject, view in merged.values()]
+    for place, (_, view) in enumerate(merged.values()):
+        if rows[place] not in rows[:place] and not any(rows[place] < other for other in rows):
+            views.append(view)
     typical = Scenario.of(model, "typical")
-    return [*views.values()] or [View.of(typical, x, None, None) for x in model.predictors[:1]]
+    return views or [View.of(typical, name, None, None) for name in model.predictors[:1]]
 
 
 def _view(model: Model, request: shown.Request) -> View:
@@ -93,16 +101,19 @@ def _view(model: Model, request: shown.Request) -> View:
     return View.of(scenario, focal, request.by, at)
 
 
-def _add(views: dict[str, View], view: View, request: shown.Request) -> None:
+def _joined(first: View, second: View) -> View:
     """Views that differ only in the focal variable's values make one table."""
-    scenario = request.covariates, request.outcome, request.group
-    key = repr((view.focal, view.groups, view.fixed, scenario))
-    if (first := views.setdefault(key, view)) is view:
-        return
-    points = view.values[view.focal] | first.values[view.focal]
-    order = first.points + [point for point in view.points if point not in first.points]
-    values = {
-        point: points[point] for point in (order if view.variable.discrete else sorted(order))
-    }
-    if values != first.values[view.focal]:
-        views[key] = replace(first, values=first.values | {view.focal: values})
+    own, more = first.values[first.focal], second.values[first.focal]
+    points = own | more | own
+    order = points if first.variable.discrete else sorted(points)
+    return replace(first, values=first.values | {first.focal: {p: points[p] for p in order}})
+
+
+def _rows(view: View) -> list[frozenset[tuple[str, Any]]]:
+    """The settings behind each estimate, by which one table is seen to lie within another."""
+    held = view.held if view.scenario.covariates == "typical" else {}
+    return [
+        frozenset((held | view.fixed | group | {view.focal: point}).items())
+        for group in view.groups
+        for point in view.points
+    ]

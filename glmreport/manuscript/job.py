@@ -70,19 +70,21 @@ class Job:
         if done.returncode:
             reason = "\n".join([problems.quarto_failure(log), *edit_warnings(self.document)])
             raise RenderError(f"{self.document.name} did not render:\n{reason}")
-        folder, output = self.finished / format.folder, source.with_suffix(format.suffix)
-        folder.mkdir(parents=True, exist_ok=True)
-        files = [output.replace(folder / output.name)]
+        output = self.finished / format.folder / f"{self.document.stem}{format.suffix}"
+        output.parent.mkdir(parents=True, exist_ok=True)
+        files = [source.with_suffix(format.suffix).replace(output)]
         if format.folder:
-            files += _keep_latex(source.with_suffix(".tex"), folder)
+            files += _keep_latex(source.with_suffix(".tex"), output.with_suffix(".tex"))
         return Made(files, problems.quarto_warnings(self.document, log))
 
     def _write_source(self, format: Format, home: Path) -> Path:
+        # Quarto reads a file's name as a pattern, and passes over one that starts with _.
+        stem = re.sub(r"[^\w -]", "-", self.document.stem).lstrip("_- ") or "document"
         if not self.notebook:
-            source = self.mirror.copy(home, self.document.name)
+            source = self.mirror.copy(home, f"{stem}.qmd")
             text = "\n".join(line.text for line in read_lines(self.document))
         else:
-            source = self.mirror.copy(home, f"{self.document.stem}.ipynb")
+            source = self.mirror.copy(home, f"{stem}.ipynb")
             is_html = format.suffix == ".html"
             text = v4.writes(_without_libraries(self.notebook) if is_html else self.notebook)
         source.write_text(text, encoding="utf-8")
@@ -116,7 +118,7 @@ def _without_libraries(notebook: Any) -> Any:
     return notebook
 
 
-def _keep_latex(source: Path, folder: Path) -> list[Path]:
+def _keep_latex(source: Path, target: Path) -> list[Path]:
     """The .tex with its images beside it, since journals' systems take no subfolders."""
     images: list[Path] = []
 
@@ -124,9 +126,9 @@ def _keep_latex(source: Path, folder: Path) -> list[Path]:
         image = source.parent / graphic[2]
         if not image.is_file():
             return graphic[0]
-        images.append(folder / f"{source.stem}-image-{len(images) + 1}{image.suffix}")
+        images.append(target.with_name(f"{source.stem}-image-{len(images) + 1}{image.suffix}"))
         return f"{graphic[1]}{shutil.copyfile(image, images[-1]).name}}}"
 
     tex = _GRAPHIC.sub(relocate, source.read_text(encoding="utf-8"))
-    (folder / source.name).write_text(tex, encoding="utf-8")
-    return [folder / source.name, *images]
+    target.write_text(tex, encoding="utf-8")
+    return [target, *images]

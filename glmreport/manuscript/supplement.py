@@ -22,7 +22,7 @@ from glmreport.manuscript.sections import new_label, refer
 from glmreport.quantities.view import View
 from glmreport.tables.coefficients import coef_table
 from glmreport.tables.diagnostics import diagnostics_table
-from glmreport.tables.sensitivity import sensitivity_table
+from glmreport.tables.sensitivity import other_methods, sensitivity_table
 from glmreport.wording.english import sentences, series, title_case
 from glmreport.wording.ratios import model_name, modeled
 
@@ -61,29 +61,27 @@ def supplement(*models: Any, folder: str | Path | None = "estimates") -> Section
     'Poisson Regression of the Number of y'
     """
     numbered = models_to_cover([as_model(model) for model in models])
-    titles = [title_case(f"{model_name(m)} of {modeled(m)}") for m in numbered.values()]
+    titles = {n: title_case(f"{model_name(m)} of {modeled(m)}") for n, m in numbered.items()}
+    by_number = len({model.outcome for model in numbered.values()}) < len(numbered)
     if folder == "estimates" and PRIVATE_FOLDER in os.environ:
         folder = Path(os.environ[PRIVATE_FOLDER], folder)
     blocks: list[Block] = []
+    provenance: list[str] = []
     tables = 0
-    for figure, ((number, model), title) in enumerate(
-        zip(numbered.items(), titles, strict=True), 1
-    ):
+    for figure, (number, model) in enumerate(numbered.items(), 1):
         views = reported_views(model)
         files = (
             [] if folder is None else write_estimates(Path(folder), f"model-{number}", model, views)
         )
-        heading = Heading(
-            1, f"Model {number}: {title}" if len(set(titles)) < len(titles) else title
-        )
+        name = f"Model {number}" if by_number else f"the model of {model.label(model.outcome)}"
+        heading = Heading(1, f"{name}: {titles[number]}" if by_number else titles[number])
         blocks += [heading, *_about(model, views, files, tables, figure)]
+        provenance += _checksums(model, name)
         tables += 2 + len(views)
     software = Float(_software(), f"tbl-{new_label(None)}")
     listed = Text(f"{refer(software, tables + 1)} lists the software that made these results.")
-    provenance = dict.fromkeys(text for model in numbered.values() for text in _checksums(model))
-    return Section(
-        [*blocks, Heading(1, "Data and Software"), *map(Text, provenance), listed, software]
-    )
+    sums = map(Text, dict.fromkeys(provenance))
+    return Section([*blocks, Heading(1, "Data and Software"), *sums, listed, software])
 
 
 def _about(
@@ -93,7 +91,10 @@ def _about(
     terms = Float(coef_table(model, ratios=False), f"tbl-{name}-coefficients")
     checks = Float(diagnostics_table(model), f"tbl-{name}-checks")
     fit = Float(fit_plot(model), f"fig-{name}-fit")
-    others = [Float(sensitivity_table(own), f"tbl-{name}-{k}") for k, own in enumerate(views)]
+    methods = other_methods(model) if views else {}
+    others = [
+        Float(sensitivity_table(own, methods), f"tbl-{name}-{k}") for k, own in enumerate(views)
+    ]
     repeated = [refer(table, tables + 3 + k) for k, table in enumerate(others)]
     guide = sentences(
         f"The formula was {model.formula}, and the random seed was {model.settings.seed}.",
@@ -108,12 +109,11 @@ def _about(
     return [Text(guide), terms, checks, fit, *others]
 
 
-def _checksums(model: Model) -> list[str]:
+def _checksums(model: Model, name: str) -> list[str]:
     """Of the data file where it is known, and of the values that were fitted."""
     values = model.design.frame.assign(**{"": model.response.y})
     hashes = pd.util.hash_pandas_object(values, index=False).to_numpy()
-    rows = f"the rows in the model of {model.label(model.outcome)}"
-    sums = {rows: hashlib.sha256(hashes.tobytes()).hexdigest()}
+    sums = {f"the rows in {name}": hashlib.sha256(hashes.tobytes()).hexdigest()}
     if source := model.names.source:
         sums = {f"the data file {source['name']}": source["sha256"], **sums}
     return [f"The SHA-256 checksum of {what} is {digest}." for what, digest in sums.items()]

@@ -8,6 +8,7 @@ from glmreport.apa import numbers
 from glmreport.apa.table import ApaTable, Column, build_table
 from glmreport.apa.text import superscript
 from glmreport.errors import GlmReportError, GlmReportWarning
+from glmreport.fitting.model import Model
 from glmreport.fitting.wrap import wrap
 from glmreport.quantities.view import View
 from glmreport.tables.predictions import outside_note, value_labels
@@ -21,9 +22,9 @@ _HEADINGS = {"bootstrap": "Bootstrap", "simulation": "Simulation", "delta": "Del
 _IMPOSSIBLE = f"{notes.IMPOSSIBLE} The model predicts a value that is not possible."
 
 
-def _alternatives(view: View) -> dict[str, View]:
-    """The view as it was reported, under each other method that is possible, and held otherwise."""
-    model, found = view.model, {"As reported": view}
+def other_methods(model: Model) -> dict[str, Model]:
+    """The model under each other interval method that is possible, by that method's heading."""
+    found = {}
     for method, heading in _HEADINGS.items():
         costly = model.inference.reason in ("many rows", "many parameters")
         if method == "bootstrap" and (
@@ -37,7 +38,15 @@ def _alternatives(view: View) -> dict[str, View]:
         except GlmReportError:
             continue
         if notes.method(other) != notes.method(model):
-            found[heading] = replace(view, scenario=replace(view.scenario, model=other))
+            found[heading] = other
+    return found
+
+
+def _alternatives(view: View, methods: dict[str, Model]) -> dict[str, View]:
+    """The view as it was reported, under the other methods, and held otherwise."""
+    found = {"As reported": view}
+    for heading, other in methods.items():
+        found[heading] = replace(view, scenario=replace(view.scenario, model=other))
     if view.held:
         covariates = "observed" if view.scenario.covariates == "typical" else "typical"
         scenario = replace(view.scenario, covariates=covariates)
@@ -52,13 +61,14 @@ def _marks(unobserved: bool, impossible: bool) -> str:
     return superscript(",").join(mark for mark, applies in marks.items() if applies)
 
 
-def sensitivity_table(view: View) -> ApaTable:
+def sensitivity_table(view: View, methods: dict[str, Model]) -> ApaTable:
+    """`methods` come from `other_methods`, so that a model's tables share their draws."""
     model, printer = view.model, Printer.for_predictions(view.scenario, view.table)
     cells = list(
         product(range(len(view.groups)), range(len(view.categories)), range(len(view.points)))
     )
     columns, explained, impossible = [], [], False
-    for heading, other in _alternatives(view).items():
+    for heading, other in _alternatives(view, methods).items():
         same = other.scenario.covariates == view.scenario.covariates
         beyond = other.impossible
         impossible |= bool(beyond.any())

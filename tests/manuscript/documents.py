@@ -54,7 +54,8 @@ def word_part(file: Path, part: str = "word/document.xml") -> str:
 
 def pdf_pages(file: Path) -> list[str]:
     pages = run("pdftotext", "-layout", file, "-").split("\f")[:-1]
-    return [" ".join(page.split()) for page in pages]
+    # XeLaTeX can give a semicolon as the Greek question mark, whose glyph it shares.
+    return [" ".join(page.replace("\u037e", ";").split()) for page in pages]
 
 
 def text_of(file: Path) -> str:

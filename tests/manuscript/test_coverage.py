@@ -95,6 +95,15 @@ def test_each_reported_variable_is_repeated_once(display):
     assert stubs == ["g", "x"]
 
 
+def test_estimates_that_another_table_holds_get_none_of_their_own():
+    model = fitted()
+    gr.inline(model, "x", [0, 1])
+    gr.qoi_table(model, "x", by="g", at={"x": [0, 0.5, 1]})
+    assert len(repeated(model)) == 1
+    gr.inline(model, "x", [0, 1], covariates="observed")
+    assert len(repeated(model)) == 2
+
+
 def test_a_later_change_to_an_argument_does_not_reach_the_supplement(tmp_path):
     model, at = fitted(), {"x": [0.25, 0.5]}
     gr.qoi_table(model, "x", at=at)
