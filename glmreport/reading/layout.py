@@ -107,9 +107,11 @@ def show(row: Iterable[str]) -> str:
 
 
 def _find_header(head: Rows) -> int:
-    """The first row that is over half as full as the fullest, or lacks only its first name."""
+    """The first row that is over half as full as the fullest, or that names R's only column."""
     most = max(len(_filled(row)) for row in head.values())
-    top = next(at for at, it in head.items() if 2 * len(_filled(it)) > most or all(it[1:]))
+    top = next(at for at, row in head.items() if 2 * len(_filled(row)) > most)
+    if _has_number(head[top]) and head.get(top - 1, [""])[-1] and most == 2:
+        top -= 1
     if _has_number(head[top]):
         raise DataError(
             f"Row {top + 1} should hold the column names, but has numbers ({show(head[top])}). "

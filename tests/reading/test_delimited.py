@@ -245,6 +245,11 @@ def test_utf8_is_never_taken_for_another_encoding(read, words):
     assert read("g,y\n" + "".join(f"{word},1\n" for word in words))["g"].tolist() == words
 
 
+@pytest.mark.parametrize("title", ["Study 1\n", "Study 1\n\n", ",Study 1\n", "Study 1,\n"])
+def test_title_above_two_columns(read, title):
+    assert read(title + "g,y\na,1\nb,2\n").to_dict("list") == {"g": ["a", "b"], "y": [1, 2]}
+
+
 @pytest.mark.parametrize("heading", ['"","dat"', ",dat", '"dat"'])
 def test_one_column_from_r(read, heading):
     assert read(heading + '\n"1",2.5\n"2",3\n').to_dict("list") == {"dat": [2.5, 3]}
