@@ -13,7 +13,7 @@ from glmreport.design.dummies import Dummies, dummy_sets
 from glmreport.design.excerpt import Excerpt
 from glmreport.design.matrix import Columns, Factor, build, reference_level
 from glmreport.design.rules import Rule
-from glmreport.design.steps import Terms, steps_of
+from glmreport.design.steps import Terms, jumps_of, steps_of
 from glmreport.design.variables import Variable
 from glmreport.errors import DataError, SpecificationError, listing, unknown
 
@@ -91,6 +91,10 @@ class Design:
 
     def terms_of(self, name: str) -> Terms:
         return Terms(name, [factor for factor in self.factors if name in factor.variables])
+
+    def jumps(self, name: str) -> tuple[float, ...]:
+        """The values of a numeric variable at which predictions jump."""
+        return jumps_of(self.variables[name], self.terms_of(name), self.frame)
 
     @cached_property
     def variables(self) -> dict[str, Variable]:

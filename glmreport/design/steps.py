@@ -15,6 +15,7 @@ from glmreport.design.variables import Variable
 from glmreport.errors import SpecificationError
 
 _MOST_VALUES = 2_000
+_STRETCHES, _SPLITS = 64, 16
 
 
 @dataclass(frozen=True)
@@ -84,3 +85,24 @@ def steps_of(variable: Variable, terms: Terms, frame: pd.DataFrame) -> tuple[Any
     first = np.sort(np.unique(heights[:, starts], axis=1, return_index=True)[1])
     found = ranked[(starts + ends - 1)[first] // 2] if len(first) > 1 else ranked[[0, -1]]
     return tuple(found.tolist())
+
+
+def jumps_of(variable: Variable, terms: Terms, frame: pd.DataFrame) -> tuple[float, ...]:
+    """Where the design jumps along a variable; of jumps that are very close, only one is found."""
+    if not (terms := terms.may_jump).factors:
+        return ()
+    edges = np.linspace(*variable.span, _STRETCHES + 1)
+    low, high, each = edges[:-1], edges[1:], np.arange(_STRETCHES)
+    # Each stretch has its own row of the other variables, in case a jump is for some rows only.
+    places = np.linspace(0, len(frame) - 1, _STRETCHES).astype(int)
+    rows, sizes = frame.iloc[places.repeat(_SPLITS + 1)].reset_index(drop=True), []
+    # As the stretch with the largest change narrows, a jump keeps its size and a slope does not.
+    for _ in range(6):
+        points = np.linspace(low, high, _SPLITS + 1).T
+        heights = terms.at(rows, points.ravel()).reshape(-1, *points.shape)
+        changes = np.nan_to_num(np.abs(np.diff(heights)).sum(axis=0))
+        largest = changes.argmax(axis=1)
+        low, high = points[each, largest], points[each, largest + 1]
+        sizes.append(changes[each, largest])
+    found = (sizes[-1] > 0.9 * sizes[-2]) & (sizes[-1] > 1e-6 * sizes[0])
+    return tuple(((low + high) / 2)[found].tolist())

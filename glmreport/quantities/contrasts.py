@@ -40,6 +40,10 @@ class Comparison:
             )
         if values is None and variable.steps:
             values = _steps(variable)
+        elif values is None and not variable.discrete and design.jumps(name):
+            # One unit would hold a whole jump or none, by the accident of where the mean lies.
+            shown = list(default_values(variable))
+            values = [shown[0], shown[-1]]
         if values is None and not variable.discrete:
             unit = variable.mean + 1 <= variable.span[1]
             values = "unit" if unit else "sd"
@@ -164,7 +168,8 @@ def contrasts(
         continuous variable rises by a unit (or an SD, if a unit would leave the data). A rise
         starts at the mean or, with ``covariates="observed"``, at each row's own value. A
         variable that enters only as steps, as in ``I(age >= 65)``, goes from its median on the
-        first step to that on each other.
+        first step to that on each other; with a step beside another term, it goes from a low
+        value to a high one.
     scale
         ``"difference"``, or ``"ratio"`` for a risk or rate ratio.
     across

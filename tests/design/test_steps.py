@@ -61,3 +61,17 @@ def test_a_line_that_starts_with_a_jump():
     result = smf.ols("y ~ I(x * (x >= 50))", DATA).fit()
     want = result.params.iloc[1] * (DATA.x >= 50).mean()
     assert_allclose(gr.slopes(result, "x").estimate, want, rtol=1e-6)
+
+
+@pytest.mark.parametrize("step", ["I(x >= 50)", "old", "I(x * (x >= 50))", "I(x >= 50):z"])
+def test_the_default_contrast_does_not_take_a_jump_for_a_unit(step):
+    model = gr.fit(f"y ~ x + {step}", DATA.assign(old=1 * (DATA.x >= 50)), "linear", ci="delta")
+    found = gr.contrasts(model, "x")
+    assert_allclose(found[["from", "to"]].iloc[0], DATA.x.mean() + DATA.x.std() * np.array([-1, 1]))
+    assert_allclose(model.design.jumps("x"), 50, rtol=1e-6)
+
+
+@pytest.mark.parametrize("term", ["np.sqrt(x - 20)", "np.maximum(x, 50)", "I((x - 50) ** 2)"])
+def test_a_steep_or_bent_curve_has_no_jump(term):
+    found = gr.contrasts(gr.fit(f"y ~ {term}", DATA, "linear", ci="delta"), "x")
+    assert_allclose(found["to"] - found["from"], 1)
