@@ -1,8 +1,7 @@
 """Find predictors that are smooth functions of other variables, in a form that has no rule."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -10,7 +9,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy.stats import rankdata
 
 from glmreport.design import Array
-from glmreport.design.excerpt import Excerpt, Rounding, named_after
+from glmreport.design.excerpt import Excerpt, Rounding
 from glmreport.design.rules import as_code
 from glmreport.design.surfaces import surfaces
 from glmreport.errors import SpecificationError, listing
@@ -72,19 +71,25 @@ def dependences(excerpt: Excerpt, others: pd.DataFrame) -> Iterator[Dependence]:
                 misses += 1
 
     for source in others:
-        found = tuple(sorted(functions_of(others[source].to_numpy(float, na_value=np.nan), source)))
-        if len(found) > 1:
-            yield Dependence(found, (source,))
-    for source in _sources_first(names):
+        x = others[source].to_numpy(float, na_value=np.nan)
+        # Within each person, much else rises evenly with a row number.
+        if _rises_or_falls(x[np.isfinite(x)]) or len(found := sorted(functions_of(x, source))) < 2:
+            continue
+        # A predictor that is the source on another scale is found below, and is the one to name.
+        order = x.argsort()[: np.isfinite(x).sum()]
+        own = (values[order, names.index(name)] for name in found)
+        if not any(_rises_or_falls(z) and np.mean(z == 0) < 0.1 for z in own):
+            yield Dependence(tuple(found), (source,))
+    for source in names:
         if found := tuple(sorted(functions_of(values[:, names.index(source)], source))):
             yield Dependence(found, (source,))
     for name, sources in surfaces(excerpt, names):
         yield Dependence((name,), sources)
 
 
-def _sources_first(names: Sequence[str]) -> list[str]:
-    named = {b for a, b in pairwise(names) if named_after(a, b)}
-    return sorted(names, key=lambda name: name not in named)
+def _rises_or_falls(values: Array) -> bool:
+    steps = np.diff(values)
+    return bool((steps >= 0).all() or (steps <= 0).all())
 
 
 def _is_smooth(x: Array, z: Array, rounding: Rounding) -> bool:

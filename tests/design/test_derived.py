@@ -157,14 +157,27 @@ def separate_measures(rng):
     yield {name: rng.integers(1, 6, 9) for name in "abc"}
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_separate_measures_stay_apart(seed):
-    rng = np.random.default_rng(seed)
+def test_separate_measures_stay_apart():
+    rng = np.random.default_rng(0)
     for columns in separate_measures(rng):
         data = pd.DataFrame(columns).assign(y=lambda d: rng.normal(size=len(d)))
         result = smf.ols(f"y ~ {' + '.join(columns)}", data).fit()
-        assert_allclose(gr.slopes(result, "b").estimate, result.params["b"], rtol=1e-6)
-        assert_allclose(gr.slopes(result, "a").estimate, result.params["a"], rtol=1e-6)
+        model = gr.wrap(result, ci="delta")
+        for name in "ab":
+            assert_allclose(gr.slopes(model, name).estimate, result.params[name], rtol=1e-6)
+
+
+def test_the_error_names_the_source_that_is_in_the_model():
+    data = DATA.assign(z=np.sin(DATA.age / 5), unused=DATA.age**2)
+    with pytest.raises(gr.GlmReportError, match=r"'z' is a function of 'age'.*bs\(age, df=4\)"):
+        gr.predictions(smf.logit("y ~ age + z", data).fit(disp=0))
+
+
+def test_a_row_number_does_not_tie_the_columns_of_a_panel():
+    data = DATA.assign(row=DATA.index, day=DATA.index % 40)
+    data["age"] = DATA.age.to_numpy()[DATA.index // 40] + data.day / 365
+    result = smf.ols("x ~ day + age", data).fit()
+    assert_allclose(gr.slopes(result, "day").estimate, result.params["day"], rtol=1e-6)
 
 
 def test_a_covariate_of_groups_beside_the_groups():

@@ -47,7 +47,7 @@ def test_dummies(make, dtype):
 
 def test_dummies_and_their_products_without_a_formula():
     columns = pd.get_dummies(DATA.g, drop_first=True, dtype=float)
-    columns = columns.join(columns.mul(DATA.t, axis=0), rsuffix="t").join(DATA.t)
+    columns = columns.join(columns.mul(DATA.t, axis=0).add_suffix("t")).join(DATA.t)
     result = sm.Logit(DATA.y, sm.add_constant(columns)).fit(disp=0)
     cells = DATA.groupby(["g", "t"]).y.mean()
     got = gr.contrasts(result, "c", at={"t": [0, 1]}).estimate
