@@ -137,13 +137,17 @@ class Expression:
             self._check_by_row(frame)
 
     def __getstate__(self) -> dict[str, Any]:
-        """A module, such as the np of np.log, is pickled by its name."""
+        """A module, such as the np of np.log, is pickled by its name, and so is a transform."""
         modules = {k: v.__name__ for k, v in self._constants.items() if isinstance(v, ModuleType)}
-        return vars(self) | {"_constants": self._constants | modules, "modules": list(modules)}
+        transforms = [k for k, v in self._constants.items() if v is TRANSFORMS.get(k, self)]
+        constants = self._constants | modules | dict.fromkeys(transforms)
+        own = [name for name in modules if name not in transforms]
+        return vars(self) | {"_constants": constants, "modules": own, "transforms": transforms}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         for name in state.pop("modules"):
             state["_constants"][name] = import_module(state["_constants"][name])
+        state["_constants"] |= {name: TRANSFORMS[name] for name in state.pop("transforms")}
         vars(self).update(state)
 
     def __call__(self, frame: pd.DataFrame) -> pd.Series | Array:

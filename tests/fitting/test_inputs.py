@@ -271,7 +271,7 @@ def test_a_dotted_name_in_a_function():
 @pytest.mark.parametrize("family", FAMILIES)
 def test_a_model_pickles_and_copies(family):
     outcome, settings = FAMILIES[family]
-    model = fit(f"{outcome} ~ center(x) + np.log(years)", DATA, family, **settings)
+    model = fit(f"{outcome} ~ center(x) + np.log(years) + cr(age, df=3)", DATA, family, **settings)
     want = numbers(model)
     for twin in pickle.loads(pickle.dumps(model)), copy.deepcopy(model):
         assert_allclose(numbers(twin), want)
