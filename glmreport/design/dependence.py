@@ -73,13 +73,16 @@ def dependences(excerpt: Excerpt, others: pd.DataFrame) -> Iterator[Dependence]:
     for source in others:
         x = others[source].to_numpy(float, na_value=np.nan)
         # Within each person, much else rises evenly with a row number.
-        if _rises_or_falls(x[np.isfinite(x)]) or len(found := sorted(functions_of(x, source))) < 2:
+        if (
+            _rises_or_falls(x[np.isfinite(x)])
+            or len(found := tuple(sorted(functions_of(x, source)))) < 2
+        ):
             continue
         # A predictor that is the source on another scale is found below, and is the one to name.
         order = x.argsort()[: np.isfinite(x).sum()]
         own = (values[order, names.index(name)] for name in found)
         if not any(_rises_or_falls(z) and np.mean(z == 0) < 0.1 for z in own):
-            yield Dependence(tuple(found), (source,))
+            yield Dependence(found, (source,))
     for source in names:
         if found := tuple(sorted(functions_of(values[:, names.index(source)], source))):
             yield Dependence(found, (source,))
