@@ -7,6 +7,7 @@ cells, so a cell's text stays whole and any column width will do.
 import re
 from collections import defaultdict
 from dataclasses import replace
+from functools import lru_cache
 
 from glmreport.apa.grid import Cell, Line, Row
 from glmreport.apa.measure import width
@@ -16,6 +17,7 @@ _WHOLE_PART = re.compile(r"[<>≤≥=~≈±(\[\s$€£¥+−-]*(?:\d+(?:,\d{3})*
 _TWO_WORDS = re.compile(r"[^\W\d]{2,}\W+[^\W\d]{2,}")
 
 
+@lru_cache(maxsize=16384)
 def _printed(marked: str) -> str:
     return "".join(run.text for run in runs(marked))
 

@@ -18,6 +18,19 @@ _UNLABELLED = itertools.count(1)
 
 
 @dataclass(frozen=True)
+class Placement:
+    """What the extension needs to find a table its page: `height` is its rows', in points."""
+
+    height: float
+    splits: bool
+    landscape: bool
+
+    def attributes(self) -> str:
+        classes = " .apa-splits" * self.splits + " .apa-landscape" * self.landscape
+        return f'{classes} apa-height="{self.height:.0f}"'
+
+
+@dataclass(frozen=True)
 class Content:
     """A float without its label: a marked title, and its body as Markdown and as HTML."""
 
@@ -26,6 +39,7 @@ class Content:
     markdown: str
     html: str
     long: bool = False
+    placement: Placement | None = None
 
 
 class Floatable(Protocol):
@@ -138,7 +152,9 @@ def _before(content: Content, label: str) -> str:
 
 def _body(content: Content) -> str:
     # Quarto would otherwise convert the HTML table and print it beside each format's own.
-    return f'::: {{.apa-float html-table-processing="none"}}\n\n{content.markdown}\n\n{_CLOSE}'
+    placement = content.placement.attributes() if content.placement else ""
+    fence = f'::: {{.apa-float{placement} html-table-processing="none"}}'
+    return f"{fence}\n\n{content.markdown}\n\n{_CLOSE}"
 
 
 def _opening(content: Content, label: str) -> list[str]:

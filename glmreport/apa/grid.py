@@ -12,6 +12,19 @@ ROW_GAP = 0.25
 
 
 @dataclass(frozen=True)
+class Page:
+    """The points inside the margins that a float may fill."""
+
+    width: float
+    height: float
+
+
+# What fits both Letter and A4, less a little height, since heights are estimates.
+PORTRAIT = Page(451.0, 635.0)
+LANDSCAPE = Page(648.0, 440.0)
+
+
+@dataclass(frozen=True)
 class Line:
     """Marked text, with the blank ems either side that put its decimal point in line."""
 
@@ -59,23 +72,25 @@ class Grid:
 class Layout:
     """A grid fitted to the page.
 
-    `shares` are the columns' fractions of the text width, `size` is the type in points beside
-    12-point text. A `long` table does not fit one page with its title and notes, and one that
-    `splits` may have a page end between its rows.
+    `shares` are the columns' fractions of the page's width, `size` is the type in points beside
+    12-point text, and `height` is the points that the rows fill. A `long` table does not fit one
+    page with its title and notes. No page may end after a body row that is `kept`.
     """
 
     head: tuple[Row, ...]
     body: tuple[Row, ...]
     notes: tuple[str, ...]
+    page: Page
     shares: tuple[float, ...]
     size: float
+    height: float
     long: bool
-    splits: bool
+    kept: tuple[bool, ...]
+
+    @property
+    def splits(self) -> bool:
+        """Whether a page may end between two rows."""
+        return not all(self.kept)
 
     def share(self, cell: Cell) -> float:
         return sum(self.shares[column] for column in cell.columns)
-
-    def keeps_next(self, index: int) -> bool:
-        """Whether a page may not end after this body row."""
-        heading = len(self.body[index]) < len(self.shares)
-        return not self.splits or heading or index == 0 or index >= len(self.body) - 2

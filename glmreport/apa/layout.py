@@ -1,63 +1,78 @@
 """Fit a table to the page: its type size, its column widths, and where its cells wrap."""
 
-import math
-import re
-import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
 from glmreport.apa.align import align_numbers
-from glmreport.apa.grid import HANGING, PADDING, ROW_GAP, Cell, Grid, Layout
-from glmreport.apa.measure import FONT_SIZE, TEXT_WIDTH, longest_word, width
-from glmreport.apa.text import plain
-from glmreport.errors import GlmReportWarning
+from glmreport.apa.breaks import rows_kept
+from glmreport.apa.grid import HANGING, PADDING, PORTRAIT, ROW_GAP, Cell, Grid, Layout, Page, Row
+from glmreport.apa.measure import FONT_SIZE, TEXT_WIDTH, line_count, longest_word, width
 
+_SMALLEST = 9
 # Type sizes in order of preference, and whether intervals go under their estimates.
 _CHOICES = (
     *((size, False) for size in (12, 11, 10)),
-    *((size, True) for size in (11, 10, 9, 8)),
+    *((size, True) for size in (11, 10, _SMALLEST)),
 )
-_SMALLEST_LEGIBLE = 6
-_INTERVAL = re.compile(r"\[\S+, \S+\]\S*")
 # In ems. Smaller type is better than a short label wrapped, but not than a long one.
 _SHORT_LABEL, _LONG_LABEL = 7.0, 12.0
+# In ems. A longer word, such as a web address, is divided.
+_LONGEST_WORD = 20.0
 # Programs round widths differently, and a cell that is a hair too narrow breaks its text.
 _SLACK = 1.03
-# Of the 648 points of text on a Letter page, what a float may fill and still be kept whole.
-PAGE_HEIGHT = 600.0
+# From one baseline to the next, in ems.
+_SINGLE, _DOUBLE = 1.15, 2.3
+PAGE_HEIGHT = PORTRAIT.height
 
 
-def lay_out(grid: Grid) -> Layout:
-    """Choose the largest type at which no word or number breaks, and share out the width."""
-    room = min(grid.width or TEXT_WIDTH, TEXT_WIDTH)
-    forms = {
-        stacked: replace(grid, body=align_numbers(grid.body, stacked)) for stacked in (False, True)
-    }
-    easy = {stacked: _needs(form, _easy).sum() for stacked, form in forms.items()}
-    fitting = (choice for choice in _CHOICES if choice[0] * easy[choice[1]] <= room)
-    size: float
-    size, stacked = next(fitting, _CHOICES[-1])
-    grid = forms[stacked]
+def narrowest(grid: Grid) -> np.ndarray:
+    """The points of each column at which the table is still readable in the smallest type."""
+    stacked = replace(grid, body=align_numbers(grid.body, stacked=True))
+    return _SMALLEST * _needs(stacked, _tight)
+
+
+def lay_out(grid: Grid, page: Page = PORTRAIT, size: float | None = None) -> Layout:
+    """Choose the largest type at which the table reads easily, on one page if that can be."""
+    room = min(grid.width or page.width, page.width)
+
+    @cache
+    def form(stacked: bool) -> Grid:
+        return replace(grid, body=align_numbers(grid.body, stacked))
+
+    easy = cache(lambda stacked: _needs(form(stacked), _easy).sum())
+    choices = _CHOICES if size is None else ((size, False), (size, True))
+    fitting = (choice for choice in choices if choice[0] * easy(choice[1]) <= room)
+    largest, stacked = next(fitting, choices[-1])
+    first = _at_size(form(stacked), page, room, largest)
+    if size is not None or not first.long or first.height > 2 * page.height:
+        return first
+    # A table that had to stack its intervals may yet take them on one line in the smallest type.
+    smaller = [choice for choice in choices if choice[0] < largest and choice[1] == stacked]
+    smaller += [(_SMALLEST, False)] * stacked
+    others = (
+        _at_size(form(stacked), page, room, size)
+        for size, stacked in smaller
+        if size * _needs(form(stacked), _tight).sum() <= room
+    )
+    return next((other for other in others if not other.long), first)
+
+
+def _at_size(grid: Grid, page: Page, room: float, size: float) -> Layout:
     least = _needs(grid, _least)
     if size * least.sum() > room:
-        room = TEXT_WIDTH
-        # Word sets type in half points.
-        size = min(size, max(math.floor(2 * room / least.sum()) / 2, 1))
-    if size < _SMALLEST_LEGIBLE:
-        warnings.warn(
-            f"The table {plain(grid.title)!r} fits the page only in {size:g}-point type. "
-            "Split it, or hide some columns with cols_hide().",
-            GlmReportWarning,
-            stacklevel=2,
-        )
+        room = page.width
     ems = _share_out(grid, least, room / size, size)
-    shares = tuple(float(share) for share in ems * size / TEXT_WIDTH)
-    rows = size * _height(grid, ems)
-    long = rows + text_height(grid.title, grid.notes, size * ems.sum()) > PAGE_HEIGHT
-    splits = long and rows > PAGE_HEIGHT / 2
-    return Layout(grid.head, grid.body, grid.notes, shares, size, long, splits)
+    shares = tuple(float(share) for share in ems * size / page.width)
+    heights = [size * _height(row, ems) for row in grid.body]
+    height = sum(heights) + sum(size * _height(row, ems) for row in grid.head)
+    long = height + text_height(grid.title, grid.notes, size * ems.sum()) > page.height
+    kept = (True,) * len(heights)
+    if long and heights and height > page.height / 2:
+        kept = rows_kept(grid.body, heights, page.height / 2)
+    return Layout(grid.head, grid.body, grid.notes, page, shares, size, height, long, kept)
 
 
 def _margins(cell: Cell) -> float:
@@ -69,9 +84,14 @@ def _natural(cell: Cell) -> float:
 
 
 def _least(cell: Cell) -> float:
-    if cell.align == "number" or all(_INTERVAL.fullmatch(line.marked) for line in cell.lines):
+    if cell.align == "number":
         return _natural(cell)
-    return max(longest_word(line.marked) for line in cell.lines)
+    return min(max(longest_word(line.marked) for line in cell.lines), _LONGEST_WORD)
+
+
+def _tight(cell: Cell) -> float:
+    """Labels have more than a word to a line."""
+    return max(_least(cell), min(_easy(cell), _SHORT_LABEL) if cell.align == "left" else 0.0)
 
 
 def _easy(cell: Cell) -> float:
@@ -83,13 +103,13 @@ def _easy(cell: Cell) -> float:
 
 def _needs(grid: Grid, need: Callable[[Cell], float]) -> np.ndarray:
     """The ems of each column that give every cell what it needs."""
-    ems = np.full(len(grid.widths), 2 * PADDING + 1)
+    ems = [2 * PADDING + 1] * len(grid.widths)
     cells = [cell for row in grid.head + grid.body for cell in row if cell.lines]
     for cell in sorted(cells, key=lambda cell: cell.span):
-        columns = list(cell.columns)
-        short = _SLACK * need(cell) + _margins(cell) - ems[columns].sum()
-        ems[columns] += max(short, 0.0) / cell.span
-    return ems
+        short = _SLACK * need(cell) + _margins(cell) - sum(ems[k] for k in cell.columns)
+        for column in cell.columns if short > 0 else ():
+            ems[column] += short / cell.span
+    return np.array(ems)
 
 
 def _share_out(grid: Grid, least: np.ndarray, room: float, size: float) -> np.ndarray:
@@ -97,6 +117,7 @@ def _share_out(grid: Grid, least: np.ndarray, room: float, size: float) -> np.nd
     asked = np.array([(points or 0.0) / size for points in grid.widths])
     free = asked == 0
     aims = (
+        _needs(grid, _tight) * free,
         asked,
         free * _needs(grid, _easy),
         free * _needs(replace(grid, head=()), _natural),
@@ -112,22 +133,20 @@ def _share_out(grid: Grid, least: np.ndarray, room: float, size: float) -> np.nd
     return ems
 
 
-def _lines(marked: str, ems: float) -> int:
-    """About how many lines the text takes, allowing for their ragged ends."""
-    return math.ceil(width(marked) / (0.9 * ems)) if width(marked) > ems else 1
-
-
-def _height(grid: Grid, ems: np.ndarray) -> float:
-    """About how many ems the rows fill."""
+def _height(row: Row, ems: np.ndarray) -> float:
+    """About how many ems the row fills."""
 
     def lines(cell: Cell) -> int:
-        room = max(ems[list(cell.columns)].sum() - _margins(cell), 1.0)
-        return sum(_lines(line.marked, room) for line in cell.lines)
+        if cell.align == "number":
+            return len(cell.lines)
+        room = max(float(ems[list(cell.columns)].sum()) - _margins(cell), 1.0)
+        return sum(line_count(line.marked, room) for line in cell.lines)
 
-    return sum(1.2 * max(1, *map(lines, row)) + 2 * ROW_GAP for row in grid.head + grid.body)
+    return _SINGLE * max(1, *map(lines, row)) + 2 * ROW_GAP
 
 
 def text_height(title: str, notes: Sequence[str], points: float = TEXT_WIDTH) -> float:
     """About how many points a float's double-spaced number, title and notes fill."""
-    lines = 1 + _lines(title, TEXT_WIDTH / FONT_SIZE)
-    return 2.3 * FONT_SIZE * (lines + sum(_lines(note, points / FONT_SIZE) for note in notes))
+    lines = 1 + line_count(title, max(points, TEXT_WIDTH) / FONT_SIZE)
+    lines += sum(line_count(note, points / FONT_SIZE) for note in notes)
+    return _DOUBLE * FONT_SIZE * lines

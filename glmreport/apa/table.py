@@ -10,10 +10,18 @@ from great_tables import GT
 
 from glmreport.apa import text
 from glmreport.apa.columns import Column, column_of, frame_columns, unique
-from glmreport.apa.floats import Content, cell_markdown, in_quarto, preview_html, raw_blocks
+from glmreport.apa.floats import (
+    Content,
+    Placement,
+    cell_markdown,
+    in_quarto,
+    preview_html,
+    raw_blocks,
+)
+from glmreport.apa.grid import LANDSCAPE, PORTRAIT, Layout
 from glmreport.apa.gridwell import Marked, read_grid
-from glmreport.apa.layout import lay_out
 from glmreport.apa.notes import general_note
+from glmreport.apa.panels import lay_out_panels
 from glmreport.apa.writers import html, latex, openxml, typst
 from glmreport.errors import SpecificationError
 
@@ -30,15 +38,19 @@ class ApaTable(GT):
 
     def _apa_content(self) -> Content:
         grid = read_grid(self)
-        layout = lay_out(grid)
-        web = html.table(layout)
-        markdown = raw_blocks(
-            openxml=openxml.table(layout),
-            typst=typst.table(layout),
-            latex=latex.table(layout),
-            html=web,
+        upright = lay_out_panels(grid, PORTRAIT)
+        turned = lay_out_panels(grid, LANDSCAPE) if len(upright) > 1 else ()
+        panels = turned or upright
+        web = html.table(panels)
+        # Only the extension can turn a page and keep its running head. It takes the blocks named
+        # landscape-…, which Pandoc drops from any other document.
+        markdown = raw_blocks(**_on_paper(upright), **_on_paper(turned, "landscape-"), html=web)
+        placement = Placement(
+            height=sum(panel.height for panel in panels),
+            splits=panels[0].long,
+            landscape=bool(turned),
         )
-        return Content("tbl", grid.title, markdown, web, layout.long)
+        return Content("tbl", grid.title, markdown, web, upright[0].long, placement)
 
     def _repr_markdown_(self) -> str | None:
         return cell_markdown(self) if in_quarto() else None
@@ -57,6 +69,11 @@ class ApaTable(GT):
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         lines = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
         return "\n".join(filter(None, map(text.plain, (grid.title, *lines, *grid.notes))))
+
+
+def _on_paper(panels: Sequence[Layout], prefix: str = "") -> dict[str, str]:
+    writers = {"openxml": openxml, "typst": typst, "latex": latex}
+    return {prefix + name: writer.table(panels) for name, writer in writers.items() if panels}
 
 
 def build_table(

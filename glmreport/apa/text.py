@@ -12,6 +12,8 @@ from dataclasses import dataclass, replace
 from itertools import compress, groupby
 from operator import attrgetter
 
+from glmreport.apa.ties import SYMBOL, ties
+
 _OPEN, _SPLIT, _CLOSE = "\ufdd0", "\ufdd1", "\ufdd2"
 _TOKEN = re.compile(f"{_OPEN}(\\w+){_SPLIT}([^{_SPLIT}]*){_SPLIT}|{_CLOSE}")
 _BREAK = re.compile("\r\n?|[\v\f\x85\u2028\u2029]")
@@ -19,6 +21,7 @@ _BREAK = re.compile("\r\n?|[\v\f\x85\u2028\u2029]")
 _UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufdd0-\ufdef\ufffe\uffff]")
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 _SHORTHAND = re.compile(r"(?<=-)(?=[-?])|(?<=\.)(?=\.\.)")
+_LONG_WORD = re.compile("[!-~]{30,}")
 _MARKDOWN = (("bold", "**"), ("italic", "*"), ("superscript", "^"), ("subscript", "~"))
 
 
@@ -84,6 +87,30 @@ def runs(marked: str) -> list[Run]:
     return [run for run in found if run.text]
 
 
+def typeset(marked: str) -> list[Run]:
+    r"""The runs as every format prints them, with no-break spaces inside statistics.
+
+    >>> [run.text for run in typeset("so " + italic("p") + " < .001")]
+    ['so ', 'p', '\xa0<\xa0.001']
+    """
+    pieces = runs(marked)
+    if " " not in marked:
+        return pieces
+    tied = ties(
+        "".join(
+            re.sub(r"[^\s=<>≤≥≈]", SYMBOL, run.text)
+            if run.italic or run.superscript or run.subscript
+            else run.text
+            for run in pieces
+        )
+    )
+    start = 0
+    for index, run in enumerate(pieces if tied else ()):
+        text = "".join("\u00a0" if k in tied else c for k, c in enumerate(run.text, start))
+        pieces[index], start = replace(run, text=text), start + len(text)
+    return pieces
+
+
 def join(pieces: Iterable[Run]) -> str:
     """The marked string that splits into these runs."""
     marked = []
@@ -104,9 +131,14 @@ def one_line(marked: str) -> str:
     return re.sub(r" *\n\s*", " ", _BREAK.sub("\n", marked)).strip()
 
 
+def divisible(marked: str, mark: str) -> str:
+    """The text with `mark` wherever a word too long for a column may be divided."""
+    return _LONG_WORD.sub(lambda word: mark.join(word[0]), marked)
+
+
 def to_html(marked: str) -> str:
     pieces = []
-    for run in runs(marked):
+    for run in typeset(marked):
         piece = html.escape(run.text, quote=False)
         for tag in run.styles("em", "strong", "sup", "sub"):
             piece = f"<{tag}>{piece}</{tag}>"
@@ -117,11 +149,11 @@ def to_html(marked: str) -> str:
 def to_markdown(marked: str) -> str:
     r"""Pandoc Markdown in which every character of the text prints as typed.
 
-    >>> print(to_markdown(italic("R" + superscript("2")) + " < $1"))
-    *R^2^* \< \$1
+    >>> print(to_markdown(italic("R" + superscript("2")) + " < $x"))
+    *R^2^* \< \$x
     """
     # Indented lines would be code, and spaces before a line's end a forced break.
-    paragraphs = re.split(r"\s*\n\s*\n\s*", _markdown(runs(marked), _MARKDOWN))
+    paragraphs = re.split(r"\s*\n\s*\n\s*", _markdown(typeset(marked), _MARKDOWN))
     return "\n\n".join(re.sub(r"[ \n]+", " ", paragraph) for paragraph in paragraphs)
 
 
@@ -142,7 +174,7 @@ def _markdown(pieces: Iterable[Run], marks: tuple[tuple[str, str], ...]) -> str:
         inner = _markdown(group, marks[1:])
         if styled and (core := inner.strip()):
             space = "\u00a0" if style.endswith("script") else " "
-            inner = inner.replace(core, mark + space.join(core.split()) + mark, 1)
+            inner = inner.replace(core, mark + re.sub("[ \n]+", space, core) + mark, 1)
         written.append(inner)
     return "".join(written)
 

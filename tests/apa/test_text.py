@@ -9,12 +9,14 @@ from glmreport.apa.text import (
     italic,
     join,
     one_line,
+    plain,
     reference,
     runs,
     subscript,
     superscript,
     to_html,
     to_markdown,
+    typeset,
 )
 
 
@@ -59,3 +61,26 @@ def test_no_character_that_xml_forbids_is_printed(typed):
 def test_text_is_plain_as_a_string_and_italic_in_quarto():
     text = Text(italic("p") + " value")
     assert (str(text), text._repr_markdown_()) == ("p value", "*p* value")
+
+
+P, OR = italic("p"), italic("OR")
+
+
+@pytest.mark.parametrize(
+    "tied",
+    [
+        f"so {OR}~=~2.23, 95%~CI~[−1.2,~3,400.5], {P}~<~.001, and",
+        f"{italic('F')}(2,~30)~=~4.10 and χ{superscript('2')}(1,~{italic('N')}~=~90)~>~3",
+        f"{italic('R')}{subscript('McF')}~≥~.12, α~=~.05, dispersion~=~1.74",
+        "from .01 [.00,~.01] to 2 [0.5,~∞], or 38% [30%,~45%], in 97.5%~CIs",
+        f"Table~2, Figure~S1, Appendix~A and +1~{italic('SD')}",
+        "<~.001",
+        f"Age < 30, Income > $25k, [a, b], OR = odds ratio, Table Tennis, 2 {italic('words')}",
+    ],
+)
+def test_only_statistics_are_tied_and_only_in_print(tied):
+    text = Text(tied.replace("~", " "))
+    assert "".join(run.text for run in typeset(text.marked)) == plain(tied).replace("~", "\u00a0")
+    assert "\u00a0" not in str(text)
+    for printed in (text._repr_markdown_(), to_html(text.marked)):
+        assert printed.count("\u00a0") == tied.count("~")

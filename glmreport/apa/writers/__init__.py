@@ -1,1 +1,1 @@
-"""One writer for each output format. Each has `table(layout)` and `notes(paragraphs)`."""
+"""One writer for each output format. Each has `table(panels)` and `notes(paragraphs)`."""

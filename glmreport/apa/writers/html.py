@@ -9,7 +9,11 @@ from glmreport.apa.text import to_html
 _RULE = "1px solid currentColor"
 
 
-def table(layout: Layout) -> str:
+def table(panels: Sequence[Layout]) -> str:
+    return '\n<div style="height:1em"></div>\n'.join(map(_panel, panels))
+
+
+def _panel(layout: Layout) -> str:
     whole = sum(layout.shares)
     columns = "".join(f'<col style="width:{share / whole:.2%}">' for share in layout.shares)
     style = (

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from glmreport.apa.grid import HANGING, PADDING, ROW_GAP, Cell, Layout, Row
 from glmreport.apa.measure import FONT_SIZE
-from glmreport.apa.text import runs
+from glmreport.apa.text import divisible, typeset
 
 _ESCAPES = {
     **{character: f"\\{character}" for character in "#$%&_{}"},
@@ -23,6 +23,7 @@ _ESCAPES = {
     "`": r"\textasciigrave{}",
     "−": r"\textminus{}",
     "\u00a0": "~",
+    "\u200b": r"\allowbreak{}",
 }
 _MATH = {
     **{c: unicodedata.name(c).split()[-1].lower() for c in "αβγδεζηθικμνξπρστυφχψω"},
@@ -42,7 +43,7 @@ _ALIGNMENTS = {"left": r"\raggedright", "right": r"\raggedleft"}
 
 def inline(marked: str) -> str:
     pieces = []
-    for run in runs(marked):
+    for run in typeset(marked):
         piece = "".join(_ESCAPES.get(character, character) for character in run.text)
         for command in run.styles("textit", "textbf", "textsuperscript", "textsubscript"):
             piece = f"\\{command}{{{piece}}}"
@@ -50,14 +51,20 @@ def inline(marked: str) -> str:
     return "".join(pieces)
 
 
-def table(layout: Layout) -> str:
+def table(panels: Sequence[Layout]) -> str:
+    # Each longtable counts itself as a new table.
+    between = r"\addtocounter{table}{-1}" if panels[0].long else r"\bigskip"
+    return f"\n{between}\n".join(map(_panel, panels))
+
+
+def _panel(layout: Layout) -> str:
     """A short table is a `tabular`, which Quarto floats whole; a long one is a `longtable`."""
     scale = layout.size / FONT_SIZE
     columns = "l" * len(layout.shares)
     head = [r"\toprule", *(_row(row, layout, "b", r"\\") for row in layout.head), r"\midrule"]
     body = [
-        _row(row, layout, "t", r"\\*" if layout.long and layout.keeps_next(index) else r"\\")
-        for index, row in enumerate(layout.body)
+        _row(row, layout, "t", r"\\*" if layout.long and kept else r"\\")
+        for row, kept in zip(layout.body, layout.kept, strict=True)
     ]
     below = notes(layout.notes, sum(layout.shares))
     # The type is changed cell by cell, because Quarto puts the caption inside a longtable.
@@ -83,10 +90,10 @@ def table(layout: Layout) -> str:
             r"\endfirsthead",
             *head,
             r"\endhead",
-            r"\bottomrule",
-            rf"\multicolumn{{{len(columns)}}}{{@{{}}l@{{}}}}{{{below}}}\\",
-            r"\endlastfoot",
             *body,
+            # A page could end at \bottomrule or before a last foot, and leave the notes alone.
+            r"\noalign{\nobreak\hrule height\heavyrulewidth\nobreak}",
+            rf"\multicolumn{{{len(columns)}}}{{@{{}}l@{{}}}}{{{below}}}",
             r"\end{longtable}",
             # Inside apaquarto's float, which has its own caption, longtable upsets the count.
             r"\ifinner\setcounter{table}{\apacount}\fi",
@@ -111,7 +118,7 @@ def _cell(cell: Cell, layout: Layout, position: str) -> str:
         rf"\hspace*{{{line.before:.3f}em}}\mbox{{{inline(line.marked)}}}"
         rf"\hspace*{{{line.after:.3f}em}}"
         if cell.align == "number"
-        else inline(line.marked)
+        else inline(divisible(line.marked, "\u200b"))
         for line in cell.lines
     ]
     if cell.color:

@@ -8,21 +8,24 @@ from collections.abc import Sequence
 from xml.sax.saxutils import escape
 
 from glmreport.apa.grid import HANGING, PADDING, ROW_GAP, Cell, Layout, Line, Row
-from glmreport.apa.measure import TEXT_WIDTH
-from glmreport.apa.text import runs
+from glmreport.apa.text import typeset
 
 _TWIPS = 20
 _RULE = 'w:val="single" w:sz="6" w:space="0" w:color="000000"'
 # The widths were measured in this font.
 _FONT = '<w:rFonts w:ascii="Times New Roman" w:hAnsi="Times New Roman" w:cs="Times New Roman"/>'
 # Word joins tables that touch, and a table cell cannot end in a table.
-_SPACER = '<w:p><w:pPr><w:spacing w:after="0" w:line="240" w:lineRule="exact"/></w:pPr></w:p>'
+_SPACER = '<w:p><w:pPr>{}<w:spacing w:after="0" w:line="240" w:lineRule="exact"/></w:pPr></w:p>'
 
 
-def table(layout: Layout) -> str:
+def table(panels: Sequence[Layout]) -> str:
+    return "\n".join(_panel(panel, panel is panels[-1]) for panel in panels)
+
+
+def _panel(layout: Layout, last: bool) -> str:
     padding = round(PADDING * layout.size * _TWIPS)
     columns = "".join(
-        f'<w:gridCol w:w="{round(share * TEXT_WIDTH * _TWIPS)}"/>' for share in layout.shares
+        f'<w:gridCol w:w="{round(share * layout.page.width * _TWIPS)}"/>' for share in layout.shares
     )
     opening = (
         f'<w:tbl><w:tblPr><w:tblW w:w="{round(5000 * sum(layout.shares))}" w:type="pct"/>'
@@ -32,20 +35,24 @@ def table(layout: Layout) -> str:
         f"<w:tblGrid>{columns}</w:tblGrid>"
     )
     rows = [_row(row, layout, head=True, keep=True) for row in layout.head]
-    for index, row in enumerate(layout.body):
-        follows = index < len(layout.body) - 1 or bool(layout.notes)
-        rows.append(_row(row, layout, head=False, keep=follows and layout.keeps_next(index)))
-    below = notes(layout.notes, sum(layout.shares)) or _SPACER
-    return "\n".join([opening, *rows, "</w:tbl>", below])
+    joined = not last and not layout.long
+    for index, (row, kept) in enumerate(zip(layout.body, layout.kept, strict=True)):
+        follows = index < len(layout.body) - 1 or bool(layout.notes) or joined
+        rows.append(_row(row, layout, head=False, keep=follows and kept))
+    margin = (1 - sum(layout.shares)) * layout.page.width
+    below = notes(layout.notes, margin, whole=not layout.long)
+    spacer = _SPACER.format("<w:keepNext/>" * joined)
+    return "\n".join([opening, *rows, "</w:tbl>", below or spacer])
 
 
-def notes(paragraphs: Sequence[str], share: float = 1.0) -> str:
-    right = round((1 - share) * TEXT_WIDTH * _TWIPS)
+def notes(paragraphs: Sequence[str], margin: float = 0.0, whole: bool = True) -> str:
+    """Notes that end `margin` points short of the text, and are `whole` on one page."""
+    right = round(margin * _TWIPS)
     written = []
     for index, paragraph in enumerate(paragraphs):
         last = index == len(paragraphs) - 1
         written.append(
-            f"<w:p><w:pPr>{'' if last else '<w:keepNext/>'}<w:keepLines/>"
+            f"<w:p><w:pPr>{'<w:keepNext/>' * (whole and not last)}{'<w:keepLines/>' * whole}"
             f'<w:spacing w:before="{0 if index else 120}" w:after="{240 if last else 0}"/>'
             f'<w:ind w:left="0" w:right="{right}" w:firstLine="0"/><w:jc w:val="left"/></w:pPr>'
             f"{_runs(paragraph)}</w:p>"
@@ -55,8 +62,8 @@ def notes(paragraphs: Sequence[str], share: float = 1.0) -> str:
 
 def _runs(marked: str, font: str = "", look: str = "") -> str:
     written = []
-    for run in runs(marked):
-        face = "<w:b/>" * run.bold + "<w:i/>" * run.italic
+    for run in typeset(marked):
+        face = "<w:b/><w:bCs/>" * run.bold + "<w:i/><w:iCs/>" * run.italic
         script = "superscript" if run.superscript else "subscript" if run.subscript else ""
         position = f'<w:vertAlign w:val="{script}"/>' if script else ""
         written.append(
@@ -96,7 +103,8 @@ def _paragraph(cell: Cell, line: Line, size: float, keep: bool, first: bool, las
     # The paragraph's own border stops short of the cell's edges, which parts two spanners.
     ruled = cell.spanner and last
     rule = _RULE.replace('w:space="0"', 'w:space="3"')
-    type_size = f'<w:sz w:val="{round(2 * size)}"/>'
+    # Word sizes Arabic, Hebrew, Thai and the scripts of India apart from the others.
+    type_size = f'<w:sz w:val="{round(2 * size)}"/><w:szCs w:val="{round(2 * size)}"/>'
     color = f'<w:color w:val="{cell.color}"/>' if cell.color else ""
     return (
         f"<w:p><w:pPr>{'<w:keepNext/>' * keep}"

@@ -4,10 +4,12 @@ import re
 from collections.abc import Sequence
 
 from glmreport.apa.grid import HANGING, PADDING, ROW_GAP, Cell, Layout, Line, Row
-from glmreport.apa.measure import FONT_SIZE
-from glmreport.apa.text import runs
+from glmreport.apa.measure import FONT_SIZE, line_count
+from glmreport.apa.text import divisible, typeset
 
 _RULE = "0.6pt"
+# Longer notes could not share a page with the last rows.
+_LINES_IN_A_ROW = 6
 # Remembers the document's type, for use inside the table.
 _AS_TEXT = (
     "let type = (size: text.size, top-edge: text.top-edge, bottom-edge: text.bottom-edge)\n"
@@ -16,29 +18,38 @@ _AS_TEXT = (
 )
 
 
-def table(layout: Layout) -> str:
+def table(panels: Sequence[Layout]) -> str:
+    return "\n".join(map(_panel, panels))
+
+
+def _panel(layout: Layout) -> str:
     whole = sum(layout.shares)
     columns = "".join(f"{share:.4f}fr, " for share in layout.shares)
     rule = f"table.hline(stroke: {_RULE}),"
     head = [_row(row, "bottom") for row in layout.head]
     body = [_row(row, "top") for row in layout.body]
-    for index, row in enumerate(layout.body[:-2]):
-        if layout.splits and len(row) < len(layout.shares):
-            # Typst never leaves a header as the last row on a page.
-            body[index] = f"table.header(level: 2, repeat: false, {body[index]}),"
-    body.append(rule)
     below = _notes(layout.notes)
-    if layout.splits and below:
-        # A footer is never split, so the notes cannot be left on a page by themselves.
-        cell = f"colspan: {len(layout.shares)}, inset: (x: 0pt, top: 0.9em), as-text({below})"
-        body[-3:] = ["table.footer(repeat: false,", *body[-3:], f"table.cell({cell})),"]
-        below = ""
+    end = [rule]
+    if layout.splits:
+        kept = list(layout.kept)
+        ems = whole * layout.page.width / FONT_SIZE
+        if 0 < sum(line_count(note, ems) for note in layout.notes) <= _LINES_IN_A_ROW:
+            # As a last row, the notes cannot be left on a page by themselves.
+            cell = f"colspan: {len(layout.shares)}, inset: (x: 0pt, top: 0.9em), as-text({below})"
+            end = [f"table.hline(y: {len(head) + len(body)}, stroke: {_RULE}),"]
+            body.append(f"table.cell({cell}),")
+            kept.append(True)
+            below = ""
+        columns = f"0pt, {columns}"
+        head = [f"[], {row}" for row in head]
+        body = _grouped(body, kept)
     return "\n".join(
         [
             f"#align(left, block(width: {whole:.2%}, breakable: {str(layout.long).lower()},",
             "context {",
             _AS_TEXT if layout.splits else "",
-            f"block(below: 0pt, breakable: {str(layout.splits).lower()}, {{",
+            f"block(below: 0pt, breakable: {str(layout.splits).lower()},",
+            f"sticky: {str(bool(below) and not layout.splits).lower()}, {{",
             f"show table: set text(size: {layout.size / FONT_SIZE:.3f} * text.size,"
             ' hyphenate: false, top-edge: 0.8em, bottom-edge: -0.2em, number-width: "tabular")',
             "show table.cell: set par(justify: false, first-line-indent: 0pt,"
@@ -49,11 +60,23 @@ def table(layout: Layout) -> str:
             *head,
             f"{rule}),",
             *body,
+            *end,
             ")})",
             below,
             "}))",
         ]
     )
+
+
+def _grouped(rows: list[str], kept: list[bool]) -> list[str]:
+    """Typst keeps rows together only under one cell, so each group gets one that has no width."""
+    grouped, start = [], 0
+    for stop, keeps in enumerate([*kept[:-1], False], start=1):
+        if not keeps:
+            tie = f"table.cell(rowspan: {stop - start}, breakable: false, inset: 0pt, []),"
+            grouped += [tie, *rows[start:stop]]
+            start = stop
+    return grouped
 
 
 def notes(paragraphs: Sequence[str]) -> str:
@@ -82,7 +105,7 @@ def _notes(paragraphs: Sequence[str]) -> str:
 
 def _inline(marked: str) -> str:
     pieces = []
-    for run in runs(marked):
+    for run in typeset(marked):
         # Quarto looks for its shortcodes even in raw blocks, so braces are escaped too.
         piece = '"' + re.sub(r'[\\"{`]', lambda found: f"\\u{{{ord(found[0]):x}}}", run.text) + '"'
         for opening in run.styles(
@@ -94,7 +117,7 @@ def _inline(marked: str) -> str:
 
 
 def _line(cell: Cell, line: Line) -> str:
-    content = _inline(line.marked)
+    content = _inline(divisible(line.marked, "\u200b"))
     if cell.align == "left":
         return f"par(hanging-indent: {HANGING}em, {content})"
     if line.before or line.after:
