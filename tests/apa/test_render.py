@@ -79,8 +79,10 @@ def test_word(folder):
     assert f"{REFERENCES} Inline p {TYPED} ends." in prose
     assert f"1. {TYPED} Table 7. - Dash = Equals + Plus" in prose
     assert [len(table.columns) for table in document.tables] == [6, 2, 8, 12, 3, 8, 8]
-    assert [cell.text for cell in document.tables[1].rows[1].cells] == [TYPED, TYPED]
-    assert document.element.xpath("//wp:docPr/@descr") == [f"Alt {TYPED}"] * 4
+    assert [spaced(cell.text) for cell in document.tables[1].rows[1].cells] == [TYPED, TYPED]
+    for element in ("wp:docPr", "pic:cNvPr"):
+        found = document.element.xpath(f"//{element}/@descr")
+        assert list(map(spaced, found)) == [f"Alt {TYPED}"] * 4
 
 
 def pdf_text(path):

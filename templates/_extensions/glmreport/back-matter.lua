@@ -1,12 +1,14 @@
 -- After Quarto has numbered the floats: lettered numbers (Table A1, Figure S1), the reference
--- list, floats at the end, and appendices.
+-- list, floats at the end, appendices, and each float's page.
 
+local pages = require("./manuscript/pages")
+local units = require("./manuscript/units")
 local writers = require("./manuscript/writers")
 
 local document_letter, floats_at_end = "", false
 local letter, counts, numbers = "", {}, {}
 local tables, figures = pandoc.Blocks({}), pandoc.Blocks({})
-local has_citations = false
+local has_citations, has_floats, paper = false, false, nil
 
 local function appendix_letter(block)
   return block.t == "Header" and block.attributes["appendix-letter"] or nil
@@ -16,7 +18,7 @@ local read_options = {
   Meta = function(meta)
     document_letter = meta["supplement-to"] and "S" or ""
     letter, floats_at_end = document_letter, meta["floats-at-end"]
-    has_citations = meta.nocite ~= nil
+    has_citations, paper = meta.nocite ~= nil, writers.paper(meta)
   end,
 }
 
@@ -31,6 +33,7 @@ local renumber = {
       counts[float.type] = (counts[float.type] or 0) + 1
       numbers[float.identifier] = letter .. counts[float.type]
       float.order.order = letter == "" and float.order.order or numbers[float.identifier]
+      has_floats = true
       float.in_main_text = letter == document_letter
       return float
     end
@@ -78,8 +81,8 @@ end
 local collect_floats = {
   FloatRefTarget = function(float, node)
     if floats_at_end and float.in_main_text then
-      local pages = float.type == "Table" and tables or figures
-      pages:extend(writers.new_page() .. pandoc.Blocks({ node }))
+      local collected = float.type == "Table" and tables or figures
+      collected:extend(writers.new_page() .. pandoc.Blocks({ node }))
       return {}
     end
   end,
@@ -101,4 +104,10 @@ local arrange = {
   end,
 }
 
-return { read_options, renumber, follow_numbers, collect_floats, arrange }
+local mark_floats = { FloatRefTarget = function(float, node) return units.mark(float, node, paper) end }
+local place_floats = { Pandoc = function(doc) return has_floats and pages.arrange(doc) or nil end }
+
+if writers.format == "html" then
+  return { read_options, renumber, follow_numbers, collect_floats, arrange }
+end
+return { read_options, renumber, follow_numbers, collect_floats, arrange, mark_floats, place_floats }

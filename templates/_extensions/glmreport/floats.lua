@@ -1,6 +1,9 @@
 -- APA captions for every table and figure: a bold number, then an italic title on its own line.
 -- This runs after Quarto has written its captions, so the numbers are Quarto's own.
 
+local images = require("./manuscript/images")
+local scripts = require("./latex/scripts")
+
 local delimiter, font = ":", nil
 
 local function is_float(block)
@@ -47,7 +50,7 @@ local function with_styles(raw)
   local function style(xml, id)
     return (xml:gsub("<w:pPr>", '%0<w:pStyle w:val="' .. id .. '"/>'))
   end
-  local _, last = raw.text:find("</w:tbl>", 1, true)
+  local _, last = raw.text:find("^.*</w:tbl>")
   local cells, notes = raw.text:sub(1, last or 0), raw.text:sub((last or 0) + 1)
   if font then
     cells = cells:gsub("<w:rFonts [^>]*>", "")
@@ -72,7 +75,7 @@ local function word_float(float)
   -- The Figure style keeps an image with what follows, which is wanted only for a note.
   local function picture(paragraph)
     if paragraph.content[1] and paragraph.content[1].t == "Image" then
-      return styled(has_note and "Figure" or "Table Text", paragraph.content)
+      return styled(has_note and "Figure" or "Lone Figure", paragraph.content)
     end
   end
   float.content = float.content:walk({ Para = picture, Plain = picture })
@@ -161,7 +164,7 @@ local latex = {
 
 -- Typst and LaTeX number their own captions, so they are restyled in the preamble.
 if quarto.doc.is_format("docx") then
-  return { read_options, word }
+  return { read_options, word, { Image = images.describe } }
 elseif quarto.doc.is_format("html") then
   quarto.doc.add_html_dependency({ name = "glmreport-floats", stylesheets = { "floats.css" } })
   return { read_options, web }
@@ -170,6 +173,6 @@ elseif quarto.doc.is_format("typst") then
   return { typst }
 elseif quarto.doc.is_format("latex") then
   quarto.doc.include_file("in-header", "floats.tex")
-  return { latex }
+  return { latex, scripts }
 end
 return {}

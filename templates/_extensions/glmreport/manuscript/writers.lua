@@ -1,15 +1,20 @@
 -- The few things that each output format spells in its own way.
 
+local sections = require("../word/sections")
 local M = {}
+
+local PAPERS = { letter = { 12240, 15840 }, a4 = { 11906, 16838 } } -- in twentieths of a point
+local MARGINS = 144
 
 M.format = (quarto.doc.is_format("docx") and "docx")
   or (quarto.doc.is_format("typst") and "typst")
   or (quarto.doc.is_format("latex") and "latex")
   or "html"
+M.raw_format = M.format == "docx" and "openxml" or M.format
 
 local function raw(spellings)
   local text = spellings[M.format]
-  return pandoc.Blocks(text and { pandoc.RawBlock(M.format == "docx" and "openxml" or M.format, text) } or {})
+  return pandoc.Blocks(text and { pandoc.RawBlock(M.raw_format, text) } or {})
 end
 
 --- Blocks in a named style, such as "Section Label", which each format's style sheet defines.
@@ -44,6 +49,44 @@ function M.new_page()
     latex = "\\clearpage",
     html = '<div class="apa-new-page"></div>',
   })
+end
+
+--- The paper. `room` and `height` are the points across and down an upright page's text.
+function M.paper(meta)
+  local twips = PAPERS[pandoc.utils.stringify(meta.papersize)]
+  return {
+    twips = twips,
+    room = twips[1] / 20 - MARGINS,
+    height = twips[2] / 20 - MARGINS,
+    line_numbers = meta["line-numbers"],
+  }
+end
+
+--- Start a page that lies the other way from the last.
+function M.turn_page(paper, landscape)
+  return raw({
+    docx = sections.ending(paper, not landscape),
+    typst = "#set page(flipped: " .. tostring(landscape) .. ")",
+    latex = landscape and "\\begin{landscape}" or "\\end{landscape}",
+  })
+end
+
+--- End the document on a landscape page, with no blank one after it.
+function M.end_turned(paper, meta)
+  meta["last-section"] = raw({ docx = sections.properties(paper, true) })
+  return raw({ latex = "\\end{landscape}" })
+end
+
+--- A float that the text may pass, if it does not fit where it stands.
+function M.floating(blocks)
+  return raw({ typst = "#apa-floating[", latex = "\\apafloatingtrue" })
+    .. blocks
+    .. raw({ typst = "]", latex = "\\apafloatingfalse" })
+end
+
+--- Wait for the floats that the text has passed.
+function M.land_floats()
+  return raw({ typst = "#place.flush()", latex = "\\apalandfloats" })
 end
 
 --- Number the tables and figures that follow from 1, after a letter, where the format counts.

@@ -1,17 +1,18 @@
 -- Word keeps the running head, paper size and line numbers in its reference document, so that
 -- document is assembled for each render from the XML files beside this one.
 
+local sections = require("./sections")
+local writers = require("../manuscript/writers")
 local M = {}
 
 -- The `reference-doc` of _extension.yml. Pandoc looks in its media bag before it looks on disk.
 local NAME = "glmreport-reference.docx"
-local PAGES = { letter = { 12240, 15840 }, a4 = { 11906, 16838 } } -- in twentieths of a point
-local MARGIN = 1440
 local PARTS = {
   ["[Content_Types].xml"] = "content-types.xml",
   ["word/_rels/document.xml.rels"] = "relationships.xml",
   ["word/document.xml"] = "page.xml",
   ["word/header1.xml"] = "header.xml",
+  ["word/header2.xml"] = "header.xml",
   ["word/settings.xml"] = "settings.xml",
   ["word/styles.xml"] = "styles.xml",
 }
@@ -22,16 +23,15 @@ local function escaped(value)
 end
 
 function M.supply(meta)
-  local width, height = table.unpack(PAGES[meta.papersize])
+  local paper = writers.paper(meta)
   local values = {
     font = escaped(meta.mainfont or "Times New Roman"),
     head = escaped(meta["running-head"]),
-    lines = meta["line-numbers"] and '<w:lnNumType w:countBy="1" w:restart="continuous"/>' or "",
-    page = ('w:w="%d" w:h="%d"'):format(width, height),
-    width = width - 2 * MARGIN,
+    section = sections.properties(paper, false),
   }
   local entries = {}
   for part, source in pairs(PARTS) do
+    values.width = math.floor(20 * (part == "word/header2.xml" and paper.height or paper.room) + 0.5)
     local file = assert(io.open(quarto.utils.resolve_path("word/" .. source), "rb"))
     local xml = file:read("a"):gsub("<!%-%-.-%-%->", ""):gsub("{(%a+)}", values)
     file:close()

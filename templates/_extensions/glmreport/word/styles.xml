@@ -3,7 +3,7 @@
 <w:styles xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main">
   <w:docDefaults>
     <w:rPrDefault><w:rPr>
-      <w:rFonts w:ascii="{font}" w:hAnsi="{font}" w:eastAsia="{font}" w:cs="{font}"/>
+      <w:rFonts w:ascii="{font}" w:hAnsi="{font}" w:cs="{font}"/>
       <w:sz w:val="24"/><w:szCs w:val="24"/><w:lang w:val="en-US"/>
     </w:rPr></w:rPrDefault>
     <w:pPrDefault><w:pPr><w:spacing w:before="0" w:after="0"/></w:pPr></w:pPrDefault>
@@ -135,6 +135,10 @@
   <w:style w:type="paragraph" w:customStyle="1" w:styleId="Figure">
     <w:name w:val="Figure"/><w:basedOn w:val="Normal"/><w:qFormat/>
     <w:pPr><w:keepNext/><w:spacing w:line="240" w:lineRule="auto"/></w:pPr>
+  </w:style>
+  <w:style w:type="paragraph" w:customStyle="1" w:styleId="LoneFigure">
+    <w:name w:val="Lone Figure"/><w:basedOn w:val="Normal"/><w:qFormat/>
+    <w:pPr><w:spacing w:after="360" w:line="240" w:lineRule="auto"/></w:pPr>
   </w:style>
   <w:style w:type="paragraph" w:customStyle="1" w:styleId="CaptionedFigure">
     <w:name w:val="Captioned Figure"/><w:basedOn w:val="Figure"/><w:qFormat/>
