@@ -19,15 +19,21 @@ _UNLABELLED = itertools.count(1)
 
 @dataclass(frozen=True)
 class Placement:
-    """What the extension needs to find a table its page: `height` is its rows', in points."""
+    """What the extension needs to find a table its page.
 
-    height: float
+    `pieces` are the heights in points of the runs of rows between which a page may end, and `head`
+    is that of the headings, which each new page repeats.
+    """
+
+    pieces: tuple[float, ...]
+    head: float
     splits: bool
     landscape: bool
 
     def attributes(self) -> str:
         classes = " .apa-splits" * self.splits + " .apa-landscape" * self.landscape
-        return f'{classes} apa-height="{self.height:.0f}"'
+        pieces = " ".join(f"{piece:.1f}" for piece in self.pieces)
+        return f'{classes} apa-pieces="{pieces}" apa-head="{self.head:.1f}"'
 
 
 @dataclass(frozen=True)

@@ -73,8 +73,8 @@ class Layout:
     """A grid fitted to the page.
 
     `shares` are the columns' fractions of the page's width, `size` is the type in points beside
-    12-point text, and `height` is the points that the rows fill. A `long` table does not fit one
-    page with its title and notes. No page may end after a body row that is `kept`.
+    12-point text, and the heights are in points. A `long` table does not fit one page with its
+    title and notes. No page may end after a body row that is `kept`.
     """
 
     head: tuple[Row, ...]
@@ -83,7 +83,8 @@ class Layout:
     page: Page
     shares: tuple[float, ...]
     size: float
-    height: float
+    head_height: float
+    row_heights: tuple[float, ...]
     long: bool
     kept: tuple[bool, ...]
 
@@ -91,6 +92,17 @@ class Layout:
     def splits(self) -> bool:
         """Whether a page may end between two rows."""
         return not all(self.kept)
+
+    @property
+    def height(self) -> float:
+        return self.head_height + sum(self.row_heights)
+
+    def pieces(self) -> list[float]:
+        """The height of each run of rows that stays on one page. The first has the headings."""
+        pieces = [self.head_height]
+        for height, follows in zip(self.row_heights, (True, *self.kept), strict=False):
+            pieces[-1:] = [pieces[-1] + height] if follows else [pieces[-1], height]
+        return pieces
 
     def share(self, cell: Cell) -> float:
         return sum(self.shares[column] for column in cell.columns)

@@ -66,13 +66,14 @@ def _at_size(grid: Grid, page: Page, room: float, size: float) -> Layout:
         room = page.width
     ems = _share_out(grid, least, room / size, size)
     shares = tuple(float(share) for share in ems * size / page.width)
-    heights = [size * _height(row, ems) for row in grid.body]
-    height = sum(heights) + sum(size * _height(row, ems) for row in grid.head)
+    heights = tuple(size * _height(row, ems) for row in grid.body)
+    head = sum(size * _height(row, ems) for row in grid.head)
+    height = head + sum(heights)
     long = height + text_height(grid.title, grid.notes, size * ems.sum()) > page.height
     kept = (True,) * len(heights)
     if long and heights and height > page.height / 2:
         kept = rows_kept(grid.body, heights, page.height / 2)
-    return Layout(grid.head, grid.body, grid.notes, page, shares, size, height, long, kept)
+    return Layout(grid.head, grid.body, grid.notes, page, shares, size, head, heights, long, kept)
 
 
 def _margins(cell: Cell) -> float:

@@ -46,7 +46,8 @@ class ApaTable(GT):
         # landscape-…, which Pandoc drops from any other document.
         markdown = raw_blocks(**_on_paper(upright), **_on_paper(turned, "landscape-"), html=web)
         placement = Placement(
-            height=sum(panel.height for panel in panels),
+            pieces=tuple(piece for panel in panels for piece in panel.pieces()),
+            head=panels[0].head_height,
             splits=panels[0].long,
             landscape=bool(turned),
         )

@@ -4,6 +4,7 @@ import re
 import shutil
 import zipfile
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 
 import docx
@@ -84,7 +85,9 @@ def test_no_line_breaks_inside_a_statistic(folder, to):
 def test_text_fills_the_pages_and_floats_follow_their_mention_in_order(folder, to):
     pages = printed(folder, "usual", to)
     body = pages[1 : page_with(pages, "References") - 1]
-    assert min(filled for _, landscape, filled in body if not landscape) > 0.65
+    for (_, landscape, filled), (_, turns, _) in pairwise(body):
+        # Where to break for a turned page is only estimated.
+        assert landscape or filled > (0.5 if turns else 0.7)
     lines = [line for own, _, _ in pages for line in own]
     assert [line for line in lines if line in FLOATS] == FLOATS
     for name in FLOATS[:4]:

@@ -3,6 +3,7 @@
 import re
 import shutil
 import sys
+import unicodedata
 import zipfile
 from pathlib import Path
 
@@ -60,7 +61,8 @@ def for_review(tmp_path_factory):
 
 
 def assert_in_order(text: str, *pieces: str) -> None:
-    rest = text
+    # XeLaTeX gives Liberation Serif's semicolon as the Greek question mark, which is its double.
+    rest = unicodedata.normalize("NFC", text)
     for piece in pieces:
         assert piece in rest, f"{piece!r} is missing or out of order in {text!r}"
         rest = rest.partition(piece)[2]
@@ -136,15 +138,15 @@ def test_the_supplement_shares_the_analysis_and_shows_its_code(output, name):
     )
 
 
-def test_each_document_runs_the_code_once_in_this_python(output):
-    assert (output.parent / "runs.txt").read_text().splitlines() == [sys.executable] * 2
+def test_the_code_runs_once_in_this_python(output):
+    assert (output.parent / "runs.txt").read_text().splitlines() == [sys.executable]
 
 
 def test_estimates_are_delivered_and_no_working_file_is_left(output):
     assert (output / "estimates/answer.csv").read_text() == "42"
     left = {file.name for file in output.parent.iterdir()} - {"runs.txt", "estimates"}
     given = {file.name for file in LAYOUT.iterdir()}
-    assert left - given == {".quarto", "_extensions", "_output", "_quarto.yml"}
+    assert left - given == {"_output", "_quarto.yml"}
 
 
 @needs_latex

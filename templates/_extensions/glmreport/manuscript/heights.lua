@@ -1,7 +1,8 @@
 -- About how much of a page each block fills, in points.
 
 local writers = require("./writers")
-local M = { LINE = 27.6 }
+-- `TITLE` is a table's number and one line of title.
+local M = { LINE = 27.6, TITLE = { docx = 67, typst = 55, latex = 40 } }
 
 -- Times's widths in thousandths of an em, from the space to the tilde.
 local WIDTHS = {
@@ -100,6 +101,15 @@ local function notes(raw, room)
   return lines * M.LINE
 end
 
+--- The runs of a glmreport table's rows between which a page may end.
+function M.pieces(div)
+  local pieces = pandoc.List({})
+  for piece in (div.attributes["apa-pieces"] or ""):gmatch("%S+") do
+    pieces:insert(tonumber(piece))
+  end
+  return pieces
+end
+
 function M.paragraph(block, room)
   return M.lines(block.content, room, block.t == "Para" and INDENT or 0)
 end
@@ -113,7 +123,7 @@ function M.of(blocks, room)
   end
   local function text(block)
     local image = block.content:find_if(function(inline) return inline.t == "Image" end)
-    return add(image and picture(image, room) or #M.paragraph(block, room) * M.LINE)
+    return add(math.max(image and picture(image, room) or 0, #M.paragraph(block, room) * M.LINE))
   end
   pandoc.Blocks(blocks):walk({
     traverse = "topdown",
@@ -125,7 +135,7 @@ function M.of(blocks, room)
     Table = function(grid) return add(rows(grid, room)) end,
     RawBlock = function(raw) return add(raw.format == "html" and notes(raw, room) or 0) end,
     Div = function(div)
-      add(tonumber(div.attributes["apa-height"]) or 0)
+      M.pieces(div):map(add)
     end,
   })
   return height

@@ -12,9 +12,8 @@ local M = {}
 
 -- Typst and LaTeX put no leading above a page's first line.
 local GAINED = { docx = 0, typst = 19.8, latex = 15 }
--- What a long table needs for its title and first rows, and loses at each page's end.
-local OPENING, REPEATED = 8 * LINE, 2.5 * LINE
-
+-- What a long float needs for its title and first rows, where they are not known.
+local OPENING = 8 * LINE
 local MOST_DOUBT = 4 * LINE
 
 local paper, room, page_height
@@ -25,7 +24,7 @@ local doubt
 
 --- Floats that the typesetter is holding take the top of each new page.
 local function next_page()
-  filled, doubt = 0, math.min(doubt + LINE / 2, MOST_DOUBT)
+  filled, doubt = 0, math.min(doubt + LINE / 3, MOST_DOUBT)
   while floating[1] and (filled == 0 or filled + floating[1] <= page_height) do
     filled = filled + floating:remove(1)
   end
@@ -36,6 +35,18 @@ local function fill_whole(height)
     next_page()
   end
   filled = filled + height
+end
+
+--- Rows, unlike lines, have no leading to spare, and each new page repeats their headings.
+local function fill_pieces(unit)
+  for i, piece in ipairs(unit.pieces) do
+    local space_after = i == #unit.pieces and LINE / 2 or 0
+    if filled > 0 and filled + piece - space_after > (turned and paper.room or paper.height) then
+      next_page()
+      filled = filled + (i > 1 and unit.head or 0)
+    end
+    filled = filled + piece
+  end
 end
 
 --- A line at a time, with at least two at either end.
@@ -84,12 +95,8 @@ local function write(unit)
     let_floats_land()
   end
   written:extend(unit.blocks)
-  if unit.has_float and not unit.splits then
-    fill_whole(unit.height)
-  elseif unit.has_float then
-    local breaks = (filled + unit.height) // page_height
-    fill_lines(unit.height + breaks * REPEATED)
-    doubt = math.min(doubt + breaks * LINE / 2, MOST_DOUBT)
+  if unit.pieces then
+    fill_pieces(unit)
   else
     -- A heading needs two lines of its text under it.
     if unit.blocks[1].t == "Header" and filled + math.min(unit.height, 3 * LINE) > page_height then
@@ -113,7 +120,7 @@ local function is_due(float, text)
     -- Too near the foot, the text may have run over, and a break would leave its page almost empty.
     return left >= 0 and text.height > left
   end
-  local need = float.splits and OPENING or float.height
+  local need = float.pieces and float.pieces[1] or OPENING
   if turned or float.has_waited or need <= left + doubt / 2 then
     return true
   end

@@ -2,7 +2,7 @@
 -- paragraph with its list, a float.
 --
 -- A unit has `blocks` and a `height`. One that `has_float` may need a `landscape` page, or be one
--- that `splits` over pages. It `moves` if it is a float alone, and `floats` if the typesetter can
+-- that `splits` over pages, in `pieces`. It `moves` if it is a float alone, and `floats` if the typesetter can
 -- move it. One that `is_blank` prints nothing, as with a comment. No float passes one that
 -- `stops_floats`.
 
@@ -118,6 +118,27 @@ local function turned(blocks)
   })
 end
 
+--- The heights of a float's unbreakable pieces, with its title in the first and its notes in the
+--- last, and of the headings that it repeats. Nil for a long one whose rows are not known.
+local function in_pieces(blocks, unit)
+  local pieces, head, rest = pandoc.List({}), 0, unit.height
+  blocks:walk({
+    Div = function(div)
+      pieces:extend(heights.pieces(div))
+      head = tonumber(div.attributes["apa-head"]) or head
+    end,
+  })
+  if not unit.splits or #pieces < 2 then
+    return not unit.splits and { unit.height } or nil, 0
+  end
+  for _, piece in ipairs(pieces) do
+    rest = rest - piece
+  end
+  local title = heights.TITLE[writers.format]
+  pieces[1], pieces[#pieces] = pieces[1] + title, pieces[#pieces] + rest - title
+  return pieces, head
+end
+
 local function described(blocks, paper, is_supplement)
   local unit = { height = heights.footnotes(blocks, paper.room), landscape = false }
   local shown = blocks:filter(function(block) return not is_raw(block, { "^#show <" }) end)
@@ -139,6 +160,7 @@ local function described(blocks, paper, is_supplement)
     -- A Markdown table's height is a rough guess, and LaTeX never floats one.
     local limit = contains(blocks, "Table") and (writers.format == "latex" and 0 or 0.6) or 1.04
     unit.splits = unit.height > limit * paper.height or contains(blocks, "Div", "apa-splits")
+    unit.pieces, unit.head = in_pieces(blocks, unit)
     unit.floats = unit.moves and writers.format ~= "docx" and not (unit.splits or unit.landscape)
     flat = flat:walk({ Div = function(div) return is_marked(div) and div.content or nil end })
   end
