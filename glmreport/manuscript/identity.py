@@ -12,8 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from glmreport.manuscript.cells import parse_yaml, project_root, read_lines
-from glmreport.manuscript.settings import listed, read_settings
+from glmreport.manuscript.settings import listed, option_sets, read_settings
 
 # Names that are also words of English, statistics, Python or typesetting.
 _ORDINARY = """
@@ -90,10 +89,7 @@ def masked_identity(documents: Iterable[Path]) -> Identity | None:
             settings[manuscript] = read_settings(manuscript.resolve())
     if not any(map(_is_masked, settings.values())):
         return None
-    # A document's authors are added to its project's, where other options would replace them.
-    projects = {project_root(document.parent) / "_quarto.yml" for document in settings}
-    shared = [parse_yaml(read_lines(file)) for file in projects if file.is_file()]
-    return _identity([*settings.values(), *shared])
+    return _identity(options for document in settings for _, options in option_sets(document))
 
 
 def _is_masked(options: dict[str, Any]) -> bool:

@@ -17,7 +17,7 @@ from glmreport.manuscript.cells import Line, Prose, read_body, read_cells, read_
 from glmreport.manuscript.identity import Identity, masked_identity, squeezed
 from glmreport.manuscript.listing import masked_code, without_comments
 from glmreport.manuscript.quarto import EXTENSION, TEMPLATES
-from glmreport.manuscript.settings import folders_above, listed, read_settings
+from glmreport.manuscript.settings import listed, option_sets
 
 if TYPE_CHECKING:
     from glmreport.manuscript.contents import Piece
@@ -112,7 +112,7 @@ def _warnings(
     identity: Identity,
 ) -> list[str]:
     shown = squeezed(" ".join(visible.values()))
-    own_works = dict(work for file in documents for work in _own_works(file.resolve(), identity))
+    own_works = dict(work for file in documents for work in _own_works(file, identity))
     places: dict[str, list[str]] = defaultdict(list)
     for line in (line for document in documents for line in _visible_lines(document, identity)):
         text = _UNSEEN.sub(" ", line.text)
@@ -167,8 +167,11 @@ def _visible_lines(document: Path, identity: Identity) -> Iterator[Line]:
 
 def _own_works(document: Path, identity: Identity) -> Iterator[tuple[str, str]]:
     """The key of each BibTeX entry that names an author, with that name."""
-    names = listed(read_settings(document).get("bibliography"))
-    files = (folder / str(name) for folder in folders_above(document) for name in names)
+    files = (
+        file.parent / str(name)
+        for file, options in option_sets(document)
+        for name in listed(options.get("bibliography"))
+    )
     for file in filter(Path.is_file, files):
         for key, entry in _ENTRY.findall(file.read_text(encoding="utf-8", errors="replace")):
             people = _LATEX_ACCENT.sub("", " ".join(_PEOPLE.findall(entry)))

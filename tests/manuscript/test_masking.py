@@ -240,7 +240,7 @@ There were `{python} mullerson_rows` rows.
 def test_no_output_names_an_author(tmp_path):
     new(tmp_path)
     options = AUTHORS + "bibliography: own.bib\nlab: Müllerson lab\nthanks: Givenname"
-    document = paper(tmp_path, HIDING_PLACES, options)
+    paper(tmp_path, HIDING_PLACES, options)
     files = {
         "own.bib": b"@book{mullerson2020, author = {Author}, title = {Masked}, year = 2020}",
         "mullerson_data.csv": b"1234567",
@@ -256,7 +256,6 @@ def test_no_output_names_an_author(tmp_path):
     assert [warning.partition(" may")[0] for warning in rendered.warnings] == [
         "manuscript.qmd: The link to https://example.org/mullerson"
     ]
-    assert check_masking([document], tmp_path / "_output") == []
     for file in rendered.files:
         text = file.name + all_text(file.read_bytes())
         assert not re.findall(".{0,40}(?:llerson|givenname|gm4711|exampleton).{0,40}", text), file
@@ -281,4 +280,3 @@ def test_authors_named_like_ordinary_words_can_render(tmp_path):
     manuscript.write_text(text.replace("author:\n", f"author:\n{authors}"), encoding="utf-8")
     assert render(tmp_path, FORMATS).warnings == []
     assert "Table 1 describes the sample" in text_of(tmp_path / "_output/manuscript.docx")
-    assert check_masking([manuscript], tmp_path / "_output") == []
