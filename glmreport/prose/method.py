@@ -13,6 +13,7 @@ from glmreport.quantities.scenario import check_covariates
 from glmreport.wording import notes
 from glmreport.wording.english import sentences, series
 from glmreport.wording.ratios import base_category, fixed_dispersion, method_name, modeled
+from glmreport.wording.sample import sample_size, weighting
 from glmreport.wording.terms import term_label
 from glmreport.wording.values import quoted
 
@@ -145,7 +146,8 @@ def _model(model: Model) -> str:
         *terms,
         f"We entered {series(offsets)} as an offset." if offsets else "",
         _structure(model),
-        f"{missing} ({notes.sample_size(model)}).",
+        f"{missing} ({sample_size(model)}).",
+        weighting(model),
         f"We checked {series(checked)}." if checked else "",
     )
 

@@ -17,6 +17,7 @@ from glmreport.wording import notes
 from glmreport.wording.diagnostics import finding
 from glmreport.wording.english import aside, series
 from glmreport.wording.ratios import conditional, method_name, modeled, ratios_of, two_parts
+from glmreport.wording.sample import sample_size
 
 _MOST_HELD = 5
 
@@ -87,16 +88,9 @@ def paragraphs(
 
 
 def _opening(view: View, coefficients: str) -> str:
-    model, size = view.model, notes.sample_size(view.model)
+    model, size = view.model, sample_size(view.model)
     if (grouping := model.fitted.grouping) is not None:
-        size += (
-            f" observations in {len(grouping.modes):,} groups defined by "
-            f"{model.label(grouping.name)}"
-        )
-    elif model.settings.cluster:
-        size += (
-            f" observations in {model.design.frame[model.settings.cluster].nunique():,} clusters"
-        )
+        size += f" defined by {model.label(grouping.name)}"
     if model.excluded:
         size += f", after excluding {counted(model.excluded, 'observation')} with missing values"
     ratios = [f"{ratio.plural} ({ratio.symbol}s)" for ratio in ratios_of(model)]

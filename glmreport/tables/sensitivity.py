@@ -16,6 +16,7 @@ from glmreport.wording import notes
 from glmreport.wording.english import capitalized, sentences, title_case
 from glmreport.wording.printing import Printer
 from glmreport.wording.quantity import category_name
+from glmreport.wording.sample import sample_size
 from glmreport.wording.values import condition
 
 _HEADINGS = {"bootstrap": "Bootstrap", "simulation": "Simulation", "delta": "Delta method"}
@@ -92,7 +93,7 @@ def sensitivity_table(view: View, methods: dict[str, Model]) -> ApaTable:
     stubs = value_labels(view, view.focal)
     held = notes.covariates(view.scenario, view.held, view.fixed)
     note = sentences(
-        f"{notes.sample_size(model)}.",
+        f"{sample_size(model)}.",
         f"Values in brackets are {numbers.level(model.settings.level)} confidence intervals.",
         *explained,
         held and f"Otherwise, estimates {held}.",

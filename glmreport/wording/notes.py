@@ -6,6 +6,7 @@ from typing import Any
 
 from glmreport.apa import numbers
 from glmreport.apa.text import italic, superscript
+from glmreport.design.variables import Variable
 from glmreport.fitting.model import Model
 from glmreport.quantities.scenario import Scenario
 from glmreport.quantities.view import View
@@ -15,6 +16,11 @@ from glmreport.wording.values import group_noun, level, quoted, who
 
 CI = "CI = confidence interval"
 N = italic("N")
+_PLACES = {
+    "its mean": "their means",
+    "its most frequent level": "their most frequent levels",
+    "a level tied for the most frequent": "levels tied for the most frequent",
+}
 OUTSIDE, IMPOSSIBLE = superscript("a"), superscript("b")
 _CORRELATIONS = {
     "Independence": "an independence",
@@ -25,10 +31,6 @@ _CORRELATIONS = {
     "Nested": "a nested",
     "GlobalOddsRatio": "a global odds ratio",
 }
-
-
-def sample_size(model: Model) -> str:
-    return f"{N} = {model.n:,}"
 
 
 def clusters(model: Model) -> str:
@@ -106,19 +108,27 @@ def allows_overdispersion(model: Model) -> bool:
     )
 
 
+def _typical_place(variable: Variable) -> str:
+    mean, only, tied = _PLACES
+    if not variable.categorical:
+        return mean
+    return tied if (variable.counts == variable.counts.max()).sum() > 1 else only
+
+
 def holding(model: Model, held: Mapping[str, Any], fixed: Mapping[str, Any]) -> str:
     """Such as "age (41.20) at its mean and sex at its most frequent level (women)"."""
     parts = [
         f"{model.label(name)} at {quoted(model, name, value)}" for name, value in fixed.items()
     ]
-    for categorical, place in ((False, "mean"), (True, "most frequent level")):
-        own = [name for name in held if model.design.variables[name].categorical == categorical]
+    places = {name: _typical_place(model.design.variables[name]) for name in held}
+    for place, plural in _PLACES.items():
+        own = [name for name in held if places[name] == place]
         named = [model.label(name) + aside(level(model, name, held[name])) for name in own]
         if len(own) == 1:
             value = aside(level(model, own[0], held[own[0]]))
-            parts.append(f"{model.label(own[0])} at its {place}{value}")
+            parts.append(f"{model.label(own[0])} at {place}{value}")
         elif named:
-            parts.append(f"{series(named)} at their {place}s")
+            parts.append(f"{series(named)} at {plural}")
     return ", and ".join(parts) if len(held) > 2 and len(parts) == 2 else series(parts or [""])
 
 
