@@ -96,7 +96,12 @@ def _numeric(cells: pa.ChunkedArray, numbers: np.ndarray, missing: list[str]) ->
         return pd.Series(numbers, copy=not numbers.flags.writeable)
     # As numbers, the IDs 01 and 1 would become one person, and so would long ones that round.
     long = (np.abs(numbers) >= 2**53).any()
-    padded = pc.any(pc.starts_with(longer_than(cells, 1), "0")).as_py()
+    wide = longer_than(cells, 1)
+    zeros = wide.filter(pc.starts_with(wide, "0"))
+    # Two digits are as often a month or an hour, which is a number unless that would merge some.
+    padded = len(zeros) and (
+        len(longer_than(zeros, 2)) or len(cells.unique()) > len(pd.unique(numbers))
+    )
     if (long or padded) and all_match(cells, r"^-?\d+$"):
         return _text(cells)
     whole = not long and (numbers == np.rint(numbers)).all()

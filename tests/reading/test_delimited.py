@@ -253,3 +253,7 @@ def test_title_above_two_columns(read, title):
 @pytest.mark.parametrize("heading", ['"","dat"', ",dat", '"dat"'])
 def test_one_column_from_r(read, heading):
     assert read(heading + '\n"1",2.5\n"2",3\n').to_dict("list") == {"dat": [2.5, 3]}
+
+
+def test_two_digit_padding_that_merges_nothing_is_numbers(read):
+    assert read("month,y\n01,3\n02,4\n11,5\n")["month"].tolist() == [1, 2, 11]
