@@ -46,7 +46,7 @@ _QUOTED = "'[^']*'" + '|"[^"]*"'
 # A quotation is matched first, so that the user's own text is passed over.
 _KEYWORD = re.compile(
     rf"(?<!\w)(?:{_QUOTED})|\b({'|'.join([*_READ_OPTIONS, *_FIT_OPTIONS, 'family'])})="
-    rf"({_QUOTED}|\[[^]]*]|{{[^}}]*}}|-?\d+|True)?(?: (?:in|to) read_data)?"
+    rf"({_QUOTED}|\[[^]]*]|{{[^}}]*}}|-?\d+|True)?(?: (?:in|to) read_data| in fit or wrap)?"
 )
 
 
@@ -57,6 +57,9 @@ def _new(arguments: argparse.Namespace) -> None:
     given = {name: value for name, value in vars(arguments).items() if value is not None}
     options = {name: given[name] for name in _FIT_OPTIONS if name in given}
     reading = _reading({name: given[name] for name in _READ_OPTIONS if name in given})
+    # A column that is given no codes has none, however its values look to the model.
+    if isinstance(codes := reading.get("missing"), dict) and not all(codes.values()):
+        options["missing"] = {name: [] for name, own in codes.items() if not own}
     needed = ("data", "formula", "family")
     analysis = None
     if options or reading or given.keys() & {*needed, "focal", "by"}:
@@ -90,7 +93,9 @@ def _reading(given: dict[str, Any]) -> dict[str, Any]:
         columns: dict[str, list[Any]] = {}
         for column, _, codes in (word.rpartition("=") for word in given["missing"]):
             # As in "kids=98 99", a bare code belongs to the column named before it.
-            columns.setdefault(column or next(reversed(columns), ""), []).extend(_values([codes]))
+            columns.setdefault(column or next(reversed(columns), ""), []).extend(
+                _values([codes] if codes or not column else [])
+            )
         if "" in columns and len(columns) > 1:
             raise SpecificationError(
                 "Give --missing for the whole file, as in -99, or by column, as in age=-99 kids=99."
@@ -126,7 +131,7 @@ def _as_flags(message: str) -> str:
 
 def _words(value: Any) -> list[str]:
     if isinstance(value, dict):
-        return [f"{name}={word}" for name, values in value.items() for word in _words(values)]
+        return [f"{name}={word}" for name, own in value.items() for word in _words(own) or [""]]
     return [str(it) for it in (value if isinstance(value, list) else [value]) if it is not True]
 
 

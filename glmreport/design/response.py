@@ -1,7 +1,10 @@
 """The outcome, checked and coded for its kind of model."""
 
 import ast
-from dataclasses import dataclass, replace
+import math
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -15,6 +18,15 @@ from glmreport.errors import DataError, SpecificationError, listing, unknown
 
 Kind = Literal["binary", "count", "continuous", "ordinal", "nominal"]
 MOST_CATEGORIES = 30
+_LOGS = {"log": math.e, "log2": 2.0, "log10": 10.0}
+# Each may follow its code, and be followed by an explanation, as in "1. Yes, once".
+_YES, _NO = (
+    re.compile(rf"[\d\W]*({words})($|[,.:;]| [-–(])", re.IGNORECASE)
+    for words in (
+        "yes|y|true|present|positive|ja|oui|s[iíì]|sim|tak|да|是",
+        "no|n|false|absent|negative|nein|nee|nej|nei|non|não|nie|нет|否",
+    )
+)
 
 
 @dataclass(frozen=True)
@@ -28,24 +40,28 @@ class Response:
     y: Array
     trials: Array | None = None
     categories: tuple[Any, ...] = ()
+    #: The words for the categories that have any, for messages.
+    words: Mapping[Any, str] = field(default_factory=dict)
 
     def take(self, rows: Any, dtype: Any = float) -> "Response":
         trials = None if self.trials is None else self.trials[rows].astype(dtype)
         return replace(self, y=self.y[rows].astype(dtype), trials=trials)
+
+    def named(self, place: int) -> str:
+        value = self.categories[place] if self.categories else place
+        return f"{value!r}, {self.words[value]!r}" if value in self.words else repr(value)
 
     @property
     def size(self) -> Any:
         return 1 if self.trials is None else self.trials
 
 
-def is_logged(syntax: Syntax) -> bool:
-    """Whether the outcome is the natural log of one variable."""
+def log_base(syntax: Syntax) -> float | None:
+    """The base, if the outcome is the logarithm of one variable."""
     tree = syntax.tree
-    return (
-        isinstance(tree, ast.Call)
-        and ast.unparse(tree.func) in ("np.log", "numpy.log", "log")
-        and [type(argument) for argument in tree.args] == [ast.Name]
-    )
+    if not isinstance(tree, ast.Call) or [type(each) for each in tree.args] != [ast.Name]:
+        return None
+    return _LOGS.get(ast.unparse(tree.func).removeprefix("np.").removeprefix("numpy."))
 
 
 def _levels(name: str, values: pd.Series) -> tuple[Any, ...]:
@@ -60,7 +76,8 @@ def _rows(wrong: Any, values: Array) -> str:
     return f"{count:,} row{'s' * (count != 1)} (such as {values[np.argmax(wrong)]:g})"
 
 
-def binary(name: str, values: pd.Series, event: Any = None) -> Response:
+def binary(name: str, values: pd.Series, event: Any, words: Mapping[Any, str]) -> Response:
+    """The event is `event`, else the value that says yes, else the higher or last one."""
     levels = _levels(name, values)
     if len(levels) > 2:
         raise DataError(
@@ -75,6 +92,9 @@ def binary(name: str, values: pd.Series, event: Any = None) -> Response:
         levels = tuple(sorted(levels, key=lambda level: str(level).casefold()))
     if event is not None and event not in levels:
         raise unknown(f"value of {name!r} to be the event:", event, levels)
+    first, second = (str(words.get(level, level)).strip() for level in levels)
+    if event is None and _YES.match(first) and _NO.match(second):
+        event = levels[0]
     categories = levels[::-1] if event == levels[0] else levels
     return Response(name, (values == categories[1]).to_numpy(dtype=float), None, categories)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from copy import copy
+from dataclasses import replace
 from numbers import Integral
 from typing import Any
 
@@ -14,12 +15,13 @@ from glmreport.design.expression import Syntax, callers_names
 from glmreport.design.formula import Formula
 from glmreport.design.habits import check_functions
 from glmreport.design.products import with_products
-from glmreport.design.response import is_logged
+from glmreport.design.response import log_base
 from glmreport.design.variables import Variable
 from glmreport.errors import SpecificationError
+from glmreport.fitting.missing_codes import check_codes, codes_by_column, without_codes
 from glmreport.fitting.model import Model
 from glmreport.fitting.names import Names
-from glmreport.fitting.outcome import check_design, code_outcome, for_categories
+from glmreport.fitting.outcome import check_design, check_ordered, code_outcome, for_categories
 from glmreport.fitting.terms import check_references, columns_of_part, outcome_values
 from glmreport.inference.analysis import Analysis
 from glmreport.inference.settings import SEED, Settings
@@ -40,6 +42,7 @@ def fit(
     offset: str | None = None,
     trials: str | None = None,
     freq_weights: str | None = None,
+    missing: Mapping[str, Any] | None = None,
     robust: str | bool | None = None,
     event: Any = None,
     reference: Any = None,
@@ -66,10 +69,13 @@ def fit(
     exposure, offset, trials, freq_weights
         Columns that hold the time at risk, a term with a coefficient of 1, the number of tries,
         and how many observations each row stands for.
+    missing
+        Codes that mean "no answer", by column, as in ``{"age": [999]}``. An empty list says that
+        a column has none, whatever its values look like.
     robust
         ``"HC0"`` to ``"HC3"`` for sandwich standard errors; ``True`` is ``"HC3"``.
     event
-        The value of a binary outcome to model. By default, the higher or last one.
+        The value of a binary outcome to model. By default "Yes", or else the higher or last one.
     reference
         The base category of a multinomial outcome, or a mapping from variables to their base.
     quadrature
@@ -106,7 +112,9 @@ def fit(
     amounts = {"exposure": exposure, "offset": offset, "trials": trials, "weights": freq_weights}
     groups = _columns_named(cluster=cluster, group=parsed.group)
     used = [*outcome.variables, *variables, *_columns_named(**amounts)]
-    frame = frames.complete_rows(everything := frames.select(data, [*used, *groups]))
+    codes = codes_by_column(missing, columns)
+    everything = without_codes(frames.select(data, [*used, *groups]), codes)
+    frame = frames.complete_rows(everything)
     excluded = len(everything) - len(frame)
     if freq_weights:
         weights = frames.numeric(freq_weights, everything[freq_weights], "The weights")
@@ -115,6 +123,9 @@ def fit(
     frame = frames.plain_frame(frame, used, [outcome, *terms])
     for role, name in ((role, name) for role, name in amounts.items() if name):
         frame[name] = frames.numeric(name, frame[name], f"The {role}")
+    worded = Names.of(data).given(labels, levels, frame, [*columns, outcome.code])
+    counts = [name for name in (exposure, trials, freq_weights) if name]
+    check_codes(frame, worded, [*codes, *groups, *counts], outcome.variables)
 
     bases = dict(reference) if isinstance(reference, Mapping) else {outcome.bare: reference}
     base = bases.pop(outcome.bare, None)
@@ -127,9 +138,12 @@ def fit(
     name, values = outcome_values(outcome, frame)
     if kind.name == "linear" and (event is not None or _is_binary(name, values)):
         kind = family_named("linear-probability")
-    if kind.name == "linear" and is_logged(outcome):
-        kind, name = family_named("linear", logged=True), outcome.variables[0]
-    response = code_outcome(kind, name, values, frame[trials] if trials else None, event)
+    if kind.name == "linear" and (log := log_base(outcome)):
+        kind, name = family_named("linear", log_base=log), outcome.variables[0]
+    words = worded.levels.get(name, {})
+    check_ordered(kind, name, values, words)
+    response = code_outcome(kind, name, values, frame[trials] if trials else None, event, words)
+    response = replace(response, words=words)
     kind = for_categories(kind, response, base)
     check_design(design, kind)
     if parsed.group:
@@ -137,8 +151,9 @@ def fit(
         fitted = estimate_multilevel(likelihood, design, parsed.group, quadrature)
     else:
         fitted = estimate(Likelihood(kind, design.fitted_rows, response), design)
-    worded = Names.of(data).given(labels, levels, frame, [*columns, name])
-    return Model(Analysis(fitted, design, settings), worded, formula, data=copy(data))
+    return Model(
+        Analysis(fitted, design, settings), worded, formula, data=copy(data), missing=codes
+    )
 
 
 def _columns_named(**roles: Any) -> list[str]:

@@ -1,6 +1,7 @@
 """A fitted model, with the user's words and its one set of draws."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -42,6 +43,8 @@ class Model:
     data: Any = None
     #: Whether the rows that were left out for missing values are known.
     exclusions_known: bool = True
+    #: The codes that the user declared missing, by column.
+    missing: Mapping[str, list[Any]] = field(default_factory=dict)
     #: Results that several displays need, such as the diagnostics.
     memo: dict[Any, Any] = field(default_factory=dict, init=False)
 

@@ -1,5 +1,6 @@
 """Code an outcome for a family, and give the family what it must know of the outcome."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -9,14 +10,33 @@ import pandas as pd
 from glmreport.design import response as responses
 from glmreport.design.design import Design, check_rank
 from glmreport.design.response import Response
-from glmreport.errors import SpecificationError, unknown
+from glmreport.errors import SpecificationError, listing, unknown
 from glmreport.models.family import Family
 from glmreport.models.multinomial import Multinomial
 from glmreport.models.ordinal import Ordinal
 
 
+def check_ordered(family: Family, name: str, values: pd.Series, words: Mapping[Any, str]) -> None:
+    """Refuse to rank or average codes that only name categories."""
+    kind = values.dtype
+    if family.kind in ("binary", "nominal") or not isinstance(kind, pd.CategoricalDtype):
+        return
+    if not kind.ordered and len(kind.categories) > 2 and kind.categories.dtype.kind in "iuf":
+        named = listing((words.get(code, code) for code in kind.categories.tolist()), 4)
+        raise SpecificationError(
+            f"The outcome {name!r} is nominal: its codes name categories ({named}) and have no "
+            "order. Use family='multinomial'. If they do run from low to high, set its measure to "
+            f"Ordinal in SPSS, or write data[{name!r}] = data[{name!r}].cat.as_ordered()."
+        )
+
+
 def code_outcome(
-    family: Family, name: str, values: pd.Series, trials: pd.Series | None, event: Any
+    family: Family,
+    name: str,
+    values: pd.Series,
+    trials: pd.Series | None,
+    event: Any,
+    words: Mapping[Any, str] | None = None,
 ) -> Response:
     takes_trials = family.kind == "binary" and family.robust is None
     if trials is not None and not takes_trials:
@@ -31,7 +51,7 @@ def code_outcome(
     if family.name == "beta-binomial":
         raise SpecificationError("A beta-binomial model needs trials=, the column of tries.")
     if family.kind == "binary":
-        return responses.binary(name, values, event)
+        return responses.binary(name, values, event, words or {})
     if family.kind == "count":
         return responses.counts(name, values, whole=not family.dispersed)
     if family.kind == "continuous":

@@ -14,6 +14,7 @@ from glmreport.design.design import Design
 from glmreport.design.expression import callers_names
 from glmreport.design.matrix import Columns
 from glmreport.errors import FitError, SpecificationError
+from glmreport.fitting.missing_codes import check_codes, codes_by_column
 from glmreport.fitting.model import Model
 from glmreport.fitting.names import Names
 from glmreport.fitting.outcome import check_design, for_categories
@@ -52,6 +53,7 @@ def wrap(
     *,
     labels: Mapping[str, str] | None = None,
     levels: Mapping[str, Mapping[Any, str]] | None = None,
+    missing: Mapping[str, Any] | None = None,
     cluster: Any = None,
     ci: str | None = None,
     draws: int | None = None,
@@ -68,6 +70,8 @@ def wrap(
         A statsmodels result, with or without a formula, or a `Model`.
     labels, levels, ci, draws, level, seed
         As for `fit`, and with its defaults.
+    missing
+        Columns that have no codes for a missing answer, though they seem to: ``{"x": []}``.
     cluster
         The name of a column in the result's data, or one value for each row.
 
@@ -87,7 +91,16 @@ def wrap(
     asked: dict[str, Any] = {"ci": ci, "draws": draws, "level": level, "seed": seed}
     settings = replace(model.settings, **{k: v for k, v in asked.items() if v is not None})
     names = model.names.given(labels, levels, model.design.frame, [*known, model.outcome])
-    return replace(model, analysis=replace(model.analysis, settings=settings), names=names)
+    frame, codes = model.design.frame, codes_by_column(missing, [*known, *model.design.frame])
+    if any(frame[name].isin(codes[name]).any() for name in codes.keys() & set(frame)):
+        raise SpecificationError(
+            "wrap never changes which rows were fitted. Give missing= to read_data, and fit again."
+        )
+    if model is not result:
+        groups = [name for name in frame if name not in (*model.predictors, model.outcome)]
+        check_codes(frame, names, [*codes, *groups], [model.outcome])
+    analysis = replace(model.analysis, settings=settings)
+    return replace(model, analysis=analysis, names=names, missing={**model.missing, **codes})
 
 
 def _read(result: Any, cluster: Any) -> tuple[Model, list[Any]]:

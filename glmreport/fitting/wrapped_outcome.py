@@ -11,10 +11,10 @@ from glmreport.design import formula as formulas
 from glmreport.design import frames
 from glmreport.design.expression import Expression, Syntax
 from glmreport.design.matrix import undefined
-from glmreport.design.response import Response, is_logged
+from glmreport.design.response import Response, log_base
 from glmreport.design.variables import Variable
 from glmreport.errors import DataError, GlmReportWarning, listing
-from glmreport.fitting.outcome import code_outcome
+from glmreport.fitting.outcome import check_ordered, code_outcome
 from glmreport.fitting.recovery import CHANGED, Recovery
 from glmreport.fitting.translation import unsupported
 from glmreport.models.family import Family
@@ -29,6 +29,8 @@ def read_outcome(
     name, raw, syntax = _raw(source)
     columns = list(syntax.variables) if syntax else []
     y = np.array(model.endog, dtype=float)  # a copy, since it can be a view of the user's data
+    if syntax and syntax.bare:
+        check_ordered(family, name, raw, {})
     if family.kind in ("ordinal", "nominal"):
         return family, Response(name, y, None, _categories(source, family, name, raw, y)), columns
     trials = _trials(model, family)
@@ -54,8 +56,8 @@ def read_outcome(
             )
         code_outcome(family, name, pd.Series(y), None, None)
         return family, Response(name, y, None, _values(name, raw, y, 2)), columns
-    if family.name == "linear" and syntax and is_logged(syntax):
-        family, name = family_named("linear", logged=True), columns[0]
+    if family.name == "linear" and syntax and (base := log_base(syntax)):
+        family, name = family_named("linear", log_base=base), columns[0]
     lenient = replace(family, dispersed=family.dispersed or robust)  # which allows fractions
     return family, code_outcome(lenient, name, pd.Series(y), None, None), columns
 

@@ -50,10 +50,13 @@ class Estimates:
     def __getitem__(self, key: Any) -> "Estimates":
         return self.map(lambda values: values[key])
 
-    def exp(self) -> "Estimates":
+    def exp(self, base: float | None = None) -> "Estimates":
+        unit = math.log(base) if base else 1.0
         with np.errstate(over="ignore"):
-            ratio, low, high = np.exp([self.estimate, self.conf_low, self.conf_high])
-        return Estimates(ratio, ratio * self.std_error, low, high, self.p_value)
+            ratio, low, high = np.exp(
+                unit * np.array([self.estimate, self.conf_low, self.conf_high])
+            )
+        return Estimates(ratio, ratio * unit * self.std_error, low, high, self.p_value)
 
     @staticmethod
     def join(parts: list["Estimates"], how: Callable[..., Any] = np.concatenate) -> "Estimates":

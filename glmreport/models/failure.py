@@ -33,17 +33,18 @@ def needs(likelihood: Likelihood) -> Iterator[tuple[Array, str]]:
     response, kind = likelihood.response, likelihood.family.kind
     name, y, values = repr(response.name), response.y, response.categories
     if kind == "binary":
-        yield y > 0, f"there are no events ({name} is always {(values or [0])[0]!r})"
-        yield y < response.size, f"there are only events ({name} never fails to occur)"
+        always = f"is always {response.named(1)}" if values else "never fails to occur"
+        yield y > 0, f"there are no events ({name} is always {response.named(0)})"
+        yield y < response.size, f"there are only events ({name} {always})"
     elif kind == "count":
         yield y > 0, f"there are no events ({name} is always 0)"
         if likelihood.family.parts == 2:
             yield y == 0, f"{name} is never 0"
     elif kind == "ordinal":
-        yield y > 0, f"{name} is always {values[0]!r}"
-        yield y < len(values) - 1, f"{name} is always {values[-1]!r}"
+        yield y > 0, f"{name} is always {response.named(0)}"
+        yield y < len(values) - 1, f"{name} is always {response.named(-1)}"
     elif kind == "nominal":
-        yield from ((y == k, f"{name} is never {value!r}") for k, value in enumerate(values))
+        yield from ((y == k, f"{name} is never {response.named(k)}") for k in range(len(values)))
 
 
 def why_no_maximum(likelihood: Likelihood, design: Design) -> FitError:

@@ -67,6 +67,8 @@ class Family:
     dispersed: bool = False
     #: The sandwich that stands in for a likelihood that is known to be wrong.
     robust: str | None = None
+    #: The base, if the outcome is a logarithm. Means are then geometric, and a ratio is baseᵇ.
+    log_base: float | None = None
 
     parts: ClassVar[int] = 1
     #: How many auxiliary parameters end the parameter vector.

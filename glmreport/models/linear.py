@@ -11,18 +11,16 @@ from glmreport.models.family import Derivatives, Family
 
 @dataclass(frozen=True)
 class Linear(Family):
-    """ℓ = −(y − η)² / 2. With `logged`, y is a log and the means are geometric."""
-
-    logged: bool = False
+    """ℓ = −(y − η)² / 2. With a `log_base`, y is a log and the means are geometric."""
 
     quadratic = True
 
     @property
     def ratio(self) -> str | None:
-        return "geometric" if self.logged else None
+        return "geometric" if self.log_base else None
 
     def means(self, etas: list[Array]) -> list[Array]:
-        return [np.exp(etas[0]) if self.logged else etas[0]]
+        return [np.exp(np.log(self.log_base) * etas[0]) if self.log_base else etas[0]]
 
     def variance(self, response: Response, etas: list[Array]) -> Array:
         return np.ones_like(etas[0])

@@ -107,7 +107,15 @@ def multilevel_likelihood(family: Family, rows: Rows, response: Response) -> Lik
     if family.kind != "continuous":  # on the latent scale; for counts, by a lognormal approximation
         level_one = np.pi**2 / 3 if family.kind == "binary" else np.log1p(1 / response.y.mean())
     mixed = Multilevel(
-        family.name, family.kind, family.link, False, None, family, to_effects, level_one
+        family.name,
+        family.kind,
+        family.link,
+        False,
+        None,
+        family.log_base,
+        family,
+        to_effects,
+        level_one,
     )
     return Likelihood(mixed, rows, response)
 

@@ -101,7 +101,7 @@ def state(paragraph: Paragraph, view: View, found: list[Finding]) -> None:
 def printed(view: View, finding: Finding) -> tuple[str, Printer, Estimates]:
     """The symbol, the printer and the number; as in the coefficient table if it is there."""
     model, ratio = view.model, ratio_of(view.model, finding.block)
-    shown = finding.estimates.exp() if ratio else finding.estimates
+    shown = finding.estimates.exp(model.family.log_base) if ratio else finding.estimates
     if finding.pair is not None and not view.variable.discrete:
         own = Printer.for_contrasts(model, shown, int(bool(ratio)))
         return ratio.symbol if ratio else "difference", own, shown

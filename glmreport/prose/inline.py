@@ -189,5 +189,5 @@ def _coefficient(
     block, column, estimates = found[0]
     plain, for_ratio = coefficient_printers(model)
     if (ratio := ratio_of(model, block)) and has_ratio(model, column, estimates.estimate):
-        return ratio.symbol, for_ratio, estimates.exp()
+        return ratio.symbol, for_ratio, estimates.exp(model.family.log_base)
     return B, plain, estimates

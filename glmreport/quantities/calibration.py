@@ -52,5 +52,5 @@ def _binned(model: Model, mean: Array, y: Array) -> pd.DataFrame:
         reach = z * groups["y"].sem().fillna(0)
         low, high = observed - reach, observed + reach
     found = pd.DataFrame({"observed": observed, "low": low, "high": high})
-    found = np.exp(found) if model.family.ratio == "geometric" else found
+    found = model.family.log_base**found if model.family.log_base else found
     return found.assign(expected=sums["expected"] / n)

@@ -9,6 +9,7 @@ import pandas as pd
 
 from glmreport.design import Array, frames
 from glmreport.design.variables import Variable
+from glmreport.fitting.missing_codes import check_codes, without_codes
 from glmreport.fitting.model import Model
 
 
@@ -22,13 +23,15 @@ def sample_variable(model: Model, name: str) -> Variable:
         values = pd.Categorical.from_codes(response.y.astype(int), list(response.categories))
         return Variable(name, pd.Series(values))
     if name == model.outcome:
-        # The family undoes the logarithm of an outcome, whatever its base.
-        y = model.family.means([response.y])[0] if model.family.ratio == "geometric" else response.y
-        return Variable(name, pd.Series(y))
+        base = model.family.log_base
+        return Variable(name, pd.Series(base**response.y if base else response.y))
     source = design.frame if name in design.frame or model.data is None else model.data
-    values = frames.select(source, [name])[name]
+    values = without_codes(frames.select(source, [name]), model.missing)[name]
     values = values if source is design.frame else values[design.frame.index]
-    return Variable(name, frames.plain_column(name, values.reset_index(drop=True).dropna()))
+    values = frames.plain_column(name, values.reset_index(drop=True).dropna())
+    if len(values) and values.dtype != "category":  # whose levels the table would name
+        check_codes(values.to_frame(name), model.names, model.missing)
+    return Variable(name, values)
 
 
 def cluster_name(model: Model) -> str | None:

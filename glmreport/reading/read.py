@@ -15,6 +15,7 @@ from pyreadstat import PyreadstatError, ReadstatError
 from python_calamine import CalamineError
 
 from glmreport.errors import DataError, listing
+from glmreport.labels.originals import remember
 from glmreport.reading.columns import Missing, tidy, to_frame
 from glmreport.reading.delimited import read_delimited
 from glmreport.reading.labelled import read_labelled
@@ -109,6 +110,7 @@ def read_data(
         raise DataError(f"Cannot read {file.name!r} as {kind} data ({error}). {advice}") from error
     source = {"name": file.name, "sha256": digest.result().hexdigest()}
     frame.attrs = {"labels": {}, "levels": {}, **frame.attrs, "source": source}
+    remember(frame)
     return frame
 
 

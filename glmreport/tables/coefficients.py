@@ -158,7 +158,7 @@ class _Cells:
         """A ratio where the table has them and the row has one; auxiliary rows never do."""
         if not self.symbol or row.auxiliary:
             return how(printer, own)
-        return how(self.ratio, own.exp()) if row.has_ratio else None
+        return how(self.ratio, own.exp(self.model.family.log_base)) if row.has_ratio else None
 
     def _p(self) -> Column:
         values = self._values(lambda _, estimates, __: float(estimates.p_value))
@@ -166,7 +166,9 @@ class _Cells:
 
     def alone(self) -> list[Column]:
         ratios = self._values(
-            lambda row, own, _: float(own.exp().estimate) if row.has_ratio else None
+            lambda row, own, _: (
+                float(own.exp(self.model.family.log_base).estimate) if row.has_ratio else None
+            )
         )
         intervals = self._values(partial(self._shown, Printer.interval))
         return [

@@ -1,5 +1,6 @@
 """The right name for exp(b), and for the model that it comes from."""
 
+import math
 import re
 from dataclasses import dataclass
 from functools import partial
@@ -66,7 +67,9 @@ def ratios_of(model: Model) -> list[Ratio]:
 
 def link_scale(model: Model) -> str:
     """Such as "the probit scale"; nothing where coefficients are on the outcome's own."""
-    name = "log" if model.family.ratio == "geometric" else model.family.link.name
+    if model.family.log_base:
+        return f"the {_base(model)}log scale"
+    name = model.family.link.name
     return f"{_SCALES[name]} scale" if name in _SCALES else ""
 
 
@@ -96,7 +99,12 @@ def modeled(model: Model) -> str:
         return f"the probability {event(model)}"
     if kind == "count":
         return f"the number of {counted_thing(model)}{per_exposure(model)}"
-    return f"the logarithm of {label}" if model.family.ratio == "geometric" else label
+    return f"the {_base(model)}logarithm of {label}" if model.family.log_base else label
+
+
+def _base(model: Model) -> str:
+    base = model.family.log_base
+    return "" if base in (None, math.e) else f"base-{base:g} "
 
 
 def base_category(model: Model) -> Any:
@@ -186,5 +194,5 @@ def coefficient_printers(model: Model) -> tuple[Printer, Printer]:
     ]
     every = Estimates.join([estimates for _, estimates in blocks])
     return Printer.for_contrasts(model, every), Printer.for_contrasts(
-        model, Estimates.join(ratios).exp(), 1
+        model, Estimates.join(ratios).exp(model.family.log_base), 1
     )
