@@ -133,7 +133,7 @@ def fit(
     built = [columns_of_part(part, frame, names, bases) for part in parts]
     if kind.kind == "ordinal":
         built[0] = tuple(column for column in built[0] if column.pieces)
-    design = Design(frame, with_products(built, frame), exposure, offset, excluded)
+    design = Design(frame, with_products(built, frame), exposure, offset, excluded, copy(data))
 
     name, values = outcome_values(outcome, frame)
     if kind.name == "linear" and (event is not None or _is_binary(name, values)):
@@ -151,9 +151,8 @@ def fit(
         fitted = estimate_multilevel(likelihood, design, parsed.group, quadrature)
     else:
         fitted = estimate(Likelihood(kind, design.fitted_rows, response), design)
-    return Model(
-        Analysis(fitted, design, settings), worded, formula, data=copy(data), missing=codes
-    )
+    analysis = Analysis(fitted, design, settings)
+    return Model(analysis, worded, formula, data=design.data, missing=codes)
 
 
 def _columns_named(**roles: Any) -> list[str]:

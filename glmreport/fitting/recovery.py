@@ -13,7 +13,15 @@ from glmreport.design.design import Design
 from glmreport.design.engines import bare_columns, columns_of
 from glmreport.design.expression import Expression, Syntax
 from glmreport.design.habits import outside_brackets
-from glmreport.design.matrix import Column, Columns, Factor, Piece, undefined, without_unused_levels
+from glmreport.design.matrix import (
+    Column,
+    Columns,
+    Factor,
+    Piece,
+    undefined,
+    without_repeated_constants,
+    without_unused_levels,
+)
 from glmreport.design.products import with_products
 from glmreport.errors import DataError, GlmReportError, SpecificationError, listing
 
@@ -27,7 +35,8 @@ CHANGED = (
 class Recovery:
     """`data` is the user's whole frame, and `kept` the positions of the rows that were used.
 
-    `empty` holds the places of the model's columns that stand for a level with no rows.
+    `empty` holds the places of the model's columns that add nothing: for a level with no rows,
+    or for the constant in a spline. `reduction` takes its coefficients to those of the others.
     """
 
     model: Any
@@ -36,6 +45,7 @@ class Recovery:
     kept: Array = field(init=False)
     columns: Columns = field(init=False)
     empty: list[int] = field(default_factory=list)
+    reduction: Array = field(init=False)
     added: dict[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -55,7 +65,7 @@ class Recovery:
                 raise DataError(CHANGED)
             self.columns = columns_of(source.model_spec, self.data, self.names)
             self._check_arithmetic()
-            if type(self.model).__name__ in ("OLS", "GLM") and not source.exog.any(axis=0).all():
+            if type(self.model).__name__ in ("OLS", "GLM"):
                 self._drop_empty()
         else:
             self.data = _matrix_as_frame(self.model)
@@ -78,11 +88,17 @@ class Recovery:
                 )
 
     def _drop_empty(self) -> None:
-        """These two models give such a column a coefficient of 0, and get the others right."""
-        made = self.columns
-        self.columns = without_unused_levels(made, self.data.iloc[self.kept])
+        """These two models allow such columns, and still get the fitted values right."""
+        made, exog = self.columns, self.model.data.exog
+        if not exog.any(axis=0).all():
+            self.columns = without_unused_levels(made, self.data.iloc[self.kept])
+        self.columns = without_repeated_constants(self.columns, self.data.iloc[self.kept[:100]])
         names = {column.name for column in self.columns}
         self.empty = [place for place, column in enumerate(made) if column.name not in names]
+        if self.empty:
+            self.reduction = np.delete(np.eye(len(made)), self.empty, axis=0)
+            rest = np.delete(exog, self.empty, axis=1)
+            self.reduction[:, self.empty] = np.linalg.lstsq(rest, exog[:, self.empty])[0]
 
     @property
     def has_formula(self) -> bool:

@@ -111,7 +111,7 @@ def _read(result: Any, cluster: Any) -> tuple[Model, list[Any]]:
         stated_kind(result),
     )
     if source.empty:
-        translation = replace(translation, params=partial(np.delete, obj=source.empty))
+        translation = replace(translation, params=partial(np.matmul, source.reduction))
     robust = stated not in MODEL_BASED or cluster is not None
     family, response, outcome = read_outcome(source, translation.family, robust)
     family = for_categories(family, response)

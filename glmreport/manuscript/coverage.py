@@ -73,6 +73,8 @@ def _among(model: Model, others: list[Model]) -> bool:
 
 def reported_views(model: Model) -> list[View]:
     """A view for each way in which a variable was reported, or else for the first predictor."""
+    if model.design.dependences:  # which leave no typical row to repeat the estimates at
+        return []
     merged: dict[str, tuple[str, View]] = {}
     for request in shown.requests.get(model, ()):
         # A term such as `x:g` is no variable, and a grid of numbers can be too large for a table.

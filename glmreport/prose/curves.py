@@ -94,7 +94,9 @@ class CurveStory(Story):
     def differences(self, paragraph: Paragraph) -> None:
         category = self.categories[0]
         self._overall(paragraph, category)
-        if len(self.view.points) > 2:
+        if jumps := self.view.model.design.jumps(self.view.focal):
+            self._jumps(paragraph, jumps)
+        elif len(self.view.points) > 2:
             self._steps(paragraph, self.groups(category)[0], category)
         self._turns_outside(paragraph, category)
         for name in self.view.by:
@@ -107,6 +109,17 @@ class CurveStory(Story):
         listed = self.changes_between(paragraph, category, start, end)
         paragraph.add(
             f"over this range of {self.label}, the {self.short_name(category)} changed by {listed}"
+        )
+
+    def _jumps(self, paragraph: Paragraph, jumps: tuple[float, ...]) -> None:
+        """A jump is no steep stretch, and its place was given to the model and not estimated."""
+        places = list(dict.fromkeys(self._near(jump).removeprefix("about ") for jump in jumps))
+        steps = "a step" if len(places) == 1 else "steps"
+        where = f" where {self.label} is about {series(places)}" if len(places) <= 4 else ""
+        paragraph.add(
+            f"the model allows no change other than {steps}{where}"
+            if self.view.variable.steps
+            else f"the model was specified with {steps}{where}"
         )
 
     def _steps(self, paragraph: Paragraph, group: int, category: int) -> None:

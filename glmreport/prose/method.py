@@ -155,7 +155,8 @@ def _model(model: Model) -> str:
 def _terms(model: Model, part: int) -> str:
     words = []
     for column in (column for column in model.design.parts[part] if column.pieces):
-        labels = [model.label(name) for name in column.variables]
+        names = dict.fromkeys(n for factor in column.factors for n in factor.expression.variables)
+        labels = [model.label(name) for name in names]
         if len(labels) > 1 and len(column.pieces) > 1:
             words.append(f"the interaction of {series(labels)}")
         elif column.factors[0].width > 1:

@@ -149,6 +149,8 @@ def _odds(model: Model) -> Iterator[Check]:
     """Set the odds ratio furthest from 1 beside the ratio of probabilities at typical values."""
     if model.family.kind != "binary" or model.family.ratio != "odds" or not model.predictors:
         return
+    if model.design.dependences:  # which leave no typical row
+        return
     scenario, design, examples = Scenario.of(model, "typical"), model.design, []
     for variable in map(design.variable, model.predictors):
         if variable.discrete:

@@ -83,6 +83,9 @@ class View:
                 "Choose fewer values with at=, or use predictions() for the numbers."
             )
         fixed = {name: own[0] for name, own in given.items() if name not in names}
+        # A dummy is compared with the reference level, so the notes must say that the rest are 0.
+        grid = crossed({**given, **{name: list(own) for name, own in values.items()}})
+        fixed |= scenario.tied(grid)
         view = View(scenario, focal, tuple(names[1:]), values, fixed, frozenset(given))
         if not view.by:
             return view

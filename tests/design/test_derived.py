@@ -183,3 +183,8 @@ def test_a_row_number_does_not_tie_the_columns_of_a_panel():
 def test_a_covariate_of_groups_beside_the_groups():
     data = DATA.assign(site=DATA.index % 8, urban=1 * (DATA.index % 8 > 3))
     assert "urban" in gr.fit("y ~ C(site) + x + x:urban", data, "logistic").predictors
+
+
+def test_the_method_names_a_derived_column():
+    model = gr.fit("y ~ age + log_age", DATA.assign(log_age=np.log(DATA.age)), "logistic")
+    assert "predictors were age and log" in str(gr.describe_method(model))

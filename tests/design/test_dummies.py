@@ -101,3 +101,16 @@ def test_dummies_with_no_level_left_out():
     assert_allclose(gr.predictions(model, {"c": 1}).estimate, DATA.y[DATA.g == "c"].mean())
     with pytest.raises(gr.GlmReportError, match="no reference level"):
         gr.contrasts(model, "c")
+
+
+def test_fit_knows_a_small_samples_dummies_by_their_source():
+    small = sample(60, (0.7, 0.15, 0.15))
+    got = factor("b + c + x", small.join(pd.get_dummies(small.g, dtype=int)))
+    want = gr.contrasts(factor(data=small), "g", ["a", "c"], covariates="observed")
+    assert_allclose(gr.slopes(got, "c").estimate, want.estimate)
+
+
+def test_displays_say_that_the_other_dummies_are_0():
+    model = factor("b + c + d + x", DATA.join(pd.get_dummies(DATA.g, dtype=int)))
+    for shown in str(gr.describe(model, "c")), repr(gr.qoi_table(model, "c")):
+        assert "hold b at 0, d at 0, and x at its mean" in shown

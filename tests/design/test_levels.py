@@ -107,5 +107,8 @@ def test_a_basis_that_holds_the_constant(terms):
         smf.ols(f"score ~ {terms}", data).fit(),
     )
     at = {name: data[name][3] for name in model.predictors}
+    wrapped = gr.predictions(gr.wrap(want, ci="delta"), at)
+    assert_allclose(wrapped.std_error, want.get_prediction().se_mean[3], rtol=1e-6)
+    assert wrapped.estimate[0] == pytest.approx(want.fittedvalues[3])
     assert model.loglik == pytest.approx(want.llf)
     assert gr.predictions(model, at).estimate[0] == pytest.approx(want.fittedvalues[3])

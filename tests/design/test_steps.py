@@ -75,3 +75,10 @@ def test_the_default_contrast_does_not_take_a_jump_for_a_unit(step):
 def test_a_steep_or_bent_curve_has_no_jump(term):
     found = gr.contrasts(gr.fit(f"y ~ {term}", DATA, "linear", ci="delta"), "x")
     assert_allclose(found["to"] - found["from"], 1)
+
+
+def test_the_prose_calls_a_step_a_step():
+    pure, mixed = (gr.fit(f"y ~ {x}I(x >= 50)", DATA, "linear") for x in ("", "x + "))
+    assert "no change other than a step where x is about 50" in str(gr.describe(pure, "x"))
+    assert "with a step where x is about 50" in str(gr.describe(mixed, "x"))
+    assert "steep" not in str(gr.describe(mixed, "x"))
