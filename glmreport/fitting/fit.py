@@ -10,11 +10,11 @@ import pandas as pd
 
 from glmreport.design import formula as formulas
 from glmreport.design import frames
+from glmreport.design.derived import tied_to_sources
 from glmreport.design.design import Design
 from glmreport.design.expression import Syntax, callers_names
 from glmreport.design.formula import Formula
 from glmreport.design.habits import check_functions
-from glmreport.design.products import with_products
 from glmreport.design.response import log_base
 from glmreport.design.variables import Variable
 from glmreport.errors import SpecificationError
@@ -133,7 +133,7 @@ def fit(
     built = [columns_of_part(part, frame, names, bases) for part in parts]
     if kind.kind == "ordinal":
         built[0] = tuple(column for column in built[0] if column.pieces)
-    design = Design(frame, with_products(built, frame), exposure, offset, excluded, copy(data))
+    design = Design(frame, tied_to_sources(built, frame), exposure, offset, excluded, copy(data))
 
     name, values = outcome_values(outcome, frame)
     if kind.name == "linear" and (event is not None or _is_binary(name, values)):

@@ -9,6 +9,7 @@ import pandas as pd
 
 from glmreport.design import Array, frames
 from glmreport.design import formula as formulas
+from glmreport.design.derived import tied_to_sources
 from glmreport.design.design import Design
 from glmreport.design.engines import bare_columns, columns_of
 from glmreport.design.expression import Expression, Syntax
@@ -22,7 +23,6 @@ from glmreport.design.matrix import (
     without_repeated_constants,
     without_unused_levels,
 )
-from glmreport.design.products import with_products
 from glmreport.errors import DataError, GlmReportError, SpecificationError, listing
 
 CHANGED = (
@@ -174,7 +174,7 @@ class Recovery:
                 raise DataError(f"{name!r} is missing in {missing:,} of the rows that were fitted.")
         factors = [factor for part in parts for column in part for factor in column.factors]
         plain = frames.plain_frame(frame, used, [factor.expression for factor in factors])
-        tied = with_products(parts, plain)
+        tied = tied_to_sources(parts, plain)
         design = Design(plain, tied, exposure, offset, len(self.dropped), self.data)
         if not self.has_formula:
             _check_reference(design)

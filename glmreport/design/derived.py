@@ -20,7 +20,7 @@ def plain_piece(name: str, frame: pd.DataFrame) -> Piece:
     return Piece(Factor(Expression(Syntax(name, [name], {}), frame)))
 
 
-def with_products(parts: Sequence[Columns], frame: pd.DataFrame) -> tuple[Columns, ...]:
+def tied_to_sources(parts: Sequence[Columns], frame: pd.DataFrame) -> tuple[Columns, ...]:
     """The same matrices on the complete rows of `frame`, made from fewer variables."""
     factors = dict.fromkeys(f for part in parts for column in part for f in column.factors)
     used = {name for factor in factors for name in factor.expression.variables}
