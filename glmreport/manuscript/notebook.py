@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sysconfig
 from collections.abc import Iterator
@@ -33,6 +34,7 @@ from glmreport.manuscript.settings import execute_options
 
 _EXTENSION = "glmreport.manuscript.kernel"
 _SLOWEST_START = 300  # seconds, for a busy machine
+_R_CELL = re.compile(r"\s*```+\s*\{r[ ,}]")
 _SPECIFICATION = {"name": "python3", "display_name": "Python 3", "language": "python"}
 
 
@@ -82,6 +84,10 @@ class Kernel:
         body = [part for part in read_body(document, options) if part.lines]
         if not any(isinstance(part, Cell) or part.expressions for part in body):
             return None
+        for line in (line for part in body if isinstance(part, Prose) for line in part.lines):
+            if _R_CELL.match(line.text):
+                message = "R and Python cells in one document need `quarto render`."
+                raise code_failure(line, line.text, message)
         if not self._manager.has_kernel:
             self._start()
         header = "\n".join(line.text for line in split_header(read_lines(document))[0])

@@ -125,7 +125,7 @@ def _record(given: dict[str, Any], place: Place | None) -> None:
             by, at, values = deepcopy([given.get(name) for name in ("by", "at", "values")])
             if across := given.get("across"):
                 by = by or (across if isinstance(across, str) else next(iter(across)))
-            focal = given.get("focal", given.get("variable"))
+            focal = given.get("focal") or given.get("variable") or given.get("term")
             requests.setdefault(model, []).append(
                 Request(
                     focal, by, at, values, given["covariates"], given["outcome"], given["group"]

@@ -13,6 +13,7 @@ import pandas as pd
 import pytest
 from filelock import FileLock
 
+from glmreport.errors import RenderError
 from glmreport.manuscript.project import install
 from glmreport.manuscript.quarto import TEMPLATES, find_quarto
 from glmreport.manuscript.render import render
@@ -124,6 +125,18 @@ def test_an_authors_edit_to_the_extension_is_used_and_named(tmp_path):
     assert "my-own-rule" in rendered.files[0].read_text("utf-8")
     (warning,) = rendered.warnings
     assert "_extensions/glmreport/html/manuscript.css" in warning
+
+
+def test_a_script_works_on_the_finished_files_before_they_are_published(tmp_path):
+    script = "import os\nopen(os.environ['QUARTO_PROJECT_OUTPUT_FILES'], 'a').write('Signed')"
+    add(tmp_path, {"_quarto.yml": "project:\n  post-render: python sign.py", "sign.py": script})
+    (page,) = render(write(tmp_path, "Text."), ["html"]).files
+    assert page.read_text("utf-8").endswith("Signed")
+    (tmp_path / "sign.py").write_text("raise SystemExit('No pen')")
+    before = snapshot(tmp_path)
+    with pytest.raises(RenderError, match=r"`python sign\.py` failed:\nNo pen"):
+        render(tmp_path, ["docx"])
+    assert snapshot(tmp_path) == before
 
 
 def test_a_killed_render_leaves_nothing_behind(tmp_path):

@@ -125,6 +125,11 @@ def test_each_release_lists_its_extension_files():
     assert version("glmreport") in listed.split()
 
 
+def test_an_r_cell_is_not_printed_as_text(tmp_path):
+    reported = failure(write(tmp_path, cell("x = 1") + "```{r}\nx\n```"))
+    assert reported.startswith("manuscript.qmd, line 9:") and "`quarto render`" in reported
+
+
 def test_a_folder_without_a_manuscript(tmp_path):
     with pytest.raises(RenderError, match=r"no manuscript\.qmd .* `glmreport new`"):
         render(tmp_path)
