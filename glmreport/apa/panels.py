@@ -50,9 +50,10 @@ def _parts(grid: Grid, needs: np.ndarray, room: float) -> list[Grid]:
 
     units = whole(len(stub), len(grid.widths))
     count = len(grid.widths) - len(stub)
-    fullest = packed(count)
-    even = packed(-(-count // len(fullest)))
-    return [_with_columns(grid, stub + columns) for columns in min(even, fullest, key=len)]
+    fewest = len(packed(count))
+    tries = map(packed, range(count // fewest, count + 1))
+    evenest = next(panels for panels in tries if len(panels) == fewest)
+    return [_with_columns(grid, stub + columns) for columns in evenest]
 
 
 def _stub(grid: Grid, needs: np.ndarray, room: float) -> list[int]:

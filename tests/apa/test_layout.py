@@ -81,6 +81,11 @@ def test_panels_part_between_spanners_and_repeat_the_labels():
     assert [len(panel.notes) for panel in panels] == [0, 1]
 
 
+def test_panels_are_as_even_as_they_can_be():
+    panels = lay_out_panels(read_grid(models(5)), PORTRAIT)
+    assert [len(panel.head[0]) - 1 for panel in panels] == [3, 2]
+
+
 def test_panels_repeat_every_level_of_an_index():
     frame = pd.DataFrame(1234.5, pd.MultiIndex.from_product([["a", "b"], ["x", "y"]]), range(30))
     panels = lay_out_panels(read_grid(apa_table(frame)), PORTRAIT)

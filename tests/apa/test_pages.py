@@ -6,6 +6,7 @@ import zipfile
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
+from random import Random
 
 import docx
 import lxml.html
@@ -139,3 +140,18 @@ def test_without_the_extension_a_wide_table_is_in_upright_panels(folder):
     assert not any(landscape for _, landscape, _ in pages)
     text = " ".join(line for lines, _, _ in pages for line in lines)
     assert (text.count("Model 5"), text.count("Model 12")) == (2, 1)
+
+
+def test_typst_settles_the_places_of_many_floats(folder):
+    random = Random(1)
+    parts = []
+    for k in range(25):
+        parts += ["Some words run on. " * random.randint(5, 50) for _ in range(3)]
+        size = f"height={random.randint(60, 450)}pt"
+        parts += [f"See @fig-{k}.", f"![Title](Firstauthor portrait.png){{#fig-{k} {size}}}"]
+    (folder / "many.md").write_text("\n\n".join(parts), encoding="utf-8")
+    pages = printed(folder, "many", "glmreport-typst")
+    lines = [line for own, _, _ in pages for line in own]
+    places = [lines.index(f"Figure {k}") for k in range(1, 26)]
+    assert places == sorted(places)
+    assert all(lines.index(f"See Figure {k}.") < place for k, place in enumerate(places, start=1))

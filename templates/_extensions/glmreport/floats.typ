@@ -16,18 +16,28 @@
 // A float stays where it is if it fits, and otherwise tops a later page while the text goes on.
 // Typst's own choice could put it above its first mention, so it is tried at the foot of the page
 // and then moved. It takes the same room in all three places, so the pages do not change.
+//
+// Each pass of Typst's reads the last one's record: the first has no cross-references yet, the
+// second is the trial, and the third makes a choice that then stands, so that the passes end.
 #let apa-floating(body) = context {
-  let (id, gap) = (here(), par.spacing)
-  let page-of(end) = query(metadata.where(value: (end, id))).map(it => it.location().page())
-  let whole = block(width: 100%, breakable: false, inset: (top: 0.3em, bottom: 1.3em), spacing: gap, {
-    place(metadata(("to", id)))
+  let (id, gap) = (here(), 2.7em)
+  let last(mark) = query(mark).find(it => it.value.id == id)
+  let (from, to) = (last(<apa-from>), last(<apa-to>))
+  let way = if from == none { "first" } else { from.value.way }
+  if from != none and way == "first" {
+    way = "trial"
+  } else if way == "trial" {
+    way = if from.location().page() == to.location().page() { "here" } else { "top" }
+  }
+  let whole = block(width: 100%, breakable: false, above: par.spacing, below: gap, {
+    place[#metadata((id: id))<apa-to>]
     body
   })
-  place(metadata(("from", id)))
-  if page-of("to") != () and page-of("to") == page-of("from") {
+  place[#metadata((id: id, way: way))<apa-from>]
+  if way == "here" {
     whole
   } else {
-    place(if page-of("to") == () { bottom } else { top }, float: true, clearance: gap, whole)
+    place(if way == "top" { top } else { bottom }, float: true, clearance: gap, whole)
   }
 }
 #show figure.where(kind: "quarto-float-tbl"): set block(breakable: true)

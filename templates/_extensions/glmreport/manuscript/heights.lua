@@ -14,7 +14,7 @@ local WIDTHS = {
 }
 local SIZE, INDENT, SINGLE, SMALL = 12, 36, 13.8, 11.5
 local REFERENCE = 38 -- "Table 2"
-local AROUND_FLOAT = { docx = 30, typst = 30, latex = 34 }
+local AROUND_FLOAT = { docx = 30, typst = 24, latex = 34 }
 
 local function text_width(text)
   local thousandths = 0
