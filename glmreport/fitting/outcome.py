@@ -21,6 +21,8 @@ def check_ordered(family: Family, name: str, values: pd.Series, words: Mapping[A
     kind = values.dtype
     if family.kind in ("binary", "nominal") or not isinstance(kind, pd.CategoricalDtype):
         return
+    if family.kind == "count" and not words:  # counts are often stored so, to save memory
+        return
     if not kind.ordered and len(kind.categories) > 2 and kind.categories.dtype.kind in "iuf":
         named = listing((words.get(code, code) for code in kind.categories.tolist()), 4)
         raise SpecificationError(

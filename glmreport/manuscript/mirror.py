@@ -75,7 +75,8 @@ class Mirror:
             return home / path.relative_to(top)
 
         private(self.document.parent).mkdir(parents=True)
-        for file in self.files:
+        # Beside a .qmd of its name, a notebook would count as a by-product, outside the project.
+        for file in self.files - {self.document}:
             private(file).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(file, private(file))
         copy_extensions({folder: private(folder) for folder in folders})

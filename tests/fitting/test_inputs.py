@@ -220,6 +220,8 @@ def test_categoricals_of_codes(family, ordered):
     coded = plain.astype(
         dict.fromkeys([outcome, "k", "site"], pd.CategoricalDtype(ordered=ordered))
     )
+    if family in ("ordinal", "linear"):  # which refuse an outcome that has no order
+        coded[outcome] = coded[outcome].cat.as_ordered()
     got = fit(f"{outcome} ~ k + x", coded, family, cluster="site")
     want = fit(f"{outcome} ~ C(k) + x", plain, family, cluster="site")
     assert_frame_equal(gr.contrasts(got, "k"), gr.contrasts(want, "k"))

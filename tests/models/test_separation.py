@@ -51,7 +51,7 @@ def with_row(outcome, value, x):
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("distance", [999, pytest.param(1e6, marks=pytest.mark.slow), 1e9])
+@pytest.mark.parametrize("distance", [1e3, pytest.param(1e6, marks=pytest.mark.slow), 1e9])
 @pytest.mark.parametrize(("family", "formula", "side", "value"), CERTAIN)
 def test_a_row_that_is_foretold_with_certainty_changes_nothing(
     family, formula, side, value, distance
@@ -69,7 +69,7 @@ def test_a_row_that_is_foretold_with_certainty_changes_nothing(
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("distance", [999, pytest.param(1e9, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("distance", [1e3, pytest.param(1e9, marks=pytest.mark.slow)])
 @pytest.mark.parametrize(
     ("family", "formula", "side", "value"), [case for case in CERTAIN if "|" not in case[1]]
 )
@@ -84,7 +84,7 @@ def test_every_resample_with_that_row_is_fitted(family, formula, side, value, di
     assert ratio.between(0.6, 2).all()
 
 
-@pytest.mark.parametrize("distance", [999, 1e6])
+@pytest.mark.parametrize("distance", [1e3, 1e6])
 @pytest.mark.parametrize("effects", ["", " + (1 | site)", " + (x | site)"])
 def test_a_far_out_row_on_the_line_of_a_linear_model(effects, distance):
     slope = gr.coefficients(gr.fit(f"score ~ x{effects}", DATA, "linear", ci="delta")).estimate[1]
@@ -93,7 +93,7 @@ def test_a_far_out_row_on_the_line_of_a_linear_model(effects, distance):
     assert got.estimate[1] == pytest.approx(slope, abs=0.03)
 
 
-@pytest.mark.parametrize("distance", [999, 1e6])
+@pytest.mark.parametrize("distance", [1e3, 1e6])
 @pytest.mark.parametrize(
     ("outcome", "family", "side", "value"),
     [("event", "logistic", 1, 1), ("spread", "poisson", -1, 0)],
@@ -109,7 +109,7 @@ def test_a_far_out_row_under_a_random_slope(outcome, family, side, value, distan
 
 
 @pytest.mark.filterwarnings("ignore:::statsmodels", "ignore::RuntimeWarning")
-@pytest.mark.parametrize("distance", [999, 1e6])
+@pytest.mark.parametrize("distance", [1e3, 1e6])
 @pytest.mark.parametrize(
     ("value", "side", "fit"),
     [
