@@ -16,7 +16,7 @@ example: install
 	$(BIN)/glmreport install .
 	$(BIN)/glmreport render example_manuscript
 
-test: lint
+test: install lint
 	$(BIN)/python $(PYTEST) -m "$(QUICK)"
 
 test-slow: install

@@ -32,9 +32,9 @@ author:
 WORDS = "author: [A. Li, B. Long, C. Green, D. Black, E. Page, F. Bell, G. White, H. Chang]"
 
 
-def paper(folder, body="", authors=AUTHORS, masked="true"):
+def paper(folder, body="", authors=AUTHORS, masked="true", title="A Paper"):
     document = folder / "manuscript.qmd"
-    header = f"---\ntitle: A Paper\nmasked: {masked}\n{authors.strip()}\n---\n"
+    header = f"---\ntitle: {title}\nmasked: {masked}\n{authors.strip()}\n---\n"
     document.write_text(header + body, encoding="utf-8")
     return document
 
@@ -232,7 +232,9 @@ mullerson_rows = len(open("mullerson_data.csv").read())
 print("/home/gmullerson/study")  # Givenname's folder
 ```
 
-There were `{python} mullerson_rows` rows.
+There were `{python} mullerson_rows` rows (@eq-mullerson).
+
+$$n = 7$$ {#eq-mullerson}
 """
 
 
@@ -240,7 +242,7 @@ There were `{python} mullerson_rows` rows.
 def test_no_output_names_an_author(tmp_path):
     new(tmp_path)
     options = AUTHORS + "bibliography: own.bib\nlab: Müllerson lab\nthanks: Givenname"
-    paper(tmp_path, HIDING_PLACES, options)
+    paper(tmp_path, HIDING_PLACES, options, title="A Paper <!-- Givenname -->")
     files = {
         "own.bib": b"@book{mullerson2020, author = {Author}, title = {Masked}, year = 2020}",
         "mullerson_data.csv": b"1234567",
@@ -261,7 +263,7 @@ def test_no_output_names_an_author(tmp_path):
         assert not re.findall(".{0,40}(?:llerson|givenname|gm4711|exampleton).{0,40}", text), file
     manuscript = tmp_path / "_output/manuscript.docx"
     assert "See Method, Figure 1 and the site or the archive (Author, 2020)" in text_of(manuscript)
-    assert "There were 7 rows" in text_of(manuscript)
+    assert "There were 7 rows (Equation 1)" in text_of(manuscript)
     assert "example.org/archive" in all_text(manuscript.read_bytes())
     with zipfile.ZipFile(manuscript) as archive:
         (photo,) = (name for name in archive.namelist() if name.endswith(".jpg"))

@@ -36,7 +36,7 @@ end
 
 local function relabelled(label)
   if not renamed[label] and names_author(label) then
-    local kind = label:match("^cell%-%l%l%l%-") or label:match("^%l%l%l%-") or "id-"
+    local kind = label:match("^cell%-%l%l%l%-") or label:match("^%l%l%l?%-") or "id-"
     kind = names_author(kind) and "id-" or kind
     renamed[label] = kind .. pandoc.utils.sha1(label):gsub("%l", ""):sub(1, 10)
   end
@@ -110,6 +110,7 @@ function Pandoc(doc)
   end
   words = authors.words(doc.meta, manuscript)
   doc.blocks = doc.blocks:walk(hidden):walk(references)
+  doc.meta.subtitle = doc.meta.subtitle or manuscript.title -- which a supplement prints
   for _, key in ipairs({ "title", "subtitle", "abstract" }) do
     local value = doc.meta[key]
     doc.meta[key] = type(value) == "table" and value.walk and value:walk(hidden):walk(references) or value
