@@ -8,7 +8,7 @@ import statsmodels.api as sm
 from statsmodels.miscmodels.ordinal_model import OrderedModel
 
 from glmreport.design import Array
-from glmreport.fitting.model import Model
+from glmreport.model import Model
 
 _LINKS = {
     "logit": sm.families.links.Logit,

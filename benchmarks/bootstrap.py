@@ -17,9 +17,9 @@ from benchmarks.markdown import print_head, print_row
 from benchmarks.measure import megabytes, seconds, times
 from benchmarks.simulate import FAMILIES, simulate
 from glmreport.design import Array
-from glmreport.fitting.model import Model
-from glmreport.models.fitted import estimate
-from glmreport.models.likelihood import Likelihood
+from glmreport.estimators.fit import estimate
+from glmreport.estimators.likelihood import Likelihood
+from glmreport.model import Model
 
 DRAWS = 10_000
 BOOT = """

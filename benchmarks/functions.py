@@ -8,7 +8,7 @@ import glmreport as gr
 from benchmarks.markdown import print_head, print_row
 from benchmarks.measure import megabytes, seconds
 from benchmarks.simulate import FAMILIES, simulate
-from glmreport.fitting.model import Model
+from glmreport.model import Model
 
 SIZES = ((300, 4), (2_000, 8), (50_000, 8))
 MULTILEVEL = ("multilevel logistic", "multilevel poisson", "multilevel linear")

@@ -6,16 +6,16 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from glmreport.errors import GlmReportError
-from glmreport.models.quadrature import fit_mixed
-from glmreport.models.quadrature.likelihood import evaluate
-from glmreport.models.quadrature.modes import NoPeak
-from glmreport.models.quadrature.outcomes import OUTCOMES
-from glmreport.models.quadrature.problem import Problem
-from glmreport.models.quadrature.rules import gauss_hermite, trapezoid
-from glmreport.models.quadrature.search import climb
-from glmreport.models.quadrature.start import starting_values
-from glmreport.models.reml import solve
-from glmreport.models.scaling import orthonormal
+from glmreport.estimators.quadrature import fit_mixed
+from glmreport.estimators.quadrature.likelihood import evaluate
+from glmreport.estimators.quadrature.modes import NoPeak
+from glmreport.estimators.quadrature.outcomes import OUTCOMES
+from glmreport.estimators.quadrature.problem import Problem
+from glmreport.estimators.quadrature.rules import gauss_hermite, trapezoid
+from glmreport.estimators.quadrature.search import climb
+from glmreport.estimators.quadrature.start import starting_values
+from glmreport.estimators.reml import solve
+from glmreport.estimators.scaling import orthonormal
 
 FITS, STARTS = 200, 12
 LOWER = 0.005  # in log likelihood, which is a tenth of a standard error

@@ -15,7 +15,7 @@ import pandas as pd
 from scipy.special import expit
 from threadpoolctl import threadpool_limits
 
-from glmreport.models.quadrature import MixedFit, fit_mixed
+from glmreport.estimators.quadrature import MixedFit, fit_mixed
 
 # glmer runs with its defaults, whose loose tolPwrss leaves its Laplace fits a little short of the
 # optimum: that is the gap in the table. Its first call loads code, so that one is not timed.

@@ -5,7 +5,7 @@ import pandas as pd
 from scipy.special import expit, ndtr
 
 from glmreport.design import Array
-from glmreport.models.registry import FAMILIES as _REGISTRY
+from glmreport.families.registry import FAMILIES as _REGISTRY
 
 FAMILIES = tuple(_REGISTRY)
 TRIALS = 12

@@ -11,7 +11,7 @@ import pytest
 
 import glmreport as gr
 
-CASES = json.loads((Path(__file__).parent / "data" / "cases.json").read_text(encoding="utf-8"))
+CASES = json.loads((Path(__file__).parent / "reference" / "cases.json").read_text(encoding="utf-8"))
 
 
 @cache

@@ -24,7 +24,7 @@ def counted(formula, family, rows, **settings):
 
 
 def test_halvorson_tables_1_and_2():
-    data = pd.read_csv(Path(__file__).parent / "data" / "simulated_logistic.csv")
+    data = pd.read_csv(Path(__file__).parent / "reference" / "simulated_logistic.csv")
     model = gr.fit("y ~ x1 + x2", data, "logistic")
     wald = gr.coefficients(gr.wrap(model, ci="delta")).round(2)
     assert wald.estimate.tolist() == [-0.01, -1.65, 0.96]

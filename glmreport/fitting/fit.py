@@ -8,8 +8,11 @@ from typing import Any
 
 import pandas as pd
 
+from glmreport.data.missing_codes import check_codes, codes_by_column, without_codes
+from glmreport.data.names import Names
 from glmreport.design import formula as formulas
 from glmreport.design import frames
+from glmreport.design.columns import check_references, columns_of_part, outcome_values
 from glmreport.design.derived import tied_to_sources
 from glmreport.design.design import Design
 from glmreport.design.expression import Syntax, callers_names
@@ -18,18 +21,15 @@ from glmreport.design.habits import check_functions
 from glmreport.design.response import log_base
 from glmreport.design.variables import Variable
 from glmreport.errors import SpecificationError
-from glmreport.fitting.missing_codes import check_codes, codes_by_column, without_codes
-from glmreport.fitting.model import Model
-from glmreport.fitting.names import Names
-from glmreport.fitting.outcome import check_design, check_ordered, code_outcome, for_categories
-from glmreport.fitting.terms import check_references, columns_of_part, outcome_values
-from glmreport.inference.analysis import Analysis
-from glmreport.inference.settings import SEED, Settings
-from glmreport.models.family import Family
-from glmreport.models.fitted import estimate
-from glmreport.models.likelihood import Likelihood
-from glmreport.models.multilevel import estimate_multilevel, multilevel_likelihood
-from glmreport.models.registry import family_named
+from glmreport.estimators.fit import estimate
+from glmreport.estimators.likelihood import Likelihood
+from glmreport.estimators.multilevel import estimate_multilevel, multilevel_likelihood
+from glmreport.families.family import Family
+from glmreport.families.outcomes import check_design, check_ordered, code_outcome, for_categories
+from glmreport.families.registry import family_named
+from glmreport.model import Model
+from glmreport.uncertainty.analysis import Analysis
+from glmreport.uncertainty.settings import SEED, Settings
 
 
 def fit(

@@ -9,31 +9,36 @@ from weakref import WeakKeyDictionary
 import numpy as np
 import pandas as pd
 
+from glmreport.data.missing_codes import check_codes, codes_by_column
+from glmreport.data.names import Names
 from glmreport.design import frames
 from glmreport.design.design import Design
 from glmreport.design.expression import callers_names
 from glmreport.design.matrix import Columns
 from glmreport.errors import FitError, SpecificationError
-from glmreport.fitting.missing_codes import check_codes, codes_by_column
-from glmreport.fitting.model import Model
-from glmreport.fitting.names import Names
-from glmreport.fitting.outcome import check_design, for_categories
-from glmreport.fitting.recovery import Recovery
-from glmreport.fitting.translation import Translation, flat_params, translate, unsupported
-from glmreport.fitting.wrapped_covariance import (
+from glmreport.estimators.covariance import MODEL_BASED
+from glmreport.estimators.fit import Equations, Fit, adopt
+from glmreport.estimators.likelihood import Likelihood
+from glmreport.estimators.linear_mixed import adopt_linear_mixed
+from glmreport.estimators.multilevel import group_codes, multilevel_likelihood
+from glmreport.estimators.wrapped.covariance import (
     CLUSTERED,
     cluster_groups,
     own_covariance,
     stated_kind,
 )
-from glmreport.fitting.wrapped_outcome import read_outcome
-from glmreport.inference.analysis import Analysis
-from glmreport.inference.covariance import MODEL_BASED
-from glmreport.inference.settings import Settings
-from glmreport.models.fitted import Equations, Fitted, adopt
-from glmreport.models.likelihood import Likelihood
-from glmreport.models.linear_mixed import adopt_linear_mixed
-from glmreport.models.multilevel import group_codes, multilevel_likelihood
+from glmreport.estimators.wrapped.outcome import read_outcome
+from glmreport.estimators.wrapped.recovery import Recovery
+from glmreport.estimators.wrapped.translation import (
+    Translation,
+    flat_params,
+    translate,
+    unsupported,
+)
+from glmreport.families.outcomes import check_design, for_categories
+from glmreport.model import Model
+from glmreport.uncertainty.analysis import Analysis
+from glmreport.uncertainty.settings import Settings
 
 _wrapped: WeakKeyDictionary[Any, Model] = WeakKeyDictionary()
 
@@ -155,7 +160,7 @@ def _read(result: Any, cluster: Any) -> tuple[Model, list[Any]]:
     return wrapped, list(source.data.columns)
 
 
-def _adopt(result: Any, translation: Translation, likelihood: Likelihood, design: Design) -> Fitted:
+def _adopt(result: Any, translation: Translation, likelihood: Likelihood, design: Design) -> Fit:
     params = translation.params(flat_params(result))
     if type(result.model).__name__ != "GEE":
         return adopt(likelihood, design, params)
@@ -169,7 +174,7 @@ def _adopt(result: Any, translation: Translation, likelihood: Likelihood, design
     return replace(fitted, known_loglik=np.nan, equations=equations)
 
 
-def _equations(fitted: Fitted, model: Any) -> Equations:
+def _equations(fitted: Fit, model: Any) -> Equations:
     """Each cluster's D′V⁻¹(y − μ) and D′V⁻¹D, under the fitted working correlation."""
     functions, slopes, eta = [], [], fitted.etas[0]
     for number, label in enumerate(model.group_labels):

@@ -11,12 +11,12 @@ import numpy as np
 
 from glmreport.environment import in_quarto
 from glmreport.errors import GlmReportError, SpecificationError
-from glmreport.fitting.model import Model
+from glmreport.estimands.grids import checked
+from glmreport.estimands.scenario import Scenario
+from glmreport.estimands.view import View
 from glmreport.manuscript import shown
 from glmreport.manuscript.cells import read_cells
-from glmreport.quantities.grids import checked
-from glmreport.quantities.scenario import Scenario
-from glmreport.quantities.view import View
+from glmreport.model import Model
 
 _MOST_POINTS = 25  # more are the points of a curve, which a table need not repeat
 

@@ -11,10 +11,10 @@ import pandas as pd
 import yaml
 
 import glmreport
-from glmreport.apa.text import to_markdown
 from glmreport.errors import GlmReportWarning, SpecificationError, listing, unknown
-from glmreport.fitting.model import Model
-from glmreport.wording.english import title_case
+from glmreport.model import Model
+from glmreport.typeset.english import title_case
+from glmreport.typeset.text import to_markdown
 
 
 @dataclass(frozen=True)

@@ -5,11 +5,11 @@ from typing import Any
 
 import pandas as pd
 
-from glmreport.apa.text import plain
-from glmreport.fitting.model import Model
-from glmreport.quantities.coefficients import coefficients
-from glmreport.quantities.view import View
-from glmreport.wording.notes import quantity_of
+from glmreport.estimands.coefficients import coefficients
+from glmreport.estimands.view import View
+from glmreport.model import Model
+from glmreport.styles.wording.notes import quantity_of
+from glmreport.typeset.text import plain
 
 
 def write_estimates(folder: Path, stem: str, model: Model, views: list[View]) -> list[str]:

@@ -34,7 +34,7 @@ def begin(document: str, variables: dict[str, str], options: dict[str, Any]) -> 
     shell.ast_node_interactivity = options.get("ipynb-shell-interactivity") or "last_expr"
     os.chdir(Path(document).parent)
     os.environ.update(variables)
-    import_module("glmreport.apa.cell")._document_output.cache_clear()
+    import_module("glmreport.typeset.cell")._document_output.cache_clear()
     plt.rcParams["figure.figsize"] = options["fig-width"], options["fig-height"]
     plt.rcParams["figure.dpi"], plt.rcParams["savefig.dpi"] = options["fig-dpi"], "figure"
     set_matplotlib_formats(options["fig-format"])

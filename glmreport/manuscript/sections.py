@@ -4,16 +4,16 @@ import re
 from itertools import count
 from typing import Any
 
-from glmreport.apa.section import Float, Section
-from glmreport.apa.text import Text, reference
+from glmreport.displays.figures.predictions import figure_of
+from glmreport.displays.tables.coefficients import coef_table
+from glmreport.displays.tables.predictions import table_of
 from glmreport.errors import SpecificationError
-from glmreport.figures.predictions import figure_of
-from glmreport.prose.results import paragraphs
-from glmreport.quantities.grids import At
-from glmreport.quantities.scenario import Scenario
-from glmreport.quantities.view import View
-from glmreport.tables.coefficients import coef_table
-from glmreport.tables.predictions import table_of
+from glmreport.estimands.grids import At
+from glmreport.estimands.scenario import Scenario
+from glmreport.estimands.view import View
+from glmreport.narrative.results import paragraphs
+from glmreport.typeset.section import Float, Section
+from glmreport.typeset.text import Text, reference
 
 _sections = count(1)  # so that no two sections of a document share a label
 

@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary
 
 if TYPE_CHECKING:
-    from glmreport.fitting.model import Model
+    from glmreport.model import Model
 
 # These give numbers, which a paper may print, or may only compute with.
 _NUMBERS = ("coefficients", "predictions", "contrasts", "slopes", "diagnostics")
@@ -87,7 +87,7 @@ def end(hidden: Mapping[str, Any]) -> Paper:
 
 def add_named_in(expression: str) -> None:
     """An inline expression such as `model.n` reports a model without calling any function."""
-    if module := sys.modules.get("glmreport.fitting.model"):  # or else no model exists
+    if module := sys.modules.get("glmreport.model"):  # or else no model exists
         paper = running[-1]
         nodes = ast.walk(ast.parse(expression))
         for name in (node.id for node in nodes if isinstance(node, ast.Name)):

@@ -9,22 +9,22 @@ from typing import Any
 
 import pandas as pd
 
-from glmreport.apa.section import Block, Float, Heading, Section
-from glmreport.apa.table import ApaTable, Column, build_table
-from glmreport.apa.text import Text
+from glmreport.displays.figures.fit import fit_plot
+from glmreport.displays.tables.coefficients import coef_table
+from glmreport.displays.tables.diagnostics import diagnostics_table
+from glmreport.displays.tables.sensitivity import other_methods, sensitivity_table
 from glmreport.environment import PRIVATE_FOLDER
-from glmreport.figures.fit import fit_plot
-from glmreport.fitting.model import Model
+from glmreport.estimands.view import View
 from glmreport.fitting.wrap import as_model
 from glmreport.manuscript.coverage import models_to_cover, reported_views
 from glmreport.manuscript.estimates import write_estimates
 from glmreport.manuscript.sections import new_label, refer
-from glmreport.quantities.view import View
-from glmreport.tables.coefficients import coef_table
-from glmreport.tables.diagnostics import diagnostics_table
-from glmreport.tables.sensitivity import other_methods, sensitivity_table
-from glmreport.wording.english import sentences, series, title_case
-from glmreport.wording.ratios import model_name, modeled
+from glmreport.model import Model
+from glmreport.styles.wording.ratios import model_name, modeled
+from glmreport.typeset.english import sentences, series, title_case
+from glmreport.typeset.section import Block, Float, Heading, Section
+from glmreport.typeset.table import ApaTable, Column, build_table
+from glmreport.typeset.text import Text
 
 _PACKAGES = (
     "glmreport",

@@ -28,7 +28,7 @@ from tests.manuscript.documents import (
 )
 
 pytestmark = pytest.mark.render
-RELEASED = Path(__file__).parents[1] / "data" / "project-0.1.0.zip"
+RELEASED = Path(__file__).with_name("project-0.1.0.zip")
 OWN_FILES = [
     *(f"{stem}.{end}" for stem in ("manuscript", "supplement") for end in ("docx", "pdf", "typ")),
     *("manuscript.tex", "manuscript.html", "manuscript.ipynb", "manuscript_files/notes.txt"),

@@ -13,8 +13,8 @@ import pytest
 from plotnine import ggplot
 
 import glmreport as gr
-from glmreport.apa.section import Float, Section
-from glmreport.apa.text import plain
+from glmreport.typeset.section import Float, Section
+from glmreport.typeset.text import plain
 from tests.snapshots.cases import DISPLAYS, MODELS, SPECIAL
 
 # Versions, and checksums of numbers whose last bit can differ between machines.

@@ -1,0 +1,1 @@
+"""Data files, their labels, and the codes in them that are no answers."""

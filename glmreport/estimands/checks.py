@@ -1,0 +1,194 @@
+"""Checks of a model's assumptions, as numbers."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import chdtrc, log_expit, ndtr, stdtr, stdtrit
+
+from glmreport.design import Array
+from glmreport.design.design import Rows, check_rank
+from glmreport.errors import GlmReportError
+from glmreport.estimands.ordinal_checks import brant, contrary_terms
+from glmreport.estimands.scenario import Scenario
+from glmreport.estimators import covariance
+from glmreport.estimators.fit import maximum, pearson_statistic
+from glmreport.estimators.likelihood import Likelihood
+from glmreport.estimators.multilevel import Multilevel
+from glmreport.estimators.threads import one_blas_thread
+from glmreport.families.family import Family
+from glmreport.families.hurdle import Hurdle
+from glmreport.model import Model
+
+# A departure has to be both significant and this large to fail, since large samples detect any.
+OVERDISPERSED, ZERO_GAP = 1.2, 0.02
+RARE, MIDDLING = 0.05, (0.2, 0.8)
+HIGH_LEVERAGE, HIGH_INFLUENCE = 0.2, 1.0
+
+
+@dataclass(frozen=True)
+class Check:
+    """`passed` is None for a check that could not be made on these data."""
+
+    name: str
+    value: float
+    passed: bool | None
+    p_value: float = np.nan
+    details: dict[str, Any] = field(default_factory=dict)
+
+
+def checks_of(model: Model) -> list[Check]:
+    if "checks" not in model.memo:
+        kinds = (_dispersion, _zeros, _exposure, _ordinal, _binary, _odds, _rows, _variance)
+        with one_blas_thread():
+            model.memo["checks"] = [check for kind in kinds for check in kind(model)]
+    return model.memo["checks"]
+
+
+def _within_groups(model: Model) -> tuple[Family, list[Array]]:
+    """The family and indices of single rows, given any random effects."""
+    family, fitted = model.family, model.fitted
+    if not isinstance(family, Multilevel) or fitted.grouping is None:
+        return family, fitted.etas
+    effects = fitted.likelihood.rows.matrices[1] * fitted.grouping.modes[fitted.grouping.codes]
+    return family.conditional, [fitted.etas[0] + effects.sum(axis=1)]
+
+
+def _has_dispersion(model: Model) -> bool:
+    counted = model.family.kind == "count" or model.response.trials is not None
+    return counted and model.fitted.residual_df > 0
+
+
+def _dispersion(model: Model) -> Iterator[Check]:
+    if not _has_dispersion(model):
+        return
+    (family, etas), df = _within_groups(model), model.fitted.residual_df
+    pearson = pearson_statistic(family, model.response, etas)
+    p = float(chdtrc(df, pearson))
+    fits = family.dispersed or p >= 0.05 or pearson / df < OVERDISPERSED
+    yield Check("overdispersion", pearson / df, fits, p)
+
+
+def _zeros(model: Model) -> Iterator[Check]:
+    if model.family.kind != "count" or model.family.dispersed or model.fitted.equations:
+        return
+    if isinstance(model.family, Hurdle):  # which reproduces the zeros by construction
+        return
+    zero = model.family.probability(0, model.fitted.etas)
+    observed, expected = float(np.mean(model.response.y == 0)), float(zero.mean())
+    error = np.sqrt(np.sum(zero * (1 - zero))) / model.n + 1e-150
+    if (grouping := model.fitted.grouping) is not None:  # whose rows share their luck
+        surplus = np.bincount(grouping.codes, (model.response.y == 0) - zero)
+        error = max(error, surplus.std() * np.sqrt(len(surplus)) / model.n)
+    p = float(2 * ndtr(-abs(observed - expected) / error))
+    fits = p >= 0.05 or abs(observed - expected) < ZERO_GAP
+    yield Check("zeros", observed, fits, p, {"expected": expected})
+
+
+def _exposure(model: Model) -> Iterator[Check]:
+    """Free the exposure's coefficient. The sandwich keeps overdispersion from failing this too."""
+    if (name := model.design.exposure) is None:
+        return
+    family, rows, grouping = (
+        _within_groups(model)[0],
+        model.design.fitted_rows,
+        model.fitted.grouping,
+    )
+    first = np.column_stack([np.log(model.design.variables[name].numbers), rows.matrices[0]])
+    freed = Rows((first, *rows.matrices[1 : family.parts]), rows.offset)
+    try:
+        check_rank(first, [name] * first.shape[1])
+        fitted = maximum(Likelihood(family, freed, model.response))
+    except GlmReportError:
+        fitted = None
+    if fitted is None:
+        yield Check("exposure", np.nan, None)
+        return
+    clusters = model.analysis.clusters if grouping is None else grouping.codes
+    if clusters is not None:
+        spread = covariance.clustered(fitted, clusters)
+    elif fitted.residual_df >= 10:
+        spread = replace(covariance.sandwich(fitted, "HC3"), df=fitted.residual_df)
+    else:
+        spread = covariance.model_based(fitted)
+    slope, error = 1 + fitted.params[0], np.linalg.norm(fitted.root[0] @ spread.spread)
+    df, alpha = min(spread.df, 1e12), model.settings.alpha
+    p, reach = float(2 * stdtr(df, -abs(slope - 1) / error)), stdtrit(df, 1 - alpha / 2) * error
+    yield Check("exposure", slope, p >= alpha, p, {"low": slope - reach, "high": slope + reach})
+
+
+def _ordinal(model: Model) -> Iterator[Check]:
+    if model.family.kind != "ordinal" or len(model.response.categories) < 3:
+        return
+    if (test := brant(model)) is None:
+        yield Check("proportional odds", np.nan, None)
+    else:
+        p = float(chdtrc(test[1], test[0]))
+        yield Check("proportional odds", test[0], p >= 0.05, p, {"df": test[1]})
+    contrary = contrary_terms(model)
+    yield Check("linear direction", len(contrary), not contrary, details={"columns": contrary})
+
+
+def _event_rate(model: Model) -> float:
+    return float(model.response.y.sum() / np.sum(model.response.size * np.ones(model.n)))
+
+
+def _binary(model: Model) -> Iterator[Check]:
+    if model.family.name == "linear-probability":
+        rate = _event_rate(model)
+        yield Check("outcome rate", rate, MIDDLING[0] <= rate <= MIDDLING[1])
+    if model.family.name in ("linear-probability", "modified-poisson"):
+        means = model.family.means(model.fitted.etas)[0]
+        outside = int(np.sum((means < -1e-9) | (means > 1 + 1e-9)))
+        yield Check("predictions in range", outside, not outside)
+
+
+def _odds(model: Model) -> Iterator[Check]:
+    """Set the odds ratio furthest from 1 beside the ratio of probabilities at typical values."""
+    if model.family.kind != "binary" or model.family.ratio != "odds" or not model.predictors:
+        return
+    if model.design.dependences:  # which leave no typical row
+        return
+    scenario, design, examples = Scenario.of(model, "typical"), model.design, []
+    for variable in map(design.variable, model.predictors):
+        if variable.discrete:
+            base = design.reference(variable.name)
+            ends = [base, next(level for level in reversed(variable.levels) if level != base)]
+        else:
+            ends = [variable.mean, min(variable.mean + variable.sd, variable.span[1])]
+            if np.mean(variable.numbers < ends[1]) > 0.99:  # a far-out row has inflated the SD
+                middle, high = np.quantile(variable.numbers, [0.5, 0.84])
+                ends = [middle, high] if high > middle else ends
+        rows = scenario.typical_rows(pd.DataFrame({variable.name: ends}))
+        before, after = model.family.indices(rows)[0].at(model.fitted.params)
+        with np.errstate(over="ignore"):
+            odds, risk = np.exp([after - before, log_expit(after) - log_expit(before)])
+        ratios = {"odds": odds, "risk": risk}
+        examples.append((abs(after - before), {"variable": variable.name, "ends": ends, **ratios}))
+    rate, furthest = _event_rate(model), max(examples, key=lambda pair: pair[0])[1]
+    yield Check("odds and probabilities", rate, rate < RARE, details=furthest)
+
+
+def _rows(model: Model) -> Iterator[Check]:
+    if model.fitted.grouping is not None:
+        return
+    leverage, distance = covariance.influence(model.fitted)
+    if model.family.name == "linear-probability":
+        highest = float(leverage.max())
+        yield Check("leverage", highest, highest <= max(HIGH_LEVERAGE, 3 * leverage.mean()))
+    if model.fitted.residual_df < 10:
+        yield Check("influential rows", np.nan, None)
+        return
+    if _has_dispersion(model) and not model.family.dispersed:
+        distance = distance / max(1, model.fitted.pearson / model.fitted.residual_df)
+    order = np.flatnonzero(distance > HIGH_INFLUENCE)
+    rows = list(dict.fromkeys(model.design.frame.index[order[np.argsort(-distance[order])]] + 1))
+    yield Check("influential rows", float(distance.max()), not rows, details={"rows": rows})
+
+
+def _variance(model: Model) -> Iterator[Check]:
+    if (grouping := model.fitted.grouping) is not None:
+        sd = float(model.family.extras(model.fitted.params)["sd 0"])
+        yield Check("random effects", sd, not grouping.singular)

@@ -1,0 +1,141 @@
+"""The sample that a model used: any column of the user's data on it, and how it is counted."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from glmreport.data.missing_codes import check_codes, without_codes
+from glmreport.design import Array, frames
+from glmreport.design.variables import Variable
+from glmreport.model import Model
+
+
+def sample_variable(model: Model, name: str) -> Variable:
+    """The variable without its missing values, indexed by place among the model's rows."""
+    design, response = model.design, model.response
+    if name in design.variables:
+        own = design.variables[name]
+        return Variable(name, own.values.reset_index(drop=True), own.is_factor)
+    if name == model.outcome and response.categories:
+        values = pd.Categorical.from_codes(response.y.astype(int), list(response.categories))
+        return Variable(name, pd.Series(values))
+    if name == model.outcome:
+        base = model.family.log_base
+        return Variable(name, pd.Series(base**response.y if base else response.y))
+    source = design.frame if name in design.frame or model.data is None else model.data
+    values = without_codes(frames.select(source, [name]), model.missing)[name]
+    values = values if source is design.frame else values[design.frame.index]
+    values = frames.plain_column(name, values.reset_index(drop=True).dropna())
+    if len(values) and values.dtype != "category":  # whose levels the table would name
+        check_codes(values.to_frame(name), model.names, model.missing)
+    return Variable(name, values)
+
+
+def cluster_name(model: Model) -> str | None:
+    """The column whose values group dependent rows, by random effects, clustering or GEE."""
+    return model.fitted.grouping.name if model.fitted.grouping else model.settings.cluster
+
+
+def is_weighted(model: Model) -> bool:
+    """Whether frequency weights repeated any row of the user's data."""
+    return bool(model.design.frame.index.has_duplicates)
+
+
+def trial_count(model: Model) -> int | None:
+    """The number of trials, unless each row is one."""
+    trials = model.response.trials
+    return None if trials is None or trials.max() == 1 else int(trials.sum())
+
+
+@dataclass(frozen=True)
+class Tally:
+    """A variable's distinct values in part of a sample, and how many units have each."""
+
+    counts: pd.Series
+
+    @property
+    def total(self) -> int:
+        return int(self.counts.sum())
+
+    def count(self, value: Any) -> int:
+        return int(self.counts[self.counts.index == value].sum())
+
+    @property
+    def mean(self) -> float:
+        return float(self.counts @ self.counts.index.to_numpy(dtype=float) / self.total)
+
+    @property
+    def sd(self) -> float:
+        squares = self.counts @ (self.counts.index.to_numpy(dtype=float) - self.mean) ** 2
+        return float(np.sqrt(squares / (self.total - 1))) if self.total > 1 else np.nan
+
+
+@dataclass(frozen=True, eq=False)
+class Cases:
+    """A model's rows, each of which stands for `weights` observations or trials.
+
+    Counted `by_trial`, each row appears twice: for its failures, and then for its successes.
+    """
+
+    model: Model
+    by_trial: bool
+
+    @cached_property
+    def rows(self) -> Array:
+        return np.tile(np.arange(self.model.n), 2 if self.by_trial else 1)
+
+    @cached_property
+    def weights(self) -> Array:
+        response = self.model.response
+        if self.by_trial:
+            return np.concatenate([response.size - response.y, response.y])
+        return np.ones(self.model.n)
+
+    @cached_property
+    def clusters(self) -> Array | None:
+        """Each case's cluster, unless no cluster has more than one observation or trial."""
+        if (name := cluster_name(self.model)) is None:
+            return None
+        codes, names = pd.factorize(self.model.design.frame[name])
+        return codes[self.rows] if len(names) < self.weights.sum() else None
+
+    def variable(self, name: str) -> Variable:
+        """The variable without its missing values, indexed by case."""
+        if self.by_trial and name == self.model.outcome:
+            return Variable(name, pd.Series(np.repeat([False, True], self.model.n)))
+        own = sample_variable(self.model, name)
+        if not self.by_trial:
+            return own
+        again = own.values.set_axis(own.values.index + self.model.n)
+        return Variable(name, pd.concat([own.values, again]), own.is_factor)
+
+    def members(self, variable: Variable, value: Any) -> Array:
+        found = np.zeros(len(self.rows), dtype=bool)
+        found[variable.values.index[variable.values == value]] = True
+        return found
+
+    def describes_clusters(self, variable: Variable) -> bool:
+        """Whether no cluster has two values of the variable."""
+        if self.clusters is None:
+            return False
+        values = variable.values
+        return bool(values.groupby(self.clusters[values.index]).nunique().max() <= 1)
+
+    def size(self, members: Array, by_cluster: bool) -> int:
+        if by_cluster and self.clusters is not None:
+            return len(pd.unique(self.clusters[members & (self.weights > 0)]))
+        return int(self.weights[members].sum())
+
+    def tally(self, variable: Variable, members: Array, by_cluster: bool) -> Tally:
+        values = variable.values
+        if by_cluster and self.clusters is not None:
+            # A value that was recorded on one of a cluster's rows holds for all of them.
+            values = values.groupby(self.clusters[values.index]).first()
+            present = values.index.isin(self.clusters[members & (self.weights > 0)])
+            return Tally(values[present].value_counts(sort=False))
+        values = values[members[values.index]]
+        weights = pd.Series(self.weights[values.index], values.index)
+        return Tally(weights.groupby(values, sort=False, observed=True).sum())

@@ -1,0 +1,1 @@
+"""Maximum likelihood, mixed models, and results that statsmodels fitted. Each gives a `Fit`."""

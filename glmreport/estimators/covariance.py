@@ -1,0 +1,210 @@
+"""Covariances of the estimates, in the coordinates in which the model's own is the identity."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.special import chdtrc
+
+from glmreport.design import Array
+from glmreport.errors import FitError
+from glmreport.estimators.fit import Fit
+from glmreport.estimators.likelihood import Tile
+from glmreport.estimators.scaling import square_root
+
+#: The kinds that are the information's inverse times a number.
+MODEL_BASED = ("model", "fixed scale", "deviance scale")
+SANDWICHES = ("HC0", "HC1", "HC2", "HC3")
+
+_WATCHED_ROWS = 2_000  # of highest leverage; the others hardly move the degrees of freedom
+_MOST_JACKKNIFE_CELLS = 20_000_000
+_CELLS = 1_000_000  # numbers in one working array
+
+
+@dataclass(frozen=True)
+class Covariance:
+    """The covariance is R S S′ R′, for the fit's root R and this `spread` S.
+
+    `shares` gives the part of each quantity's variance that each row or cluster carries, from the
+    quantities' gradients; Satterthwaite's degrees of freedom follow from it. Simulated draws
+    have t tails, except in what the parameters at the `normal` positions explain.
+
+    `scale` is a dispersion that the user fixed, and `corrected` marks a covariance that stands in
+    for a wrapped result's because that one is wrong.
+    """
+
+    kind: str
+    spread: Array
+    df: float = np.inf
+    shares: Callable[[Array], Array] | None = None
+    normal: tuple[int, ...] = ()
+    scale: float | None = None
+    corrected: bool = False
+
+    def degrees_of_freedom(self, gradients: Array) -> Array:
+        if self.shares is None:
+            return np.full(len(gradients), self.df)
+        total = np.sum(gradients**2, axis=1) ** 2
+        pieces = np.array_split(gradients, 1 + len(gradients) // 64)  # to bound the memory
+        squares = np.concatenate([np.sum(self.shares(piece) ** 2, axis=0) for piece in pieces])
+        effective = total / (squares + 1e-300)
+        return np.clip(effective - 1, min(2, self.df), self.df)
+
+
+def model_based(fitted: Fit) -> Covariance:
+    df = fitted.residual_df if fitted.family.dispersed else np.inf
+    return Covariance("model", np.eye(len(fitted.params)), df)
+
+
+def scaled_if_overdispersed(fitted: Fit) -> Covariance:
+    """The model's own covariance, widened if Pearson's test rejects its variance."""
+    df = fitted.residual_df
+    if fitted.family.dispersed or df < 1 or chdtrc(df, fitted.pearson) >= 0.05:
+        return model_based(fitted)
+    return Covariance("scaled", np.eye(len(fitted.params)) * np.sqrt(fitted.pearson / df), df)
+
+
+@dataclass(frozen=True)
+class _Terms:
+    """Some rows' scores, (n, p), and their information as Σ hₖₗ zₖ zₗ′ over pairs of indices.
+
+    Each z is a row of a design times its root. They are kept apart, since with many indices the
+    products would each be as wide as all the parameters.
+    """
+
+    rows: slice
+    scores: Array
+    designs: list[Array]
+    roots: list[Array]
+    pairs: dict[tuple[int, int], Array]
+
+    def leverage(self) -> Array:
+        x, roots = self.designs, self.roots
+        terms = (
+            h * np.einsum("ij,ij->i", x[k] @ (roots[k] @ roots[m].T), x[m])
+            for (k, m), h in self.pairs.items()
+        )
+        return np.asarray(sum(terms))
+
+    @cached_property
+    def _weights(self) -> Array:
+        weights = np.zeros((len(self.scores), len(self.roots), len(self.roots)))
+        for (k, m), h in self.pairs.items():
+            weights[:, k, m] = h
+        return weights
+
+    def shares(self, gradients: Array) -> Array:
+        pieces = zip(self.designs, self.roots, strict=True)
+        along = np.stack([design @ (root @ gradients.T) for design, root in pieces], axis=1)
+        return np.einsum("nkg,nkg->ng", along, self._weights @ along)
+
+    def information(self, rows: Array) -> Array:
+        x = [design[rows] for design in self.designs]
+        right = [np.zeros_like(root) for root in self.roots]
+        for (k, m), h in self.pairs.items():
+            right[k] += (x[k].T * h[rows]) @ x[m] @ self.roots[m]
+        half = np.vstack(self.roots).T @ np.vstack(right)
+        return (half + half.T) / 2
+
+
+def _terms(fitted: Fit, tile: Tile) -> _Terms:
+    basis, count = fitted.likelihood.basis, len(tile.response.y)
+    root = np.linalg.solve(basis, fitted.root)
+    with np.errstate(all="ignore"):
+        scores, pairs = tile.derivatives(np.linalg.solve(basis, fitted.params)[None])
+    designs = [tile.design(place) for place in range(len(tile.indices))]
+    roots = [root[index.positions] for index in tile.indices]
+    wide = np.hstack([score.T * design for score, design in zip(scores, designs, strict=True)])
+    weights = {
+        pair: np.broadcast_to(h, (1, count))[0] * (len(set(pair)) / fitted.dispersion)
+        for pair, h in pairs.items()
+    }
+    return _Terms(tile.rows, wide @ (np.vstack(roots) / fitted.dispersion), designs, roots, weights)
+
+
+def _all_terms(fitted: Fit) -> Iterator[_Terms]:
+    length = min(8_192, _CELLS // len(fitted.params))
+    return (_terms(fitted, tile) for tile in fitted.likelihood.tiles(length))
+
+
+def row_scores(fitted: Fit) -> Array:
+    return np.vstack([terms.scores for terms in _all_terms(fitted)])
+
+
+def influence(fitted: Fit) -> tuple[Array, Array]:
+    """Each row's leverage, and its Cook's distance by one Newton step."""
+    parts = [(t.leverage(), np.einsum("ij,ij->i", t.scores, t.scores)) for t in _all_terms(fitted)]
+    leverage, squares = (np.concatenate(values) for values in zip(*parts, strict=True))
+    return leverage, squares / len(fitted.params) / np.maximum(1 - leverage, 1e-6) ** 2
+
+
+def sandwich(fitted: Fit, kind: str) -> Covariance:
+    """HC0 to HC3."""
+    return Covariance(kind, _sandwich(fitted, kind)[0], model_based(fitted).df)
+
+
+def _sandwich(fitted: Fit, kind: str) -> tuple[Array, Array]:
+    if fitted.residual_df < 1:
+        raise FitError("Robust standard errors need more rows than coefficients.")
+    meat, leverages = np.zeros((len(fitted.params),) * 2), []
+    for terms in _all_terms(fitted):
+        leverages.append(terms.leverage())
+        power = {"HC2": 0.5, "HC3": 1}.get(kind, 0)
+        scores = terms.scores / (1 - leverages[-1].clip(0, 0.99))[:, None] ** power
+        meat += scores.T @ scores
+    factor = fitted.likelihood.n / fitted.residual_df if kind == "HC1" else 1
+    return square_root(meat * factor), np.concatenate(leverages)
+
+
+def jackknife(fitted: Fit) -> Covariance | None:
+    """HC3 with Satterthwaite's degrees of freedom; None if one row alone fixes a coefficient."""
+    spread, leverage = _sandwich(fitted, "HC3")
+    if leverage.max() > 1 - 1e-6:
+        return None
+    watched = _terms(fitted, fitted.likelihood.tile(_highest(leverage)))
+    return Covariance("jackknife", spread, fitted.residual_df, watched.shares)
+
+
+def _highest(leverage: Array) -> Array:
+    return np.argpartition(leverage, -min(len(leverage), _WATCHED_ROWS))[-_WATCHED_ROWS:]
+
+
+def _add_by_cluster(totals: Array, terms: _Terms, codes: Array) -> None:
+    present, own = np.unique(codes[terms.rows], return_inverse=True)
+    totals[present] += csr_array((np.ones(len(own)), (own, np.arange(len(own))))) @ terms.scores
+
+
+def clustered(fitted: Fit, codes: Array) -> Covariance:
+    """The cluster sandwich with the usual corrections, G/(G − 1) and (n − 1)/(n − p)."""
+    scores = np.zeros((codes.max() + 1, len(fitted.params)))
+    for terms in _all_terms(fitted):
+        _add_by_cluster(scores, terms, codes)
+    count = len(scores)
+    factor = count / (count - 1) * (len(codes) - 1) / max(fitted.residual_df, 1)
+    return Covariance("cluster", square_root(scores.T @ scores * factor), count - 1)
+
+
+def cluster_jackknife(fitted: Fit, codes: Array) -> Covariance:
+    """The spread of one Newton step from the estimates when each cluster is left out (CR3)."""
+    count, width = int(codes.max()) + 1, len(fitted.params)
+    if count > 1_000 or count * width**2 > _MOST_JACKKNIFE_CELLS:
+        return clustered(fitted, codes)
+    scores, information = np.zeros((count, width)), np.zeros((count, width, width))
+    for terms in _all_terms(fitted):
+        _add_by_cluster(scores, terms, codes)
+        order = np.argsort(own := codes[terms.rows], kind="stable")
+        present, starts = np.unique(own[order], return_index=True)
+        for cluster, rows in zip(present, np.split(order, starts[1:]), strict=True):
+            information[cluster] += terms.information(rows)
+    steps = np.empty_like(scores)
+    for some in np.array_split(np.arange(count), 1 + information.size // _CELLS):
+        inverse = np.linalg.pinv(np.eye(width) - information[some], rtol=1e-4, hermitian=True)
+        steps[some] = np.einsum("gij,gj->gi", inverse, scores[some])
+    spread = square_root(steps.T @ steps * (count - 1) / count)
+
+    def shares(gradients: Array) -> Array:
+        return np.einsum("gik,ki->gk", information @ gradients.T, gradients)
+
+    return Covariance("cluster jackknife", spread, count - 1, shares)

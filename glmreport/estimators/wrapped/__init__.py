@@ -1,0 +1,1 @@
+"""Read a statsmodels result as a `Fit`, without changing its estimates."""

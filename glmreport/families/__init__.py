@@ -1,0 +1,1 @@
+"""One file for each kind of model: its likelihood, its mean, and the facts that name it."""

@@ -1,0 +1,148 @@
+"""What every kind of model provides.
+
+A model depends on its parameters θ only through a few linear *indices*, ηₖ = Xₖθ + offset. A
+family states its mean and its log likelihood in those, row by row. One solver, one bootstrap and
+one delta method then serve all families. An auxiliary parameter is an index with a constant X.
+"""
+
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+
+from glmreport.design import Array
+from glmreport.design.design import Rows
+from glmreport.design.response import Kind, Response
+from glmreport.families.links import LOG, Link
+
+# The score for each index, and minus the second derivative for each pair k ≤ l that has one.
+Derivatives = tuple[list[Array], dict[tuple[int, int], Array]]
+# Some rows, and the sign of each index in a sum whose growth can only raise their likelihood.
+Margin = tuple[Array, dict[int, int]]
+
+
+@dataclass(frozen=True)
+class Index:
+    """A linear function of the parameters in `positions`. A constant one has a single row."""
+
+    matrix: Array
+    positions: slice
+    offset: Array | None = None
+
+    def at(self, params: Array) -> Array:
+        """The index of every row, (B, n), for a batch of parameter vectors, (B, p)."""
+        eta = params[..., self.positions] @ self.matrix.T
+        return eta if self.offset is None else eta + self.offset
+
+
+def in_sequence(*matrices: Array, offset: Array | None = None) -> list[Index]:
+    """Indices that take their parameters one after another; the first has the offset."""
+    ends = np.cumsum([matrix.shape[1] for matrix in matrices]).tolist()
+    return [
+        Index(matrix, slice(end - matrix.shape[1], end), None if place else offset)
+        for place, (matrix, end) in enumerate(zip(matrices, ends, strict=True))
+    ]
+
+
+CONSTANT = np.ones((1, 1))
+
+
+@dataclass(frozen=True)
+class Block:
+    """A run of regression coefficients, for one part of the formula or one outcome category."""
+
+    part: int
+    positions: slice
+    name: str | None = None
+    category: int | None = None
+
+
+@dataclass(frozen=True)
+class Family:
+    name: str
+    kind: Kind
+    link: Link
+
+    #: Whether the variance has a free scale, which is estimated from Pearson residuals.
+    dispersed: bool = False
+    #: The sandwich that stands in for a likelihood that is known to be wrong.
+    robust: str | None = None
+    #: The base, if the outcome is a logarithm. Means are then geometric, and a ratio is baseᵇ.
+    log_base: float | None = None
+
+    parts: ClassVar[int] = 1
+    #: How many auxiliary parameters end the parameter vector.
+    auxiliary: ClassVar[int] = 0
+    #: What to try when no maximum is found, though the outcome is not separated.
+    advice: ClassVar[str] = "Try a simpler formula."
+
+    @property
+    def ratio(self) -> str | None:
+        """The kind of ratio that exp(b) is, if it is one."""
+        return None
+
+    @property
+    def quadratic(self) -> bool:
+        """Whether one Newton step reaches the maximum."""
+        return False
+
+    @property
+    def overdispersed(self) -> bool:
+        """Whether the last parameter is τ, the root of a dispersion; see `overdispersion`."""
+        return False
+
+    @property
+    def side(self) -> int:
+        """The sign that the first index needs for its mean to be possible, or 0 if any will do."""
+        return 0
+
+    def indices(self, rows: Rows) -> list[Index]:
+        return in_sequence(*rows.matrices, *[CONSTANT] * self.auxiliary, offset=rows.offset)
+
+    def centred(self, rows: Rows) -> "Family":
+        """The same model, with indices that do not depend on the predictors' origins."""
+        return self
+
+    def likelihood_indices(self, rows: Rows, response: Response) -> list[Index]:
+        return self.indices(rows)
+
+    def blocks(self, rows: Rows) -> list[Block]:
+        return [Block(0, slice(0, rows.matrices[0].shape[1]))]
+
+    def ratio_of(self, block: Block) -> str | None:
+        return self.ratio
+
+    def means(self, etas: list[Array]) -> list[Array]:
+        """The mean (per trial), or the probability of each category."""
+        return [self.link.inverse(etas[0])]
+
+    def variance(self, response: Response, etas: list[Array]) -> Array:
+        """The variance of each row's `y`, before any free scale."""
+        raise NotImplementedError
+
+    def probability(self, count: Any, etas: list[Array]) -> Array:
+        """P(y = count), for a family of counts."""
+        return np.exp(self.loglik(Response("", np.asarray(count, dtype=float)), etas))
+
+    def start(self, response: Response) -> list[Any]:
+        """A feasible value of each likelihood index."""
+        return [self.link.forward(np.mean(response.y / response.size))]
+
+    def loglik(self, response: Response, etas: list[Array]) -> Array:
+        raise NotImplementedError
+
+    def total_loglik(self, response: Response, etas: list[Array], dispersion: float) -> float:
+        """The log likelihood to report; NaN if the model has none."""
+        exact = not self.dispersed and self.robust is None
+        return float(self.loglik(response, etas).sum()) if exact else np.nan
+
+    def derivatives(self, response: Response, etas: list[Array]) -> Derivatives:
+        raise NotImplementedError
+
+    def margins(self, response: Response) -> list[Margin]:
+        """What `separation` needs. With a log link, an outcome of 0 gains as its mean falls."""
+        return [(response.y >= 0, {0: -1}), (response.y > 0, {0: 1})] if self.link is LOG else []
+
+    def extras(self, params: Array) -> dict[str, Array]:
+        """The parameters that are not coefficients, on the scale on which they are reported."""
+        return {}

@@ -1,0 +1,75 @@
+"""Hurdle counts: whether there is any event, and then a count that is at least 1."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from glmreport.design import Array
+from glmreport.design.response import Response
+from glmreport.families.binomial import Binomial, binary_margins
+from glmreport.families.family import Derivatives, Margin
+from glmreport.families.two_part import HIGHEST, ZERO, TwoPart
+
+_LOWEST = -30  # a count part below this gives 1 with certainty
+
+
+@dataclass(frozen=True)
+class Hurdle(TwoPart):
+    """P(0) = 1 − π and P(y) = π f(y) / (1 − f(0)), where the zero part models π = P(y > 0)."""
+
+    advice = (
+        "Overall or in some group, the counts are all 0, none is 0, or those above 0 are all 1 "
+        "or too dispersed. Simplify the formula, or use a family without a hurdle."
+    )
+
+    def _gate(self, response: Response) -> tuple[Binomial, Response]:
+        crossed = (response.y > 0).astype(response.y.dtype)
+        return Binomial("", "binary", self.zero_link), replace(response, y=crossed)
+
+    def _above_zero(self, inner: list[Array]) -> Array:
+        return -np.expm1(self.counts.loglik(ZERO, inner))
+
+    def _informative(self, response: Response, etas: list[Array]) -> tuple[Array, list[Array]]:
+        """The rows that bear on the count part, and its indices with the others out of harm."""
+        rows = response.y > (etas[0] < _LOWEST)
+        return rows.astype(etas[0].dtype), [etas[0] * rows, *etas[2:]]
+
+    def count_mean(self, etas: list[Array]) -> Array:
+        etas = _bounded(etas)
+        return np.exp(etas[0]) / self._above_zero(self.count_indices(etas))
+
+    def weight(self, etas: list[Array]) -> Array:
+        return self.zero_link.inverse(etas[1]) / self._above_zero(self.count_indices(etas))
+
+    def means(self, etas: list[Array]) -> list[Array]:
+        return super().means(_bounded(etas))
+
+    def variance(self, response: Response, etas: list[Array]) -> Array:
+        return super().variance(response, _bounded(etas))
+
+    def margins(self, response: Response) -> list[Margin]:
+        gate = binary_margins(self._gate(response)[1], 1)
+        return [(response.y > 0, {0: -1}), (response.y > 1, {0: 1}), *gate]
+
+    def loglik(self, response: Response, etas: list[Array]) -> Array:
+        (gate, crossed), (counted, inner) = self._gate(response), self._informative(response, etas)
+        count = self.counts.loglik(response, inner) - np.log(self._above_zero(inner))
+        return gate.loglik(crossed, etas[1:2]) + counted * count
+
+    def derivatives(self, response: Response, etas: list[Array]) -> Derivatives:
+        (gate, crossed), (counted, inner) = self._gate(response), self._informative(response, etas)
+        scores, pairs = self.counts.derivatives(response, inner)
+        at_zero, zero_pairs = self.counts.derivatives(ZERO, inner)
+        odds = 1 / self._above_zero(inner) - 1
+        truncated = [
+            counted * (own + odds * zero) for own, zero in zip(scores, at_zero, strict=True)
+        ]
+        for (first, second), zero in zero_pairs.items():
+            lost = odds * (zero - (1 + odds) * at_zero[first] * at_zero[second])
+            pairs[first, second] = counted * (pairs[first, second] + lost)
+        (score,), information = gate.derivatives(crossed, etas[1:2])
+        return self.with_zero_part((truncated, pairs), score, information[0, 0])
+
+
+def _bounded(etas: list[Array]) -> list[Array]:
+    return [np.clip(etas[0], _LOWEST, HIGHEST), *etas[1:]]

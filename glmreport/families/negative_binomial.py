@@ -1,0 +1,84 @@
+"""Negative binomial regression (NB2), with variance μ + αμ²."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.special import xlogy
+
+from glmreport.design import Array
+from glmreport.design.response import Response
+from glmreport.families.family import Derivatives, Family
+from glmreport.families.links import LOG, positive
+from glmreport.families.overdispersion import (
+    dispersion,
+    in_root,
+    log_rising,
+    shared_rising_slopes,
+)
+
+
+@dataclass(frozen=True)
+class NegativeBinomial(Family):
+    """With size s = 1/α: ℓ = log C(y + s − 1, y) + y log(μ/s) − (y + s) log(1 + μ/s).
+
+    `alpha` fixes the dispersion, as statsmodels' GLM family does.
+    """
+
+    alpha: float | None = None
+
+    advice = "An expected count may reach 0, or be extreme. Use link='log' and a simpler formula."
+
+    @property
+    def auxiliary(self) -> int:  # type: ignore[override]
+        return int(self.alpha is None)
+
+    @property
+    def ratio(self) -> str | None:
+        return "rate" if self.link is LOG else None
+
+    @property
+    def overdispersed(self) -> bool:
+        return self.alpha is None
+
+    @property
+    def side(self) -> int:
+        return int(self.link is not LOG)
+
+    def _moments(self, etas: list[Array]) -> tuple[Array, Any]:
+        mean = np.exp(etas[0]) if self.link is LOG else positive(self.link.inverse(etas[0]))
+        return mean, 1 / (self.alpha or dispersion(etas[1]))
+
+    def variance(self, response: Response, etas: list[Array]) -> Array:
+        mean, size = self._moments(etas)
+        return mean + mean**2 / size
+
+    def start(self, response: Response) -> list[Any]:
+        return super().start(response) + [0.7] * self.auxiliary
+
+    def loglik(self, response: Response, etas: list[Array]) -> Array:
+        (mean, size), y = self._moments(etas), response.y
+        return log_rising(size, y) + xlogy(y, mean / size) - (y + size) * np.log1p(mean / size)
+
+    def derivatives(self, response: Response, etas: list[Array]) -> Derivatives:
+        (mean, size), y = self._moments(etas), response.y
+        share = 1 / (size + mean)
+        gap = (y - mean) * share
+        score, shrunk = size * gap, mean * share
+        information, cross = size * shrunk * (1 + gap), -gap * shrunk
+        if self.link is not LOG:  # the chain rule, from log μ to η
+            slope, bend = self.link.slopes(etas[0], mean)
+            rate = slope / mean
+            information = information * rate**2 - score * rate * (bend - rate)
+            score, cross = score * rate, cross * rate
+        if not self.auxiliary:
+            return [score], {(0, 0): information}
+        first, second = shared_rising_slopes(size, y)
+        root_score, root_information, slope = in_root(
+            etas[1], first - np.log1p(mean / size) - gap, second - shrunk / size - gap * share
+        )
+        pairs = {(0, 0): information, (0, 1): cross * slope, (1, 1): root_information}
+        return [score, root_score], pairs
+
+    def extras(self, params: Array) -> dict[str, Array]:
+        return {"alpha": dispersion(params[..., -1])} if self.auxiliary else {}

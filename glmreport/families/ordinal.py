@@ -1,0 +1,96 @@
+"""Cumulative-link models for ordered categories."""
+
+from dataclasses import dataclass, replace
+from itertools import accumulate, pairwise
+from typing import Any
+
+import numpy as np
+
+from glmreport.design import Array
+from glmreport.design.design import Rows
+from glmreport.design.response import Response
+from glmreport.families.family import Derivatives, Family, Index, Margin
+from glmreport.families.links import LOGIT, positive
+
+
+@dataclass(frozen=True)
+class Ordinal(Family):
+    """P(y ≤ k) = F(tₖ − xb), for a symmetric F. The parameters are b and then the thresholds t."""
+
+    categories: int = 0
+    #: A row of the design that is taken from the predictor and from each threshold.
+    centre: tuple[float, ...] | None = None
+
+    advice = "Merge categories or drop a term."
+
+    @property
+    def auxiliary(self) -> int:  # type: ignore[override]
+        return self.categories - 1
+
+    @property
+    def ratio(self) -> str | None:
+        return "cumulative odds" if self.link is LOGIT else None
+
+    def centred(self, rows: Rows) -> Family:
+        return replace(self, centre=tuple(rows.matrices[0].mean(axis=0)))
+
+    def indices(self, rows: Rows) -> list[Index]:
+        predictor, *cuts = super().indices(rows)
+        if self.centre is None:
+            return [predictor, *cuts]
+        centre, whole = np.array(self.centre), slice(0, cuts[-1].positions.stop)
+        moved = (Index(np.append(-centre, cut)[None], whole) for cut in np.eye(len(cuts)))
+        return [replace(predictor, matrix=predictor.matrix - centre), *moved]
+
+    def means(self, etas: list[Array]) -> list[Array]:
+        # Simulated thresholds can cross, which would make a probability negative.
+        cuts = accumulate(etas[1:], np.maximum)
+        below: list[Any] = [0, *(self.link.inverse(cut - etas[0]) for cut in cuts), 1]
+        return [upper - lower for lower, upper in pairwise(below)]
+
+    def likelihood_indices(self, rows: Rows, response: Response) -> list[Index]:
+        """A row's likelihood needs only the cut above its category and the cut below."""
+        predictor, indices = self.indices(rows)[0], []
+        for cut in (response.y, response.y - 1):
+            chosen = cut[:, None] == np.arange(self.auxiliary)
+            exists = chosen.any(axis=1)
+            matrix = np.hstack([-predictor.matrix * exists[:, None], chosen])
+            offset = None if rows.offset is None else -rows.offset * exists
+            indices.append(Index(matrix, slice(0, matrix.shape[1]), offset))
+        return indices
+
+    def start(self, response: Response) -> list[Any]:
+        places = response.y.astype(int)
+        cuts = self.link.forward(np.cumsum(np.bincount(places))[:-1] / len(places))
+        return [np.append(cuts, 0)[places], np.append(0, cuts)[places]]
+
+    def _cuts(self, response: Response, etas: list[Array]) -> tuple[Array, Array, Array]:
+        """The row's two cuts, mirrored into the lower tail where F is accurate, and the sign."""
+        upper = np.where(response.y == self.auxiliary, 200, etas[0])
+        lower = np.where(response.y == 0, -200, etas[1])
+        sign = np.copysign(1, -(upper + lower))
+        return sign * upper, sign * lower, sign
+
+    def loglik(self, response: Response, etas: list[Array]) -> Array:
+        upper, lower, sign = self._cuts(response, etas)
+        return np.log(sign * (self.link.inverse(upper) - self.link.inverse(lower)))
+
+    def derivatives(self, response: Response, etas: list[Array]) -> Derivatives:
+        upper, lower, sign = self._cuts(response, etas)
+        high, low = self.link.inverse(upper), self.link.inverse(lower)
+        inverse = 1 / positive(sign * (high - low))
+        up, up_bend = self.link.slopes(upper, high)
+        down, down_bend = self.link.slopes(lower, low)
+        up, down = up * inverse, -down * inverse
+        return [up, down], {
+            (0, 0): up * (up - sign * up_bend),
+            (0, 1): up * down,
+            (1, 1): down * (down - sign * down_bend),
+        }
+
+    def margins(self, response: Response) -> list[Margin]:
+        return [(response.y < self.auxiliary, {0: 1}), (response.y > 0, {1: -1})]
+
+    def extras(self, params: Array) -> dict[str, Array]:
+        cuts = params[..., -self.auxiliary :]
+        return {f"threshold {place}": cuts[..., place] for place in range(self.auxiliary)}

@@ -1,0 +1,58 @@
+"""Poisson regression, also as quasi-Poisson and as modified Poisson for a binary outcome."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import gammaln
+
+from glmreport.design import Array
+from glmreport.design.response import Response
+from glmreport.families.family import Derivatives, Family
+from glmreport.families.links import LOG, positive
+
+
+def power_derivatives(family: Family, power: int, y: Array, eta: Array) -> Derivatives:
+    """For a GLM with variance μᵖ, whose score is (y − μ) μ′ / μᵖ."""
+    mean = family.link.inverse(eta)
+    mean = mean if family.link is LOG or not power else positive(mean)
+    slope, bend = family.link.slopes(eta, mean)
+    weight = slope / mean**power
+    score = (y - mean) * weight
+    bend = bend - power * slope / mean if power else bend
+    return [score], {(0, 0): weight * slope - score * bend}
+
+
+@dataclass(frozen=True)
+class Poisson(Family):
+    """ℓ = y log μ − μ − log y!"""
+
+    @property
+    def advice(self) -> str:  # type: ignore[override]
+        if self.link is LOG:
+            return "Look for extreme values in the predictors, or try a simpler formula."
+        return f"With the {self.link.name} link an expected count reaches 0. Use link='log'."
+
+    @property
+    def ratio(self) -> str | None:
+        return None if self.link is not LOG else "risk" if self.kind == "binary" else "rate"
+
+    @property
+    def side(self) -> int:
+        return int(self.link is not LOG)
+
+    def variance(self, response: Response, etas: list[Array]) -> Array:
+        return self.link.inverse(etas[0])
+
+    def loglik(self, response: Response, etas: list[Array]) -> Array:
+        mean = self.link.inverse(etas[0])
+        log_mean = etas[0] if self.link is LOG else np.log(positive(mean))
+        return response.y * log_mean - mean - gammaln(response.y + 1)
+
+    def derivatives(self, response: Response, etas: list[Array]) -> Derivatives:
+        if self.link is not LOG:
+            return power_derivatives(self, 1, response.y, etas[0])
+        mean = np.exp(etas[0])
+        return [response.y - mean], {(0, 0): mean}
+
+
+POISSON = Poisson("poisson", "count", LOG)

@@ -1,0 +1,55 @@
+"""The probability of an event, averaged over a normal random effect."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import ndtr
+
+from glmreport.design import Array
+
+
+def _logistic_mixture() -> tuple[Array, Array]:
+    """Variances and weights of normal distributions that mix to the logistic one.
+
+    A logistic variable is 2KZ, where Z is standard normal and K has Kolmogorov's density,
+    8k Σ_j (−1)^(j−1) j² exp(−2j²k²). The trapezoid rule in log k converges geometrically.
+    """
+    k = 0.27 * np.exp(0.2 * np.arange(14))
+    j = np.arange(1, 41)[:, None]
+    weights = k**2 * ((-1.0) ** (j - 1) * j**2 * np.exp(-2 * (j * k) ** 2)).sum(axis=0)
+    return 4 * k**2, weights / weights.sum()
+
+
+VARIANCES, WEIGHTS = _logistic_mixture()
+
+
+def population_probability(eta: ArrayLike, sd: ArrayLike) -> Array:
+    """P(η, σ) = E[expit(η + σz)] for standard normal z, for arrays that broadcast together.
+
+    Writing expit as a mixture of normal distribution functions gives Σ_i w_i Φ(η / √(v_i + σ²)),
+    which is as accurate for a large σ as for a small one. The mixture's tails are too thin, so
+    P(η, σ) = exp(η + σ²/2) P(−η − σ², σ) is used below η = −σ²/2, and P(η) = 1 − P(−η) above 0.
+
+    Examples
+    --------
+    >>> population_probability([0.0, -2.0], 4.0).round(3).tolist()
+    [0.5, 0.324]
+    """
+    chunks = np.nditer(
+        [np.asarray(eta, dtype=float), np.asarray(sd, dtype=float), None],
+        flags=["external_loop", "buffered", "zerosize_ok"],
+        op_flags=[["readonly"], ["readonly"], ["writeonly", "allocate"]],
+        buffersize=8192,
+    )
+    with chunks:
+        for some_eta, some_sd, out in chunks:
+            smaller = _lower_half(-np.abs(some_eta), some_sd**2)
+            out[...] = np.where(some_eta > 0, 1 - smaller, smaller)
+        return chunks.operands[2]
+
+
+def _lower_half(eta: Array, variance: Array) -> Array:
+    reflected = np.maximum(eta, -eta - variance)
+    total = np.zeros_like(eta)
+    for spread, weight in zip(VARIANCES, WEIGHTS, strict=True):
+        total += weight * ndtr(reflected / np.sqrt(spread + variance))
+    return total * np.exp(np.minimum(eta + variance / 2, 0))

@@ -1,0 +1,74 @@
+"""What zero-inflated and hurdle models share: a count part, and a binary part for zeros."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from glmreport.design import Array
+from glmreport.design.design import Rows
+from glmreport.design.response import Response
+from glmreport.families.binomial import RATIOS
+from glmreport.families.family import Block, Derivatives, Family
+from glmreport.families.links import LOGIT, Link
+from glmreport.families.poisson import POISSON
+
+ZERO = Response("", np.zeros(1, np.float32))  # narrow, so that it widens nothing
+# A row that is surely 0 may have a count part that would overflow.
+HIGHEST = 200
+
+
+@dataclass(frozen=True)
+class TwoPart(Family):
+    """The indices are the count part's mean, the zero part, then the count part's dispersion."""
+
+    counts: Family = POISSON
+    zero_link: Link = LOGIT
+
+    parts = 2
+    ratio = "rate"
+
+    @property
+    def auxiliary(self) -> int:  # type: ignore[override]
+        return self.counts.auxiliary
+
+    @property
+    def overdispersed(self) -> bool:
+        return self.counts.overdispersed
+
+    def blocks(self, rows: Rows) -> list[Block]:
+        count, zero = self.indices(rows)[:2]
+        return [Block(0, count.positions, "count"), Block(1, zero.positions, "zero")]
+
+    def ratio_of(self, block: Block) -> str | None:
+        return RATIOS.get(self.zero_link.name) if block.part else self.ratio
+
+    def count_indices(self, etas: list[Array]) -> list[Array]:
+        return [etas[0], *etas[2:]]
+
+    def count_mean(self, etas: list[Array]) -> Array:
+        """The mean of the rows that the count part generates."""
+        raise NotImplementedError
+
+    def weight(self, etas: list[Array]) -> Array:
+        """The factor by which P(y) for y > 0 differs from the plain count distribution's."""
+        raise NotImplementedError
+
+    def means(self, etas: list[Array]) -> list[Array]:
+        return [self.weight(etas) * np.exp(np.minimum(etas[0], HIGHEST))]
+
+    def variance(self, response: Response, etas: list[Array]) -> Array:
+        square = self.counts.variance(response, self.count_indices(etas)) + np.exp(2 * etas[0])
+        return self.weight(etas) * square - self.means(etas)[0] ** 2
+
+    def start(self, response: Response) -> list[Any]:
+        mean, *rest = self.counts.start(response.take(response.y > 0))
+        return [mean, 0.0, *rest]
+
+    def extras(self, params: Array) -> dict[str, Array]:
+        return self.counts.extras(params)
+
+    def with_zero_part(self, counts: Derivatives, score: Array, information: Array) -> Derivatives:
+        """Put the zero part's derivatives between the count part's."""
+        pairs = {(2 * first, 2 * second): value for (first, second), value in counts[1].items()}
+        return [counts[0][0], score, *counts[0][1:]], pairs | {(1, 1): information}

@@ -1,1 +1,0 @@
-"""One file for each kind of model: its mean, its likelihood and the kind of its ratio."""

@@ -1,5 +1,0 @@
-"""Data files, as researchers save them, read into data frames."""
-
-from glmreport.reading.read import read_data
-
-__all__ = ["read_data"]

@@ -1,0 +1,1 @@
+"""How a journal prints numbers, and the words that tables, figures and prose share."""

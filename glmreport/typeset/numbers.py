@@ -1,0 +1,92 @@
+"""Numbers as APA 7 prints them."""
+
+import math
+from collections.abc import Iterable
+
+from glmreport.typeset.text import italic
+
+_MOST_DECIMALS = 12
+_WORDS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
+
+
+def number(value: float, decimals: int = 2, bounded: bool = False) -> str:
+    """Print a number; a `bounded` one cannot exceed 1 and so has no leading zero.
+
+    >>> number(-1234.567), number(-0.001), number(0.42, bounded=True)
+    ('−1,234.57', '0.00', '.42')
+    """
+    if math.isnan(value):
+        return "—"
+    digits = f"{abs(value):,.{decimals}f}"
+    if math.isinf(value):
+        digits = "∞"
+    elif abs(value) >= 1e12:
+        digits = f"{abs(value):.2E}"
+    sign = "−" if value < 0 and digits.strip("0.") else ""
+    return sign + (digits[1:] if bounded and digits.startswith("0.") else digits)
+
+
+def decimals_for(
+    values: Iterable[float], anchors: Iterable[float] = (0.0,), most: int = _MOST_DECIMALS
+) -> int:
+    """Two decimals, or as many more (up to `most`) as keep every value from rounding to an anchor.
+
+    >>> decimals_for([0.5, 0.002]), decimals_for([1.0004], anchors=[1])
+    (3, 4)
+    """
+    marks = list(anchors)
+    gaps = (abs(value - mark) for value in values for mark in marks)
+    smallest = min((gap for gap in gaps if gap > 10**-_MOST_DECIMALS), default=1.0)
+    return next((places for places in range(2, most) if round(smallest, places)), most)
+
+
+def p_value(p: float, alpha: float = 0.05) -> str:
+    """Print a *p* value, with more decimals where three would round it up to `alpha`.
+
+    >>> p_value(1.0), p_value(0.0014), p_value(0.0009), p_value(0.0496)
+    ('> .999', '.001', '< .001', '.0496')
+    """
+    if p < 0.001:
+        return "< .001"
+    if round(p, 3) > 0.999:
+        return "> .999"
+    places = 3
+    while p < alpha <= round(p, places) and places < _MOST_DECIMALS:
+        places += 1
+    return number(p, places, bounded=True)
+
+
+def equation(symbol: str, value: str) -> str:
+    """`symbol = value`, or `symbol < value` for a bound."""
+    return f"{symbol} {value}" if value[0] in "<>" else f"{symbol} = {value}"
+
+
+def p_equation(p: float, alpha: float = 0.05) -> str:
+    return equation(italic("p"), p_value(p, alpha))
+
+
+def percent(share: float, decimals: int = 0) -> str:
+    """A percentage, with more decimals where it would otherwise be an untrue 0% or 100%.
+
+    >>> percent(0.38), percent(0.004), percent(0.9996), percent(0.975)
+    ('38%', '0.4%', '99.96%', '98%')
+    """
+    return number(100 * share, max(decimals, decimals_for([share], anchors=(0, 1)) - 2)) + "%"
+
+
+def level(confidence: float) -> str:
+    return f"{100 * confidence:g}%"
+
+
+def numeral(count: int) -> str:
+    """A count, in words below 10."""
+    return _WORDS[count] if count < len(_WORDS) else f"{count:,}"
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    """A count with its noun.
+
+    >>> counted(1, "row"), counted(1200, "row")
+    ('one row', '1,200 rows')
+    """
+    return f"{numeral(count)} {noun if count == 1 else plural or noun + 's'}"

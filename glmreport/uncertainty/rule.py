@@ -1,0 +1,66 @@
+"""When ci="auto" leaves the bootstrap, and for what. `docs/intervals.md` has the evidence."""
+
+import numpy as np
+
+from glmreport.design import Array
+from glmreport.design.design import Design
+from glmreport.estimators import covariance
+from glmreport.estimators.covariance import Covariance
+from glmreport.estimators.failure import by_cell, cells, needs
+from glmreport.estimators.fit import Fit
+
+FEWEST_ROWS, MOST_ROWS = 200, 10_000
+FEWEST_CLUSTERS = 50
+FEWEST_IN_CELL, FEWEST_EVENTS_IN_CELL = 40, 10
+MOST_PARAMETERS = 50
+MOST_FAILED = 0.005
+FEWEST_RESIDUAL_DF = 3
+
+
+def obstacle(fitted: Fit, design: Design, clusters: Array | None) -> str | None:
+    """Why resampling would serve these data badly, if it would."""
+    rows = fitted.likelihood.n
+    if clusters is not None and clusters.max() + 1 < FEWEST_CLUSTERS:
+        return "few clusters"
+    if rows < max(FEWEST_ROWS, 10 * len(fitted.params)):
+        return "few rows"
+    if rows > MOST_ROWS:
+        return "many rows"
+    if len(fitted.params) > MOST_PARAMETERS:
+        return "many parameters"
+    units = np.arange(rows) if clusters is None else clusters
+    sizes = (by_cell(units, frame).nunique().min() for frame in cells(design))
+    # With k events in a cell, a share e⁻ᵏ of resamples has none. Were that left to the count of
+    # failures, the seed could decide the method.
+    events = (
+        by_cell(needed, frame).sum().min()
+        for frame in cells(design)
+        for needed, _ in needs(fitted.likelihood)
+    )
+    few_events = any(count < FEWEST_EVENTS_IN_CELL for count in events)
+    return (
+        "sparse" if few_events or min([_rarest_outcome(fitted), *sizes]) < FEWEST_IN_CELL else None
+    )
+
+
+def _rarest_outcome(fitted: Fit) -> float:
+    response, kind = fitted.likelihood.response, fitted.family.kind
+    if kind in ("ordinal", "nominal"):
+        return np.bincount(response.y.astype(int)).min()
+    if kind == "binary":
+        return int(min(np.sum(response.y > 0), np.sum(response.y < response.size)))
+    return int(np.sum(response.y > 0)) if kind == "count" else np.inf
+
+
+def substitute(fitted: Fit, clusters: Array | None, reason: str) -> Covariance | None:
+    """The covariance that stands in for the bootstrap, or None for the model's usual one."""
+    if clusters is not None:
+        return covariance.cluster_jackknife(fitted, clusters)
+    # A single categorical observation has no variance other than the model's.
+    categorical = fitted.likelihood.response.categories and fitted.family.robust is None
+    if categorical and reason != "many rows":
+        return None
+    if fitted.residual_df >= FEWEST_RESIDUAL_DF and (found := covariance.jackknife(fitted)):
+        return found
+    own_will_do = categorical or fitted.family.robust
+    return None if own_will_do else covariance.scaled_if_overdispersed(fitted)

@@ -1,0 +1,226 @@
+"""The numerics of the multilevel fitter.
+
+Expected values come from arithmetic, or from lme4 2.0.6's glmer (bobyqa, tolPwrss = 1e-13,
+rhoend = 1e-9) on the data below, which are made without random numbers so that R can make them too.
+"""
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+from scipy.special import expit, gammaln, log_expit, logsumexp
+
+from glmreport.errors import DataError, FitError, SpecificationError
+from glmreport.estimators.quadrature import fit_mixed, likelihood, settling
+from glmreport.estimators.quadrature.outcomes import OUTCOMES
+from glmreport.estimators.quadrature.problem import Problem
+from glmreport.estimators.quadrature.rules import gauss_hermite, trapezoid
+from glmreport.families.population import population_probability
+
+ROW = np.arange(300)
+GROUP = ROW % 30
+X = np.column_stack([np.ones(300), np.sin(1.7 * ROW)])
+ONES, SLOPE = X[:, :1], X[:, 1:]
+EFFECT = 1.5 * np.sin(2.3 * GROUP)
+ETA = -0.2 + EFFECT + (0.6 + np.cos(4.1 * GROUP) + 0.3 * EFFECT) * X[:, 1] + 1.2 * np.sin(ROW**2)
+TRIALS, OFFSET = 1.0 + ROW % 4, np.cos(ROW) / 2
+BINOMIAL = {"y": np.floor(TRIALS * expit(ETA) + 0.5), "family": "logistic", "trials": TRIALS}
+POISSON = {"y": np.floor(np.exp(ETA + OFFSET) + 0.5), "family": "poisson", "offset": OFFSET}
+# Most groups are all 0 or all 1, which Gauss–Hermite rules integrate badly.
+ALIKE = {"y": (ETA + 7 * EFFECT > 0) * 1.0, "family": "logistic"}
+
+
+def errors(fit):
+    return np.sqrt(np.diag(fit.covariance))
+
+
+def brute_force(params, Z, y, step):
+    """The log likelihood of a binary outcome, summed over a fine fixed grid."""
+    q = Z.shape[1]
+    u = np.array(np.meshgrid(*[np.arange(-7, 7, step)] * q)).reshape(q, -1)
+    factor = np.zeros((q, q))
+    factor[np.tril_indices(q)] = params[2:]
+    rows = log_expit((2 * y - 1)[:, None] * ((X @ params[:2])[:, None] + Z @ factor @ u))
+    prior = q * np.log(step / np.sqrt(2 * np.pi)) - (u**2).sum(axis=0) / 2
+    return logsumexp(rows.reshape(10, 30, -1).sum(axis=0) + prior, axis=1).sum()
+
+
+def problem_of(data, q):
+    order = np.argsort(GROUP, kind="stable")
+    rows = [data["y"], data.get("trials", np.ones(300)), data.get("offset", np.zeros(300))]
+    columns = X[order].T
+    sizes = np.array([1, 19, *[10] * 28])
+    return Problem(OUTCOMES[data["family"]], columns, columns[:q], *(r[order] for r in rows), sizes)
+
+
+@pytest.mark.parametrize(
+    ("data", "Z", "points", "params", "std_errors", "loglik", "modes"),
+    [
+        (BINOMIAL, ONES, 1, [-0.327426, 0.591675, 0.989247],
+         [0.20022, 0.11919, 0.16858], -291.88822, [0.97403]),
+        # With more than one point, glmer leaves a constant out of the log likelihood.
+        (BINOMIAL, ONES, 3, [-0.327360, 0.591429, 0.992596],
+         [0.20076, 0.11917, 0.16906], None, [0.97488]),
+        (BINOMIAL, ONES, 25, [-0.327730, 0.591373, 0.994911],
+         [0.20117, 0.11916, 0.16971], None, [0.97583]),
+        (BINOMIAL, X, 1, [-0.305080, 0.522143, 1.110927, 0.886127, 0.454825],
+         [0.22378, 0.22641, 0.19204, 0.23573, 0.22868], -275.80917, [0.77196, 0.22712]),
+        (POISSON, X, 1, [-0.162219, 0.736833, 1.279409, 0.754109, 1.030960],
+         [0.25162, 0.26600, 0.19905, 0.27699, 0.17439], -574.14984, [1.36989, -0.35089]),
+        (POISSON, SLOPE, 1, [0.382305, 1.057089, 1.254521],
+         [0.05136, 0.23711, 0.16948], -753.44689, [-0.10750]),
+    ],
+)  # fmt: skip
+def test_a_fixed_rule_matches_glmer(data, Z, points, params, std_errors, loglik, modes):
+    fit = fit_mixed(X, Z, groups=GROUP, points=points, **data)
+    assert_allclose(fit.params, params, atol=1e-4)
+    assert_allclose(errors(fit), std_errors, rtol=1e-3)
+    assert_allclose(fit.modes[1], modes, atol=1e-4)
+    assert loglik is None or fit.loglik == pytest.approx(loglik, abs=1e-4)
+    assert (fit.points, fit.singular) == (points, False)
+    assert ("Laplace" if points == 1 else "Gauss–Hermite") in fit.rule
+
+
+@pytest.mark.parametrize("data", [BINOMIAL, POISSON], ids=["logistic", "poisson"])
+@pytest.mark.parametrize("q", [1, 2])
+@pytest.mark.parametrize(
+    ("make", "points"), [(gauss_hermite, 1), (gauss_hermite, 2), (gauss_hermite, 5), (trapezoid, 6)]
+)
+def test_the_gradient_is_exact_even_for_a_poor_rule(data, q, make, points):
+    problem, modes = problem_of(data, q), np.zeros((q, 30))
+    params = np.array([-0.5, 0.4, 2.0, -0.7, 1.1])[: 2 + q * (q + 1) // 2]
+    rule = make(problem, points, params, modes)
+
+    def at(where):
+        return likelihood.evaluate(problem, rule, where, modes)
+
+    steps = 1e-5 * np.eye(len(params))
+    differences = [(at(params + step).loglik - at(params - step).loglik) / 2e-5 for step in steps]
+    assert_allclose(at(params).gradient, differences, atol=1e-6)
+
+
+@pytest.mark.parametrize("make", [gauss_hermite, trapezoid])
+def test_large_data_worked_in_pieces_add_up(make):
+    one = problem_of(BINOMIAL, 2)
+    arrays = (one.X, one.Z, one.y, one.trials, one.offset, one.sizes)
+    many = Problem(one.outcome, *(np.tile(array, 45) for array in arrays))
+    assert len(many.parts) > 1
+    params, points = np.array([-0.5, 0.4, 2.0, -0.7, 1.1]), []
+    for problem in (one, many):
+        modes = np.zeros((2, len(problem.sizes)))
+        points.append(likelihood.evaluate(problem, make(problem, 6, params, modes), params, modes))
+    assert points[1].loglik == pytest.approx(45 * points[0].loglik)
+    assert_allclose(points[1].gradient, 45 * points[0].gradient)
+
+
+def test_units_and_row_order_do_not_matter():
+    plain = fit_mixed(X, X, groups=GROUP, **POISSON)
+    to_days = np.array([[1.0, 730_000.0], [0.0, 365.0]])
+    order = np.argsort(np.sin(ROW))
+    days, y, offset = (X @ to_days)[order], POISSON["y"][order], OFFSET[order]
+    fit = fit_mixed(days, days, y, GROUP[order], family="poisson", offset=offset)
+    assert fit.loglik == pytest.approx(plain.loglik, abs=1e-7)
+    assert_allclose(to_days @ fit.params[:2], plain.params[:2], atol=1e-5)
+    assert_allclose(fit.modes @ to_days.T, plain.modes, atol=1e-5)
+
+
+@pytest.mark.parametrize("q", [1, 2], ids=["intercept", "slope"])
+def test_identical_groups_give_the_single_level_fit(q):
+    x, y = np.tile([0.0, 0, 1, 1], 12), np.tile([1, 3, 5, 7], 12)
+    design = np.column_stack([np.ones(48), x])
+    fit = fit_mixed(design, design[:, :q], y, np.arange(48) // 4, family="poisson")
+    mean = 2 + 4 * x
+    assert fit.singular
+    assert not fit.params[2:].any() and not fit.modes.any() and not fit.covariance[2:].any()
+    assert_allclose(fit.params[:2], np.log([2, 3]), atol=1e-5)
+    assert_allclose(errors(fit)[:2], np.sqrt([1 / 48, 1 / 48 + 1 / 144]), rtol=1e-4)
+    assert fit.loglik == pytest.approx(np.sum(y * np.log(mean) - mean - gammaln(y + 1)))
+
+
+def test_a_correlation_of_one_is_exact_and_the_rest_stays_uncertain():
+    y = np.floor(np.exp(1 + 0.6 * X[:, 1] + EFFECT * (1 + 0.5 * X[:, 1])) + 0.5)
+    fit = fit_mixed(X, X, y, GROUP, family="poisson", points=1)
+    assert fit.singular and fit.params[4] == 0 and not fit.covariance[4].any()
+    assert_allclose(fit.params[:4], [1.095470, 0.629616, 0.954833, 0.498372], atol=1e-4)
+    assert fit.loglik == pytest.approx(-525.350572, abs=1e-4)
+    assert np.linalg.eigvalsh(fit.covariance[:4, :4]).min() > 0
+
+
+@pytest.mark.parametrize(
+    ("data", "Z", "step", "rule"),
+    [
+        ({"y": (ETA > 0) * 1.0, "family": "logistic"}, ONES, 0.01, "Gauss–Hermite"),
+        (ALIKE, ONES, 0.01, "trapezoid"),
+        ({"y": (ETA + EFFECT / 2 > 0) * 1.0, "family": "logistic"}, X, 0.14, "trapezoid"),
+    ],
+)
+def test_the_default_is_the_maximum_of_the_true_likelihood(data, Z, step, rule):
+    fit = fit_mixed(X, Z, groups=GROUP, **data)
+    assert rule in fit.rule
+    top = brute_force(fit.params, Z, data["y"], step)
+    assert fit.loglik == pytest.approx(top, abs=2e-3)
+    values, vectors = np.linalg.eigh(fit.covariance)
+    for axis in (vectors * np.sqrt(np.abs(values))).T:
+        if axis.any():
+            slope = (brute_force(fit.params + 1e-4 * axis, Z, data["y"], step) - top) / 1e-4
+            assert abs(slope) < settling.TOLERANCE
+
+
+def test_toenail_settles_where_25_points_are_not_enough(private_data):
+    data = pd.read_csv(private_data / "toenail.csv")
+    design = np.column_stack([np.ones(len(data)), data.Tx, data.month, data.Tx * data.month])
+    groups = pd.factorize(data.patient)[0]
+    fit = fit_mixed(design, design[:, :1], data.outcome, groups, family="logistic")
+    assert fit.params[[0, 4]].round(2).tolist() == [-1.62, 4.01]
+
+
+def test_estimates_that_do_not_settle_are_refused(monkeypatch):
+    monkeypatch.setitem(settling.LADDERS, 1, [(gauss_hermite, 3), (gauss_hermite, 5)])
+    with pytest.raises(FitError, match="still changing with 5 quadrature points"):
+        fit_mixed(X, ONES, groups=GROUP, **ALIKE)
+
+
+def test_an_infinite_variance_is_refused():
+    with pytest.raises(FitError, match="did not converge"):
+        fit_mixed(X, ONES, GROUP % 2, GROUP, family="logistic")
+
+
+@pytest.mark.parametrize(
+    ("change", "error", "words"),
+    [
+        ({"Z": np.column_stack([X, ROW])}, SpecificationError, "one or two random effects"),
+        ({"points": 0}, SpecificationError, "whole number"),
+        ({"family": "gamma"}, SpecificationError, "no multilevel family"),
+        ({"Z": np.ones((300, 2))}, DataError, "does not vary"),
+        ({"Z": np.column_stack([ONES, GROUP % 2])}, DataError, "never changes within a group"),
+        ({"groups": 0 * GROUP}, DataError, "at least two groups"),
+        ({"groups": ROW}, DataError, "only one binary outcome"),
+    ],
+)
+def test_what_cannot_be_fitted_is_named(change, error, words):
+    with pytest.raises(error, match=words):
+        fit_mixed(**({"X": X, "Z": ONES, "groups": GROUP} | ALIKE | change))
+
+
+@pytest.mark.parametrize("sd", [0, 0.3, 1, 4, 12, 40])
+def test_population_probability_is_accurate_far_into_the_tails(sd):
+    eta = np.array([-200, -60, -15, -3, -0.5, 0, 2, 30, -(sd**2) / 2])
+    z = np.linspace(-40, 40, 20_001)
+    want = expit(eta[:, None] + sd * z) @ np.exp(-(z**2) / 2) * 0.004 / np.sqrt(2 * np.pi)
+    assert_allclose(population_probability(eta, sd), want, rtol=1e-8)
+
+
+@pytest.mark.parametrize("eta", [-2.0, 0.0, 2.0])
+def test_population_probability_is_smooth_where_its_formula_changes(eta):
+    z = np.linspace(-12, 12, 2401)
+    p = expit(eta + 2 * z)
+    want = p * (1 - p) @ np.exp(-(z**2) / 2) * 0.01 / np.sqrt(2 * np.pi)
+    low, high = population_probability([eta - 1e-7, eta + 1e-7], 2.0)
+    assert (high - low) / 2e-7 == pytest.approx(want, rel=1e-6)
+
+
+def test_population_probability_broadcasts():
+    eta = np.linspace(-5, 5, 20_000)
+    got = population_probability(eta, [[0.0], [3.0]])
+    assert_allclose(got[0], expit(eta), atol=1e-9)
+    assert_allclose(got[1] + got[1, ::-1], 1)
