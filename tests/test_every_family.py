@@ -7,23 +7,25 @@ from great_tables import GT
 from plotnine import ggplot
 
 import glmreport as gr
-from tests.examples import MODELS, model
+from tests.helpers import sweep
+from tests.samples import MODELS, model
 
+SINGLE_LEVEL = [name for name in MODELS if "multilevel" not in name]
 RAW = re.compile(r"\[T\.|C\(|np\.|\bnan\b|\bNone\b|[\ufdd0-\ufdef]|−0?\.0+\b(?!\d)|\.\.|,,| ,")
 RATIOS = ("odds ratio", "rate ratio", "risk ratio", "hazard ratio")
 
 
 @pytest.mark.parametrize("name", MODELS)
 def test_prose_names_the_ratio_and_the_quantity(name):
-    *_, ratio, quantity = MODELS[name]
-    for focal, by in [("x", None), ("x", ["g", "k"]), ("g", "x"), ("k", "g")]:
+    ratio, quantity = MODELS[name].ratio, MODELS[name].quantity
+    for focal, by in [("x", None), ("x", ["gender", "g"]), ("gender", "x"), ("g", "gender")]:
         text = str(gr.results_section(model(name), focal, by))
         assert quantity in text
         assert not RAW.search(text)
         assert not re.search(r"[^s]\. [a-z]", text)  # every sentence has its capital
         assert "times as likely" not in text and "no effect" not in text
         assert ratio in text if ratio else "odds" not in text
-        if "|" not in MODELS[name][0]:
+        if not MODELS[name].ending:
             assert not [other for other in RATIOS if other in text and other not in (ratio or "")]
 
 
@@ -33,25 +35,27 @@ def test_tables_and_method(name):
     tables = [
         gr.coef_table(fitted),
         gr.coef_table(fitted, model("logistic")),
-        gr.qoi_table(fitted, "x", ["g", "k"], covariates="observed"),
-        gr.contrast_table(fitted, "k", "g", values="pairwise", adjust="holm"),
-        gr.contrast_table(fitted, "x", across="g"),
-        gr.descriptives_table(fitted, "g"),
+        gr.qoi_table(fitted, "x", ["gender", "g"], covariates="observed"),
+        gr.contrast_table(fitted, "g", "gender", values="pairwise", adjust="holm"),
+        gr.contrast_table(fitted, "x", across="gender"),
+        gr.descriptives_table(fitted, "gender"),
         gr.diagnostics_table(fitted),
     ]
     for table in tables:
         assert isinstance(table, GT)
         assert not RAW.search(re.sub(" +", " ", repr(table)))
-    assert MODELS[name][3] is None or MODELS[name][3] in repr(tables[0])
+    assert MODELS[name].ratio is None or MODELS[name].ratio in repr(tables[0])
     assert not RAW.search(str(gr.describe_method(fitted)))
 
 
-@pytest.mark.parametrize("name", MODELS)
+@pytest.mark.parametrize(
+    "name", sweep(MODELS, "linear", "hurdle-poisson", "ordinal", "multilevel-logistic")
+)
 def test_figures_draw(name):
     fitted = model(name)
     figures = [
-        gr.qoi_plot(fitted, "x", "g"),
-        gr.contrast_plot(fitted, "k", "x"),
+        gr.qoi_plot(fitted, "x", "gender"),
+        gr.contrast_plot(fitted, "g", "x"),
         gr.link_plot(fitted),
         gr.fit_plot(fitted),
     ]
@@ -62,12 +66,12 @@ def test_figures_draw(name):
 
 
 @pytest.mark.parametrize("ci", ["bootstrap", "simulation", "delta"])
-@pytest.mark.parametrize("name", [name for name in MODELS if "| id" not in MODELS[name][0]])
+@pytest.mark.parametrize("name", sweep(SINGLE_LEVEL, "logistic", "poisson", "ordinal"))
 @pytest.mark.filterwarnings("ignore::glmreport.GlmReportWarning")
 def test_notes_name_the_interval_method(name, ci):
     word = {"bootstrap": "400 resamples", "simulation": "400 simulated", "delta": "delta method"}[
         ci
     ]
-    section = gr.results_section(model(name, ci), "x", "g")
+    section = gr.results_section(model(name, ci), "x", "gender")
     *_, terms, figure, table = (getattr(block, "item", None) for block in section.blocks)
     assert word in repr(terms) and word in repr(table) and word in figure.apa_note

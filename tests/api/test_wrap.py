@@ -10,14 +10,12 @@ from statsmodels.discrete.truncated_model import HurdleCountModel
 from statsmodels.miscmodels.ordinal_model import OrderedModel
 
 import glmreport as gr
+from tests.helpers import sweep
 from tests.samples import study
 from tests.test_reference import CASES, compare, data_of
 
 F, L = sm.families, sm.families.links
-DATA = study().assign(
-    share=lambda d: d.hits / d.tries,
-    grade=lambda d: pd.Categorical.from_codes(d.rating - 1, ["poor", "fair", "good", "best"], True),
-)
+DATA = study().assign(share=lambda d: d.hits / d.tries)
 GAPS = DATA.assign(x=DATA.x.mask(DATA.index % 41 == 3))
 QUIET, LONGER = {"disp": 0}, {"disp": 0, "maxiter": 500}
 # The model's class, its outcome, its own arguments (text names a column), and those of its fit.
@@ -131,7 +129,7 @@ def test_from_arrays(name):
     assert len(check(name, fitted(name, "arrays"), DATA).predictors) == 4
 
 
-@pytest.mark.parametrize("name", MODELS)
+@pytest.mark.parametrize("name", sweep(MODELS, "ols", "Logit", "GEE", "MixedLM"))
 def test_every_kind_of_interval(name):
     result = fitted(name, "formula")
     delta = gr.contrasts(gr.wrap(result, ci="delta"), "x")
@@ -167,7 +165,7 @@ def test_a_log_outcome_gives_geometric_means(engine):
 
 
 def test_categories_keep_the_users_values(engine):
-    ordinal = ["poor", "fair", "good", "best"]
+    ordinal = ["poor", "fair", "good", "great"]
     for route in ("formula", "frame"):
         assert gr.predictions(fitted("OrderedModel", route)).category.tolist() == ordinal
     shares = DATA.choice.value_counts(normalize=True).sort_index()

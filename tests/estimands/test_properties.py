@@ -9,16 +9,15 @@ from numpy.testing import assert_allclose
 import glmreport as gr
 from glmreport.estimands.targets import PROBABILITY
 from glmreport.uncertainty.estimates import Inference
-from tests.samples import FAMILIES, study
+from tests.helpers import sweep
+from tests.samples import FAMILIES, MODELS, study
 
 
 def fitted(family, data, **others):
-    outcome, settings = FAMILIES[family]
-    terms = "x * t + g + age" + (" | x" if family.startswith("zero") else "")
-    return gr.fit(f"{outcome} ~ {terms}", data, family, **settings, **others)
+    return MODELS[family].fit("x * t + g + age", data, **others)
 
 
-@pytest.mark.parametrize("seed", [2, 3, 4])
+@pytest.mark.parametrize("seed", sweep([2, 3, 4]))
 @pytest.mark.parametrize("family", FAMILIES)
 def test_order_units_and_reference_do_not_change_a_prediction(family, seed):
     data = study(seed=seed)

@@ -8,12 +8,9 @@ from numpy.testing import assert_allclose
 from scipy import stats
 
 import glmreport as gr
-from benchmarks.simulate import simulate
 from glmreport.estimators.likelihood import Objective
 from glmreport.families.overdispersion import log_rising, rising_slopes
-from glmreport.families.registry import FAMILIES
-
-EVERY_LINK = [(name, link) for name, row in FAMILIES.items() for link in row[2]]
+from tests.samples import EVERY_LINK, study, with_link
 
 
 def differences(function, point, step=1e-5):
@@ -24,13 +21,10 @@ def differences(function, point, step=1e-5):
 @pytest.mark.parametrize("batched", [False, True])
 @pytest.mark.parametrize(("family", "link"), EVERY_LINK)
 def test_derivatives_match_differences(family, link, batched):
-    formula, data, keywords = simulate(family, 700, 4)
-    rng = np.random.default_rng(0)
-    if link == "identity" and "linear" not in family:  # to keep every mean well above 0
-        data["y"] += rng.negative_binomial(4, 0.4, len(data))
-    if family != "multinomial":
-        data["shift"], keywords["offset"] = rng.uniform(0, 0.02, len(data)), "shift"
-    fitted = gr.fit(formula, data, family, link=link, **keywords).fitted
+    data, rng = study(700), np.random.default_rng(0)
+    data["shift"] = rng.uniform(0, 0.02, len(data))
+    offset = None if family == "multinomial" else "shift"
+    fitted = with_link(family, link, data, offset=offset).fitted
     # Away from the maximum, where the terms that multiply the score do not vanish.
     params = fitted.params + fitted.root @ rng.uniform(-0.5, 0.5, len(fitted.params))
     point = np.linalg.solve(fitted.likelihood.basis, params)
@@ -55,9 +49,9 @@ def test_the_rising_factorial_matches_its_sums(x, count):
 
 @pytest.mark.parametrize("seed", range(8))
 def test_a_beta_binomial_fits_plain_binomial_data(seed):
-    formula, data, keywords = simulate("beta-binomial", 300, 3, seed)
+    formula, data = "y ~ t + x", study(seed=seed)
     data["y"] = np.random.default_rng(seed).binomial(data.tries, 0.4)
-    model = gr.fit(formula, data, "beta-binomial", **keywords)
-    plain = gr.fit(formula, data, "logistic", **keywords)
+    model = gr.fit(formula, data, "beta-binomial", trials="tries")
+    plain = gr.fit(formula, data, "logistic", trials="tries")
     (chance,) = plain.family.means(plain.fitted.etas)
     assert model.loglik >= stats.binom.logpmf(data.y, data.tries, chance).sum() - 1e-3

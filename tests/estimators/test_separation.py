@@ -11,6 +11,7 @@ from scipy.special import log_ndtr
 import glmreport as gr
 from glmreport.errors import FitError
 from glmreport.estimands.checks import checks_of
+from tests.helpers import sweep
 from tests.samples import FAMILIES, study
 
 DATA = study().assign(pick=lambda d: d.rating.clip(2, 4))
@@ -51,7 +52,7 @@ def with_row(outcome, value, x):
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("distance", [1e3, pytest.param(1e6, marks=pytest.mark.slow), 1e9])
+@pytest.mark.parametrize("distance", sweep([1e3, 1e6, 1e9], 1e3, 1e9))
 @pytest.mark.parametrize(("family", "formula", "side", "value"), CERTAIN)
 def test_a_row_that_is_foretold_with_certainty_changes_nothing(
     family, formula, side, value, distance
@@ -69,7 +70,7 @@ def test_a_row_that_is_foretold_with_certainty_changes_nothing(
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("distance", [1e3, pytest.param(1e9, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("distance", sweep([1e3, 1e9]))
 @pytest.mark.parametrize(
     ("family", "formula", "side", "value"), [case for case in CERTAIN if "|" not in case[1]]
 )
@@ -93,7 +94,7 @@ def test_a_far_out_row_on_the_line_of_a_linear_model(effects, distance):
     assert got.estimate[1] == pytest.approx(slope, abs=0.03)
 
 
-@pytest.mark.parametrize("distance", [1e3, 1e6])
+@pytest.mark.parametrize("distance", sweep([1e3, 1e6]))
 @pytest.mark.parametrize(
     ("outcome", "family", "side", "value"),
     [("event", "logistic", 1, 1), ("spread", "poisson", -1, 0)],

@@ -12,14 +12,15 @@ import glmreport as gr
 from glmreport.estimands.checks import checks_of
 from glmreport.estimands.link_curves import link_curves
 from glmreport.estimands.scenario import Scenario
+from tests.helpers import sweep
 from tests.samples import FAMILIES, study
+from tests.samples import MODELS as CASES
 
 PLAIN = study(400).assign(wave=lambda d: d.index // 30 % 6.0, income=lambda d: d.age / 40)
 AWKWARD = PLAIN.assign(wave=PLAIN.wave + 2015, income=PLAIN.income * 1e9, x=PLAIN.x * 1e-8)
 TERMS = "wave + I(wave**2) + income + x"
 MODELS = {
-    family: (f"{outcome} ~ {TERMS}" + " | x" * family.startswith("zero"), family, settings)
-    for family, (outcome, settings) in FAMILIES.items()
+    family: (CASES[family].formula(TERMS), family, CASES[family].options) for family in FAMILIES
 } | {
     "robust": (f"event ~ {TERMS}", "probit", {"robust": "HC3"}),
     "clustered": (f"spread ~ {TERMS}", "poisson", {"cluster": "site"}),
@@ -48,7 +49,7 @@ def assert_same_predictions(plain, awkward, within=2e-3, factor=1.0, shift=0.0, 
         assert_allclose((got - want).div(want.std_error, axis=0), 0, atol=within)
 
 
-@pytest.mark.parametrize("ci", ["auto", "delta", "simulation", "bootstrap"])
+@pytest.mark.parametrize("ci", sweep(["auto", "delta", "simulation", "bootstrap"], "auto", "delta"))
 @pytest.mark.parametrize("name", MODELS)
 def test_a_single_level_model(name, ci):
     assert_same_predictions(*(gr.wrap(model, ci=ci) for model in fits(name)))

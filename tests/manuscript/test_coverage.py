@@ -8,13 +8,13 @@ import pytest
 
 import glmreport as gr
 from glmreport.manuscript import shown
-from tests.examples import sample
 from tests.manuscript.documents import cell, write
+from tests.samples import study
 
 START = cell(
     "import glmreport as gr",
-    "from tests.examples import sample",
-    "def fit(formula): return gr.fit(formula, sample(), 'poisson', ci='delta')",
+    "from tests.samples import study",
+    "def fit(formula): return gr.fit(formula, study(), 'poisson', ci='delta')",
 )
 
 
@@ -32,7 +32,7 @@ def formulas(*models):
 
 
 def fitted():
-    return gr.fit("count ~ x + g", sample(), "poisson", ci="delta")
+    return gr.fit("count ~ x + g", study(), "poisson", ci="delta")
 
 
 def repeated(model):
@@ -87,7 +87,7 @@ def test_a_paper_that_shows_no_model(tmp_path):
 )
 def test_each_reported_variable_is_repeated_once(display):
     model = fitted()
-    extra = [["men", "women"]] if display == "inline" else []
+    extra = [["a", "b"]] if display == "inline" else []
     getattr(gr, display)(model, "g", *extra)
     gr.qoi_table(model, "x")
     gr.describe(model, "x")

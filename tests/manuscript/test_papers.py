@@ -7,8 +7,8 @@ import pytest
 from openxml_audit import OpenXmlValidator
 
 from glmreport.cli import main
-from tests.examples import sample
 from tests.manuscript.documents import needs_latex, needs_poppler, text_of
+from tests.samples import study
 
 pytestmark = [pytest.mark.render, needs_poppler]
 EXAMPLE = Path(__file__).parents[2] / "example_manuscript"
@@ -60,7 +60,7 @@ gr.results_section(model, "purg", by="gen", at={"purg": [1, 2, 3, 4]})"""
 @needs_latex
 def test_users_text_stays_text_in_a_whole_section(tmp_path):
     level, label = "<$25k & n_1", r"*β* @x #1 [é] \b <b> a--b -1"
-    sample().assign(g=lambda d: d.g.replace("women", level)).to_csv(
+    study().assign(g=lambda d: d.gender.replace("women", level)).to_csv(
         tmp_path / "d é.csv", index=False
     )
     code = f"""

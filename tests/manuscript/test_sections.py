@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import glmreport as gr
-from tests.examples import MODELS, model, sample
+from tests.samples import MODELS, model, study
 
 
 def labels(section):
@@ -35,7 +35,7 @@ def test_every_family_has_a_supplement(name, tmp_path):
 
 def test_the_supplement_follows_the_manuscript_and_keeps_text_as_text(tmp_path):
     path = tmp_path / "study.csv"
-    sample().assign(g=lambda d: d.g.replace({"women": "=1+1", "men": "é"})).to_csv(
+    study().assign(g=lambda d: d.g.replace({"a": "=1+1", "b": "é", "c": "é"})).to_csv(
         path, index=False
     )
     fitted = gr.fit("count ~ x + g", gr.read_data(path), "poisson", ci="delta", seed=5)

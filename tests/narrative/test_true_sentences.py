@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import glmreport as gr
-from tests.examples import rows
+from tests.helpers import rows, sweep
 
 NUMBER = r"(?:[<>] )?−?[\d,]*\.\d+"
 VALUE = rf"({NUMBER})(?:, 95% CI)? (\[−?[\d,]*\.\d+, −?[\d,]*\.\d+\]),?"
@@ -45,7 +45,7 @@ def change(model, group, start, end):
     return gr.contrasts(model, "x", [start, end], at={"g": group}).iloc[0]
 
 
-@pytest.fixture(params=range(48), scope="module")
+@pytest.fixture(params=sweep(range(48), *range(12)), scope="module")
 def case(request):
     model = random_model(request.param)
     return model, str(gr.describe(model, "x", "g", at={"x": POINTS}))
@@ -153,6 +153,7 @@ def test_levels_and_their_second_difference(case):
         assert bool(larger or "opposite directions" in text) == (second.p_value < 0.05)
 
 
+@pytest.mark.slow
 def test_the_random_models_reach_every_kind_of_sentence():
     texts = [str(gr.describe(random_model(s), "x", "g", at={"x": POINTS})) for s in range(48)]
     for word in ("turned", "crossed", "widened", "narrowed", "reversed", "steeper", "went"):

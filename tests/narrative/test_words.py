@@ -5,7 +5,7 @@ import statsmodels.api as sm
 import statsmodels.formula.api as smf
 
 import glmreport as gr
-from tests.examples import data_a, model, sample
+from tests.samples import data_a, model, study
 
 
 def test_the_papers_count_example(private_data):
@@ -54,19 +54,19 @@ def test_a_wrapped_model_of_no_says_so():
 
 def test_a_fixed_alpha_is_stated():
     family = sm.families.NegativeBinomial(alpha=1)
-    result = smf.glm("count ~ x", sample(), family=family).fit()
+    result = smf.glm("count ~ x", study(), family=family).fit()
     assert "α was fixed at 1.00" in repr(gr.coef_table(result))
     assert "α was fixed at 1.00" in str(gr.describe_method(result))
 
 
 def test_a_lower_order_term_is_not_called_the_overall_association():
-    fitted = gr.fit("event ~ g * k", sample(), "logistic", ci="delta", labels={"k": "region"})
-    text = str(gr.describe(fitted, "g"))
-    assert f"With region at its most frequent level ({sample().k.mode()[0]})" in text
+    fitted = gr.fit("event ~ gender * g", study(), "logistic", ci="delta", labels={"g": "region"})
+    text = str(gr.describe(fitted, "gender"))
+    assert f"With region at its most frequent level ({study().g.mode()[0]})" in text
     assert "vary with region" in text
-    assert "g (women vs. men) × region (North vs. East)" in repr(gr.coef_table(fitted))
+    assert "Gender (women vs. men) × region (b vs. a)" in repr(gr.coef_table(fitted))
     with pytest.raises(gr.GlmReportError, match="no single one describes it"):
-        gr.inline(fitted, "g")
+        gr.inline(fitted, "gender")
 
 
 def test_a_relative_risk_ratio_names_both_categories():
@@ -85,7 +85,7 @@ def test_a_relative_risk_ratio_names_both_categories():
     [(None, "population-averaged"), ("median", "median clinic"), (-1, "1 SD below the median")],
 )
 def test_multilevel_output_says_which_group(group, words):
-    fitted = model("mixed")
+    fitted = model("multilevel-logistic")
     text = str(gr.describe(fitted, "x", group=group))
     assert words in text and "conditional on the clinic" in text
     assert words in repr(gr.qoi_table(fitted, "x", group=group)).splitlines()[0].lower().replace(
@@ -96,16 +96,16 @@ def test_multilevel_output_says_which_group(group, words):
 def test_failed_checks_reach_the_prose():
     assert "overdispersed" in str(gr.describe(model("poisson"), "x"))
     assert "too narrow" in str(gr.describe(model("poisson", "delta"), "x"))
-    assert "overdispersed" not in str(gr.describe(model("negbin"), "x"))
+    assert "overdispersed" not in str(gr.describe(model("negative-binomial"), "x"))
 
 
 def test_the_method_states_what_reproduces_the_analysis():
-    data = sample().assign(x=lambda d: d.x.mask(d.index < 12))
-    fitted = gr.fit("count ~ x * g", data, "poisson", exposure="years", seed=7, draws=500)
+    data = study().assign(x=lambda d: d.x.mask(d.index < 12))
+    fitted = gr.fit("count ~ x * gender", data, "poisson", exposure="years", seed=7, draws=500)
     text = gr.describe_method(fitted)
     for phrase in (
         "Poisson regression with a log link",
-        "the interaction of x and g",
+        "the interaction of x and gender",
         "the log of years as an offset",
         "excluded 12 observations (4%)",
         "N = 288",
@@ -115,16 +115,20 @@ def test_the_method_states_what_reproduces_the_analysis():
     ):
         assert phrase in str(text)
     assert "[@efron1993]" in text._repr_markdown_()
-    points = model("mixed").fitted.grouping.points
-    assert f"quadrature with {points} points" in str(gr.describe_method(model("mixed")))
+    points = model("multilevel-logistic").fitted.grouping.points
+    assert f"quadrature with {points} points" in str(
+        gr.describe_method(model("multilevel-logistic"))
+    )
 
 
 def test_few_draws_only_bound_a_p_value():
-    assert str(gr.inline(model("negbin"), "x")).endswith("p < .005")  # 2 / 401, rounded up
+    assert str(gr.inline(model("negative-binomial"), "x")).endswith(
+        "p < .005"
+    )  # 2 / 401, rounded up
 
 
 def test_a_computed_outcome_is_not_shown_as_code():
-    text = str(gr.describe(gr.fit("I(count > 3) ~ x", sample(), "logistic", ci="delta"), "x"))
+    text = str(gr.describe(gr.fit("I(count > 3) ~ x", study(), "logistic", ci="delta"), "x"))
     assert "the probability that count > 3" in text and "I(" not in text
 
 
@@ -140,16 +144,20 @@ def test_a_yes_no_outcome_takes_its_label():
 
 
 def test_a_widening_gap_is_not_passed_off_as_an_interaction():
-    assert "no interaction of stress and gender" in str(gr.describe(model("negbin"), "x", "g"))
+    assert "no interaction of stress and gender" in str(
+        gr.describe(model("negative-binomial"), "x", "gender")
+    )
 
 
 def test_estimates_keep_to_each_groups_data_or_say_so():
-    data = sample().query("g == 'women' or x < 5.5")
-    fitted = gr.fit("count ~ x + g", data, "poisson", ci="delta")
-    highest = data.query("g == 'men'").x.max()
-    text = str(gr.describe(fitted, "x", "g"))
+    data = study().query("gender == 'women' or x < 0.4")
+    fitted = gr.fit("count ~ x + gender", data, "poisson", ci="delta")
+    highest = data.query("gender == 'men'").x.max()
+    text = str(gr.describe(fitted, "x", "gender"))
     assert f"to {highest:.2f}," in text and "extrapolate" not in text
-    assert gr.qoi_plot(fitted, "x", "g").data.query("series == 'Men'").x.max() == highest
-    asked = {"at": {"x": [4, 7]}}
-    assert "Estimates for men at x = 7 extrapolate" in str(gr.describe(fitted, "x", "g", **asked))
-    assert "range of the data for that group" in repr(gr.qoi_table(fitted, "x", "g", **asked))
+    assert gr.qoi_plot(fitted, "x", "gender").data.query("series == 'Men'").x.max() == highest
+    asked = {"at": {"x": [-1, 2]}}
+    assert "Estimates for men at x = 2 extrapolate" in str(
+        gr.describe(fitted, "x", "gender", **asked)
+    )
+    assert "range of the data for that group" in repr(gr.qoi_table(fitted, "x", "gender", **asked))

@@ -5,7 +5,7 @@ import statsmodels.api as sm
 import statsmodels.formula.api as smf
 
 import glmreport as gr
-from tests.examples import data_a, sample
+from tests.samples import data_a, study
 
 
 def checks(*arguments, **options):
@@ -13,9 +13,9 @@ def checks(*arguments, **options):
 
 
 def test_dispersion_zeros_and_influence_match_statsmodels():
-    data = sample()
-    result = smf.glm("count ~ x + g", data, family=sm.families.Poisson()).fit()
-    found, dispersion = checks("count ~ x + g", data, "poisson"), result.pearson_chi2 / 297
+    data = study()
+    result = smf.glm("spread ~ x + gender", data, family=sm.families.Poisson()).fit()
+    found, dispersion = checks("spread ~ x + gender", data, "poisson"), result.pearson_chi2 / 297
     assert found.value["overdispersion"] == pytest.approx(dispersion)
     assert not found.passed["overdispersion"]
     assert f"{np.exp(-result.mu).mean():.0%} expected" in found.message["zeros"]
@@ -34,7 +34,7 @@ def test_a_well_specified_poisson_model_passes():
 
 
 def test_counts_that_ignore_their_exposure_fail():
-    assert not checks("count ~ x", sample(), "poisson", exposure="years").passed["exposure"]
+    assert not checks("count ~ x", study(), "poisson", exposure="years").passed["exposure"]
 
 
 @pytest.mark.parametrize("spread", [1, 3])

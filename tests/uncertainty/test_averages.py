@@ -9,8 +9,8 @@ from numpy.testing import assert_allclose
 from scipy.special import expit
 
 import glmreport as gr
-from benchmarks.simulate import FAMILIES, simulate
 from glmreport.estimands.scenario import Scenario, Side
+from tests.samples import FAMILIES, MODELS, study
 
 CLOSE = 0.01  # standard errors; the Monte Carlo error of a limit from 10,000 draws is 0.027
 
@@ -26,9 +26,8 @@ def check(model, low, high):
 
 @pytest.mark.parametrize("family", FAMILIES)
 def test_every_family(family):
-    formula, data, keywords = simulate(family, 1_500, 8)
-    model = gr.fit(formula, data, family, ci="simulation", draws=500, **keywords)
-    check(model, pd.DataFrame({"x1": [-1.0, 0]}), pd.DataFrame({"x1": [1.0, 3]}))
+    model = MODELS[family].fit("x + t + g + age + tries", study(1_500), ci="simulation", draws=500)
+    check(model, pd.DataFrame({"x": [-1.0, 0]}), pd.DataFrame({"x": [1.0, 3]}))
 
 
 @pytest.mark.parametrize("family", ["logistic", "poisson"])
@@ -44,20 +43,20 @@ def test_skewed_predictors_rare_levels_and_interactions(family):
 
 
 def test_a_slope():
-    formula, data, _ = simulate("poisson", 2_000, 4)
+    formula, data = "spread ~ t + x + age", study(2_000)
     model = gr.fit(formula, data, "poisson", draws=1_000)
-    points, x = model.inference.points[1:], data[["g", "x1", "x2"]].to_numpy()
+    points, x = model.inference.points[1:], data[["t", "x", "age"]].to_numpy()
     draws = points[:, 2] * np.exp(points[:, :1] + points[:, 1:] @ x.T).mean(axis=1)
-    got, expected = gr.slopes(model, "x1").iloc[0], np.sort(draws)[[24, -25]]
+    got, expected = gr.slopes(model, "x").iloc[0], np.sort(draws)[[24, -25]]
     assert_allclose([got.conf_low, got.conf_high], expected, atol=CLOSE * np.std(draws))
 
 
 def test_against_plain_arithmetic():
-    formula, data, _ = simulate("logistic", 2_000, 4)
+    formula, data = "event ~ t + x + age", study(2_000)
     model = gr.fit(formula, data, "logistic", draws=1_000)
-    x = np.column_stack([np.ones(len(data)), np.ones(len(data)), data.x1, data.x2])
+    x = np.column_stack([np.ones(len(data)), np.ones(len(data)), data.x, data.age])
     estimate, *draws = expit(model.inference.points @ x.T).mean(axis=1)
-    got = gr.predictions(model, {"g": 1}, covariates="observed").iloc[0]
+    got = gr.predictions(model, {"t": 1}, covariates="observed").iloc[0]
     assert got.estimate == pytest.approx(estimate, rel=1e-12)
     expected = np.sort(draws)[[24, -25]]
     assert_allclose([got.conf_low, got.conf_high], expected, atol=CLOSE * np.std(draws))

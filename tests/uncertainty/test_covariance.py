@@ -8,42 +8,48 @@ from numpy.testing import assert_allclose
 from scipy import stats
 
 import glmreport as gr
-from benchmarks.simulate import simulate
+from tests.samples import FAMILIES, study
+
+FORMULA = "y ~ t + x + age"
+
+
+def data_for(family, rows):
+    return study(rows).rename(columns={FAMILIES[family][0]: "y"})
 
 
 def least_squares(data):
-    return smf.ols("y ~ g + x1 + x2", data).fit()
+    return smf.ols(FORMULA, data).fit()
 
 
 @pytest.mark.parametrize("kind", ["HC0", "HC1", "HC2", "HC3"])
 @pytest.mark.parametrize("rows", [40, 20_000])
 def test_linear_sandwiches_match_statsmodels(rows, kind):
-    formula, data, _ = simulate("linear", rows, 4)
-    got = gr.coefficients(gr.fit(formula, data, "linear", robust=kind))
+    data = data_for("linear", rows)
+    got = gr.coefficients(gr.fit(FORMULA, data, "linear", robust=kind))
     assert_allclose(got.std_error, getattr(least_squares(data), f"{kind}_se"), rtol=1e-7)
 
 
 @pytest.mark.parametrize(("kind", "power"), [("HC0", 0), ("HC1", 0), ("HC2", 1), ("HC3", 2)])
 @pytest.mark.parametrize("family", ["logistic", "poisson"])
 def test_glm_sandwiches_match_the_formula(family, kind, power):
-    formula, data, _ = simulate(family, 60, 4)
-    result = (smf.logit if family == "logistic" else smf.poisson)(formula, data).fit(disp=0)
+    data = data_for(family, 60)
+    result = (smf.logit if family == "logistic" else smf.poisson)(FORMULA, data).fit(disp=0)
     x, mean, bread = result.model.exog, result.predict(), result.cov_params().to_numpy()
     leverage = np.diag(x @ bread @ x.T) * (mean * (1 - mean) if family == "logistic" else mean)
     squares = (data.y.to_numpy() - mean) ** 2 / (1 - leverage) ** power
     expected = np.diag(bread @ (x.T * squares) @ x @ bread) * (60 / 56 if kind == "HC1" else 1)
-    got = gr.coefficients(gr.fit(formula, data, family, robust=kind))
+    got = gr.coefficients(gr.fit(FORMULA, data, family, robust=kind))
     assert_allclose(got.std_error**2, expected, rtol=1e-6)
 
 
 @pytest.mark.parametrize("cluster", [None, "site"])
 def test_the_jackknife_leaves_out_each_row_or_cluster(cluster):
     """One Newton step is exact for least squares."""
-    formula, data, _ = simulate("linear", 45, 4)
+    data = data_for("linear", 45)
     data["site"] = np.random.default_rng(0).integers(9, size=45) if cluster else range(45)
     refits = np.array([least_squares(data[data.site != s]).params for s in data.site.unique()])
     squares = np.sum((refits - least_squares(data).params.to_numpy()) ** 2, axis=0)
-    got = gr.coefficients(gr.fit(formula, data, "linear", cluster=cluster))
+    got = gr.coefficients(gr.fit(FORMULA, data, "linear", cluster=cluster))
     assert_allclose(got.std_error**2, squares * (8 / 9 if cluster else 1), rtol=1e-7)
 
 
@@ -57,10 +63,10 @@ def test_a_small_group_has_its_own_degrees_of_freedom(cluster):
 
 
 def test_the_cluster_sandwich_matches_statsmodels():
-    formula, data, _ = simulate("poisson", 20_000, 4)
+    data = data_for("poisson", 20_000)
     data["site"] = np.random.default_rng(0).integers(30, size=len(data))
-    result = smf.poisson(formula, data).fit(
+    result = smf.poisson(FORMULA, data).fit(
         disp=0, cov_type="cluster", cov_kwds={"groups": data.site}
     )
-    got = gr.coefficients(gr.fit(formula, data, "poisson", cluster="site", ci="delta"))
+    got = gr.coefficients(gr.fit(FORMULA, data, "poisson", cluster="site", ci="delta"))
     assert_allclose(got.std_error, result.bse, rtol=1e-6)

@@ -9,21 +9,19 @@ from scipy.optimize import minimize
 from scipy.special import expit, logit
 
 import glmreport as gr
-from benchmarks.simulate import simulate
 from glmreport.uncertainty.estimates import DIFFERENCE, Inference
-
-A = pd.DataFrame({"t": [0] * 10 + [1] * 10, "y": [1] * 2 + [0] * 8 + [1] * 6 + [0] * 4})
+from tests.samples import MODELS, data_a, study
 
 
 @pytest.mark.parametrize("family", ["logistic", "poisson", "ordinal"])
 @pytest.mark.parametrize("ci", ["bootstrap", "simulation", "delta", "auto"])
 def test_p_is_below_alpha_exactly_when_the_interval_excludes_the_null(ci, family):
     """Each p value is tried against levels just to either side of it, and at it."""
-    formula, data, _ = simulate(family, 150, 4, seed=3)
+    data = study(150, seed=3)
     data["g"] = data.index % 2  # unrelated to the outcome, so that its p values are not tiny
 
     def tests(level):
-        model = gr.fit(formula, data, family, ci=ci, draws=399, level=level)
+        model = MODELS[family].fit("g + x + age", data, ci=ci, draws=399, level=level)
         ratio = gr.contrasts(model, "g", scale="ratio")
         ratio[["conf_low", "conf_high"]] -= 1
         return pd.concat([gr.coefficients(model), gr.contrasts(model, "g"), ratio])
@@ -62,13 +60,13 @@ def test_a_small_sample_contrast_spans_the_confidence_ellipse(scale, versus):
 
         return sign * minimize(value, [0, 0], constraints=ball, tol=1e-10).fun
 
-    got = gr.contrasts(gr.fit("y ~ t", A, "logistic"), "t", scale=scale).iloc[0]
+    got = gr.contrasts(gr.fit("y ~ t", data_a(), "logistic"), "t", scale=scale).iloc[0]
     assert_allclose([got.conf_low, got.conf_high], [limit(1), limit(-1)], rtol=1e-3)
     assert got.p_value == pytest.approx(2 * stats.norm.sf(np.log(6) / np.hypot(*errors)))
 
 
 def test_a_requested_delta_difference_is_symmetric():
-    got = gr.contrasts(gr.fit("y ~ t", A, "logistic", ci="delta"), "t").iloc[0]
+    got = gr.contrasts(gr.fit("y ~ t", data_a(), "logistic", ci="delta"), "t").iloc[0]
     assert_allclose([got.conf_low, got.conf_high], stats.norm.interval(0.95, 0.4, 0.2), atol=1e-6)
 
 

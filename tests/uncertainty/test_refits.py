@@ -11,11 +11,10 @@ from scipy.special import expit
 
 import glmreport as gr
 from benchmarks.baselines import counterpart, in_statsmodels_terms
-from benchmarks.simulate import simulate
-from glmreport.families.registry import FAMILIES
 from glmreport.uncertainty import bootstrap
+from tests.helpers import sweep
+from tests.samples import EVERY_LINK, MODELS, data_a, study, with_link
 
-EVERY_LINK = [(name, link) for name, row in FAMILIES.items() for link in row[2]]
 CLOSE = 1e-3  # standard errors; the Monte Carlo error of a limit from 10,000 draws is 0.027
 
 pytestmark = pytest.mark.filterwarnings("ignore:::statsmodels", "ignore::RuntimeWarning")
@@ -72,16 +71,12 @@ def separate_fit(model, rows):
     return other.fit(start, method="bfgs", gtol=1e-8, maxiter=500, disp=0).params.ravel("F")
 
 
-@pytest.mark.parametrize("cluster", [None, "site"])
+@pytest.mark.parametrize("cluster", sweep([None, "site"], "site"))
 @pytest.mark.parametrize(("family", "link"), EVERY_LINK)
 def test_a_refit_is_the_fit_of_its_resample(family, link, cluster, resamples):
-    formula, data, keywords = simulate(family, 600, 4)
-    if link == "identity" and "linear" not in family:  # to keep every mean well above 0
-        data["y"] += np.random.default_rng(1).negative_binomial(4, 0.4, len(data))
+    data = study(600)
     data["site"] = np.random.default_rng(0).integers(60, size=len(data))
-    model = gr.fit(
-        formula, data, family, link=link, cluster=cluster, ci="bootstrap", draws=40, **keywords
-    )
+    model = with_link(family, link, data, cluster=cluster, ci="bootstrap", draws=40)
     found = resamples(model, data.site if cluster else slice(None))
     ours = np.array([in_reference_terms(model, point) for _, point in found])
     theirs = [separate_fit(model, rows) for rows, _ in found[:3]]
@@ -104,16 +99,17 @@ def test_large_counts_offsets_and_badly_scaled_predictors(mean, resamples):
     assert_allclose((ours - theirs) / ours.std(axis=0), 0, atol=CLOSE)
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", sweep(range(3)))
 @pytest.mark.parametrize(
     "family", ["negative-binomial", "hurdle-negative-binomial", "beta-binomial"]
 )
 def test_resamples_at_the_dispersion_boundary(family, seed, resamples):
     """The data have no overdispersion, so many resamples have their maximum at α = 0."""
-    formula, data, keywords = simulate(family.replace("negative-binomial", "poisson"), 300, 3, seed)
-    if family == "beta-binomial":
-        data["y"] = np.random.default_rng(seed).binomial(data.tries, expit(data.x1 / 3))
-    model = gr.fit(formula, data, family, ci="bootstrap", draws=40, **keywords)
+    data, rng = study(seed=seed), np.random.default_rng(seed)
+    data["hits"] = rng.binomial(data.tries, expit(data.x / 3))
+    data["spread"] = rng.poisson(np.exp(1 + data.x / 3))
+    data["zeros"] = data.spread * data.event
+    model = MODELS[family].fit("t + x", data, exposure=None, ci="bootstrap", draws=40)
     assert model.inference.failed == 0
     assert (model.inference.points[:, -1] ** 2 < 1e-6).any()
     start = np.append(model.fitted.params[:-1], -4)
@@ -125,7 +121,7 @@ def test_resamples_at_the_dispersion_boundary(family, seed, resamples):
 
 
 def test_a_resample_is_lost_only_if_it_is_separated_and_never_silently(monkeypatch):
-    data = pd.DataFrame({"t": [0] * 10 + [1] * 10, "y": [1] * 2 + [0] * 8 + [1] * 6 + [0] * 4})
+    data = data_a()
     drawn, draw = [], bootstrap.resample
     monkeypatch.setattr(bootstrap, "resample", lambda *a: drawn.append(draw(*a)) or drawn[-1])
     model = gr.fit("y ~ t", data, "logistic", ci="bootstrap", draws=1_000)

@@ -9,7 +9,8 @@ import pytest
 import glmreport as gr
 from benchmarks.coverage import measure
 from benchmarks.scenarios import SCENARIOS
-from benchmarks.simulate import FAMILIES, simulate
+from tests.helpers import sweep
+from tests.samples import FAMILIES, MODELS, study
 
 
 def choice(formula, data, family, **keywords):
@@ -22,8 +23,8 @@ BOOTSTRAP = ("bootstrap", None, None)
 
 @pytest.mark.parametrize("family", FAMILIES)
 def test_ordinary_data_are_bootstrapped(family):
-    formula, data, keywords = simulate(family, 600, 5)
-    assert choice(formula, data, family, **keywords) == BOOTSTRAP
+    case = MODELS[family]
+    assert choice(case.formula("t + x + age"), study(600), family, **case.options) == BOOTSTRAP
 
 
 def test_the_papers_logistic_example_is_bootstrapped():
@@ -49,22 +50,24 @@ def test_the_papers_count_example_is_bootstrapped(private_data):
     ],
 )
 def test_the_size_of_the_data(family, rows, columns, expected):
-    assert choice(*simulate(family, rows, columns)[:2], family) == expected
+    noise = pd.DataFrame(np.random.default_rng(0).normal(size=(rows, columns - 2))).add_prefix("z")
+    formula = MODELS[family].formula(" + ".join(["x", *noise]))
+    assert choice(formula, study(rows).join(noise), family) == expected
 
 
 @pytest.mark.parametrize(("count", "reason"), [(39, "sparse"), (40, None)])
 def test_a_rare_level_or_outcome(count, reason):
-    _, data, _ = simulate("poisson", 400, 3)
+    data = study(400)
     data["rare"] = data.index < count
-    assert choice("y ~ x1 + rare", data, "poisson")[1] == reason
-    assert choice("rare ~ x1", data, "logistic")[1] == reason
+    assert choice("count ~ x + rare", data, "poisson")[1] == reason
+    assert choice("rare ~ x", data, "logistic")[1] == reason
 
 
 @pytest.mark.parametrize(
     ("count", "expected"), [(49, ("delta", "few clusters", "cluster jackknife")), (50, BOOTSTRAP)]
 )
 def test_the_number_of_clusters(count, expected):
-    formula, data, _ = simulate("poisson", 600, 3)
+    formula, data = "count ~ t + x", study(600)
     data["site"] = data.index % count
     assert choice(formula, data, "poisson", cluster="site") == expected
 
@@ -86,14 +89,17 @@ def test_cells_too_few_for_a_jackknife(hits, kind):
 
 @pytest.mark.parametrize(
     "name",
-    [
-        "Logistic, n = 400",
-        "Overdispersed counts, n = 200",
-        "Overdispersed, a level with 8 of 300 rows",
+    sweep(
+        [
+            "Logistic, n = 400",
+            "Overdispersed counts, n = 200",
+            "Overdispersed, a level with 8 of 300 rows",
+            "Aggregated and overdispersed, 8 cells",
+            "Poisson, 12 clusters",
+            "Multilevel logistic, 10 groups",
+        ],
         "Aggregated and overdispersed, 8 cells",
-        "Poisson, 12 clusters",
-        "Multilevel logistic, 10 groups",
-    ],
+    ),
 )
 def test_default_intervals_cover(name):
     """A small run of `python -m benchmarks.coverage`, with its allowance for simulation error."""

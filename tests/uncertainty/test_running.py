@@ -9,25 +9,23 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-import glmreport as gr
-from benchmarks.simulate import simulate
 from glmreport.environment import usable_cores
 from glmreport.uncertainty import bootstrap
+from tests.samples import MODELS, study
 
 SCRIPT = """
 import glmreport as gr
-from benchmarks.simulate import simulate
+from tests.samples import study
 for rows, ci in [(3_000, "bootstrap"), (3_000, "simulation"), (40_000, "auto")]:
-    formula, data, _ = simulate("poisson", rows, 12)
-    model = gr.fit(formula, data, "poisson", ci=ci, draws=600)
-    for frame in (gr.coefficients(model), gr.contrasts(model, "g", covariates="observed")):
+    model = gr.fit("count ~ t * x * g + age", study(rows), "poisson", ci=ci, draws=600)
+    for frame in (gr.coefficients(model), gr.contrasts(model, "t", covariates="observed")):
         print(frame.estimate.tolist(), frame.conf_low.tolist())
 """
 
 
 def points(family="logistic", **settings):
-    formula, data, _ = simulate(family, 600, 4)
-    return gr.fit(formula, data, family, **{"draws": 3_000} | settings).inference.points
+    model = MODELS[family].fit("t + x + age", study(600), **{"draws": 3_000} | settings)
+    return model.inference.points
 
 
 @pytest.mark.parametrize("ci", ["bootstrap", "simulation"])
@@ -48,6 +46,7 @@ def test_draws_do_not_depend_on_the_pool(family, monkeypatch):
     assert_array_equal(points(family), alone)
 
 
+@pytest.mark.slow
 def test_results_do_not_depend_on_blas_threads():
     def output(threads):
         names = ["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"]

@@ -13,7 +13,7 @@ from glmreport.errors import GlmReportWarning
 from glmreport.estimands.support import dense_span
 from glmreport.typeset.figure import literal
 from glmreport.typeset.text import italic
-from tests.examples import model
+from tests.samples import model
 
 
 def with_x(x, formula="y ~ bs(x, df=4)"):

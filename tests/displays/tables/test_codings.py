@@ -5,9 +5,13 @@ import pytest
 import statsmodels.formula.api as smf
 
 import glmreport as gr
-from tests.examples import rows, sample
+from tests.helpers import rows
+from tests.samples import study
 
-DATA = sample().assign(t=lambda d: (d.z > 7).astype(int), high=lambda d: d.z > 7)
+DATA = study().rename(columns={"age": "z"})
+DATA = DATA.assign(
+    k=DATA.g.map({"a": "East", "b": "North", "c": "South"}), g=DATA.gender, high=DATA.z > 40
+).drop(columns="gender")
 EAST, NORTH, SOUTH = DATA.groupby("k").amount.mean()
 MEAN = (EAST + NORTH + SOUTH) / 3
 
@@ -81,7 +85,7 @@ def test_a_slope_within_a_level_is_no_ratio_of_ratios():
         ("x + I(x**2)", "x + I(x ** 2.0)"),
         ("x + I(x * x)", "x + np.power(x, 2)"),
         ("x + z + x:z", "x + z + I(z*x)"),
-        ("high + I(x>5)", "high + I(x > 5)"),
+        ("high + I(x>1)", "high + I(x > 1)"),
         ("I(x/z)", "I(x / z)"),
         ("np.log1p(z)", "np.log(1+z)"),
         ("k / x", "k + x:k"),
@@ -121,7 +125,7 @@ def test_models_are_headed_by_what_differs():
     men, women = (fit("x", DATA[DATA.g == g]) for g in ("men", "women"))
     assert headings(men, women, fit("x")) == ["g: men", "g: women", "Pooled"]
     assert headings(fit("x"), fit("x", DATA[:200])) == ["N = 300", "N = 200"]
-    assert headings(fit("x"), fit("x", cluster="id")) == ["Unclustered", "Clustered by id"]
+    assert headings(fit("x"), fit("x", cluster="site")) == ["Unclustered", "Clustered by site"]
     assert headings(fit("x"), fit("x")) == ["Model 1", "Model 2"]
     assert headings(fit("x"), fit("z"), names=["A", "B"]) == ["A", "B"]
 

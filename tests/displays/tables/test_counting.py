@@ -7,7 +7,7 @@ import statsmodels.api as sm
 import statsmodels.formula.api as smf
 
 import glmreport as gr
-from tests.examples import rows
+from tests.helpers import rows
 
 CELLS = pd.DataFrame(
     {"t": [0, 0, 1, 1], "dose": [1, 2, 3, 5], "y": [10, 12, 30, 28], "n": [50, 50, 200, 200]}

@@ -5,7 +5,8 @@ import pytest
 import statsmodels.api as sm
 
 import glmreport as gr
-from tests.examples import data_a, model, rows, sample
+from tests.helpers import rows
+from tests.samples import data_a, model, study
 
 
 @pytest.fixture(scope="module")
@@ -30,34 +31,34 @@ def test_the_papers_table_2(simulated):
 
 
 def test_default_values_stay_in_the_data_and_others_are_marked():
-    data = sample().assign(x=lambda d: d.amount)  # whose mean less an SD is negative
+    data = study().assign(x=lambda d: d.amount**3)  # whose mean less an SD is negative
     fitted = gr.fit("count ~ x", data, "poisson", ci="delta")
     assert "16th percentile" in repr(gr.qoi_table(fitted, "x"))
-    beyond = gr.qoi_table(fitted, "x", at={"x": [1, 500]})
-    assert [row[0] for row in rows(beyond)[1:]] == ["1", "500a"]
+    beyond = gr.qoi_table(fitted, "x", at={"x": [500, 10**6]})
+    assert [row[0] for row in rows(beyond)[1:]] == ["500", "1,000,000a"]
     assert "Outside the range of the data" in repr(beyond)
 
 
 def test_notes_state_the_values_held():
-    data = sample()
-    note = repr(gr.qoi_table(model("logistic"), "x", "g", at={"k": "South"}))
-    assert f"sleep at its mean ({data.z.mean():.2f})" in note and "region at “South”" in note
+    data = study()
+    note = repr(gr.qoi_table(model("logistic"), "x", "gender", at={"g": "c"}))
+    assert f"age at its mean ({data.age.mean():.2f})" in note and "setting at “c”" in note
 
 
 def test_an_exposure_is_named_unless_it_is_set():
-    assert "per Year" in repr(gr.qoi_table(model("poisson"), "g"))
-    fixed = repr(gr.qoi_table(model("poisson"), "g", at={"years": 2}))
+    assert "per Year" in repr(gr.qoi_table(model("poisson"), "gender"))
+    fixed = repr(gr.qoi_table(model("poisson"), "gender", at={"years": 2}))
     assert "per Year" not in fixed and "years at 2" in fixed
 
 
 def test_cells_follow_two_by_variables_and_categories():
     fitted = model("multinomial", "delta")
-    at = {"k": ["East", "North", "South"], "g": ["men", "women"], "x": [4, 6]}
-    want = gr.predictions(fitted, at).set_index(["k", "g", "x", "category"]).estimate
-    printed = rows(gr.qoi_table(fitted, "x", ["g", "k"], at=at))
-    place = printed.index(["Region: North; Gender: Women"])
-    assert printed[place + 3][0] == "Good"
-    assert printed[place + 3][2][:3] == f"{want['North', 'women', 6, 'good']:.2f}"[1:]
+    at = {"g": ["a", "b", "c"], "gender": ["men", "women"], "x": [-1, 1]}
+    want = gr.predictions(fitted, at).set_index(["g", "gender", "x", "category"]).estimate
+    printed = rows(gr.qoi_table(fitted, "x", ["gender", "g"], at=at))
+    place = printed.index(["Setting: b; Gender: Women"])
+    assert printed[place + 3][0] == "Foot"
+    assert printed[place + 3][2][:3] == f"{want['b', 'women', 1, 'foot']:.2f}"[1:]
 
 
 def test_a_dispersion_is_not_exponentiated():
@@ -67,17 +68,17 @@ def test_a_dispersion_is_not_exponentiated():
 
 
 def test_models_side_by_side_share_rows_and_show_fit():
-    data = sample()
-    small, large = (gr.fit(f"count ~ {t}", data, "poisson", ci="delta") for t in ("k", "x + k"))
+    data = study()
+    small, large = (gr.fit(f"count ~ {t}", data, "poisson", ci="delta") for t in ("g", "x + g"))
     table = rows(gr.coef_table(small, large, names=["Crude", "Adjusted"]))
     assert table[0] == ["Crude", "Adjusted"]
-    assert ["East (reference)", "—", "—"] in table
+    assert ["a (reference)", "—", "—"] in table
     aic = [sm.formula.poisson(m.formula, data).fit(disp=0).aic for m in (small, large)]
     assert ["AIC", *(f"{value:,.2f}" for value in aic)] in table
 
 
 def test_random_effects_have_their_block():
-    labels = [row[0] for row in rows(gr.coef_table(model("mixed")))]
+    labels = [row[0] for row in rows(gr.coef_table(model("multilevel-logistic")))]
     assert labels[-5:] == ["Random effects", "SD of intercept", "ICC", "Groups", "Observations"]
 
 
@@ -102,26 +103,28 @@ def test_descriptives_use_the_models_rows_and_any_group():
 
 def test_a_display_has_a_limit():
     with pytest.raises(gr.GlmReportError, match="limit of 2,000"):
-        gr.qoi_table(model("logistic"), "x", "z", at={"x": range(100), "z": range(100)})
+        gr.qoi_table(model("logistic"), "x", "age", at={"x": range(100), "age": range(100)})
 
 
 def test_holm_keeps_a_bound_a_bound():
-    table = gr.contrast_table(model("negbin"), "x", values=[2, 4, 6, 8], adjust="holm")
+    table = gr.contrast_table(model("negative-binomial"), "x", values=[-1, 0, 1, 2], adjust="holm")
     assert rows(table)[1][-2:] == ["< .005", "< .015"]  # 2 / 401, and three times that
 
 
 def test_a_multilevel_model_shares_rows_with_a_plain_one():
-    labels = [row[0] for row in rows(gr.coef_table(model("logistic"), model("mixed")))]
+    labels = [
+        row[0] for row in rows(gr.coef_table(model("logistic"), model("multilevel-logistic")))
+    ]
     assert labels.count("Stress") == 1
 
 
 def test_a_ratio_for_a_unit_far_wider_than_the_data_is_left_out():
-    fitted = gr.fit("count ~ x", sample().assign(x=lambda d: d.x / 1e4), "poisson", ci="delta")
+    fitted = gr.fit("count ~ x", study().assign(x=lambda d: d.x / 1e4), "poisson", ci="delta")
     assert len(rows(gr.coef_table(fitted))[2]) == 4  # the label, b, SE and p
     assert "too extreme" in repr(gr.coef_table(fitted))
 
 
 def test_a_splines_default_contrast_stays_in_the_data():
-    fitted = gr.fit("count ~ bs(x, df=3)", sample(), "poisson", ci="delta")
-    label = rows(gr.contrast_table(fitted, "x", covariates="observed"))[1][0]
-    assert label == f"{sample().x.mean() + 1:.2f} vs. {sample().x.mean():.2f}"
+    fitted = gr.fit("count ~ bs(age, df=3)", study(), "poisson", ci="delta")
+    label = rows(gr.contrast_table(fitted, "age", covariates="observed"))[1][0]
+    assert label == f"{study().age.mean() + 1:.2f} vs. {study().age.mean():.2f}"
