@@ -3,10 +3,19 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from statsmodels.formula import options
 
 # The same examples on every machine, however busy it is.
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(params=["patsy", "formulaic"])
+def engine(request):
+    """Run a test under each of statsmodels' formula engines."""
+    before, options.formula_engine = options.formula_engine, request.param
+    yield request.param
+    options.formula_engine = before
 
 
 @pytest.fixture(scope="session")

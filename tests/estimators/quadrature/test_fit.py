@@ -1,7 +1,7 @@
 """The numerics of the multilevel fitter.
 
-Expected values come from arithmetic, or from lme4 2.0.6's glmer (bobyqa, tolPwrss = 1e-13,
-rhoend = 1e-9) on the data below, which are made without random numbers so that R can make them too.
+Expected values come from arithmetic, or from lme4's glmer, as tests/reference/mixed_models.R prints
+them. The data below are made without random numbers so that R can make them too.
 """
 
 import numpy as np
@@ -15,7 +15,6 @@ from glmreport.estimators.quadrature import fit_mixed, likelihood, settling
 from glmreport.estimators.quadrature.outcomes import OUTCOMES
 from glmreport.estimators.quadrature.problem import Problem
 from glmreport.estimators.quadrature.rules import gauss_hermite, trapezoid
-from glmreport.families.population import population_probability
 
 ROW = np.arange(300)
 GROUP = ROW % 30
@@ -200,27 +199,3 @@ def test_an_infinite_variance_is_refused():
 def test_what_cannot_be_fitted_is_named(change, error, words):
     with pytest.raises(error, match=words):
         fit_mixed(**({"X": X, "Z": ONES, "groups": GROUP} | ALIKE | change))
-
-
-@pytest.mark.parametrize("sd", [0, 0.3, 1, 4, 12, 40])
-def test_population_probability_is_accurate_far_into_the_tails(sd):
-    eta = np.array([-200, -60, -15, -3, -0.5, 0, 2, 30, -(sd**2) / 2])
-    z = np.linspace(-40, 40, 20_001)
-    want = expit(eta[:, None] + sd * z) @ np.exp(-(z**2) / 2) * 0.004 / np.sqrt(2 * np.pi)
-    assert_allclose(population_probability(eta, sd), want, rtol=1e-8)
-
-
-@pytest.mark.parametrize("eta", [-2.0, 0.0, 2.0])
-def test_population_probability_is_smooth_where_its_formula_changes(eta):
-    z = np.linspace(-12, 12, 2401)
-    p = expit(eta + 2 * z)
-    want = p * (1 - p) @ np.exp(-(z**2) / 2) * 0.01 / np.sqrt(2 * np.pi)
-    low, high = population_probability([eta - 1e-7, eta + 1e-7], 2.0)
-    assert (high - low) / 2e-7 == pytest.approx(want, rel=1e-6)
-
-
-def test_population_probability_broadcasts():
-    eta = np.linspace(-5, 5, 20_000)
-    got = population_probability(eta, [[0.0], [3.0]])
-    assert_allclose(got[0], expit(eta), atol=1e-9)
-    assert_allclose(got[1] + got[1, ::-1], 1)

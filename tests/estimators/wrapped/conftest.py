@@ -1,0 +1,1 @@
+from tests.api.conftest import quiet_statsmodels  # noqa: F401
