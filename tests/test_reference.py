@@ -1,4 +1,4 @@
-"""Every model against R. The head of each case in cases.json names the call that made it."""
+"""Every model against R. The scripts in reference/ wrote the cases, and each names its call."""
 
 import json
 from functools import cache
@@ -11,7 +11,12 @@ import pytest
 
 import glmreport as gr
 
-CASES = json.loads((Path(__file__).parent / "reference" / "cases.json").read_text(encoding="utf-8"))
+
+def read_cases(name):
+    return json.loads((Path(__file__).parent / "reference" / name).read_text(encoding="utf-8"))
+
+
+CASES = read_cases("cases.json")
 
 
 @cache
@@ -80,18 +85,6 @@ def test_bootstrap_matches_r(case):
     np.testing.assert_allclose(got.std_error, want.boot_sd, rtol=0.05)
 
 
-@pytest.mark.parametrize(
-    "name",
-    [
-        "laplace_glmer_defaults",
-        "laplace",
-        "agq25",
-        "agq100",
-        "slope_laplace",
-        "slope_converged",
-    ],
-)
-def test_toenail_matches_r(name, private_data):
-    cases = (private_data.parent / "reference" / "toenail_cases.json").read_text(encoding="utf-8")
-    (case,) = (case for case in json.loads(cases) if case["id"] == f"toenail_{name}")
+@pytest.mark.parametrize("case", read_cases("toenail_cases.json"), ids=lambda case: case["id"])
+def test_toenail_matches_r(case, private_data):
     check(case, pd.read_csv(private_data / "toenail.csv"))
