@@ -8,11 +8,11 @@ from scipy.special import expit
 from glmreport.errors import GlmReportError
 from glmreport.estimators.quadrature import fit_mixed
 from glmreport.estimators.quadrature.likelihood import evaluate
-from glmreport.estimators.quadrature.modes import NoPeak
+from glmreport.estimators.quadrature.modes import ModeNotFound
+from glmreport.estimators.quadrature.optimize import bfgs
 from glmreport.estimators.quadrature.outcomes import OUTCOMES
 from glmreport.estimators.quadrature.problem import Problem
 from glmreport.estimators.quadrature.rules import gauss_hermite, trapezoid
-from glmreport.estimators.quadrature.search import climb
 from glmreport.estimators.quadrature.start import starting_values
 from glmreport.estimators.reml import solve
 from glmreport.estimators.scaling import orthonormal
@@ -63,7 +63,7 @@ def best_linear(design: np.ndarray, y: np.ndarray, groups: np.ndarray, starts: i
 
 
 def best_generalized(family: str, design: np.ndarray, y, groups: np.ndarray, starts: int) -> float:
-    """Each start is climbed with 7 × 7 points, and its end measured on a fine grid."""
+    """Each start is searched with 7 × 7 points, and its end measured on a fine grid."""
     ones = np.ones(len(y))
     problem = Problem(OUTCOMES[family], design.T, design.T, y, ones, 0 * ones, np.bincount(groups))
     params, modes, axes = starting_values(problem)
@@ -71,11 +71,11 @@ def best_generalized(family: str, design: np.ndarray, y, groups: np.ndarray, sta
     for factor in random_factors(starts):
         try:
             point = evaluate(problem, rule, np.append(params[:2], factor), modes)
-            point = climb(problem, rule, point, axes, 0.01, 60).point
+            point = bfgs(problem, point, axes, 0.01, 60).point
             if (key := round(point.loglik, 3)) not in ends:
                 fine = trapezoid(problem, 60, point.params, point.modes)
                 ends[key] = evaluate(problem, fine, point.params, point.modes).loglik
-        except NoPeak:
+        except ModeNotFound:
             continue
     return max(ends.values())
 

@@ -18,7 +18,7 @@ from glmreport.estimators.scaling import square_root
 MODEL_BASED = ("model", "fixed scale", "deviance scale")
 SANDWICHES = ("HC0", "HC1", "HC2", "HC3")
 
-_WATCHED_ROWS = 2_000  # of highest leverage; the others hardly move the degrees of freedom
+_INFLUENTIAL_ROWS = 2_000  # of highest leverage; the others hardly move the degrees of freedom
 _MOST_JACKKNIFE_CELLS = 20_000_000
 _CELLS = 1_000_000  # numbers in one working array
 
@@ -163,12 +163,12 @@ def jackknife(fitted: Fit) -> Covariance | None:
     spread, leverage = _sandwich(fitted, "HC3")
     if leverage.max() > 1 - 1e-6:
         return None
-    watched = _terms(fitted, fitted.likelihood.tile(_highest(leverage)))
-    return Covariance("jackknife", spread, fitted.residual_df, watched.shares)
+    influential = _terms(fitted, fitted.likelihood.tile(_highest(leverage)))
+    return Covariance("jackknife", spread, fitted.residual_df, influential.shares)
 
 
 def _highest(leverage: Array) -> Array:
-    return np.argpartition(leverage, -min(len(leverage), _WATCHED_ROWS))[-_WATCHED_ROWS:]
+    return np.argpartition(leverage, -min(len(leverage), _INFLUENTIAL_ROWS))[-_INFLUENTIAL_ROWS:]
 
 
 def _add_by_cluster(totals: Array, terms: _Terms, codes: Array) -> None:

@@ -6,12 +6,12 @@ import numpy as np
 from scipy.linalg import block_diag
 
 from glmreport.design import Array
-from glmreport.errors import DataError
 from glmreport.estimators.fit import NEGLIGIBLE_GAIN, Fit, Grouping, short_of_maximum
 from glmreport.estimators.likelihood import Likelihood
 from glmreport.estimators.multilevel import Multilevel
-from glmreport.estimators.reml import Solution, by_group, solve
-from glmreport.estimators.scaling import orthonormal, restraint, square_root, survives_rounding
+from glmreport.estimators.random_effects import by_group
+from glmreport.estimators.reml import Solution, solve
+from glmreport.estimators.scaling import orthonormal, square_root, survives_rounding
 
 _NEGLIGIBLE = 1e-4  # a variance this small, against the residual's, is at zero
 
@@ -58,29 +58,14 @@ def _random(likelihood: Likelihood) -> Array:
 
 
 def _solve(likelihood: Likelihood, codes: Array, reml: bool) -> Solution:
-    random = _random(likelihood)
-    near = random * restraint(random)[:, None]
-    _check_identified(near @ orthonormal(near), codes)
-    return solve(_outcome(likelihood), likelihood.rows.matrices[0], random, codes, reml)
+    return solve(
+        _outcome(likelihood), likelihood.rows.matrices[0], _random(likelihood), codes, reml
+    )
 
 
 def _outcome(likelihood: Likelihood) -> Array:
     offset = likelihood.rows.offset
     return likelihood.response.y - (0 if offset is None else offset)
-
-
-def _check_identified(random: Array, codes: Array) -> None:
-    """No change in the variances may leave every group's ZΣZ′ + σ²I as it was."""
-    gram, effects = by_group(random, random, codes), np.eye(random.shape[1])
-    unshrunk = np.broadcast_to(effects, gram.shape)
-    information = _variance_information(effects, 1.0, gram, unshrunk, len(codes))
-    scale = np.sqrt(np.diag(information)) + 1e-150
-    if np.linalg.eigvalsh(information / np.outer(scale, scale))[0] < 1e-11:
-        raise DataError(
-            "The groups cannot show all the random effects' variances: a variable with a random "
-            "slope never changes within a group, or there are no more rows in a group than random "
-            "effects. Remove a random slope."
-        )
 
 
 def _fitted(

@@ -6,14 +6,14 @@ from glmreport.design import Array
 from glmreport.estimators.likelihood import Objective
 
 _MOST_STEPS = 100
-_LEAST_STRIDE = 1e-8
+_LEAST_STEP_SIZE = 1e-8
 _QUICK_STEPS = 8
 # Newton's method squares the error, so after a step of this many standard errors it is ~1e-5.
 _QUICK_TOLERANCE = 0.01
 
 
 def maximize(objective: Objective, start: Array, weights: Array) -> tuple[Array, Array]:
-    """Climb from `start`, halving steps that do not. Gives the points, and which converged.
+    """Search from `start`, halving steps that lose. Gives the points, and which converged.
 
     Convergence is judged by the step and not by the gain, which also vanishes where estimates
     run off to infinity.
@@ -22,7 +22,7 @@ def maximize(objective: Objective, start: Array, weights: Array) -> tuple[Array,
     converged = np.zeros(len(weights), dtype=bool)
     active = np.arange(len(weights))
     with np.errstate(all="ignore"):
-        height, strides = objective.loglik(points, weights), np.ones(len(weights))
+        loglik, step_sizes = objective.loglik(points, weights), np.ones(len(weights))
         for iteration in range(_MOST_STEPS):
             score, information = objective.derivatives(points[active], weights[active])
             if iteration == 0:
@@ -31,54 +31,56 @@ def maximize(objective: Objective, start: Array, weights: Array) -> tuple[Array,
             scaled = information / unit[:, :, None] / unit[:, None, :]
             finite = np.isfinite(scaled).all(axis=(1, 2)) & np.isfinite(score).all(axis=1)
             sizes, axes = np.linalg.eigh(np.where(finite[:, None, None], scaled, 0))
-            # Where the surface bends upward, the mirrored curvature still gives a way up.
+            # Where the likelihood is not concave, absolute eigenvalues still give a gain.
             along = np.einsum("bij,bi->bj", axes, score / unit) / np.abs(sizes)
             step = np.einsum("bij,bj->bi", axes, along) / unit
             length, reach = np.abs(step).max(axis=1), np.abs(points[active]).max(axis=1)
             flat = np.abs(sizes).min(axis=1) < 1e-11
-            rounding = np.abs(step * unit).max(axis=1) <= 1e-11 * np.sqrt(np.abs(height[active]))
+            rounding = np.abs(step * unit).max(axis=1) <= 1e-11 * np.sqrt(np.abs(loglik[active]))
             done = ~flat & (sizes[:, 0] > 0) & ((length <= 1e-7 * reach) | rounding)
             points[active[done]] += step[done]
             converged[active[done]] = True
             going = ~done & ~flat
             active, step = active[going], step[going]
-            active = active[_climb(objective, points, height, strides, weights, active, step)]
+            active = active[
+                _line_search(objective, points, loglik, step_sizes, weights, active, step)
+            ]
             if not len(active):
                 break
     return points, converged
 
 
-def _climb(
+def _line_search(
     objective: Objective,
     points: Array,
-    height: Array,
-    strides: Array,
+    loglik: Array,
+    step_sizes: Array,
     weights: Array,
     active: Array,
     step: Array,
 ) -> Array:
-    """Move the active points, in place, by as much of `step` as goes uphill; say which moved.
+    """Move the active points, in place, by as much of `step` as gains; say which moved.
 
     Each search begins near the last share of a step that served, since a point that presses
     against the edge of the model needs ever smaller ones.
     """
     moved = np.zeros(len(active), dtype=bool)
-    strides[active] = np.minimum(4 * strides[active], 1)
-    while len(waiting := np.flatnonzero(~moved & (strides[active] > _LEAST_STRIDE))):
+    step_sizes[active] = np.minimum(4 * step_sizes[active], 1)
+    while len(waiting := np.flatnonzero(~moved & (step_sizes[active] > _LEAST_STEP_SIZE))):
         rows = active[waiting]
-        trial = points[rows] + strides[rows, None] * step[waiting]
+        trial = points[rows] + step_sizes[rows, None] * step[waiting]
         reached = objective.loglik(trial, weights[rows])
-        better = reached >= height[rows] - 1e-9 * np.abs(height[rows])  # allowing for rounding
-        points[rows[better]], height[rows[better]] = trial[better], reached[better]
+        better = reached >= loglik[rows] - 1e-9 * np.abs(loglik[rows])  # allowing for rounding
+        points[rows[better]], loglik[rows[better]] = trial[better], reached[better]
         moved[waiting[better]] = True
-        strides[rows[~better]] /= 2
+        step_sizes[rows[~better]] /= 2
     return moved
 
 
 def refit(
     objective: Objective, start: Array, weights: Array, curvature: Array, scale: float, once: bool
 ) -> tuple[Array, Array]:
-    """Full Newton steps from the objective's anchor. What does not settle needs `maximize`.
+    """Full Newton steps from the objective's anchor. What does not converge needs `maximize`.
 
     `curvature` is the full sample's information, and `scale` its dispersion.
     """

@@ -10,9 +10,15 @@ import numpy as np
 from scipy.optimize import minimize
 
 from glmreport.design import Array
-from glmreport.errors import FitError
-from glmreport.estimators.scaling import orthonormal, restraint
-from glmreport.estimators.starts import FEW_GROUPS, narrow_starts, round_starts
+from glmreport.errors import DataError, FitError
+from glmreport.estimators.random_effects import (
+    FEW_GROUPS,
+    by_group,
+    correlated_starts,
+    identified,
+    independent_starts,
+)
+from glmreport.estimators.scaling import orthonormal, robust_orthonormal
 
 
 class Solution(NamedTuple):
@@ -25,19 +31,19 @@ class Solution(NamedTuple):
     reml: bool
 
 
-def by_group(left: Array, right: Array, codes: Array) -> Array:
-    """left′ right within each group."""
-    sums = [[np.bincount(codes, a * b) for b in right.T] for a in left.T]
-    return np.moveaxis(np.array(sums), -1, 0)
-
-
 def solve(y: Array, fixed: Array, random: Array, codes: Array, reml: bool) -> Solution:
     """Search over Λ, where each group's covariance is σ²V and V = I + ZΛΛ′Z′.
 
     With R′R = [X y]′V⁻¹[X y], R's last column gives b and σ, and its diagonal the likelihood.
     """
-    to_beta, to_effects = orthonormal(fixed), orthonormal(random * restraint(random)[:, None])
+    to_beta, to_effects = orthonormal(fixed), robust_orthonormal(random)
     fixed, random = fixed @ to_beta, random @ to_effects
+    if not identified(random, codes, residual=True):
+        raise DataError(
+            "The groups cannot show all the random effects' variances: a variable with a random "
+            "slope never changes within a group, or there are no more rows in a group than random "
+            "effects. Remove a random slope."
+        )
     start = y @ fixed / len(y)
     both, effects = np.column_stack([fixed, y - fixed @ start]), random.shape[1]
     gram, cross = by_group(random, random, codes), by_group(random, both, codes)
@@ -70,8 +76,10 @@ def solve(y: Array, fixed: Array, random: Array, codes: Array, reml: bool) -> So
             return np.inf, np.full_like(entries, np.nan)
         return least / len(gram), slope[lower] * np.cosh(entries) / len(gram)
 
+    factors = independent_starts(effects)
+    if len(gram) <= FEW_GROUPS:
+        factors += correlated_starts(effects)
     with np.errstate(all="ignore"):
-        factors = round_starts(effects) + narrow_starts(effects) * (len(gram) <= FEW_GROUPS)
         starts = (np.arcsinh(factor[lower]) for factor in factors)
         found = [minimize(cost, at, jac=True, options={"gtol": 1e-8}) for at in starts]
     best = min(found, key=lambda result: result.fun)

@@ -35,6 +35,11 @@ def orthonormal(*matrices: Array, order: Array | None = None) -> Array:
     return inverse[np.argsort(order)][:, np.argsort(order)]
 
 
+def robust_orthonormal(matrix: Array) -> Array:
+    """The same T, except that a far-out row does not set the columns' scale."""
+    return orthonormal(matrix * restraint(matrix)[:, None])
+
+
 def restraint(matrix: Array) -> Array:
     """A factor for each row, which is 1 unless it takes less to bring the row in among the rest.
 
@@ -47,6 +52,30 @@ def restraint(matrix: Array) -> Array:
         if distance.any():
             reach = np.maximum(reach, distance / (_FAR * np.median(distance[distance > 0])))
     return 1 / reach
+
+
+def restore_factor(factor: Array, transform: Array, rank: int) -> tuple[Array, Array]:
+    """The Cholesky factor in the user's units, as a lower triangle by rows, and its Jacobian.
+
+    F = TL has the right product FF' but is not triangular, so it is rotated: K = FO. Then
+    dK = T·dL·O + KΩ, where the skew-symmetric Ω is the rotation that keeps K triangular. Columns
+    beyond `rank` are zero and stay exactly so.
+    """
+    rows, columns = np.tril_indices(len(factor))
+    restored = np.zeros_like(factor)
+    jacobian = np.zeros((len(rows), len(rows)))
+    rotation, upper = np.linalg.qr((transform @ factor[:, :rank]).T)
+    signs = np.where(np.diag(upper) < 0, -1.0, 1.0)
+    rotation, lower = rotation * signs, upper.T * signs
+    restored[:, :rank] = lower
+    for entry in np.flatnonzero(columns < rank):
+        change = np.zeros_like(factor)
+        change[:, :rank] = np.outer(transform[:, rows[entry]], rotation[columns[entry]])
+        turn = np.zeros((rank, rank))
+        turn[:-1] = np.triu(np.linalg.solve(lower[: rank - 1, :-1], change[: rank - 1, :rank]), 1)
+        change[:, :rank] += lower @ (turn.T - turn)
+        jacobian[:, entry] = change[rows, columns]
+    return restored[rows, columns], jacobian
 
 
 def square_root(covariance: Array) -> Array:

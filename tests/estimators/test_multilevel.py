@@ -83,6 +83,17 @@ def test_identical_groups_have_a_variance_of_zero(family):
         assert ((got.conf_low < got.estimate) & (got.estimate < got.conf_high)).all()
 
 
+@pytest.mark.parametrize("extra", [0, 1])
+def test_a_slope_needs_more_than_two_waves_somewhere(extra):
+    """With the same two waves in every group, three moments cannot fix four variances."""
+    data = study().assign(wave=lambda d: d.index // 30)[: 60 + 10 * extra]
+    if extra:
+        assert gr.fit("score ~ wave + (wave | site)", data, "linear").n == 70
+    else:
+        with pytest.raises(gr.GlmReportError, match="no more rows in a group"):
+            gr.fit("score ~ wave + (wave | site)", data, "linear")
+
+
 def test_the_population_is_not_the_median_group():
     effects = -2 + 2 * stats.zscore(stats.norm.ppf((np.arange(400) + 0.5) / 400))
     data = pd.DataFrame({"id": range(400), "n": 10**5, "y": (10**5 * expit(effects)).round()})
@@ -127,6 +138,10 @@ def test_a_count_s_probability_in_the_population():
         ("score ~ x + (1 | age)", "linear", {}, "several rows"),
         ("score ~ C(site) + (1 | site)", "linear", {}, "both a categorical predictor"),
         ("score ~ x + (I(site % 2) | site)", "linear", {}, "never changes within a group"),
+        ("event ~ x + (I(site % 2) | site)", "logistic", {}, "never changes within a group"),
+        ("score ~ x + (I(site // 99 + 1) | site)", "linear", {}, "is constant"),
+        ("event ~ x + (I(site // 99 + 1) | site)", "logistic", {}, "is constant"),
+        ("event ~ x + (1 | t)", "logistic", {}, "three groups"),
         ("I(site * 1.0) ~ x + (1 | site)", "linear", {}, "varies within groups"),
         ("event ~ x + (1 | site)", "linear", {}, "family='logistic'"),
         ("event ~ x + (1 | site)", "probit", {}, "cluster="),

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from glmreport.estimators.quadrature.modes import Peak, find_peak, product, times, transposed
-from glmreport.estimators.quadrature.outcomes import Array
+from glmreport.design import Array
+from glmreport.estimators.quadrature.modes import Mode, find_mode, product, times, transposed
 from glmreport.estimators.quadrature.problem import Problem
 from glmreport.estimators.quadrature.rules import Rule
 
@@ -15,13 +15,17 @@ CELLS = 16_000
 
 @dataclass(frozen=True)
 class Point:
-    """The likelihood at one parameter vector."""
+    """The likelihood at one parameter vector, under one rule."""
 
+    rule: Rule
     params: Array
     loglik: float
     gradient: Array
     by_group: Array  # each group's log likelihood, less constants
     modes: Array  # (q, G), of u
+
+    def moved_to(self, problem: Problem, params: Array) -> "Point":
+        return evaluate(problem, self.rule, params, self.modes)
 
 
 def evaluate(problem: Problem, rule: Rule, params: Array, modes: Array) -> Point:
@@ -33,7 +37,7 @@ def evaluate(problem: Problem, rule: Rule, params: Array, modes: Array) -> Point
     gradients, logliks, found = zip(*pieces, strict=True)
     gradient, by_group = np.sum(gradients, axis=0), np.concatenate(logliks)
     loglik = by_group.sum() + problem.constant
-    return Point(params, loglik, gradient, by_group, np.concatenate(found, axis=1))
+    return Point(rule, params, loglik, gradient, by_group, np.concatenate(found, axis=1))
 
 
 def _evaluate_part(
@@ -41,31 +45,31 @@ def _evaluate_part(
 ) -> tuple[Array, Array, Array]:
     """The gradient, and each group's log likelihood and mode."""
     fixed, loadings = problem.predictor(params)
-    peak = find_peak(problem, fixed, loadings, modes)
-    to_u = product(peak.root, frame)
+    mode = find_mode(problem, fixed, loadings, modes)
+    to_u = product(mode.root, frame)
     volume = np.einsum("iig->ig", to_u[:, 1:]).prod(axis=0)
     to_eta = np.einsum("in,ikn->kn", loadings, problem.spread(to_u))
-    to_eta[0] += peak.eta
-    to_u[:, 0] += peak.mode
-    mass, moments, residuals = _integrate(problem, rule, peak, to_u, to_eta)
-    by_group = peak.height + np.log(mass * volume)
-    gradient = _gradient(problem, frame, peak, loadings, to_u, moments, residuals)
-    return gradient, by_group, peak.mode
+    to_eta[0] += mode.eta
+    to_u[:, 0] += mode.u
+    mass, moments, residuals = _integrate(problem, rule, mode, to_u, to_eta)
+    by_group = mode.value + np.log(mass * volume)
+    gradient = _gradient(problem, frame, mode, loadings, to_u, moments, residuals)
+    return gradient, by_group, mode.u
 
 
 def _integrate(
-    problem: Problem, rule: Rule, peak: Peak, to_u: Array, to_eta: Array
+    problem: Problem, rule: Rule, mode: Mode, to_u: Array, to_eta: Array
 ) -> tuple[Array, Array, Array]:
     """Sum over the nodes s = (1, t), at which u = to_u·s and η = to_eta's.
 
-    Returns each group's Σ w·exp(h − peak), and two means under those weights: of ss' in each
+    Returns each group's Σ w·exp(h − h(û)), and two means under those weights: of ss' in each
     group, and of (y − nμ)s in each row. No term exceeds its w, so none can overflow.
     """
     width, count = rule.nodes.shape
     # Apart from Σ n·b(η), h is a quadratic form in s.
     form = product(transposed(to_u), to_u) / -2
     form[0] += problem.total(problem.y * to_eta)
-    form[0, 0] -= peak.height
+    form[0, 0] -= mode.value
     form = form.reshape(width**2, -1)
     moments = np.zeros((len(problem.sizes), width**2))
     means = np.zeros((len(problem.y), width))
@@ -91,7 +95,7 @@ def _integrate(
 def _gradient(
     problem: Problem,
     frame: Array,
-    peak: Peak,
+    mode: Mode,
     loadings: Array,
     to_u: Array,
     moments: Array,
@@ -108,7 +112,7 @@ def _gradient(
 
     Collecting the multipliers of dû first means that one solve serves all the parameters.
     """
-    root, q = peak.root, problem.q
+    root, q = mode.root, problem.q
     slopes = problem.total(loadings[:, None] * residuals) - product(to_u, moments)  # E[∇h s']
     inner = product(transposed(root), product(slopes, transposed(frame)))
     identity = np.eye(q)[:, :, None]
@@ -116,15 +120,15 @@ def _gradient(
     half = product(root, product(inner, transposed(root)))
     bent = times(problem.spread(half + transposed(half)), loadings)  # 2Sa
 
-    variance, skew = (problem.trials * part for part in problem.outcome.curvature(peak.mean))
+    variance, skew = (problem.trials * part for part in problem.outcome.curvature(mode.mean))
     by_eta = skew * (loadings * bent).sum(axis=0) / -2
     by_mode = slopes[:, 0] + problem.total(loadings * by_eta)
     solved = problem.spread(times(root, times(transposed(root), by_mode)))
     by_eta -= variance * (loadings * solved).sum(axis=0)
     by_loading = (
         times(problem.spread(to_u), residuals)
-        + by_eta * problem.spread(peak.mode)
-        + (problem.y - problem.trials * peak.mean) * solved
+        + by_eta * problem.spread(mode.u)
+        + (problem.y - problem.trials * mode.mean) * solved
         - variance * bent
     )
     by_factor = problem.Z @ by_loading.T

@@ -1,21 +1,21 @@
-"""The peak of each group's integrand, h(u) = Σ_j [y_j η_j − n_j b(η_j)] − |u|²/2."""
+"""The mode of each group's integrand, h(u) = Σ_j [y_j η_j − n_j b(η_j)] − |u|²/2."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from glmreport.estimators.quadrature.outcomes import Array
+from glmreport.design import Array
 from glmreport.estimators.quadrature.problem import Problem
 
 
-class NoPeak(ArithmeticError):
-    """The parameters are so extreme that some group's peak cannot be found."""
+class ModeNotFound(ArithmeticError):
+    """The parameters are so extreme that some group's mode cannot be found."""
 
 
 @dataclass(frozen=True)
-class Peak:
-    mode: Array  # (q, G)
-    height: Array  # (G,): h at the mode
+class Mode:
+    u: Array  # (q, G)
+    value: Array  # (G,): h at the mode
     root: Array  # (q, q, G): the upper-triangular C with CC' = H⁻¹, where H = −∇²h
     eta: Array  # (n,)
     mean: Array  # (n,), per trial
@@ -49,9 +49,9 @@ def inverse_root(matrices: Array) -> Array:
     return root
 
 
-def find_peak(
+def find_mode(
     problem: Problem, fixed: Array, loadings: Array, start: Array, tilt: Array | float = 0.0
-) -> Peak:
+) -> Mode:
     """Maximize h(u) + tilt'u in every group at once, by Newton's method with step halving."""
     y, trials = problem.y, problem.trials
     identity = np.eye(problem.q)[:, :, None]
@@ -64,7 +64,7 @@ def find_peak(
         return problem.total(y * eta - trials * cumulant) + prior, eta, mean
 
     mode, previous = start, np.inf
-    height, eta, mean = at(mode)
+    value, eta, mean = at(mode)
     for count in range(1, 101):
         variance = problem.outcome.curvature(mean)[0]
         root = inverse_root(problem.total(squares * variance) + identity)
@@ -73,22 +73,22 @@ def find_peak(
         distance = np.abs(whitened).max()
         # Convergence is quadratic, so after a small step whatever is left is rounding.
         if distance < 1e-10 or previous < 1e-5:
-            return Peak(mode, height, root, eta, mean)
+            return Mode(mode, value, root, eta, mean)
         if not np.isfinite(distance):
             break
         step, previous = times(root, whitened), distance
-        # A step that moves no η by as much as 1 is sure to climb, whatever rounding suggests.
+        # A step that moves no η by as much as 1 is sure to raise h, whatever rounding suggests.
         reach = np.maximum.reduceat(
             np.abs(np.einsum("in,in->n", loadings, problem.spread(step))), problem.starts
         )
-        # Early steps are kept short, since they tend to overshoot; a far peak needs long ones.
+        # Early steps are kept short, since they tend to overshoot; a far mode needs long ones.
         farthest = 8.0 * count**2
         length = farthest / np.maximum(reach, farthest)
         while True:
             reached, eta, mean = at(mode + length * step)
-            worse = (reached < height) & (length * reach > 1)
+            worse = (reached < value) & (length * reach > 1)
             if not worse.any():
                 break
             length[worse] /= 2
-        mode, height = mode + length * step, reached
-    raise NoPeak
+        mode, value = mode + length * step, reached
+    raise ModeNotFound

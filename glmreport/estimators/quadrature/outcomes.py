@@ -7,10 +7,9 @@ trials (1 for a count) and b is the cumulant function.
 from typing import Protocol
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import gammaln
 
-Array = NDArray[np.float64]
+from glmreport.design import Array
 
 
 class Outcome(Protocol):

@@ -5,12 +5,10 @@ from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from glmreport.estimators.quadrature.outcomes import Array, Outcome
-
-Integers = NDArray[np.intp]
+from glmreport.design import Array
+from glmreport.estimators.quadrature.outcomes import Outcome
 
 
 @dataclass(frozen=True)
@@ -19,7 +17,7 @@ class Block:
 
     rows: slice
     groups: slice
-    sizes: Integers
+    sizes: Array
     adder: csr_array  # sums the rows of each group, weighted by their trials
 
 
@@ -33,7 +31,7 @@ class Problem:
     y: Array
     trials: Array
     offset: Array
-    sizes: Integers  # the number of rows in each group
+    sizes: Array  # the number of rows in each group
 
     @property
     def p(self) -> int:
@@ -44,11 +42,11 @@ class Problem:
         return len(self.Z)
 
     @cached_property
-    def starts(self) -> Integers:
+    def starts(self) -> Array:
         return np.cumsum(self.sizes) - self.sizes
 
     @cached_property
-    def triangle(self) -> tuple[Integers, ...]:
+    def triangle(self) -> tuple[Array, ...]:
         return np.tril_indices(self.q)
 
     @cached_property

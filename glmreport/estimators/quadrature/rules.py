@@ -1,7 +1,7 @@
 """Rules for the integral over a group's random effects.
 
-A rule works in the coordinates v of u = û + Cv, in which the integrand peaks at 0 with unit
-curvature: ∫ f(v) dv / (2π)^(q/2) ≈ det(scale) · Σ_k w_k f(shift + scale·t_k).
+A rule works in the coordinates v of u = û + Cv, in which the integrand has its mode at 0
+with unit curvature: ∫ f(v) dv / (2π)^(q/2) ≈ det(scale) · Σ_k w_k f(shift + scale·t_k).
 """
 
 from collections.abc import Callable
@@ -11,12 +11,12 @@ from functools import cached_property, lru_cache
 import numpy as np
 from scipy.special import roots_hermitenorm
 
-from glmreport.estimators.quadrature.modes import find_peak, times
-from glmreport.estimators.quadrature.outcomes import Array
+from glmreport.design import Array
+from glmreport.estimators.quadrature.modes import find_mode, times
 from glmreport.estimators.quadrature.problem import Problem
 
 TRAPEZOID = "adaptive trapezoidal quadrature"
-# The trapezoid rule leaves out only where the integrand is below e^−16 of its peak.
+# The trapezoid rule leaves out only where the integrand is below e^−16 of its maximum.
 DEPTH = 16.0
 
 
@@ -46,9 +46,9 @@ def gauss_hermite(problem: Problem, points: int, params: Array, modes: Array) ->
 def trapezoid(problem: Problem, points: int, params: Array, modes: Array) -> Rule:
     """An even grid over the box that holds each group's integrand.
 
-    With large variances, a group whose outcomes are all alike has a normal density cut off by a
-    cliff. The curvature at the peak says little about such a shape, and Gauss–Hermite values
-    wander as points are added. The error of an even grid still falls geometrically.
+    With large variances, a group whose outcomes are all alike has a normal density that is cut
+    off sharply. The curvature at the mode says little about such a shape, and Gauss–Hermite values
+    oscillate as points are added. The error of an even grid still falls geometrically.
     """
     q = problem.q
     low, high = _box(problem, params, modes)
@@ -73,23 +73,23 @@ def _grid(nodes: Array, log_weights: Array, q: int) -> tuple[Array, Array]:
 
 
 def _box(problem: Problem, params: Array, modes: Array) -> tuple[Array, Array]:
-    """Limits on each coordinate of v, beyond which h is more than DEPTH below its peak.
+    """Limits on each coordinate of v, beyond which h is more than DEPTH below its maximum.
 
-    If h + λv_i peaks m above h's own peak, then h ≤ peak + m − λv_i everywhere. So any λ > 0
-    gives the limit (DEPTH + m)/λ, which is tightest when h has fallen by DEPTH at the tilted peak.
+    If the maximum of h + λv_i is m above h(û), then h ≤ h(û) + m − λv_i everywhere. So any λ > 0
+    gives the limit (DEPTH + m)/λ, which is tightest when h has fallen by DEPTH at the tilted mode.
     """
     fixed, loadings = problem.predictor(params)
-    peak = find_peak(problem, fixed, loadings, modes)
-    to_v = np.linalg.inv(peak.root.T).T.astype(float)
-    limits = np.full((2, *peak.mode.shape), np.inf)
+    mode = find_mode(problem, fixed, loadings, modes)
+    to_v = np.linalg.inv(mode.root.T).T.astype(float)
+    limits = np.full((2, *mode.u.shape), np.inf)
     for side, axis in np.ndindex(2, problem.q):
         direction = to_v[axis] if side else -to_v[axis]
-        strength, tilted = np.ones_like(peak.height), peak
+        strength, tilted = np.ones_like(mode.value), mode
         for _ in range(4):
             tilt = strength * direction
-            tilted = find_peak(problem, fixed, loadings, tilted.mode, tilt)
-            rise = tilted.height - (tilt * peak.mode).sum(axis=0) - peak.height
+            tilted = find_mode(problem, fixed, loadings, tilted.u, tilt)
+            rise = tilted.value - (tilt * mode.u).sum(axis=0) - mode.value
             limits[side, axis] = np.minimum(limits[side, axis], (DEPTH + rise) / strength)
-            fall = strength * np.abs(times(to_v, tilted.mode - peak.mode)[axis]) - rise
+            fall = strength * np.abs(times(to_v, tilted.u - mode.u)[axis]) - rise
             strength = strength * np.sqrt(DEPTH / fall)
     return -limits[0], limits[1]

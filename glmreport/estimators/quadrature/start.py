@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from glmreport.estimators.quadrature.modes import find_peak
-from glmreport.estimators.quadrature.outcomes import Array
+from glmreport.design import Array
+from glmreport.estimators.quadrature.modes import find_mode
+from glmreport.estimators.quadrature.optimize import axes_of
 from glmreport.estimators.quadrature.problem import Problem
-from glmreport.estimators.quadrature.search import axes_of
 
 
 def _rough_beta(problem: Problem) -> Array:
@@ -32,15 +32,15 @@ def starting_values(problem: Problem, beta: Array | None = None) -> tuple[Array,
     params = np.concatenate([beta, np.diag([1.0, 0.5][: problem.q])[problem.triangle]])
 
     fixed, loadings = problem.predictor(params)
-    peak = find_peak(problem, fixed, loadings, np.zeros((problem.q, len(problem.sizes))))
-    weighted = X * (trials * outcome.curvature(peak.mean)[0])
+    mode = find_mode(problem, fixed, loadings, np.zeros((problem.q, len(problem.sizes))))
+    weighted = X * (trials * outcome.curvature(mode.mean)[0])
     within = weighted @ X.T
-    for whitened in np.einsum("in,ikn->kn", loadings, problem.spread(peak.root)):
+    for whitened in np.einsum("in,ikn->kn", loadings, problem.spread(mode.root)):
         between = problem.total(weighted * whitened)
         within -= between @ between.T
     # A group informs L by the square of the share of its variance that its rows explain.
-    explained = 1 - (peak.root**2).sum(axis=1)
+    explained = 1 - (mode.root**2).sum(axis=1)
     rows = problem.triangle[0]
     information = np.diag(np.append(np.zeros(problem.p), 1 + 2 * (explained**2).sum(axis=1)[rows]))
     information[: problem.p, : problem.p] = within
-    return params, peak.mode, axes_of(information, np.eye(len(params)))
+    return params, mode.u, axes_of(information, np.eye(len(params)))

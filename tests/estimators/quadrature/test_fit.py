@@ -11,7 +11,7 @@ from numpy.testing import assert_allclose
 from scipy.special import expit, gammaln, log_expit, logsumexp
 
 from glmreport.errors import DataError, FitError, SpecificationError
-from glmreport.estimators.quadrature import fit_mixed, likelihood, settling
+from glmreport.estimators.quadrature import convergence, fit_mixed, likelihood
 from glmreport.estimators.quadrature.outcomes import OUTCOMES
 from glmreport.estimators.quadrature.problem import Problem
 from glmreport.estimators.quadrature.rules import gauss_hermite, trapezoid
@@ -162,10 +162,10 @@ def test_the_default_is_the_maximum_of_the_true_likelihood(data, Z, step, rule):
     for axis in (vectors * np.sqrt(np.abs(values))).T:
         if axis.any():
             slope = (brute_force(fit.params + 1e-4 * axis, Z, data["y"], step) - top) / 1e-4
-            assert abs(slope) < settling.TOLERANCE
+            assert abs(slope) < convergence.TOLERANCE
 
 
-def test_toenail_settles_where_25_points_are_not_enough(private_data):
+def test_toenail_converges_where_25_points_are_not_enough(private_data):
     data = pd.read_csv(private_data / "toenail.csv")
     design = np.column_stack([np.ones(len(data)), data.Tx, data.month, data.Tx * data.month])
     groups = pd.factorize(data.patient)[0]
@@ -173,8 +173,8 @@ def test_toenail_settles_where_25_points_are_not_enough(private_data):
     assert fit.params[[0, 4]].round(2).tolist() == [-1.62, 4.01]
 
 
-def test_estimates_that_do_not_settle_are_refused(monkeypatch):
-    monkeypatch.setitem(settling.LADDERS, 1, [(gauss_hermite, 3), (gauss_hermite, 5)])
+def test_estimates_that_keep_changing_are_refused(monkeypatch):
+    monkeypatch.setitem(convergence.RULES, 1, [(gauss_hermite, 3), (gauss_hermite, 5)])
     with pytest.raises(FitError, match="still changing with 5 quadrature points"):
         fit_mixed(X, ONES, groups=GROUP, **ALIKE)
 
@@ -189,10 +189,7 @@ def test_an_infinite_variance_is_refused():
     [
         ({"Z": np.column_stack([X, ROW])}, SpecificationError, "one or two random effects"),
         ({"points": 0}, SpecificationError, "whole number"),
-        ({"family": "gamma"}, SpecificationError, "no multilevel family"),
-        ({"Z": np.ones((300, 2))}, DataError, "does not vary"),
         ({"Z": np.column_stack([ONES, GROUP % 2])}, DataError, "never changes within a group"),
-        ({"groups": 0 * GROUP}, DataError, "at least two groups"),
         ({"groups": ROW}, DataError, "only one binary outcome"),
     ],
 )

@@ -1,11 +1,11 @@
-"""Data with few groups, on which a search from one start ends at a lower summit."""
+"""Data with few groups, on which a search from one start ends at a lower maximum."""
 
 import numpy as np
 import pytest
 from scipy.special import gammaln, log_expit, logsumexp
 
 from benchmarks import maxima
-from glmreport.estimators.quadrature import fit, fit_mixed
+from glmreport.estimators.quadrature import fit_mixed, restarts
 
 
 def brute_force(family, design, y, groups, params):
@@ -24,10 +24,10 @@ def brute_force(family, design, y, groups, params):
 
 
 @pytest.mark.parametrize(("family", "seed"), [("poisson", 69), ("poisson", 186), ("logistic", 35)])
-def test_the_higher_summit_is_found(family, seed, monkeypatch):
+def test_the_higher_maximum_is_found(family, seed, monkeypatch):
     design, y, groups = maxima.simulate(family, seed)
     default = fit_mixed(design, design, y, groups, family=family)
-    monkeypatch.setattr(fit, "weak", lambda *_: False)
+    monkeypatch.setattr(restarts, "_weakly_identified", lambda *_: False)
     single = fit_mixed(design, design, y, groups, family=family)
     high, low = (brute_force(family, design, y, groups, f.params) for f in (default, single))
     assert high > low + maxima.LOWER
@@ -38,7 +38,7 @@ def test_a_well_identified_model_is_searched_once(monkeypatch):
     rng, groups = np.random.default_rng(1), np.arange(600) // 20
     design = np.column_stack([np.ones(600), rng.normal(size=600)])
     y = rng.poisson(np.exp(1 + (design * rng.normal(0, 0.5, (30, 2))[groups]).sum(axis=1)))
-    monkeypatch.setattr(fit, "rivals", lambda *_: pytest.fail("searched again"))
+    monkeypatch.setattr(restarts, "_candidates", lambda *_: pytest.fail("searched again"))
     assert not fit_mixed(design, design, y, groups, family="poisson").singular
 
 

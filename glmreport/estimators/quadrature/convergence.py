@@ -1,56 +1,70 @@
-"""Add points until the estimates no longer depend on how many there are."""
+"""Converge on a maximum, adding points until the estimates no longer depend on their number."""
 
 import numpy as np
 
+from glmreport.design import Array
 from glmreport.errors import FitError
 from glmreport.estimators.quadrature.likelihood import Point, evaluate
-from glmreport.estimators.quadrature.outcomes import Array
+from glmreport.estimators.quadrature.optimize import Optimum, bfgs, diverges, maximize
 from glmreport.estimators.quadrature.problem import Problem
-from glmreport.estimators.quadrature.rules import (
-    TRAPEZOID,
-    Rule,
-    RuleMaker,
-    gauss_hermite,
-    trapezoid,
-)
-from glmreport.estimators.quadrature.search import Summit, climb, maximize, runaway
+from glmreport.estimators.quadrature.rules import TRAPEZOID, RuleMaker, gauss_hermite, trapezoid
 
 
-def _rungs(make: RuleMaker, *points: int) -> list[tuple[RuleMaker, int]]:
+def _rules(make: RuleMaker, *points: int) -> list[tuple[RuleMaker, int]]:
     return [(make, count) for count in points]
 
 
 # The rules to try, by the number of random effects. Laplace is not among them: it can lead far
-# from the answer, and a few more points cost little. The trapezoid rungs are closer together
+# from the answer, and a few more points cost little. The trapezoid rules are closer together
 # because each also moves the grid to where the estimates have got to.
-LADDERS = {
-    1: _rungs(gauss_hermite, 7, 13, 25, 50, 100) + _rungs(trapezoid, 150, 225, 350, 500, 750),
-    2: _rungs(gauss_hermite, 5, 9, 15, 25) + _rungs(trapezoid, 40, 60, 90, 135, 200),
+RULES = {
+    1: _rules(gauss_hermite, 7, 13, 25, 50, 100) + _rules(trapezoid, 150, 225, 350, 500, 750),
+    2: _rules(gauss_hermite, 5, 9, 15, 25) + _rules(trapezoid, 40, 60, 90, 135, 200),
 }
 TOLERANCE = 0.005
+NO_MAXIMUM = (
+    "The multilevel model did not converge: the likelihood has no clear maximum. This happens "
+    "when the groups have too few rows or events to show how much they differ, or when the "
+    "outcome hardly varies within them. Simplify the random effects, or fit a single-level model "
+    "with clustered standard errors."
+)
 
 
-def settle(problem: Problem, params: Array, modes: Array, axes: Array) -> tuple[Rule, Summit]:
+def converge(
+    problem: Problem, points: int | None, params: Array, modes: Array, axes: Array
+) -> Optimum:
+    """The maximum near `params`, with so many Gauss–Hermite points or else as many as it needs."""
+    if points is None:
+        optimum = _add_points(problem, params, modes, axes)
+    else:
+        rule = gauss_hermite(problem, int(points), params, modes)
+        optimum = maximize(problem, evaluate(problem, rule, params, modes), axes)
+    if not optimum.converged:
+        raise FitError(NO_MAXIMUM)
+    return optimum
+
+
+def _add_points(problem: Problem, params: Array, modes: Array, axes: Array) -> Optimum:
     """Maximize under the first rule that agrees with the one before it."""
-    (make, points), *finer = LADDERS[problem.q]
+    (make, points), *finer = RULES[problem.q]
     rule = make(problem, points, params, modes)
     point = evaluate(problem, rule, params, modes)
     for make, points in finer:
-        rough = climb(problem, rule, point, axes, tolerance=0.02, steps=40)
-        if not runaway(problem, rough.point):
+        rough = bfgs(problem, point, axes, tolerance=0.02, steps=40)
+        if not diverges(problem, rough.point):
             coarse, axes = rough.point, rough.axes
         elif rule.name == TRAPEZOID:
-            return rule, rough
+            return rough
         else:
             coarse = point  # too few points can lead to infinity when the likelihood does not
         previous, rule = rule, make(problem, points, coarse.params, coarse.modes)
         point = evaluate(problem, rule, coarse.params, coarse.modes)
         if _agree(coarse, point, axes):
-            summit = maximize(problem, rule, point, axes)
-            point, axes = summit.point, summit.axes
+            optimum = maximize(problem, point, axes)
+            point, axes = optimum.point, optimum.axes
             # The first comparison was near the maximum, and with rough standard errors.
             if _agree(evaluate(problem, previous, point.params, point.modes), point, axes):
-                return rule, summit
+                return optimum
     raise FitError(
         f"The multilevel model did not converge: its estimates were still changing with {points} "
         "quadrature points. This happens when the outcome hardly varies within groups, so that "

@@ -11,18 +11,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from glmreport.estimators.quadrature.likelihood import Point, evaluate
-from glmreport.estimators.quadrature.modes import NoPeak
-from glmreport.estimators.quadrature.outcomes import Array
+from glmreport.design import Array
+from glmreport.estimators.quadrature.likelihood import Point
+from glmreport.estimators.quadrature.modes import ModeNotFound
 from glmreport.estimators.quadrature.problem import Problem
-from glmreport.estimators.quadrature.rules import Rule
 
 # On standardized columns, an SD beyond this is on its way to infinity.
 LARGEST_SD = 200.0
 
 
 @dataclass(frozen=True)
-class Summit:
+class Optimum:
     """Where a search ended."""
 
     point: Point
@@ -36,21 +35,19 @@ def axes_of(information: Array, basis: Array) -> Array:
     return basis @ vectors / np.sqrt(np.maximum(np.abs(values), 1e-8))
 
 
-def runaway(problem: Problem, point: Point) -> bool:
+def diverges(problem: Problem, point: Point) -> bool:
     """Whether a variance is heading for infinity."""
     return bool(np.abs(point.params[problem.p :]).max() > LARGEST_SD)
 
 
-def climb(
-    problem: Problem, rule: Rule, point: Point, axes: Array, tolerance: float, steps: int
-) -> Summit:
+def bfgs(problem: Problem, point: Point, axes: Array, tolerance: float, steps: int) -> Optimum:
     """Take BFGS steps until the next would be under `tolerance` standard errors."""
     for _ in range(steps):
         slope = point.gradient @ axes
         if np.linalg.norm(slope) < tolerance:
-            return Summit(point, axes, converged=True)
-        moved = _line_search(problem, rule, point, axes @ slope)
-        if moved is None or runaway(problem, point):
+            return Optimum(point, axes, converged=True)
+        moved = _line_search(problem, point, axes @ slope)
+        if moved is None or diverges(problem, point):
             break
         reached, length = moved
         step, change = length * slope, slope - reached.gradient @ axes
@@ -61,33 +58,33 @@ def climb(
             found = 0.2 * expected
         axes = axes + np.outer(axes @ step, step / np.sqrt(expected * found) - change / found)
         point = reached
-    return Summit(point, axes, converged=False)
+    return Optimum(point, axes, converged=False)
 
 
-def maximize(problem: Problem, rule: Rule, point: Point, axes: Array) -> Summit:
-    """Climb to a point that the observed information confirms as a maximum.
+def maximize(problem: Problem, point: Point, axes: Array) -> Optimum:
+    """Search for a point that the observed information confirms as a maximum.
 
     On convergence the axes are those of the observed information itself.
     """
     for _ in range(6):
-        summit = climb(problem, rule, point, axes, tolerance=1e-5, steps=100)
-        point = summit.point
-        if runaway(problem, point):
+        optimum = bfgs(problem, point, axes, tolerance=1e-5, steps=100)
+        point = optimum.point
+        if diverges(problem, point):
             break
-        information, basis = _information(problem, rule, point, summit.axes)
+        information, basis = _information(problem, point, optimum.axes)
         values, vectors = np.linalg.eigh(information)
         axes = axes_of(information, basis)
         if values[0] < 0:
             # A saddle, such as a variance of zero that should be positive, has no slope to follow.
             away = axes[:, 0] * np.copysign(0.1, point.gradient @ basis @ vectors[:, 0])
-            if moved := _line_search(problem, rule, point, away):
+            if moved := _line_search(problem, point, away):
                 point = moved[0]
         elif np.linalg.norm(point.gradient @ axes) < 1e-4:
-            return Summit(point, axes, converged=not _flat(problem, point, axes))
-    return Summit(point, axes, converged=False)
+            return Optimum(point, axes, converged=not _is_ridge(problem, point, axes))
+    return Optimum(point, axes, converged=False)
 
 
-def _flat(problem: Problem, point: Point, axes: Array) -> bool:
+def _is_ridge(problem: Problem, point: Point, axes: Array) -> bool:
     """Whether the maximum is a ridge, on which the search could have stopped anywhere.
 
     This is judged by the variances, because an SD near zero always has a large standard error.
@@ -98,7 +95,7 @@ def _flat(problem: Problem, point: Point, axes: Array) -> bool:
     return bool(error > 30 * (1 + np.sum(factor**2)) or np.abs(axes[: problem.p]).sum() > 1e4)
 
 
-def _information(problem: Problem, rule: Rule, point: Point, axes: Array) -> tuple[Array, Array]:
+def _information(problem: Problem, point: Point, axes: Array) -> tuple[Array, Array]:
     """Minus the Hessian, from differences of the exact gradient, and the basis that it is in.
 
     Differences along the axes are equally accurate in all directions, even when large counts fix
@@ -107,7 +104,7 @@ def _information(problem: Problem, rule: Rule, point: Point, axes: Array) -> tup
     basis, lengths, _ = np.linalg.svd(axes)
     basis = basis * np.minimum(lengths, 1.0)
     step = 2e-5
-    nearby = [evaluate(problem, rule, point.params + step * way, point.modes) for way in basis.T]
+    nearby = [point.moved_to(problem, point.params + step * way) for way in basis.T]
     information = np.array([point.gradient - near.gradient for near in nearby]) @ basis / step
     return (information + information.T) / 2, basis
 
@@ -117,22 +114,20 @@ def rounding(problem: Problem, point: Point) -> float:
     return 1e-14 * (np.abs(point.by_group).sum() + abs(problem.constant))
 
 
-def _line_search(
-    problem: Problem, rule: Rule, point: Point, step: Array
-) -> tuple[Point, float] | None:
-    """Shorten `step` until it climbs. Returns the new point and the share of the step taken."""
+def _line_search(problem: Problem, point: Point, step: Array) -> tuple[Point, float] | None:
+    """Shorten `step` until it gains. Returns the new point and the share of the step taken."""
     rise = point.gradient @ step
     farthest = 1 + np.abs(point.params[problem.p :]).max() / 2
     length = min(1.0, farthest / np.abs(step).max())
     for _ in range(25):
         try:
-            reached = evaluate(problem, rule, point.params + length * step, point.modes)
-        except NoPeak:
+            reached = point.moved_to(problem, point.params + length * step)
+        except ModeNotFound:
             length /= 10
             continue
         gain = reached.loglik - point.loglik
         if gain >= 1e-4 * length * rise - rounding(problem, point):
             return reached, length
-        # The top of the parabola through what is known, within safe limits.
+        # The vertex of the parabola through what is known, within safe limits.
         length *= np.fmin(np.fmax(length * rise / (2 * (length * rise - gain)), 0.1), 0.5)
     return None
