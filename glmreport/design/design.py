@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from glmreport.design import Array
-from glmreport.design.dependence import Dependence, dependences
-from glmreport.design.dummies import Dummies, dummy_sets
-from glmreport.design.excerpt import Excerpt
+from glmreport.design.derived.dummies import Dummies, dummy_sets
+from glmreport.design.derived.excerpt import Excerpt
+from glmreport.design.derived.functions import Dependence, dependences
 from glmreport.design.matrix import Columns, Factor, build, reference_level
 from glmreport.design.rules import Rule
 from glmreport.design.steps import Terms, jumps_of, steps_of

@@ -8,10 +8,9 @@ import numpy as np
 import pandas as pd
 
 from glmreport.design import native
-from glmreport.design.derived import plain_piece
 from glmreport.design.expression import Expression, Syntax
 from glmreport.design.levels import as_dates, is_date
-from glmreport.design.matrix import Column, Columns, Factor, Piece
+from glmreport.design.matrix import Column, Columns, Factor, Piece, plain_piece
 
 _Term = list[list[Piece]]
 

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from glmreport.design import Array
-from glmreport.design.expression import Expression
+from glmreport.design.expression import Expression, Syntax
 from glmreport.design.levels import comparable
 from glmreport.design.rules import Rule
 from glmreport.errors import DataError, unknown
@@ -75,6 +75,10 @@ class Piece:
     def level(self) -> Any:
         assert self.factor.levels is not None and self.coding is not None
         return self.factor.levels[int(self.coding.argmax())]
+
+
+def plain_piece(name: str, frame: pd.DataFrame) -> Piece:
+    return Piece(Factor(Expression(Syntax(name, [name], {}), frame)))
 
 
 @dataclass(frozen=True)

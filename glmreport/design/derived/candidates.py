@@ -11,7 +11,7 @@ import pandas as pd
 from scipy.stats import rankdata
 
 from glmreport.design import Array
-from glmreport.design.excerpt import Excerpt, standardized
+from glmreport.design.derived.excerpt import Excerpt, standardized
 from glmreport.design.rules import Basis, Part
 
 _MOST_SOURCES_TRIED = 6

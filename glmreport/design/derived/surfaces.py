@@ -6,7 +6,7 @@ from itertools import combinations
 import numpy as np
 
 from glmreport.design import Array
-from glmreport.design.excerpt import Excerpt, standardized
+from glmreport.design.derived.excerpt import Excerpt, standardized
 
 _MOST_SEARCHED = 10  # The pairs grow with the square of this.
 _NEIGHBOURS = 12

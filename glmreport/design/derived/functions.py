@@ -9,9 +9,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy.stats import rankdata
 
 from glmreport.design import Array
-from glmreport.design.excerpt import Excerpt, Rounding
+from glmreport.design.derived.excerpt import Excerpt, Rounding
+from glmreport.design.derived.surfaces import surfaces
 from glmreport.design.rules import as_code
-from glmreport.design.surfaces import surfaces
 from glmreport.errors import SpecificationError, listing
 
 _WINDOW = 5

@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.special import gammaln
 
 from glmreport.design import Array
-from glmreport.design.excerpt import Excerpt, named_after, unit_of
+from glmreport.design.derived.excerpt import Excerpt, named_after, unit_of
 from glmreport.design.rules import Bins
 
 _MOST_BINS = 25

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from glmreport.design.excerpt import FEWEST_ROUNDED, Excerpt, standardized
+from glmreport.design.derived.excerpt import FEWEST_ROUNDED, Excerpt, standardized
 from glmreport.errors import DataError, listing
 
 

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from glmreport.design import Array
-from glmreport.design.excerpt import Excerpt
-from glmreport.design.forms import proposals
+from glmreport.design.derived.candidates import proposals
+from glmreport.design.derived.excerpt import Excerpt
 from glmreport.design.rules import Basis, Curve, Values, evaluate, sources_of
 
 _FEWEST_DIGITS = 12  # that a rounded column must reproduce, over its distinct rows

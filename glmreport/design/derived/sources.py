@@ -7,17 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from glmreport.design.bins import bins
-from glmreport.design.collinear import check_rounded_copies, copies
-from glmreport.design.curves import Found, curves, on_every_row
-from glmreport.design.excerpt import Excerpt, named_after
-from glmreport.design.expression import Expression, Syntax
-from glmreport.design.matrix import Column, Columns, Factor, Piece
+from glmreport.design.derived.copies import check_rounded_copies, copies
+from glmreport.design.derived.curves import Found, curves, on_every_row
+from glmreport.design.derived.excerpt import Excerpt, named_after
+from glmreport.design.derived.thresholds import bins
+from glmreport.design.matrix import Column, Columns, Factor, Piece, plain_piece
 from glmreport.design.rules import Curve, Rule
-
-
-def plain_piece(name: str, frame: pd.DataFrame) -> Piece:
-    return Piece(Factor(Expression(Syntax(name, [name], {}), frame)))
 
 
 def tied_to_sources(parts: Sequence[Columns], frame: pd.DataFrame) -> tuple[Columns, ...]:
