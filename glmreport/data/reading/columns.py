@@ -21,7 +21,7 @@ from glmreport.data.reading.numbers import (
     longer_than,
     read_numbers,
 )
-from glmreport.data.reading.summaries import check_last_rows
+from glmreport.data.reading.summaries import check_summaries
 from glmreport.errors import DataError, GlmReportWarning, unknown
 
 _MARKERS = ["NA", "N/A", "n/a", "<NA>", "NaN", "nan", "."]  # "None" is often a real answer.
@@ -55,7 +55,7 @@ def to_frame(table: Table, codes: dict[str, list[str]], decimal: str | None) -> 
     if where := ", ".join(f"{count:,} in {name!r}" for name, count in errors.items() if count):
         warn(f"Errors such as #DIV/0! were read as missing values: {where}.", GlmReportWarning, 3)
     numbers = choose_readings(table, cells, found, decimal)
-    check_last_rows(table, numbers)
+    check_summaries(table, numbers)
     columns = {
         name: _numeric(it, numbers[name], codes[name]) if name in numbers else _other(it)
         for name, it in cells.items()
@@ -99,6 +99,8 @@ def _numeric(cells: pa.ChunkedArray, numbers: np.ndarray, missing: list[str]) ->
     if (codes := _as_numbers(*missing)) and (coded := np.isin(numbers, codes)).any():
         cells, numbers = pc.if_else(coded, None, cells), np.where(coded, np.nan, numbers)
     if (numbers[:100] > np.floor(numbers[:100])).any():
+        if _numbered_within(cells):
+            return _text(cells)
         return pd.Series(numbers, copy=not numbers.flags.writeable)
     # As numbers, the IDs 01 and 1 would become one person, and so would long ones that round.
     long = (np.abs(numbers) >= 2**53).any()
@@ -112,6 +114,15 @@ def _numeric(cells: pa.ChunkedArray, numbers: np.ndarray, missing: list[str]) ->
         return _text(cells)
     whole = not long and (numbers == np.rint(numbers)).all()
     return pd.Series(numbers.astype(np.int64) if whole else numbers, copy=not whole)
+
+
+def _numbered_within(cells: pa.ChunkedArray) -> bool:
+    """Whether these are IDs such as class.pupil, of which 1.1 and 1.10 would merge as numbers."""
+    if not all_match(cells, r"^\d+\.[1-9]\d*$"):
+        return False
+    written = cells.unique().drop_null().tolist()
+    members = {int(cell.partition(".")[2]) for cell in written}
+    return len(members) == max(members) and len(set(map(float, written))) < len(written)
 
 
 def _other(cells: pa.ChunkedArray) -> pd.Series:

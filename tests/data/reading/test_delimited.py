@@ -257,3 +257,32 @@ def test_one_column_from_r(read, heading):
 
 def test_two_digit_padding_that_merges_nothing_is_numbers(read):
     assert read("month,y\n01,3\n02,4\n11,5\n")["month"].tolist() == [1, 2, 11]
+
+
+PEOPLE = ["p1,3,10", "p2,9,14", "p3,4,30", "p4,20,11", "p5,5,12"]
+
+
+@pytest.mark.parametrize(
+    ("place", "row"),
+    [
+        (0, "Total,41,77"),
+        (0, "ALL,41,77"),
+        (2, "Subtotal,12,24"),
+        (5, "Median,5,12"),
+        (5, "SD,7,8.3"),
+    ],
+)
+def test_a_summary_row_anywhere(read, place, row):
+    with pytest.raises(DataError, match=rf"Row {place + 2} .*skip=\[{place + 2}\]"):
+        read("\n".join(["id,a,b", *PEOPLE[:place], row, *PEOPLE[place:]]))
+
+
+@pytest.mark.parametrize("rows", [[*PEOPLE, "SD,12,19"], ["Total,6,15", *PEOPLE * 3]])
+def test_a_label_that_the_numbers_do_not_bear_out(read, rows):
+    assert len(read("\n".join(["id,a,b", *rows]))) == len(rows)
+
+
+def test_ids_with_a_point_stay_distinct(read):
+    ids = [f"{group}.{member}" for group in (1, 2) for member in range(1, 13)]
+    assert read("\n".join(["id,g", *(f"{it},a" for it in ids)])).id.tolist() == ids
+    assert read("x,g\n1.5,a\n1.50,b\n2.25,c\n").x.tolist() == [1.5, 1.5, 2.25]
