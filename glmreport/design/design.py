@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from glmreport.design import Array
+from glmreport.design import Array, native
 from glmreport.design.derived.dummies import Dummies, dummy_sets
 from glmreport.design.derived.excerpt import Excerpt
-from glmreport.design.derived.functions import Dependence, dependences
+from glmreport.design.derived.functions import Dependence, OffsetDependence, dependences
 from glmreport.design.matrix import Columns, Factor, build, reference_level
-from glmreport.design.rules import Rule
+from glmreport.design.rules import Bins, Rule
 from glmreport.design.steps import Terms, jumps_of, steps_of
 from glmreport.design.variables import Variable
 from glmreport.errors import DataError, SpecificationError, listing, unknown
@@ -81,13 +81,21 @@ class Design:
     @cached_property
     def dependences(self) -> list[Dependence]:
         """The predictors that cannot move apart, and for which there is no rule."""
-        names = [name for name in self.frame if name in self.predictors]
+        names = [name for name in self.frame if name in (*self.predictors, self.offset)]
         excerpt, others = Excerpt(self.frame, names, self._levelled), pd.DataFrame()
         if (table := self._table) is not None:
             unused = ~table.columns.isin(self.frame.columns) & ~table.columns.duplicated()
             others = table.iloc[self.frame.index[excerpt.places]].loc[:, unused]
             others = others.select_dtypes("number", exclude="timedelta")
-        return list(dependences(excerpt, others.iloc[:, :_MOST_OTHER_COLUMNS]))
+        found = dependences(excerpt, others.iloc[:, :_MOST_OTHER_COLUMNS])
+        return [own for own in map(self._with_offset, found) if own]
+
+    def _with_offset(self, found: Dependence) -> Dependence | None:
+        names = dict.fromkeys([*found.names, *found.sources])
+        if self.offset not in names or self.offset in self.predictors:
+            return found
+        tied = tuple(name for name in names if name in self.predictors)
+        return OffsetDependence((self.offset,), tied) if tied else None
 
     def terms_of(self, name: str) -> Terms:
         return Terms(name, [factor for factor in self.factors if name in factor.variables])
@@ -127,10 +135,24 @@ class Design:
             if made:
                 raise SpecificationError(
                     f"The term {name!r} follows from {listing(made[0])}, so it cannot be set on "
-                    f"its own. Name that instead, and {name!r} will move with it."
+                    f"its own. Name that instead, and {name!r} will move with it.{self._jump(name)}"
                 )
             raise unknown("variable in the model named", name, self.variables)
         return self.variables[name]
+
+    def _jump(self, name: str) -> str:
+        """How to ask for the effect of a threshold, from values just to each side of it."""
+        rule = next((r for r in self.rules if r.name == name and isinstance(r, Bins)), None)
+        if rule is None or any(source not in self.variables for source in rule.sources):
+            return ""
+        places = 5 - int(np.floor(np.log10(self.variables[rule.source].sd)))
+        cut, step = round(float(rule.cuts[0]), places + 3), 10.0**-places
+        ends = (cut - step, cut) if cut >= rule.cuts[0] else (cut, cut + step)
+        values = ", ".join(f"{end:.15g}" for end in np.round(ends, places + 3))
+        met = {own.name: self.frame[own.name][own(self.frame)].sort_values() for own in rule.where}
+        at = {other: native(own.iloc[len(own) // 2]) for other, own in met.items()}
+        setting = f", at={at}" if at else ""
+        return f" For its jump, use contrasts(model, {rule.source!r}, [{values}]{setting})."
 
     def reference(self, name: str) -> Any:
         """The level of a discrete variable with which the others are compared."""
@@ -190,11 +212,12 @@ def check_rank(matrix: Array, names: list[str]) -> None:
     # Calendar years, their square and their cube leave 1e-11, and can be told apart.
     if sizes[-1] < 1e-13:
         involved = np.abs(directions[sizes < 1e-13]).max(axis=0) > 1e-6
-        spline = any(name.startswith(("cr(", "cc(")) for name in np.array(names)[involved])
-        advice = (
-            " For cr() or cc(), add constraints='center', or use glmreport.fit." if spline else ""
-        )
+        own, advice = np.array(names)[involved].tolist(), ""
+        if any(name.startswith(("cr(", "cc(")) for name in own):
+            advice = " For cr() or cc(), add constraints='center', or use glmreport.fit."
+        elif any("**" in name for name in own):
+            advice = " For powers of a large number, such as a year, center it first instead."
         raise DataError(
-            f"The columns {listing(np.array(names)[involved].tolist())} are collinear: one is "
+            f"The columns {listing(own)} are collinear: one is "
             "constant or follows from the others, so they cannot be told apart. Drop one." + advice
         )

@@ -132,9 +132,12 @@ class Expression:
             if isinstance(kind := frame[name].dtype, pd.CategoricalDtype) and kind.ordered
             if kind.categories.inferred_type == "string"
         }
+        self._spans: dict[str, tuple[float, float]] = {}
         if self.bare is None:
             self._source = ast.unparse(self._freeze(copy.deepcopy(syntax.tree), frame))
             self._check_by_row(frame)
+            numeric = frame[list(self.variables)].select_dtypes("number")
+            self._spans = {name: (own.min(), own.max()) for name, own in numeric.items()}
 
     def __getstate__(self) -> dict[str, Any]:
         """A module, such as the np of np.log, is pickled by its name, and so is a transform."""
@@ -176,7 +179,19 @@ class Expression:
                     source, {**HELPERS, **self._constants, **columns}, None, state, None
                 )
         except Exception as error:  # the user's own code can raise anything
+            self._check_spline(error, frame)
             raise SpecificationError(f"The term {self.code} cannot be computed: {error}") from error
+
+    def _check_spline(self, error: Exception, frame: pd.DataFrame) -> None:
+        """Neither formula engine has an error of its own kind for a value beyond the knots."""
+        if "extrapolation" not in str(error) and "outermost knots" not in str(error):
+            return
+        for name, (low, high) in self._spans.items():
+            if len(beyond := frame[name][~frame[name].between(low, high)]):
+                raise SpecificationError(
+                    f"The spline {self.code} has no value at {name} = {beyond.iloc[0]:g}, outside "
+                    f"the data. Ask for values of {name!r} between {low:g} and {high:g}."
+                ) from None
 
     def _freeze(self, node: Any, frame: pd.DataFrame) -> Any:
         for field, child in ast.iter_fields(node):

@@ -15,9 +15,10 @@ _BELOW = re.compile(
 _ABOVE = re.compile(r">(?!=)|\b(over|above|after|(more|greater|older|higher) than)\b", re.I)
 _FILLER = re.compile(r"[≥=\[(~]|>=|\b(at least|from|between|about|aged?s?)\b", re.I)
 _NOTHING = re.compile(r"(none|never|no|not|zero|nil)\b(?! (answer|response|applicable|sure))", re.I)
-# Times are in days.
+# Times are in days, weights in kilograms and volumes in litres.
 _UNITS = {"k": 1e3, "thousand": 1e3, "million": 1e6, "minute": 1 / 1_440, "min": 1 / 1_440}
 _UNITS |= {"hour": 1 / 24, "hr": 1 / 24, "day": 1, "week": 7, "month": 365 / 12, "year": 365}
+_UNITS |= {"kg": 1, "g": 1e-3, "mg": 1e-6, "mcg": 1e-9, "μg": 1e-9, "l": 1, "ml": 1e-3}
 _UNIT = re.compile(rf"\s*\+?\s*({'|'.join(_UNITS)})s?\b", re.I)
 
 
@@ -44,7 +45,7 @@ def _amounts(level: str) -> list[tuple[float, float | None]]:
         grouped = re.fullmatch(r"[1-9]\d*(\.000)+|[1-9]\d*([^\d.]\d{3})+|\d+(\D\d+){2,}", digits)
         number = float(re.sub(r"\D", "" if grouped else ".", digits))
         unit = _UNIT.match(level, match.end())
-        found.append((-number if match["sign"] else number, unit and _UNITS[unit[1].lower()]))
+        found.append((-number if match["sign"] else number, unit and _UNITS[unit[1].casefold()]))
     return found
 
 

@@ -78,20 +78,44 @@ class Curve:
 
 @dataclass(frozen=True, eq=False)
 class Bins:
-    """`levels[k]` holds from `cuts[k - 1]` up to, but not at, `cuts[k]`."""
+    """`levels[k]` holds from `cuts[k - 1]` up to, but not at, `cuts[k]`.
+
+    That is so in the rows that meet every condition in `where`. The others have `otherwise`.
+    """
 
     name: str
     source: str
     cuts: Array
     levels: Array
+    where: tuple["Condition", ...] = ()
+    otherwise: Any = None
 
     @property
     def sources(self) -> tuple[str, ...]:
-        return (self.source,)
+        return (self.source, *(condition.name for condition in self.where))
 
     def __call__(self, rows: Values) -> Array:
         values = np.asarray(rows[self.source], dtype=float)
-        return self.levels[np.searchsorted(self.cuts, values, side="right")]
+        found = self.levels[np.searchsorted(self.cuts, values, side="right")]
+        for condition in self.where:
+            found = np.where(condition(rows), found, self.otherwise)
+        return found
+
+
+@dataclass(frozen=True)
+class Condition:
+    """That a variable has one of `levels`, or else lies from `low` up to, but not at, `high`."""
+
+    name: str
+    levels: tuple[Any, ...] = ()
+    low: float = -np.inf
+    high: float = np.inf
+
+    def __call__(self, rows: Values) -> Array:
+        if self.levels:
+            return pd.Series(rows[self.name]).isin(self.levels).to_numpy()
+        values = np.asarray(rows[self.name], dtype=float)
+        return (self.low <= values) & (values < self.high)
 
 
 Rule = Curve | Bins

@@ -67,3 +67,9 @@ def test_a_spline_of_whole_numbers_is_no_copy_of_them():
     basis = patsy.dmatrix("0 + cr(age, df=4, constraints='center')", {"age": age})
     data = pd.DataFrame(basis[:, 1:], columns=list("uvw")).assign(age=age, y=Y)
     assert len(gr.coefficients(gr.fit("y ~ age + u + v + w", data, "linear", ci="delta"))) == 5
+
+
+def test_high_powers_of_a_year_are_to_be_centered():
+    data = pd.DataFrame({"year": 1990 + np.arange(300) % 6, "y": Y})
+    with pytest.raises(gr.GlmReportError, match="center it first"):
+        gr.fit("y ~ year + I(year**2) + I(year**3) + I(year**4)", data, "linear")

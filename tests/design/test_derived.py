@@ -7,7 +7,7 @@ import pytest
 import statsmodels.api as sm
 import statsmodels.formula.api as smf
 from numpy.testing import assert_allclose
-from scipy.special import expit
+from scipy.special import expit, ndtri
 
 import glmreport as gr
 
@@ -55,6 +55,14 @@ MADE = [
     ("years", "years > 50", None),
     ("age", "1 * ((age >= 30) & (age < 50))", None),
     ("age", "np.floor(age / 20)", None),
+    ("age + x + weight", "age * x * weight", None),
+    ("age + t", "t * np.log(age)", None),
+    ("age + t", "1 * ((age > 50) & (t == 1))", None),
+    ("years + t", "(years < 40) | (t == 0)", None),
+    ("years + g", "1 * ((years >= 40) & (g != 'a'))", None),
+    ("years + x", "1 * ((years > 50) & (x > -0.5))", None),
+    ("x + years", "1 * ((years > 50) | (x > 0.5))", None),
+    ("years + t", "1 * ((years > 30) & (years <= 50) & (t == 0))", None),
 ]
 
 
@@ -124,8 +132,15 @@ def test_a_product_with_a_rare_dummy_in_many_rows():
         ("age + z", {"z": np.minimum(DATA.age, 50)}),
         ("age + height + z", {"z": DATA.age / (DATA.age + DATA.height) ** 3}),
         ("age + weight + z", {"z": np.abs(DATA.weight - DATA.age - 25)}),
-        ("age + weight + t + z", {"z": DATA.age * DATA.weight * DATA.t / 1_000}),
-        ("age + t + z", {"z": DATA.t * np.log(DATA.age)}),
+        ("age + weight + t + z", {"z": DATA.age / (DATA.age + DATA.weight) * DATA.t}),
+        ("age + t + z", {"z": DATA.t * np.sqrt(DATA.age - 18)}),
+        ("weight + z", {"z": DATA.weight.rank()}),
+        ("weight + z", {"z": DATA.weight.rank(method="first", ascending=False)}),
+        ("weight + z", {"z": (100 * DATA.weight.rank(pct=True)).round()}),
+        ("weight + z", {"z": pd.concat([DATA, people(seed=2)]).weight.rank().iloc[:400]}),
+        ("years + z", {"z": ndtri((DATA.years.rank() - 0.5) / 400).round(2)}),
+        ("k + z", {"k": (k := (DATA.weight // 12).clip(3, 8)), "z": k.rank(pct=True)}),
+        ("k + j + z", {"k": k, "j": (j := DATA.years // 10), "z": np.maximum(k, j)}),
         ("z + z1 + z2 + z3", patsy.dmatrix("0 + bs(age, df=4)", DATA, return_type="dataframe")),
     ],
 )
@@ -155,6 +170,15 @@ def separate_measures(rng):
     yield {"a": np.arange(8), "b": np.arange(8) // 4}
     yield {"a": rng.poisson(0.1, n), "b": rng.poisson(0.1, n) * rng.gamma(2, size=n)}
     yield {name: rng.integers(1, 6, 9) for name in "abc"}
+    trends = rng.gamma(1, size=(2, 60)).cumsum(axis=1) ** [[1], [3]]
+    yield dict(zip("ab", trends, strict=True))
+    yield dict(zip("ab", rng.permutation(np.tile(trends, 5), axis=1), strict=True))
+    yield {"a": x[:14], "b": x[:14] + rng.normal(0, 0.2, 14)}
+    yield {"a": x, "b": rng.binomial(1, expit((x - 60) / 2)), "c": rng.normal(size=n)}
+    yield {"a": x, "b": 1 * (np.arange(n) < 3), "c": rng.normal(size=n), "d": sites % 2}
+    for low in (0, -1):  # a crossover trial, and a half fraction of three factors
+        a, b = sites % 2, np.arange(n) // 150
+        yield {name: np.where(on, 1, low) for name, on in {"c": a, "a": b, "b": a == b}.items()}
 
 
 def test_separate_measures_stay_apart():
@@ -165,6 +189,7 @@ def test_separate_measures_stay_apart():
         model = gr.wrap(result, ci="delta")
         for name in "ab":
             assert_allclose(gr.slopes(model, name).estimate, result.params[name], rtol=1e-6)
+        assert np.isfinite(gr.predictions(model).estimate[0])
 
 
 def test_the_error_names_the_source_that_is_in_the_model():
@@ -188,3 +213,71 @@ def test_a_covariate_of_groups_beside_the_groups():
 def test_the_method_names_a_derived_column():
     model = gr.fit("y ~ age + log_age", DATA.assign(log_age=np.log(DATA.age)), "logistic")
     assert "predictors were age and log" in str(gr.describe_method(model))
+
+
+@pytest.mark.parametrize("name", ["t_by_u", "interaction"])
+def test_a_product_of_effect_codes_is_known_by_its_name(name):
+    data = DATA.assign(t=2 * DATA.t - 1, u=np.sign(DATA.x)).eval(f"{name} = t * u")
+    assert gr.fit(f"y ~ t + u + {name}", data, "logistic").predictors == ("t", "u")
+
+
+@pytest.mark.parametrize("rows", [60, 400])
+@pytest.mark.parametrize("code", ["a * a", "a * b"])
+def test_a_source_that_was_rounded_afterwards(rows, code):
+    exact = pd.DataFrame(np.random.default_rng(3).normal(7, 1.2, (rows, 2)), columns=["a", "b"])
+    data = exact.round().assign(z=exact.eval(code), y=DATA.x)
+    result = smf.ols("y ~ a + b + z", data).fit()
+    rows = pd.DataFrame({"a": [5, 9], "b": 8}).eval(f"z = {code}")
+    assert_allclose(gr.predictions(result, {"a": [5, 9], "b": 8}).estimate, result.predict(rows))
+
+
+@pytest.mark.parametrize("terms", ["c + sq", "sq + c"])
+def test_a_centered_variable_is_the_source_of_the_raw_square(terms):
+    made = {"c": (DATA.years - DATA.years.mean()) / 3, "sq": DATA.years**2}
+    data = DATA[["y"]].assign(**{name: made[name] for name in terms.split(" + ")})
+    assert gr.fit(f"y ~ {terms}", data, "logistic").predictors == ("c",)
+
+
+@pytest.mark.parametrize(
+    ("terms", "code"),
+    [
+        ("years", "years >= 50"),
+        ("years", "years > 50"),
+        ("age", "age > 47.3"),
+        ("dose", "dose > 0"),
+        ("years + g", "(years >= 50) & (g == 'b')"),
+        ("years + x", "(years >= 50) & (x > 0)"),
+    ],
+)
+def test_the_error_for_a_threshold_has_a_call_that_gives_its_jump(terms, code):
+    data = DATA.assign(dose=DATA.t * DATA.years).assign(post=lambda d: 1 * d.eval(code))
+    result = smf.ols(f"weight ~ post + {terms}", data).fit()
+    with pytest.raises(gr.GlmReportError, match="'post' follows from") as error:
+        gr.contrasts(result, "post")
+    call = str(error.value).partition("jump, use ")[2].rstrip(".")
+    jump = eval(call, {"contrasts": gr.contrasts, "model": result}).estimate
+    assert_allclose(jump, result.params["post"], atol=1e-4)
+
+
+@pytest.mark.parametrize("made", [np.log(DATA.weight), DATA.weight / 100])
+def test_an_offset_that_follows_a_predictor(made):
+    data = DATA.assign(o=made)
+    fitted = gr.fit("years ~ weight + x", data, "poisson", offset="o", ci="delta")
+    result = smf.poisson("years ~ weight + x", data, offset=made.to_numpy()).fit(disp=0)
+    for model in fitted, result:
+        with pytest.raises(gr.GlmReportError, match=r"offset 'o' changes with 'weight'.*exposure="):
+            gr.predictions(model, {"weight": 60})
+        want = result.params["x"] * data.years.mean()
+        assert_allclose(gr.slopes(model, "x").estimate, want, rtol=1e-4)
+
+
+def test_an_offset_that_is_a_predictor_moves_with_it():
+    data = DATA.assign(o=np.log(DATA.weight))
+    model = gr.fit("years ~ np.exp(o)", data, "poisson", offset="o", ci="delta")
+    result = smf.poisson("years ~ weight", data, offset=data.o).fit(disp=0)
+    assert_allclose(gr.predictions(model, {"o": data.o[0]}).estimate, result.predict()[0], 1e-5)
+
+
+def test_a_spline_has_no_value_outside_the_data(make):
+    with pytest.raises(gr.GlmReportError, match=r"no value at years = 90.*between 18 and 70.$"):
+        gr.predictions(make("y ~ bs(years, df=4)", DATA), {"years": [30, 90]})

@@ -114,3 +114,15 @@ def test_displays_say_that_the_other_dummies_are_0():
     model = factor("b + c + d + x", DATA.join(pd.get_dummies(DATA.g, dtype=int)))
     for shown in str(gr.describe(model, "c")), repr(gr.qoi_table(model, "c")):
         assert "hold b at 0, d at 0, and x at its mean" in shown
+
+
+@pytest.mark.parametrize(("no", "yes"), [("No", "Yes"), ("Unchecked", "Checked")])
+@pytest.mark.parametrize("covariates", ["typical", "observed"])
+def test_dummies_that_are_text(make, no, yes, covariates):
+    data = DATA.assign(**{level: np.where(DATA.g == level, yes, no) for level in "bcd"})
+    model = make("y ~ b + c + d + x", data.drop(columns="g"))
+    got = gr.predictions(model, {"c": [no, yes]}, covariates=covariates)
+    want = gr.predictions(factor(), {"g": ["a", "c"]}, covariates=covariates)
+    assert_allclose(numbers(got), numbers(want), rtol=1e-4)
+    with pytest.raises(gr.GlmReportError, match=f"'b' and 'c' are never both {yes}"):
+        gr.predictions(model, {"b": yes, "c": yes})

@@ -3,8 +3,10 @@
 Each screen looks at all the predictors at once, so that few proposals are left to be fitted.
 """
 
+from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import combinations, combinations_with_replacement, product
 
 import numpy as np
 import pandas as pd
@@ -12,10 +14,11 @@ from scipy.stats import rankdata
 
 from glmreport.design import Array
 from glmreport.design.derived.excerpt import Excerpt, standardized
-from glmreport.design.rules import Basis, Part
+from glmreport.design.rules import Basis, Part, sources_of
 
 _MOST_SOURCES_TRIED = 6
 _MOST_LEVELS = 60
+_MOST_MULTIPLIED = 15  # The products of three grow with the cube of this.
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,7 @@ def proposals(excerpt: Excerpt) -> Iterator[Proposal]:
     yield from _of_one_variable(excerpt)
     yield from _products(excerpt)
     yield from _power_laws(excerpt)
+    yield from _plain_products(excerpt)
 
 
 def _of_one_variable(excerpt: Excerpt) -> Iterator[Proposal]:
@@ -119,11 +123,46 @@ def _left_over(columns: Array) -> Array:
     return np.sqrt(squares / np.maximum((columns**2).T @ columns**2, 1e-300))
 
 
-def _product_forms(product: Part, first: Part, second: Part) -> Iterator[Proposal]:
-    yield Proposal(product.name, (((first, second),), ((), (first,), (second,), (first, second))))
+def _product_forms(whole: Part, first: Part, second: Part) -> Iterator[Proposal]:
+    yield Proposal(whole.name, (((first, second),), ((), (first,), (second,), (first, second))))
     if first.form == second.form == "power":  # or else one of the two is a ratio
         for ratio, below in (first, second), (second, first):
-            yield Proposal(ratio.name, (((product, Part(below.name, power=-1)),),))
+            yield Proposal(ratio.name, (((whole, Part(below.name, power=-1)),),))
+
+
+def _plain_products(excerpt: Excerpt) -> Iterator[Proposal]:
+    """Products of three, of a dummy with a log, and of variables that were coarsely rounded."""
+    names = excerpt.numbers[:_MOST_MULTIPLIED]
+    amounts = [name for name in names if name in excerpt.amounts]
+    if not amounts or len(names) < 2:
+        return
+    parts = [*map(Part, names), *(Part(n, "log") for n in amounts if excerpt.rows[n].min() > 0)]
+    plain, rows = range(len(names)), slice(None, None, len(excerpt) // 50 + 1)
+    dummies = [place for place in plain if names[place] not in amounts]
+    pairs = [
+        *combinations_with_replacement(plain, 2),
+        *product(range(len(names), len(parts)), dummies),
+    ]
+    values, targets = (
+        np.array([part(excerpt.rows)[rows] for part in parts]),
+        excerpt.matrix(amounts)[rows],
+    )
+    for terms in (np.array(own) for own in (pairs, list(combinations(plain, 3))) if own):
+        made = values[terms].prod(axis=1).T
+        close = standardized(made).T @ standardized(targets) > 0.9
+        for term, target in zip(*np.nonzero(close), strict=True):
+            own = tuple(
+                replace(parts[k], power=count) for k, count in Counter(terms[term].tolist()).items()
+            )
+            # Close measures resemble each other's products, but not in size.
+            ratio = np.abs(targets[:, target]).sum() / np.abs(made[:, term]).sum()
+            if is_power_of_ten(ratio) and amounts[target] not in sources_of((own,)):
+                yield Proposal(amounts[target], ((own,),))
+
+
+def is_power_of_ten(value: float) -> bool:
+    """To within what the rounding of a source can cause."""
+    return value > 0 and abs(np.log10(value) - round(np.log10(value))) < 0.05
 
 
 def _power_laws(excerpt: Excerpt) -> Iterator[Proposal]:

@@ -17,13 +17,20 @@ from glmreport.errors import SpecificationError, listing
 _CHANCE = np.log(0.02)
 # Such a word begins the names of separate conditions, and not those of one factor's levels.
 _VERBS = {"has", "had", "is", "was", "any", "ever", "use", "uses", "used", "hx", "dx", "flag"}
+_NEGATIVE = re.compile(
+    r"(no|not|non|none|never|n|false|absent)\b|un(?=checked|selected|ticked)", re.I
+)
 
 
 @dataclass(frozen=True, eq=False)
 class Dummies:
-    """`patterns` has a row for each level of the factor, the most frequent first."""
+    """`patterns` has a row for each level of the factor, the most frequent first.
+
+    `codes` has the same as numbers, with 0 and 1 for the likes of "No" and "Yes".
+    """
 
     patterns: pd.DataFrame
+    codes: pd.DataFrame
 
     @property
     def names(self) -> list[str]:
@@ -36,7 +43,7 @@ class Dummies:
     @property
     def covers_every_row(self) -> bool:
         """Whether these are dummies with no level left out."""
-        codes = self.patterns.to_numpy(float)
+        codes = self.codes.to_numpy(float)
         return bool((codes.sum(axis=1) == 1).all() and np.isin(codes, (0, 1)).all())
 
     def completed(self, setting: Mapping[str, Any], strict: bool = True) -> dict[str, Any]:
@@ -45,14 +52,13 @@ class Dummies:
         Of the levels that have it, that is the one which differs least from those that do not. So
         a dummy's 0 is the reference level, and a contrast compares what its coefficient does.
         """
-        codes, given = self.patterns.to_numpy(float), [n for n in self.names if n in setting]
-        own = self.patterns[given].to_numpy(float)
-        wanted = np.array([setting[name] for name in given], dtype=float)
+        codes, given = self.codes.to_numpy(float), [n for n in self.names if n in setting]
+        marks = {name: self.patterns[name] == setting[name] for name in given}
         # A share, such as 0.3, asks for a mixture with the reference level.
-        wanted = np.where((own == wanted).any(axis=0), wanted, own.min(axis=0))
-        fits = (own == wanted).all(axis=1)
+        marks |= {n: self.codes[n] == self.codes[n].min() for n in given if not marks[n].any()}
+        fits = np.all(list(marks.values()), axis=0)
         if not fits.any():
-            raise self._never(dict(zip(given, wanted, strict=True)))
+            raise self._never({name: int(mark.argmax()) for name, mark in marks.items()})
         rest = codes[~fits] if not fits.all() else codes
         distances = np.array([(row != rest).sum(axis=1).min() for row in codes[fits]])
         if strict and self.covers_every_row and fits.sum() > 1:
@@ -64,11 +70,16 @@ class Dummies:
         level = self.patterns[fits].iloc[[distances.argmin()]].to_dict("records")[0]
         return {name: value for name, value in level.items() if name not in given}
 
-    def _never(self, setting: Mapping[str, float]) -> SpecificationError:
-        ones = [name for name, value in setting.items() if value == 1]
-        values = " and ".join(f"{name!r} = {value:g}" for name, value in setting.items())
-        if len(ones) > 1 and not (self.patterns[ones[:2]] == 1).all(axis=1).any():
-            fact = f"{ones[0]!r} and {ones[1]!r} are never both 1 in the data"
+    def _never(self, rows: Mapping[str, int]) -> SpecificationError:
+        """`rows` has, for each column that was set, a pattern that holds its value."""
+        ones = [name for name, row in rows.items() if self.codes[name][row] == 1]
+        cells = {name: self.patterns[name][row] for name, row in rows.items()}
+        shown = {
+            n: cell if isinstance(cell, str) else f"{float(cell):g}" for n, cell in cells.items()
+        }
+        values = " and ".join(f"{name!r} = {value}" for name, value in shown.items())
+        if len(ones) > 1 and not (self.codes[ones[:2]] == 1).all(axis=1).any():
+            fact = f"{ones[0]!r} and {ones[1]!r} are never both {shown[ones[0]]} in the data"
         else:
             fact = f"No row has {values}"
         return SpecificationError(
@@ -79,21 +90,34 @@ class Dummies:
 
 def dummy_sets(frame: pd.DataFrame, factors: set[str], data: pd.DataFrame | None) -> list[Dummies]:
     """`factors` are used by their levels already. `data` has the user's other columns."""
+    words = {name: pair for name in frame if (pair := _two_words(frame[name]))}
+    numbers = {n: frame[n] == words[n][1] if n in words else as_numbers(frame[n]) for n in frame}
     levels: dict[str, Array] = {}
-    for name in frame:
-        if (own := _few_values(as_numbers(frame[name]), 2 if name in factors else 3)) is not None:
+    for name, values in numbers.items():
+        if (own := _few_values(values, 2 if name in factors else 3)) is not None:
             levels[name] = own
     if len(levels) < 2:
         return []
-    numbers = {name: as_numbers(frame[name]) for name in levels}
     dummies = [name for name, own in levels.items() if len(own) == 2]
     marks = {name: (numbers[name] == levels[name][1]).to_numpy() for name in dummies}
     sets = list(_exclusive(marks, frame.index, data)) if len(dummies) > 1 else []
     taken = {name for names in sets for name in names}
-    sets += _linked({n: v for n, v in numbers.items() if n not in taken}, levels)
-    found = [Dummies(_patterns({name: numbers[name] for name in names})) for names in sets]
+    sets += _linked({name: numbers[name] for name in levels if name not in taken}, levels)
+    found = []
+    for codes in (_patterns({name: numbers[name] for name in names}) for names in sets):
+        worded = {n: np.take(words[n], codes[n].astype(int)) for n in codes if n in words}
+        found.append(Dummies(pd.DataFrame(dict(codes.items()) | worded), codes))
     # Scores with three values are codes only if they can do no more than tell levels apart.
     return [c for c in found if set(c.names) <= set(dummies) or len(c.patterns) == len(c.names) + 1]
+
+
+def _two_words(values: pd.Series) -> list[str]:
+    """The levels of a column of text, the negative first, if they are the likes of No and Yes."""
+    levels = list(values.cat.categories) if values.dtype == "category" else []
+    if len(levels) != 2 or not all(isinstance(level, str) for level in levels):
+        return []
+    negative = [level for level in levels if _NEGATIVE.match(level)]
+    return sorted(levels, key=lambda level: level not in negative) if len(negative) == 1 else []
 
 
 def _few_values(values: pd.Series, most: int) -> Array | None:

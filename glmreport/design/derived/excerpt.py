@@ -63,6 +63,12 @@ def unit_of(distinct: Array) -> float:
     return float(np.gcd.reduce(scaled[places].round().astype(np.int64)) / 10**places)
 
 
+def evenly_spaced(distinct: Array) -> bool:
+    """Whether most values are one step apart, as ages in years are, however they were scaled."""
+    gaps = np.diff(distinct)
+    return bool(np.isclose(gaps, gaps.min()).mean() > 0.5)
+
+
 def named_after(name: str, source: str) -> bool:
     """As "age2", "log_age" and "highDose" are; but "x12" is not named after "x1"."""
     tail = r"(?!\d)" if source[-1:].isdigit() else ""

@@ -1,7 +1,9 @@
-"""Find predictors that are smooth functions of other variables, in a form that has no rule."""
+"""Find predictors that are functions of other variables, in a form that has no rule."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
@@ -9,13 +11,14 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy.stats import rankdata
 
 from glmreport.design import Array
-from glmreport.design.derived.excerpt import Excerpt, Rounding
-from glmreport.design.derived.surfaces import surfaces
+from glmreport.design.derived.excerpt import Excerpt, Rounding, named_after, standardized
+from glmreport.design.derived.surfaces import MOST_SEARCHED, surfaces
 from glmreport.design.rules import as_code
 from glmreport.errors import SpecificationError, listing
 
 _WINDOW = 5
 _FEWEST_VALUES = 12
+_RANKED = re.compile(r"rank|centile|pctl|ptile|quantile|ridit|ecdf", re.IGNORECASE)
 _MOST_MISSES = 3  # for each source, which bounds the cost among many close measures
 
 
@@ -31,18 +34,92 @@ class Dependence:
         examples = f"bs({code}, df=4), np.log({code} + 2) or {code}:group"
         if len(self.sources) > 1:
             other = as_code(self.sources[1])
-            examples = f"I({code} / ({code} + {other})) or np.abs({code} - {other})"
+            examples = f"I({code} / ({code} + {other})) or np.maximum({code}, {other})"
         return SpecificationError(
             f"{listing(self.names)} {'is a function' if one else 'are functions'} of "
             f"{listing(self.sources)}, in a form that cannot be recovered. A prediction that moves "
             "one column without the other, or holds each at its mean, is for a row that cannot "
             f"exist. Write the transformation in the formula in place of {listing(self.names)}, "
-            f"as in {examples}. The coefficients are not affected."
+            f"as in {examples}, or drop a column that only restates another. The coefficients are "
+            "not affected."
+        )
+
+
+@dataclass(frozen=True)
+class OffsetDependence(Dependence):
+    """The offset, `names[0]`, is a function of the predictors `sources`, or they are of it."""
+
+    def error(self) -> SpecificationError:
+        return SpecificationError(
+            f"The offset {self.names[0]!r} changes with {listing(self.sources)}, so a prediction "
+            "that holds it at its mean is for a row that cannot exist. If it is the log of a size "
+            "or a time, give that column with exposure= for rates. Otherwise make one column "
+            f"serve as both, with offset={self.names[0]!r} and {as_code(self.names[0])} in the "
+            f"formula in place of {listing(self.sources)}. The coefficients are not affected."
         )
 
 
 def dependences(excerpt: Excerpt, others: pd.DataFrame) -> Iterator[Dependence]:
     """`others` has, for the excerpt's rows, numeric columns that the model does not use."""
+    yield from _monotone(excerpt)
+    yield from _extremes(excerpt)
+    yield from _smooth(excerpt, others)
+
+
+def _monotone(excerpt: Excerpt) -> Iterator[Dependence]:
+    """Ranks, percentiles and anything else that puts the rows in the same order as its source."""
+    names = [name for name in excerpt.amounts if excerpt.distinct[name] > 4]
+    if len(names) < 2 or len(excerpt) < _FEWEST_VALUES:
+        return
+    ranks = standardized(rankdata(excerpt.matrix(names), axis=0))
+    agreement = np.triu(ranks.T @ ranks, 1)
+    for first, second in zip(*np.nonzero(np.abs(agreement) > 0.9), strict=True):
+        source, name = names[first], names[second]
+        if named_after(source, name) or _RANKED.search(source):
+            source, name = name, source
+        sign = np.sign(agreement[first, second])
+        if not _same_order(*(excerpt.matrix([source, name]) * [1, sign]).T):
+            continue
+        x, z = excerpt.full[source].to_numpy(float), sign * excerpt.full[name].to_numpy(float)
+        named = _RANKED.search(name) or named_after(name, source)
+        if not _same_order(x, z) or (not named and (_is_time(x) or _is_time(z))):
+            continue
+        # Close measures with few values can agree by chance. With their correlation, so many
+        # pairs of rows would be out of order.
+        pairs = excerpt.distinct[source] * excerpt.distinct[name] / 2
+        expected = pairs * np.arccos(min(np.corrcoef(x, z)[0, 1], 1)) / np.pi
+        if expected > 15 or _RANKED.search(name) or np.corrcoef(rankdata(x), z)[0, 1] > 1 - 1e-9:
+            yield Dependence((name,), (source,))
+
+
+def _same_order(x: Array, z: Array) -> bool:
+    return bool((np.diff(z[np.lexsort((z, x))]) >= 0).all())
+
+
+def _is_time(values: Array) -> bool:
+    """Whether these are years or waves, or rise with the rows, as any two trends do together."""
+    distinct, counts = np.unique(values, return_counts=True)
+    years = (np.abs(np.abs(distinct) - 1_850) <= 350).all() and not (distinct % 1).any()
+    steps = np.diff(values)
+    rises = np.mean(steps[steps != 0] > 0)
+    return bool(years or counts.min() == counts.max() > 1 or not 0.2 < rises < 0.8)
+
+
+def _extremes(excerpt: Excerpt) -> Iterator[Dependence]:
+    """The higher or the lower of two scores, which has too few values to count as smooth."""
+    names = excerpt.amounts[:MOST_SEARCHED]
+    values = excerpt.matrix(names)
+    for first, second in combinations(range(len(names)), 2):
+        a, b = values[:, [first]], values[:, [second]]
+        if min((a > b).sum(), (a < b).sum()) >= _FEWEST_VALUES:
+            made = (values == np.maximum(a, b)).all(axis=0) | (values == np.minimum(a, b)).all(
+                axis=0
+            )
+            for place in np.flatnonzero(made):
+                yield Dependence((names[place],), (names[first], names[second]))
+
+
+def _smooth(excerpt: Excerpt, others: pd.DataFrame) -> Iterator[Dependence]:
     names = [name for name in excerpt.amounts if excerpt.distinct[name] >= _FEWEST_VALUES]
     if len(names) < 2:
         return

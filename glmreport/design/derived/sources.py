@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from glmreport.design.derived.copies import check_rounded_copies, copies
-from glmreport.design.derived.curves import Found, curves, on_every_row
-from glmreport.design.derived.excerpt import Excerpt, named_after
+from glmreport.design.derived.curves import Found, Match, curves, on_every_row
+from glmreport.design.derived.excerpt import Excerpt, evenly_spaced, named_after
 from glmreport.design.derived.thresholds import bins
 from glmreport.design.matrix import Column, Columns, Factor, Piece, plain_piece
 from glmreport.design.rules import Curve, Rule
@@ -41,7 +41,7 @@ def _rules(excerpt: Excerpt) -> dict[str, Rule]:
         if is_free(found.curve) and (confirmed := on_every_row(excerpt, found.curve)):
             rules[found.curve.name] = confirmed.curve
     # A threshold of age is one of its square too.
-    for rule in sorted(bins(excerpt), key=lambda rule: rule.source in rules):
+    for rule in sorted(bins(excerpt), key=lambda rule: (len(rule.where), rule.source in rules)):
         if is_free(rule):
             rules[rule.name] = rule
     return rules
@@ -51,6 +51,7 @@ def _likeliest_first(candidates: list[Found], excerpt: Excerpt) -> list[Found]:
     """A relation can be solved for any of its columns, so guess which one the user computed."""
     places = {name: place for place, name in enumerate(excerpt.rows)}
     whole = {n for n in excerpt.numbers if not (excerpt.rows[n].astype(float) % 1).any()}
+    even = {name for name in excerpt.amounts if evenly_spaced(np.unique(excerpt.rows[name]))}
     least: dict[frozenset[str], float] = {}
     for found in sorted(candidates, key=lambda found: found.error):
         least.setdefault(frozenset({found.curve.name, *found.curve.sources}), found.error)
@@ -61,11 +62,13 @@ def _likeliest_first(candidates: list[Found], excerpt: Excerpt) -> list[Found]:
             found.error > 3 * least[frozenset({name, *sources})],
             any(named_after(source, name) for source in sources),
             not any(named_after(name, source) for source in sources),
+            found.match == Match.EXACT and name in even and not even.intersection(sources),
             name in whole and not whole.issuperset(sources),
             len(sources) > 1 and any(part.power % 1 for term in found.curve.basis for part in term),
             len(sources),
             -places[name],
             max(map(places.__getitem__, sources)),
+            found.match != Match.COARSE,  # which a line can also fit, but only with free weights
         )
 
     return sorted(candidates, key=doubts)

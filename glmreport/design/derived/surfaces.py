@@ -8,14 +8,14 @@ import numpy as np
 from glmreport.design import Array
 from glmreport.design.derived.excerpt import Excerpt, standardized
 
-_MOST_SEARCHED = 10  # The pairs grow with the square of this.
+MOST_SEARCHED = 10  # The pairs grow with the square of this.
 _NEIGHBOURS = 12
 _PATCHES = 30
 
 
 def surfaces(excerpt: Excerpt, names: Sequence[str]) -> Iterator[tuple[str, tuple[str, ...]]]:
     """Each such predictor, with its two sources."""
-    names = names[:_MOST_SEARCHED]
+    names = names[:MOST_SEARCHED]
     if len(names) < 3:
         return
     values = excerpt.matrix(names)
