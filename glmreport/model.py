@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, Protocol
 
 from glmreport.data.names import Names
 from glmreport.design.design import Design
@@ -14,7 +14,7 @@ from glmreport.estimators.covariance import MODEL_BASED
 from glmreport.estimators.fit import Fit
 from glmreport.families.family import Family
 from glmreport.uncertainty.analysis import Analysis
-from glmreport.uncertainty.estimates import Inference
+from glmreport.uncertainty.inference import Inference
 from glmreport.uncertainty.settings import SANDWICHES, Settings
 
 _MOST_DRAWN_NUMBERS = 100_000_000
@@ -45,8 +45,6 @@ class Model:
     exclusions_known: bool = True
     #: The codes that the user declared missing, by column.
     missing: Mapping[str, list[Any]] = field(default_factory=dict)
-    #: Results that several displays need, such as the diagnostics.
-    memo: dict[Any, Any] = field(default_factory=dict, init=False)
 
     def __post_init__(self) -> None:
         settings = self.settings
@@ -78,10 +76,8 @@ class Model:
         return self
 
     def __getstate__(self) -> dict[str, Any]:
-        """The draws and the memo are made again, the same, on first use."""
-        return {name: value for name, value in vars(self).items() if name != "inference"} | {
-            "memo": {}
-        }
+        """The draws are made again, the same, on first use."""
+        return {name: value for name, value in vars(self).items() if name != "inference"}
 
     @cached_property
     def inference(self) -> Inference:
@@ -127,6 +123,11 @@ class Model:
     def predictors(self) -> tuple[str, ...]:
         return self.design.predictors
 
+    @property
+    def clustered_by(self) -> str | None:
+        """The column whose values group dependent rows, by random effects, clustering or GEE."""
+        return self.fitted.grouping.name if self.fitted.grouping else self.settings.cluster
+
     def label(self, name: str) -> str:
         """The words for a variable."""
         if name == self.outcome and name not in self.design.frame:  # such as I(y > 0)
@@ -135,3 +136,16 @@ class Model:
 
     def __repr__(self) -> str:
         return f"<glmreport {self.family.name} model: {self.formula}; N = {self.n:,}>"
+
+
+class StatsmodelsResult(Protocol):
+    """What the `fit` method of a statsmodels model returns."""
+
+    @property
+    def model(self) -> Any: ...
+
+    @property
+    def params(self) -> Any: ...
+
+
+ModelLike = Model | StatsmodelsResult

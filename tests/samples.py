@@ -122,7 +122,7 @@ MODELS = {case.family: case for case in _ONE_OF_EACH} | {
 
 #: For each family, its outcome in `study` and what else `fit` needs.
 FAMILIES = {case.family: (case.outcome, case.options) for case in _ONE_OF_EACH}
-EVERY_LINK = [(name, link) for name, row in registry.FAMILIES.items() for link in row[2]]
+EVERY_LINK = [(name, link) for name, links in registry.LINKS_OF.items() for link in links]
 
 
 @cache

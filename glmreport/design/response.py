@@ -5,7 +5,7 @@ import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,7 +16,6 @@ from glmreport.design.frames import as_numbers, numeric
 from glmreport.design.variables import Variable
 from glmreport.errors import DataError, SpecificationError, listing, unknown
 
-Kind = Literal["binary", "count", "continuous", "ordinal", "nominal"]
 MOST_CATEGORIES = 30
 _LOGS = {"log": math.e, "log2": 2.0, "log10": 10.0}
 # Each may follow its code, and be followed by an explanation, as in "1. Yes, once".

@@ -1,1 +1,1 @@
-"""Quantities of interest. Each is a function of a batch of parameter vectors."""
+"""Predictions, contrasts, slopes, checks and descriptions of a model, each as a result."""

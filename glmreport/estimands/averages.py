@@ -19,6 +19,7 @@ from glmreport.estimands.targets import Function
 from glmreport.families.family import CONSTANT, Family, Index
 from glmreport.families.links import IDENTITY, INVERSE
 from glmreport.model import Model
+from glmreport.uncertainty.inference import Points
 
 _TILE = 32_768
 
@@ -28,21 +29,22 @@ class Averager:
     model: Model
     function: Function
     subset: int
+    points: Points
 
     def __call__(self, rows: Rows, weights: Array) -> Array:
         """Σ weights × the function, as (outputs, points)."""
-        if self.model.inference.method == "delta":
+        if self.points.near:
             return self._linear(rows, weights)
         if len(weights) <= self._count:
             return self._full(rows, weights)
-        chosen, stands_for = self._witnesses
+        chosen, stands_for = self._subset
         few = weights[chosen] * stands_for
         rest = weights - np.bincount(chosen, few, len(weights))
         expansion = self._linear(rows, rest) + self._quadratic(rows, rest)
         return self._full(rows.take(chosen), few) + expansion
 
     def _full(self, rows: Rows, weights: Array) -> Array:
-        points, indices = self.model.inference.points, self.model.family.indices(rows)
+        points, indices = self.points.values, self.model.family.indices(rows)
         step = max(1, _TILE // len(weights))
         batches = (points[start : start + step] for start in range(0, len(points), step))
         values = (self.function([index.at(batch) for index in indices]) for batch in batches)
@@ -115,7 +117,7 @@ class Averager:
 
     @cached_property
     def _shifts(self) -> Array:
-        return self.model.inference.points - self.model.fitted.params
+        return self.points.values - self.model.fitted.params
 
     @cached_property
     def _components(self) -> list[tuple[Array, Array | None]]:
@@ -153,7 +155,7 @@ class Averager:
         return round(self.subset * min(self._sizes.mean() ** 2, 16))
 
     @cached_property
-    def _witnesses(self) -> tuple[Array, Array]:
+    def _subset(self) -> tuple[Array, Array]:
         """Rows drawn systematically in proportion to their remainder, and their weights.
 
         Every setting has the same ones, so that the errors cancel in a slope.

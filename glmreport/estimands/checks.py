@@ -1,8 +1,7 @@
 """Checks of a model's assumptions, as numbers."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
-from typing import Any
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -11,16 +10,18 @@ from scipy.special import chdtrc, log_expit, ndtr, stdtr, stdtrit
 from glmreport.design import Array
 from glmreport.design.design import Rows, check_rank
 from glmreport.errors import GlmReportError
+from glmreport.estimands.cache import per_model
 from glmreport.estimands.ordinal_checks import brant, contrary_terms
 from glmreport.estimands.scenario import Scenario
+from glmreport.estimands.terms import term_of
 from glmreport.estimators import covariance
 from glmreport.estimators.fit import maximum, pearson_statistic
 from glmreport.estimators.likelihood import Likelihood
-from glmreport.estimators.multilevel import Multilevel
 from glmreport.estimators.threads import one_blas_thread
 from glmreport.families.family import Family
-from glmreport.families.hurdle import Hurdle
 from glmreport.model import Model
+from glmreport.results.coefficients import Check
+from glmreport.spec import Spec
 
 # A departure has to be both significant and this large to fail, since large samples detect any.
 OVERDISPERSED, ZERO_GAP = 1.2, 0.02
@@ -28,36 +29,23 @@ RARE, MIDDLING = 0.05, (0.2, 0.8)
 HIGH_LEVERAGE, HIGH_INFLUENCE = 0.2, 1.0
 
 
-@dataclass(frozen=True)
-class Check:
-    """`passed` is None for a check that could not be made on these data."""
-
-    name: str
-    value: float
-    passed: bool | None
-    p_value: float = np.nan
-    details: dict[str, Any] = field(default_factory=dict)
-
-
-def checks_of(model: Model) -> list[Check]:
-    if "checks" not in model.memo:
-        kinds = (_dispersion, _zeros, _exposure, _ordinal, _binary, _odds, _rows, _variance)
-        with one_blas_thread():
-            model.memo["checks"] = [check for kind in kinds for check in kind(model)]
-    return model.memo["checks"]
+@per_model
+def checks_of(model: Model) -> tuple[Check, ...]:
+    with one_blas_thread():
+        return tuple(check for name in model.family.checks for check in CHECKS[name](model))
 
 
 def _within_groups(model: Model) -> tuple[Family, list[Array]]:
     """The family and indices of single rows, given any random effects."""
     family, fitted = model.family, model.fitted
-    if not isinstance(family, Multilevel) or fitted.grouping is None:
+    if fitted.grouping is None:
         return family, fitted.etas
     effects = fitted.likelihood.rows.matrices[1] * fitted.grouping.modes[fitted.grouping.codes]
-    return family.conditional, [fitted.etas[0] + effects.sum(axis=1)]
+    return family.in_one_group, [fitted.etas[0] + effects.sum(axis=1)]
 
 
 def _has_dispersion(model: Model) -> bool:
-    counted = model.family.kind == "count" or model.response.trials is not None
+    counted = model.family.outcome.counts or model.response.trials is not None
     return counted and model.fitted.residual_df > 0
 
 
@@ -68,13 +56,15 @@ def _dispersion(model: Model) -> Iterator[Check]:
     pearson = pearson_statistic(family, model.response, etas)
     p = float(chdtrc(df, pearson))
     fits = family.dispersed or p >= 0.05 or pearson / df < OVERDISPERSED
-    yield Check("overdispersion", pearson / df, fits, p)
+    details = {"estimated": model.family.dispersed}
+    if not fits:  # which alone is worth making the intervals for
+        spread = model.inference.covariance
+        details["allowed for"] = spread is None or spread.kind not in ("model", "between groups")
+    yield Check("overdispersion", pearson / df, fits, p, details)
 
 
 def _zeros(model: Model) -> Iterator[Check]:
-    if model.family.kind != "count" or model.family.dispersed or model.fitted.equations:
-        return
-    if isinstance(model.family, Hurdle):  # which reproduces the zeros by construction
+    if model.family.dispersed or model.fitted.equations:
         return
     zero = model.family.probability(0, model.fitted.etas)
     observed, expected = float(np.mean(model.response.y == 0)), float(zero.mean())
@@ -116,42 +106,42 @@ def _exposure(model: Model) -> Iterator[Check]:
     slope, error = 1 + fitted.params[0], np.linalg.norm(fitted.root[0] @ spread.spread)
     df, alpha = min(spread.df, 1e12), model.settings.alpha
     p, reach = float(2 * stdtr(df, -abs(slope - 1) / error)), stdtrit(df, 1 - alpha / 2) * error
-    yield Check("exposure", slope, p >= alpha, p, {"low": slope - reach, "high": slope + reach})
+    details = {"low": slope - reach, "high": slope + reach, "level": model.settings.level}
+    yield Check("exposure", slope, p >= alpha, p, details)
 
 
 def _ordinal(model: Model) -> Iterator[Check]:
-    if model.family.kind != "ordinal" or len(model.response.categories) < 3:
+    if len(model.response.categories) < 3:
         return
     if (test := brant(model)) is None:
         yield Check("proportional odds", np.nan, None)
     else:
         p = float(chdtrc(test[1], test[0]))
         yield Check("proportional odds", test[0], p >= 0.05, p, {"df": test[1]})
-    contrary = contrary_terms(model)
-    yield Check("linear direction", len(contrary), not contrary, details={"columns": contrary})
+    contrary = [term_of(model, column) for column in contrary_terms(model)]
+    yield Check("linear direction", len(contrary), not contrary, details={"terms": contrary})
 
 
 def _event_rate(model: Model) -> float:
     return float(model.response.y.sum() / np.sum(model.response.size * np.ones(model.n)))
 
 
-def _binary(model: Model) -> Iterator[Check]:
-    if model.family.name == "linear-probability":
-        rate = _event_rate(model)
-        yield Check("outcome rate", rate, MIDDLING[0] <= rate <= MIDDLING[1])
-    if model.family.name in ("linear-probability", "modified-poisson"):
-        means = model.family.means(model.fitted.etas)[0]
-        outside = int(np.sum((means < -1e-9) | (means > 1 + 1e-9)))
-        yield Check("predictions in range", outside, not outside)
+def _rate(model: Model) -> Iterator[Check]:
+    rate = _event_rate(model)
+    yield Check("outcome rate", rate, MIDDLING[0] <= rate <= MIDDLING[1])
+
+
+def _in_range(model: Model) -> Iterator[Check]:
+    means = model.family.means(model.fitted.etas)[0]
+    outside = int(np.sum((means < -1e-9) | (means > 1 + 1e-9)))
+    yield Check("predictions in range", outside, not outside)
 
 
 def _odds(model: Model) -> Iterator[Check]:
     """Set the odds ratio furthest from 1 beside the ratio of probabilities at typical values."""
-    if model.family.kind != "binary" or model.family.ratio != "odds" or not model.predictors:
+    if not model.predictors or model.design.dependences:  # which leave no typical row
         return
-    if model.design.dependences:  # which leave no typical row
-        return
-    scenario, design, examples = Scenario.of(model, "typical"), model.design, []
+    scenario, design, examples = Scenario.of(model, Spec()), model.design, []
     for variable in map(design.variable, model.predictors):
         if variable.discrete:
             base = design.reference(variable.name)
@@ -171,24 +161,40 @@ def _odds(model: Model) -> Iterator[Check]:
     yield Check("odds and probabilities", rate, rate < RARE, details=furthest)
 
 
-def _rows(model: Model) -> Iterator[Check]:
-    if model.fitted.grouping is not None:
-        return
-    leverage, distance = covariance.influence(model.fitted)
-    if model.family.name == "linear-probability":
-        highest = float(leverage.max())
-        yield Check("leverage", highest, highest <= max(HIGH_LEVERAGE, 3 * leverage.mean()))
+def _leverage(model: Model) -> Iterator[Check]:
+    leverage = covariance.influence(model.fitted)[0]
+    highest = float(leverage.max())
+    yield Check("leverage", highest, highest <= max(HIGH_LEVERAGE, 3 * leverage.mean()))
+
+
+def _influence(model: Model) -> Iterator[Check]:
     if model.fitted.residual_df < 10:
         yield Check("influential rows", np.nan, None)
         return
+    distance = covariance.influence(model.fitted)[1]
     if _has_dispersion(model) and not model.family.dispersed:
         distance = distance / max(1, model.fitted.pearson / model.fitted.residual_df)
     order = np.flatnonzero(distance > HIGH_INFLUENCE)
     rows = list(dict.fromkeys(model.design.frame.index[order[np.argsort(-distance[order])]] + 1))
-    yield Check("influential rows", float(distance.max()), not rows, details={"rows": rows})
+    details = {"rows": rows, "limit": HIGH_INFLUENCE}
+    yield Check("influential rows", float(distance.max()), not rows, details=details)
 
 
 def _variance(model: Model) -> Iterator[Check]:
     if (grouping := model.fitted.grouping) is not None:
-        sd = float(model.family.extras(model.fitted.params)["sd 0"])
+        sd = float(next(iter(model.family.extras(model.fitted.params).values())))
         yield Check("random effects", sd, not grouping.singular)
+
+
+CHECKS: dict[str, Callable[[Model], Iterator[Check]]] = {
+    "overdispersion": _dispersion,
+    "zeros": _zeros,
+    "exposure": _exposure,
+    "proportional odds": _ordinal,
+    "outcome rate": _rate,
+    "predictions in range": _in_range,
+    "odds and probabilities": _odds,
+    "leverage": _leverage,
+    "influential rows": _influence,
+    "random effects": _variance,
+}

@@ -1,99 +1,132 @@
-"""A model's parameters, and contrasts on the scale of its link."""
+"""A model's parameters, and how well it fits."""
 
-from typing import Any
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from glmreport.estimands.scenario import Scenario
+from glmreport.design import frames, native
+from glmreport.estimands.cache import per_model
+from glmreport.estimands.expressions import factor_label
+from glmreport.estimands.summary import method_of, summary_of
+from glmreport.estimands.terms import compare_levels, terms_of
+from glmreport.estimands.variables import named
 from glmreport.families.family import Block
-from glmreport.families.links import SQRT, Link
-from glmreport.fitting.wrap import as_model
+from glmreport.families.links import DIFFERENCE, SQRT, Link, Scale
 from glmreport.model import Model
-from glmreport.uncertainty.estimates import DIFFERENCE, Estimates, Scale
+from glmreport.results.coefficients import Auxiliary, Coefficient, Coefficients
+from glmreport.results.estimates import Estimates
+from glmreport.results.terms import Term, label_of
 
 _FISHER = Link("Fisher", np.arctanh, np.tanh, lambda _, r: (1 - r * r, -2 * r))
 # Limits formed on a log or logit scale would explode for an estimate just above 0.
-_SPREAD, _SHARE = Scale(0, np.inf, SQRT), Scale(0, 1, SQRT)
 _SCALES = {
-    "threshold": Scale(),
+    "positive": Scale(0, np.inf, SQRT),
+    "share": Scale(0, 1, SQRT),
     "correlation": Scale(-1, 1, _FISHER),
-    "icc": _SHARE,
-    "rho": _SHARE,
+    "any": Scale(),
 }
 
 
-def blocks_of(model: Model) -> list[tuple[Block, Estimates]]:
-    """Each run of regression coefficients, with its estimates."""
-    inference = model.inference
-    return [
-        (block, inference.summarize(inference.points[:, block.positions].T, DIFFERENCE))
-        for block in model.family.blocks(model.fitted.likelihood.rows)
-    ]
+def estimates_of(model: Model, block: Block) -> Estimates:
+    return model.inference.evaluate(lambda at: at.values[:, block.positions].T).summary(DIFFERENCE)
 
 
-def extras_of(model: Model) -> dict[str, Estimates]:
-    """Thresholds, dispersion and variance parameters. One at its boundary has no interval."""
-    found, grouping = {}, model.fitted.grouping
-    for name, values in model.family.extras(model.inference.points).items():
-        estimate = model.inference.summarize(values, _SCALES.get(name.split()[0], _SPREAD))
-        at_zero = name in ("alpha", "rho") and values[0] < 1e-6
-        if at_zero or (grouping and grouping.singular and name != "residual sd"):
-            estimate = Estimates(0.0 if at_zero else values[0], np.nan, np.nan, np.nan, np.nan)
-        found[name] = estimate.map(float)
-    return found
+@per_model
+def coefficients_of(model: Model) -> Coefficients:
+    return _coefficients(model, ())
 
 
-def link_contrast(
-    scenario: Scenario, block: Block, start: pd.DataFrame, end: pd.DataFrame
-) -> Estimates:
-    """The change in one block's linear predictor between two grids, at typical values."""
-    before, after = (scenario.typical_rows(grid).matrices[block.part] for grid in (start, end))
-    inference = scenario.model.inference
-    return inference.summarize(
-        (after - before) @ inference.points[:, block.positions].T, DIFFERENCE
+def side_by_side(models: Sequence[Model]) -> list[Coefficients]:
+    """A variable of two values is a factor in all the models if it is one in any."""
+    if len(models) == 1:
+        return [coefficients_of(models[0])]
+    factors = {factor_label(m, f) for m in models for f in m.design.factors if f.levels is not None}
+    subgroups = _subgroups(models) or [""] * len(models)
+    pairs = zip(models, subgroups, strict=True)
+    return [replace(_coefficients(model, factors), subgroup=own) for model, own in pairs]
+
+
+def _coefficients(model: Model, factors: Collection[str]) -> Coefficients:
+    family, parts, summary = model.family, model.design.parts, summary_of(model)
+    terms = tuple(terms_of(model, columns, factors) for columns in parts)
+    compares, rows = [compare_levels(model, columns) for columns in parts], []
+    blocks = family.blocks(model.design.fitted_rows)
+    for block, equation in zip(blocks, summary.family.equations, strict=True):
+        estimates, part = estimates_of(model, block), block.part
+        rows += [
+            Coefficient(column.name, terms[part][k], equation, estimates[k], compares[part][k])
+            for k, column in enumerate(parts[part])
+        ]
+    return Coefficients(
+        summary,
+        method_of(model),
+        tuple(rows),
+        tuple(_auxiliary(model, terms[-1])),
+        _statistics(model),
+        terms,
+        model.fitted.dispersion if family.dispersed and not family.quadratic else None,
+        model.settings.robust,
+        outcome_mean=float(model.response.y.mean()),
     )
 
 
-def coefficients(model: Any, *, auxiliary: bool = False) -> pd.DataFrame:
-    """The regression coefficients on the scale of the link, under statsmodels' names.
-
-    Parameters
-    ----------
-    model
-        A `Model` or a statsmodels result. Two-part models add the key ``part``, and multinomial
-        ones ``category``.
-    auxiliary
-        Whether to add rows for thresholds, dispersion (``alpha``, ``rho``) and random effects.
-
-    Examples
-    --------
-    >>> import glmreport as gr, pandas as pd
-    >>> data = pd.DataFrame({"y": [2, 6], "n": [10, 10], "t": [0, 1]})
-    >>> coefficients(gr.fit("y ~ t", data, "logistic", trials="n")).round(3)
-            term  estimate  std_error  conf_low  conf_high  p_value
-    0  Intercept    -1.386      0.791    -2.936      0.163    0.080
-    1          t     1.792      1.021    -0.209      3.792    0.079
-    """
-    model = as_model(model)
-    frames = []
-    for block, estimates in blocks_of(model):
-        keys: dict[str, Any] = {"term": [c.name for c in model.design.parts[block.part]]}
-        if block.name:
-            keys["part"] = block.name
-        if block.category is not None:
-            keys["category"] = model.response.categories[block.category]
-        frames.append(pd.DataFrame(keys | estimates.columns()))
-    for name, estimate in extras_of(model).items() if auxiliary else ():
-        frames.append(pd.DataFrame({"term": [_term(model, name)]} | estimate.columns()))
-    return pd.concat(frames, ignore_index=True)
+def _auxiliary(model: Model, effects: Sequence[Term]) -> Iterator[Auxiliary]:
+    """Thresholds, dispersion and variance parameters. One at its boundary has no interval."""
+    family, grouping, outcome = model.family, model.fitted.grouping, summary_of(model).outcome
+    every = model.inference.evaluate(lambda at: np.array(list(family.extras(at.values).values())))
+    for place, parameter in enumerate(family.extras(model.fitted.params)):
+        estimates = every[place].summary(_SCALES[parameter.range]).map(float)
+        at_zero = parameter.can_be_zero and estimates.estimate < 1e-6
+        if at_zero or (grouping and grouping.singular and parameter.between_groups):
+            estimates = Estimates(0.0 if at_zero else estimates.estimate, *[np.nan] * 4)
+        values = [model.response.categories[k] for k in parameter.categories]
+        columns = [model.design.parts[-1][k].name for k in parameter.effects]
+        slopes = [effects[k] for k in parameter.effects]
+        subjects = [*map(outcome.level, values)]
+        subjects += [f"{label_of(term)} slope" if term else "intercept" for term in slopes]
+        yield Auxiliary(
+            parameter.name.format(*values, *columns), parameter, estimates, (*subjects,)
+        )
 
 
-def _term(model: Model, name: str) -> str:
-    kind, *rest = name.split()
-    if kind == "threshold":
-        place = int(rest[0])
-        return "/".join(map(str, model.response.categories[place : place + 2]))
-    if kind in ("sd", "correlation"):
-        return f"{kind}({', '.join(model.design.parts[1][int(j)].name for j in rest)})"
-    return name
+def _statistics(model: Model) -> dict[str, float]:
+    fitted, found = model.fitted, {}
+    if model.family.quadratic and not all(column.pieces for column in model.design.parts[0]):
+        found["r2"] = 1 - fitted.pearson / (np.var(model.response.y) * model.n)
+    restricted = fitted.grouping is not None and fitted.grouping.rule.startswith("restricted")
+    # A restricted likelihood cannot compare models, and a binary outcome is not normal.
+    if np.isfinite(model.loglik) and not restricted and model.family.robust is None:
+        count = len(fitted.params) + model.family.dispersed  # as R counts them
+        found["loglik"] = model.loglik
+        found["aic"] = 2 * count - 2 * model.loglik
+        found["bic"] = np.log(model.n) * count - 2 * model.loglik
+    return found
+
+
+def _subgroups(models: Sequence[Model]) -> list[str]:
+    """By a column that has one value in a model's rows, and another or several in the others'."""
+    if any(model.data is None for model in models):
+        return []
+    shared = set.intersection(*(set(frames.column_names(model.data)) for model in models))
+    names = [name for name in frames.column_names(models[0].data) if name in shared]
+    sizes, best = {len(model.data) for model in models}, list[str]()
+    for name in (name for name in names if names.count(name) == 1):
+        values = [_only_value(model, name) for model in models]
+        own = [
+            "pooled" if value is None else f"{m.label(name)}: {named(m, name).level(value)}"
+            for m, value in zip(models, values, strict=True)
+        ]
+        # One constant column may be an accident of missing values, but a smaller frame is not.
+        if len(set(own)) > max(len(set(best)), 1) and (None not in values or len(sizes) > 1):
+            best = own
+    return best
+
+
+def _only_value(model: Model, name: str) -> object:
+    first = pd.Series(list(model.data[name][:50])).astype(str)
+    if first.nunique() > 1:  # which spares reading most columns whole
+        return None
+    values = frames.select(model.data, [name])[name]
+    return native(values.iloc[0]) if (values == values.iloc[0]).fillna(False).all() else None

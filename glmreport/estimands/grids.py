@@ -11,19 +11,13 @@ import pandas as pd
 from glmreport.design.design import Design
 from glmreport.design.variables import Variable
 from glmreport.errors import SpecificationError
+from glmreport.spec import listed
 
 MOST_GRID_ROWS = 100_000
-At = Mapping[str, Any] | None
 
 
-def listed(values: Any) -> list[Any]:
-    return list(values) if np.iterable(values) and not isinstance(values, str) else [values]
-
-
-def checked(design: Design, at: At) -> dict[str, list[Any]]:
+def checked(design: Design, at: Mapping[str, Any] | None) -> dict[str, list[Any]]:
     """`at` as lists of values that the model can take."""
-    if at is not None and not isinstance(at, Mapping):
-        raise SpecificationError("at maps variables to values, as in {'age': [20, 40, 60]}.")
     lists = {
         name: values if isinstance(values, range) else listed(values)
         for name, values in (at or {}).items()

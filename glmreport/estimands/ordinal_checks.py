@@ -6,11 +6,12 @@ from glmreport.design import Array
 from glmreport.design.design import Rows
 from glmreport.design.matrix import Column
 from glmreport.design.response import Response
-from glmreport.estimands.coefficients import blocks_of
+from glmreport.estimands.coefficients import estimates_of
 from glmreport.estimators.fit import maximum
 from glmreport.estimators.likelihood import Likelihood
 from glmreport.estimators.scaling import orthonormal, restraint
 from glmreport.families.binomial import Binomial
+from glmreport.families.outcomes import BINARY
 from glmreport.model import Model
 
 
@@ -29,7 +30,7 @@ def brant(model: Model) -> tuple[float, int] | None:
     slopes, chances, influences = [], [], []
     for cut in range(len(model.response.categories) - 1):
         above = Response("", (model.response.y > cut).astype(float))
-        likelihood = Likelihood(Binomial("", "binary", link), Rows((matrix,), rows.offset), above)
+        likelihood = Likelihood(Binomial("", BINARY, link), Rows((matrix,), rows.offset), above)
         if (fitted := maximum(likelihood)) is None:
             return None
         chance = link.inverse(fitted.etas[0]).clip(1e-12, 1 - 1e-12)
@@ -62,7 +63,7 @@ def contrary_terms(model: Model) -> list[Column]:
     matrix = _with_intercept(model)
     to_slopes = orthonormal(matrix)
     linear = (to_slopes @ (model.response.y @ (matrix @ to_slopes)))[1:]
-    own = blocks_of(model)[0][1]
+    own = estimates_of(model, model.family.blocks(model.design.fitted_rows)[0])
     contrary = (own.p_value < model.settings.alpha) & (linear * own.estimate < 0)
     return [
         column for column, differs in zip(model.design.parts[0], contrary, strict=True) if differs

@@ -23,7 +23,7 @@ def sample_variable(model: Model, name: str) -> Variable:
         values = pd.Categorical.from_codes(response.y.astype(int), list(response.categories))
         return Variable(name, pd.Series(values))
     if name == model.outcome:
-        base = model.family.log_base
+        base = model.family.facts.log_base
         return Variable(name, pd.Series(base**response.y if base else response.y))
     source = design.frame if name in design.frame or model.data is None else model.data
     values = without_codes(frames.select(source, [name]), model.missing)[name]
@@ -32,22 +32,6 @@ def sample_variable(model: Model, name: str) -> Variable:
     if len(values) and values.dtype != "category":  # whose levels the table would name
         check_codes(values.to_frame(name), model.names, model.missing)
     return Variable(name, values)
-
-
-def cluster_name(model: Model) -> str | None:
-    """The column whose values group dependent rows, by random effects, clustering or GEE."""
-    return model.fitted.grouping.name if model.fitted.grouping else model.settings.cluster
-
-
-def is_weighted(model: Model) -> bool:
-    """Whether frequency weights repeated any row of the user's data."""
-    return bool(model.design.frame.index.has_duplicates)
-
-
-def trial_count(model: Model) -> int | None:
-    """The number of trials, unless each row is one."""
-    trials = model.response.trials
-    return None if trials is None or trials.max() == 1 else int(trials.sum())
 
 
 @dataclass(frozen=True)
@@ -97,7 +81,7 @@ class Cases:
     @cached_property
     def clusters(self) -> Array | None:
         """Each case's cluster, unless no cluster has more than one observation or trial."""
-        if (name := cluster_name(self.model)) is None:
+        if (name := self.model.clustered_by) is None:
             return None
         codes, names = pd.factorize(self.model.design.frame[name])
         return codes[self.rows] if len(names) < self.weights.sum() else None

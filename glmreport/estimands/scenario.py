@@ -1,8 +1,9 @@
 """A target and a way to hold the other variables: what every prediction and contrast shares."""
 
+import operator
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -11,23 +12,21 @@ import pandas as pd
 from glmreport.design import Array
 from glmreport.design.design import Rows
 from glmreport.design.matrix import rebuild, with_derived
-from glmreport.errors import SpecificationError, unknown
+from glmreport.errors import SpecificationError
 from glmreport.estimands.averages import Averager
 from glmreport.estimands.targets import Target, target_for
 from glmreport.estimators.threads import one_blas_thread
-from glmreport.fitting.wrap import as_model
+from glmreport.families.links import DIFFERENCE, RATIO, Scale
 from glmreport.model import Model
-from glmreport.uncertainty.estimates import DIFFERENCE, RATIO, Estimates, Scale
+from glmreport.results.estimates import Estimates
+from glmreport.results.predictions import Quantity
+from glmreport.spec import Spec
+from glmreport.uncertainty.inference import Distribution, Points
 
 _CHUNK = 250_000  # grid rows × points held at once, which bounds the memory
 
 #: Takes a variable's values and their rows; gives values in their place, and a weight for each.
 Move = Callable[[Array, pd.DataFrame], tuple[Array, Any]]
-
-
-def check_covariates(covariates: str) -> None:
-    if covariates not in ("typical", "observed"):
-        raise unknown("way to hold covariates:", covariates, ["typical", "observed"])
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,11 +45,20 @@ class Scenario:
     covariates: str
     subset: int = 250
 
+    _averagers: dict[Points, Averager] = field(default_factory=dict, init=False)
+
     @staticmethod
-    def of(model: Any, covariates: str, outcome: Any = None, group: Any = None) -> "Scenario":
-        check_covariates(covariates)
-        model = as_model(model)
-        return Scenario(model, target_for(model, outcome, group), covariates)
+    def of(model: Model, spec: Spec) -> "Scenario":
+        return Scenario(model, target_for(model, spec.outcome, spec.group), spec.covariates)
+
+    def quantity(self, names: Collection[str] = ()) -> Quantity:
+        """What is predicted, where `names` are set."""
+        exposure = self.model.design.exposure
+        per_unit = exposure is not None and exposure not in names
+        held = self.held(names)
+        return replace(
+            self.target.quantity, covariates=self.covariates, held=held, per_unit=per_unit
+        )
 
     def held(self, names: Collection[str] = ()) -> dict[str, Any]:
         """The typical value of each variable but `names`, codes tied to them and an exposure."""
@@ -77,73 +85,69 @@ class Scenario:
                 found |= {name: [levels[row][name] for row in rows] for name in levels[rows[0]]}
         return found
 
-    def estimate(
-        self, sides: Sequence[Side], combine: Callable[..., Array], scale: Scale
-    ) -> Estimates:
-        """Combine the predictions for aligned grids, giving (grid rows, categories) estimates."""
-        summarize = self.model.inference.summarize
-        return self._in_chunks(sides, lambda *values: summarize(combine(*values), scale))
-
-    def _in_chunks(self, sides: Sequence[Side], summarize: Callable[..., Estimates]) -> Estimates:
-        step, found = max(1, _CHUNK // len(self.model.inference.points)), []
+    def estimate(self, sides: Sequence[Side], summarize: Callable[..., Estimates]) -> Estimates:
+        """Summarize the distributions for aligned grids, as (grid rows, categories)."""
+        inference, found = self.model.inference, []
+        step = max(1, _CHUNK // len(inference.points))
         with one_blas_thread(), np.errstate(all="ignore"):
             for start in range(0, len(sides[0].grid), step):
-                values = [
-                    self._values(side, side.grid.iloc[start : start + step]) for side in sides
-                ]
-                found.append(summarize(*values))
+                chunks = (
+                    replace(side, grid=side.grid.iloc[start : start + step]) for side in sides
+                )
+                each = (inference.evaluate(partial(self._values, chunk)) for chunk in chunks)
+                found.append(summarize(*each))
         return Estimates.join(found)
 
     def predict(self, grid: pd.DataFrame) -> Estimates:
-        return self.estimate([Side(grid)], lambda values: values, self.target.scale)
+        return self.estimate([Side(grid)], lambda own: own.summary(self.target.scale))
+
+    def point_estimates(self, grid: pd.DataFrame) -> Array:
+        """The predictions alone, without the cost of their intervals."""
+        with one_blas_thread(), np.errstate(all="ignore"):
+            return self._values(Side(grid), Points(self.model.fitted.params[None], True))[..., 0]
 
     def compare(self, sides: Sequence[Side], scale: str = "difference") -> Estimates:
         """The second side against the first; with four, the last pair against the first pair."""
-        if scale not in ("difference", "ratio"):
-            raise unknown("scale", scale, ["difference", "ratio"])
-        versus = np.subtract if scale == "difference" else np.divide
-        bounded = self.target.is_probability and len(sides) == 2
+        versus = operator.sub if scale == "difference" else operator.truediv
+        bounded = self.target.quantity.is_probability and len(sides) == 2
         limits = RATIO if scale == "ratio" else Scale(-1, 1, null=0) if bounded else DIFFERENCE
-        inference = self.model.inference
 
-        def summarize(*values: Array) -> Estimates:
-            if scale == "ratio" and any((value[..., 0] <= 0).any() for value in values):
+        def summarize(*each: Distribution) -> Estimates:
+            if scale == "ratio" and any((own.estimate <= 0).any() for own in each):
                 raise SpecificationError(
                     "A ratio needs predictions above 0, and one here is not. Use a difference."
                 )
-            if len(values) == 2:
-                return inference.compare(values[0], values[1], self.target.scale.link, limits)
-            first, second = versus(values[1], values[0]), versus(values[3], values[2])
-            return inference.summarize(versus(second, first), limits)
+            if len(each) == 2:
+                return each[1].against(each[0], self.target.scale.link, limits)
+            return versus(versus(each[3], each[2]), versus(each[1], each[0])).summary(limits)
 
-        return self._in_chunks(sides, summarize)
+        return self.estimate(sides, summarize)
 
     def typical_rows(self, grid: pd.DataFrame) -> Rows:
         """The matrices at typical values, for a linear predictor and not for a prediction."""
-        return self.model.design.rows(*self._typical(Side(grid), grid, strict=False)[:2])
+        return self.model.design.rows(*self._typical(Side(grid), strict=False)[:2])
 
-    def _values(self, side: Side, grid: pd.DataFrame) -> Array:
+    def _values(self, side: Side, points: Points) -> Array:
         """The prediction for each row of the grid, as (rows, categories, points)."""
+        grid = side.grid
         for own in self.model.design.dependences:
             if self.covariates == "typical" or {*own.sources, *own.names} & {*grid, side.variable}:
                 raise own.error()
         if self.covariates == "observed":
             settings = grid.to_dict("records") if len(grid.columns) else [{}] * len(grid)
-            return np.array([self._observed(side, setting) for setting in settings])
-        frame, exposure, weight = self._typical(side, grid)
+            return np.array([self._observed(side, setting, points) for setting in settings])
+        frame, exposure, weight = self._typical(side)
         indices = self.model.family.indices(self.model.design.rows(frame, exposure))
-        outputs = self.target.function([index.at(self.model.inference.points) for index in indices])
+        outputs = self.target.function([index.at(points.values) for index in indices])
         return np.stack([(output * weight).T for output in outputs], axis=1)
 
-    def _typical(
-        self, side: Side, grid: pd.DataFrame, strict: bool = True
-    ) -> tuple[pd.DataFrame, Any, Any]:
-        frame = pd.DataFrame(self.held(), index=grid.index)
+    def _typical(self, side: Side, strict: bool = True) -> tuple[pd.DataFrame, Any, Any]:
+        frame = pd.DataFrame(self.held(), index=side.grid.index)
         frame = with_derived(frame, self.model.design.rules, frame.columns)
-        setting = {name: grid[name] for name in grid}
+        setting = {name: side.grid[name] for name in side.grid}
         return self._set(frame, side, setting | self._codes(setting, strict))[:3]
 
-    def _observed(self, side: Side, setting: dict[str, Any]) -> Array:
+    def _observed(self, side: Side, setting: dict[str, Any], points: Points) -> Array:
         design = self.model.design
         codes = {name: own[0] for name, own in self._codes(setting, strict=True).items()}
         frame, exposure, weight, changed = self._set(design.frame, side, setting | codes)
@@ -153,7 +157,10 @@ class Scenario:
         stale.clear()
         stale.update(changed)
         rows = Rows(matrices, design.offsets(frame, exposure))
-        return self._averager(rows, np.broadcast_to(weight / len(frame), len(frame)))
+        averager = Averager(self.model, self.target.function, self.subset, points)
+        return self._averagers.setdefault(points, averager)(
+            rows, np.broadcast_to(weight / len(frame), len(frame))
+        )
 
     def _set(
         self, frame: pd.DataFrame, side: Side, setting: dict[str, Any]
@@ -182,16 +189,12 @@ class Scenario:
         """Copies of the fitted matrices to write into, and the variables last written."""
         return tuple(m.copy(order="F") for m in self.model.design.fitted_rows.matrices), set()
 
-    @cached_property
-    def _averager(self) -> Averager:
-        return Averager(self.model, self.target.function, self.subset)
-
     def frame(self, keys: pd.DataFrame, estimates: Estimates, tested: bool = True) -> pd.DataFrame:
         """A tidy frame: the keys, the category if there is one, and then the estimates."""
         columns = {name: values.ravel() for name, values in estimates.columns().items()}
         if not tested:
             del columns["p_value"]
-        if (categories := self.target.categories) is not None:
+        if (categories := self.target.quantity.categories) is not None:
             columns = {"category": list(categories) * len(keys), **columns}
             keys = keys.iloc[np.arange(len(keys)).repeat(len(categories))]
         keys = keys.rename(columns={name: f"{name}_" for name in columns})

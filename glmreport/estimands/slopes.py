@@ -1,7 +1,6 @@
 """Marginal effects: the derivative of a prediction."""
 
 from functools import partial
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,10 +8,12 @@ import pandas as pd
 from glmreport.design import Array
 from glmreport.design.steps import Terms
 from glmreport.design.variables import Variable
-from glmreport.estimands.contrasts import contrasts
-from glmreport.estimands.grids import At, checked, crossed
+from glmreport.estimands.contrasts import across_of, grids_across
 from glmreport.estimands.scenario import Scenario, Side
-from glmreport.uncertainty.estimates import DIFFERENCE
+from glmreport.families.links import DIFFERENCE
+from glmreport.results.estimates import Estimates
+from glmreport.spec import Spec
+from glmreport.uncertainty.inference import Distribution
 
 _BESIDE = ((0, 1), (-1, 0), (1, 2), (-2, -1))
 
@@ -45,42 +46,15 @@ def _nudged(
     return ends[end], 1 / (ends[1] - ends[0])
 
 
-def slopes(
-    model: Any,
-    variable: str,
-    *,
-    at: At = None,
-    covariates: str = "observed",
-    outcome: Any = None,
-    group: Any = None,
-) -> pd.DataFrame:
-    """The change in the quantity of interest per unit of a variable: its average marginal effect.
+def slopes_at(scenario: Scenario, spec: Spec, grid: pd.DataFrame) -> Estimates:
+    """With `across`, the slope at its second value minus that at its first."""
+    design, name = scenario.model.design, spec.focal
+    nudged = partial(_nudged, design.variable(name), design.terms_of(name).may_jump)
+    grids = grids_across(grid, across_of(design, name, spec.across))
+    sides = [Side(own, name, partial(nudged, end)) for own in grids for end in (0, 1)]
 
-    A categorical variable has no derivative, so it gives each level's difference from the
-    reference, as `contrasts` does, and so does a variable that enters only as steps. Where a step
-    stands beside another term, this is the slope between the steps.
+    def summarize(low: Distribution, high: Distribution, *second: Distribution) -> Estimates:
+        slope = high - low
+        return (second[1] - second[0] - slope if second else slope).summary(DIFFERENCE)
 
-    Parameters
-    ----------
-    model, at, covariates, outcome, group
-        As for `predictions`, but by default averaged over the rows used.
-    variable
-        The predictor, on its raw scale, whatever terms it enters.
-
-    Examples
-    --------
-    >>> import glmreport as gr, pandas as pd
-    >>> data = pd.DataFrame({"y": [1, 2, 4, 8], "x": [0, 1, 2, 3]})
-    >>> slopes(gr.fit("y ~ x", data, "poisson"), "x").estimate.round(2).tolist()  # 3.75 × log 2
-    [2.6]
-    """
-    scenario = Scenario.of(model, covariates, outcome, group)
-    design = scenario.model.design
-    focal, grid = design.variable(variable), crossed(checked(design, at))
-    if focal.categorical or focal.steps:
-        return contrasts(
-            model, variable, at=at, covariates=covariates, outcome=outcome, group=group
-        )
-    terms = design.terms_of(variable).may_jump
-    sides = [Side(grid, variable, partial(_nudged, focal, terms, end)) for end in (0, 1)]
-    return scenario.frame(grid, scenario.estimate(sides, lambda low, high: high - low, DIFFERENCE))
+    return scenario.estimate(sides, summarize)

@@ -7,6 +7,7 @@ import numpy as np
 from glmreport.design import Array
 from glmreport.design.design import Design
 from glmreport.design.matrix import straight
+from glmreport.design.variables import Variable
 
 _FEWEST_NEIGHBOURS = 20
 
@@ -90,3 +91,23 @@ def within_all(design: Design, focal: str, groups: list[Any], values: dict) -> d
     if not start < middle < end or end - start < (high - low) / 2:
         return values
     return {start: places[0] * (start == low), middle: places[1], end: places[2] * (end == high)}
+
+
+def supported(design: Design, variable: Variable, values: dict[Any, str]) -> dict[Any, str]:
+    """Default values, drawn in from any that only a few far-out rows would support."""
+    places = list(values.values())
+    if variable.discrete or len(values) < 3:
+        return values
+    beyond = (variable.numbers <= min(values)).mean(), (variable.numbers >= max(values)).mean()
+    if min(beyond) > 0.1:  # which spares sorting a large sample
+        return values
+    low, high = curve_span(design, variable.name)
+    if all(low <= value <= high for value in values):
+        return values
+    if not any(places):  # a variable's few whole values
+        return {value: "" for value in values if low <= value <= high}
+    first, middle, last = values
+    start, end = max(first, low), min(last, high)
+    if not start < middle < end:
+        return dict.fromkeys([low, (low + high) / 2, high], "")
+    return {start: places[0] * (start == first), middle: places[1], end: places[2] * (end == last)}

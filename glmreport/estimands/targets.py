@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Integral, Real
 from typing import Any
 
@@ -10,50 +10,34 @@ import numpy as np
 
 from glmreport.design import Array
 from glmreport.errors import SpecificationError, unknown
-from glmreport.estimands.grids import listed
-from glmreport.estimators.multilevel import Multilevel
 from glmreport.families.family import Family
-from glmreport.families.links import LOG, LOGIT
-from glmreport.families.two_part import TwoPart
+from glmreport.families.links import POSITIVE, PROBABILITY, Scale
 from glmreport.model import Model
-from glmreport.uncertainty.estimates import Scale
+from glmreport.results.predictions import Quantity
+from glmreport.spec import listed
 
 MOST_COUNT = 1_000
-PROBABILITY = Scale(0, 1, LOGIT)
-POSITIVE = Scale(0, np.inf, LOG)
 Function = Callable[[list[Array]], list[Array]]
 
 
 @dataclass(frozen=True)
 class Target:
-    """`function` maps a family's indices to one array, or to one for each of `categories`.
+    """`function` maps a family's indices to one array, or to one for each category."""
 
-    `kind` is "mean", "count part", "counts" (from `counts[0]` to `counts[1]`, which is None for no
-    end) or "categories". Each category's key maps to the outcome's values that it merges.
-    `group` is "population", a number of SDs from the median group, or None for a single level.
-    """
-
-    kind: str
     function: Function
     scale: Scale
-    categories: Mapping[Any, tuple[Any, ...]] | None = None
-    counts: tuple[int, int | None] | None = None
-    group: str | float | None = None
-
-    @property
-    def is_probability(self) -> bool:
-        return self.scale.high == 1
+    quantity: Quantity
 
 
 def target_for(model: Model, outcome: Any = None, group: Any = None) -> Target:
     family, place = model.family, _group(model, group)
-    if not isinstance(family, Multilevel) or place == "population":
-        kind, function, scale, details = _quantity(model, family, outcome)
-        return Target(kind, function, scale, group=place, **details)
-    kind, inner, scale, details = _quantity(model, family.conditional, outcome)
-    return Target(
-        kind, lambda etas: inner(family.in_group(etas, place)), scale, group=place, **details
-    )
+    if not isinstance(place, float):
+        target = _target(model, family, outcome)
+    else:
+        inner = _target(model, family.in_one_group, outcome)
+        target = replace(inner, function=lambda etas: inner.function(family.in_group(etas, place)))
+    low, high = target.scale.low, target.scale.high
+    return replace(target, quantity=replace(target.quantity, low=low, high=high, group=place))
 
 
 def _group(model: Model, group: Any) -> str | float | None:
@@ -68,19 +52,19 @@ def _group(model: Model, group: Any) -> str | float | None:
     return 0.0 if group == "median" else "population"
 
 
-def _quantity(model: Model, family: Family, outcome: Any) -> tuple[str, Function, Scale, dict]:
-    if family.kind in ("ordinal", "nominal"):
+def _target(model: Model, family: Family, outcome: Any) -> Target:
+    if family.outcome.categorical:
         return _categories(model, outcome)
     if outcome is None or (isinstance(outcome, str) and outcome == "mean"):
-        return "mean", family.means, _mean_scale(family), {}
-    if family.kind != "count":
+        return Target(family.means, family.mean_scale, Quantity())
+    if not family.outcome.counts:
         raise SpecificationError(
             f"outcome picks counts or categories, which a {family.name} model does not have."
         )
     if isinstance(outcome, str) and outcome == "count":
-        if not isinstance(family, TwoPart):
+        if not family.facts.count_part:
             raise SpecificationError("Only zero-inflated and hurdle models have a count part.")
-        return "count part", lambda etas: [family.count_mean(etas)], POSITIVE, {}
+        return Target(lambda etas: [family.count_mean(etas)], POSITIVE, Quantity("count part"))
     if family.dispersed:
         raise SpecificationError(
             "A quasi-likelihood model states only a mean and a variance, so it gives no "
@@ -93,13 +77,7 @@ def _quantity(model: Model, family: Family, outcome: Any) -> tuple[str, Function
         total = sum(family.probability(count, etas) for count in counts)
         return [np.clip(1 - total if high is None else total, 0, 1)]
 
-    return "counts", probability, PROBABILITY, {"counts": (low, high)}
-
-
-def _mean_scale(family: Family) -> Scale:
-    if family.kind == "binary":
-        return Scale(0, 1, family.link)
-    return Scale() if family.name == "linear" and family.ratio is None else POSITIVE
+    return Target(probability, PROBABILITY, Quantity("counts", counts=(low, high)))
 
 
 def _counts(outcome: Any) -> tuple[int, int | None]:
@@ -120,7 +98,7 @@ def _counts(outcome: Any) -> tuple[int, int | None]:
     return int(low), None if high is None else int(last)
 
 
-def _categories(model: Model, outcome: Any) -> tuple[str, Function, Scale, dict]:
+def _categories(model: Model, outcome: Any) -> Target:
     values = model.response.categories
     if outcome is None:
         chosen = {value: [value] for value in values}
@@ -141,4 +119,4 @@ def _categories(model: Model, outcome: Any) -> tuple[str, Function, Scale, dict]
         return [sum((means[k] for k in rest), means[first]) for first, *rest in places]
 
     merged = {key: tuple(values[k] for k in own) for key, own in zip(chosen, places, strict=True)}
-    return "categories", probabilities, PROBABILITY, {"categories": merged}
+    return Target(probabilities, PROBABILITY, Quantity("categories", categories=merged))

@@ -28,25 +28,6 @@ def by_cell(values: Array, cell_columns: pd.DataFrame) -> Any:
     return pd.Series(values, cell_columns.index).groupby([cell_columns[n] for n in cell_columns])
 
 
-def needs(likelihood: Likelihood) -> Iterator[tuple[Array, str]]:
-    """Kinds of row that each cell needs, with the words for a cell that has none."""
-    response, kind = likelihood.response, likelihood.family.kind
-    name, y, values = repr(response.name), response.y, response.categories
-    if kind == "binary":
-        always = f"is always {response.named(1)}" if values else "never fails to occur"
-        yield y > 0, f"there are no events ({name} is always {response.named(0)})"
-        yield y < response.size, f"there are only events ({name} {always})"
-    elif kind == "count":
-        yield y > 0, f"there are no events ({name} is always 0)"
-        if likelihood.family.parts == 2:
-            yield y == 0, f"{name} is never 0"
-    elif kind == "ordinal":
-        yield y > 0, f"{name} is always {response.named(0)}"
-        yield y < len(values) - 1, f"{name} is always {response.named(-1)}"
-    elif kind == "nominal":
-        yield from ((y == k, f"{name} is never {response.named(k)}") for k in range(len(values)))
-
-
 def why_no_maximum(likelihood: Likelihood, design: Design) -> FitError:
     family, outcome = likelihood.family, likelihood.response.name
     separation = Separation(replace(likelihood, restrained=True))
@@ -63,7 +44,7 @@ def why_no_maximum(likelihood: Likelihood, design: Design) -> FitError:
             f"maximum-likelihood estimates (it does not converge). {family.advice}"
         )
     for frame in cells(design):
-        for rows, lack in needs(likelihood):
+        for rows, lack in family.needs(likelihood.response):
             present = by_cell(rows, frame).any()
             if not present.all() and separated_by(frame.columns):
                 cell = np.atleast_1d(np.array(present.idxmin(), dtype=object)).tolist()

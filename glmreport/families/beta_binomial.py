@@ -17,6 +17,15 @@ from glmreport.families.overdispersion import (
     rising_slopes,
     shared_rising_slopes,
 )
+from glmreport.results.family import ODDS, Parameter
+
+RHO = Parameter(
+    "rho",
+    "ρ",
+    range="share",
+    note="The dispersion ρ is the correlation between trials in one row.",
+    can_be_zero=True,
+)
 
 
 def _chances(response: Response, eta: Array) -> tuple[Array, Array]:
@@ -32,8 +41,9 @@ class BetaBinomial(Family):
     """Each row's probability is Beta(sμ, s(1 − μ)), with a logit link for μ and precision s."""
 
     auxiliary = 1
-    overdispersed = True
-    ratio = "odds"
+    overdispersed = needs_trials = True
+    ratio = ODDS
+    checks = ("overdispersion", "odds and probabilities", "influential rows")
     advice = "It needs several trials in a row, and outcomes that are not all or none."
 
     def variance(self, response: Response, etas: list[Array]) -> Array:
@@ -68,6 +78,6 @@ class BetaBinomial(Family):
     def margins(self, response: Response) -> list[Margin]:
         return binary_margins(response)
 
-    def extras(self, params: Array) -> dict[str, Array]:
+    def extras(self, params: Array) -> dict[Parameter, Array]:
         alpha = dispersion(params[..., -1])
-        return {"rho": alpha / (1 + alpha)}
+        return {RHO: alpha / (1 + alpha)}

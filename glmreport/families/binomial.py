@@ -1,6 +1,6 @@
 """Binary outcomes and successes out of trials: logit, probit, cloglog and log links."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,8 +10,15 @@ from glmreport.design import Array
 from glmreport.design.response import Response
 from glmreport.families.family import Derivatives, Family, Margin
 from glmreport.families.links import LOG, LOGIT, PROBIT, Link, positive
+from glmreport.results.family import (
+    HAZARD,
+    ODDS,
+    RISK,
+    FamilyFacts,
+    Ratio,
+)
 
-RATIOS = {"logit": "odds", "log": "risk", "cloglog": "hazard"}
+RATIOS = {"logit": ODDS, "log": RISK, "cloglog": HAZARD}
 
 
 def log_choose(response: Response) -> Any:
@@ -70,8 +77,18 @@ class Binomial(Family):
         return "Look for extreme values in the predictors, or try a simpler formula."
 
     @property
-    def ratio(self) -> str | None:
+    def ratio(self) -> Ratio | None:
         return RATIOS.get(self.link.name)
+
+    @property
+    def facts(self) -> FamilyFacts:
+        quasi = self.dispersed and self.link is LOGIT
+        return replace(super().facts, title="quasi-binomial logistic") if quasi else super().facts
+
+    @property
+    def checks(self) -> tuple[str, ...]:
+        odds = ["odds and probabilities"] if self.ratio is ODDS else []
+        return ("overdispersion", *odds, "influential rows")
 
     @property
     def side(self) -> int:

@@ -3,6 +3,8 @@
 A model depends on its parameters θ only through a few linear *indices*, ηₖ = Xₖθ + offset. A
 family states its mean and its log likelihood in those, row by row. One solver, one bootstrap and
 one delta method then serve all families. An auxiliary parameter is an index with a constant X.
+
+A family also declares the `facts` by which displays name it, so nothing else asks which it is.
 """
 
 from dataclasses import dataclass
@@ -12,8 +14,10 @@ import numpy as np
 
 from glmreport.design import Array
 from glmreport.design.design import Rows
-from glmreport.design.response import Kind, Response
-from glmreport.families.links import LOG, Link
+from glmreport.design.response import Response
+from glmreport.families.links import IDENTITY, INVERSE, LOG, POSITIVE, Link, Scale
+from glmreport.families.outcomes import Needs, Outcome
+from glmreport.results.family import Equation, FamilyFacts, Parameter, Ratio
 
 # The score for each index, and minus the second derivative for each pair k ≤ l that has one.
 Derivatives = tuple[list[Array], dict[tuple[int, int], Array]]
@@ -53,15 +57,15 @@ class Block:
 
     part: int
     positions: slice
-    name: str | None = None
-    category: int | None = None
 
 
 @dataclass(frozen=True)
 class Family:
     name: str
-    kind: Kind
+    outcome: Outcome
     link: Link
+    #: What stands before "regression", if not the name.
+    title: str = ""
 
     #: Whether the variance has a free scale, which is estimated from Pearson residuals.
     dispersed: bool = False
@@ -75,11 +79,49 @@ class Family:
     auxiliary: ClassVar[int] = 0
     #: What to try when no maximum is found, though the outcome is not separated.
     advice: ClassVar[str] = "Try a simpler formula."
+    needs_trials: ClassVar[bool] = False
+    #: Whether thresholds stand in for the intercept.
+    has_thresholds: ClassVar[bool] = False
 
     @property
-    def ratio(self) -> str | None:
+    def ratio(self) -> Ratio | None:
         """The kind of ratio that exp(b) is, if it is one."""
         return None
+
+    @property
+    def facts(self) -> FamilyFacts:
+        outcome, lower = self.outcome, self.link is INVERSE
+        return FamilyFacts(
+            self.title or self.name,
+            outcome.modeled,
+            outcome.mean,
+            outcome.noun,
+            (Equation(outcome.measure(self.ratio), self.ratio),),
+            self.link.name,
+            links=f"with {self.link.phrase}",
+            scale="" if self.link is IDENTITY else self.link.title,
+            counts=outcome.counts,
+            reversed=lower,
+            notes=("A positive coefficient means a lower mean.",) if lower else (),
+        )
+
+    @property
+    def checks(self) -> tuple[str, ...]:
+        """The keys of `estimands.checks.CHECKS` that apply."""
+        return (*self.outcome.checks, "exposure", "influential rows")
+
+    @property
+    def mean_scale(self) -> Scale:
+        return Scale(0, 1, self.link) if self.outcome.probabilities else POSITIVE
+
+    @property
+    def in_one_group(self) -> "Family":
+        """The family of a row, given any random effects."""
+        return self
+
+    def in_group(self, etas: list[Array], sds: float) -> list[Array]:
+        """That family's indices in a group so many SDs above the median."""
+        return etas
 
     @property
     def quadratic(self) -> bool:
@@ -107,14 +149,19 @@ class Family:
         return self.indices(rows)
 
     def blocks(self, rows: Rows) -> list[Block]:
+        """One for each of the equations in `facts`."""
         return [Block(0, slice(0, rows.matrices[0].shape[1]))]
 
-    def ratio_of(self, block: Block) -> str | None:
-        return self.ratio
+    def needs(self, response: Response) -> Needs:
+        return self.outcome.needs(response)
 
     def means(self, etas: list[Array]) -> list[Array]:
         """The mean (per trial), or the probability of each category."""
         return [self.link.inverse(etas[0])]
+
+    def count_mean(self, etas: list[Array]) -> Array:
+        """The mean of the rows that a count part generates, if `facts` name one."""
+        raise NotImplementedError
 
     def variance(self, response: Response, etas: list[Array]) -> Array:
         """The variance of each row's `y`, before any free scale."""
@@ -143,6 +190,6 @@ class Family:
         """What `separation` needs. With a log link, an outcome of 0 gains as its mean falls."""
         return [(response.y >= 0, {0: -1}), (response.y > 0, {0: 1})] if self.link is LOG else []
 
-    def extras(self, params: Array) -> dict[str, Array]:
+    def extras(self, params: Array) -> dict[Parameter, Array]:
         """The parameters that are not coefficients, on the scale on which they are reported."""
         return {}

@@ -10,6 +10,7 @@ from glmreport.design.response import Response
 from glmreport.families.family import Derivatives, Family
 from glmreport.families.links import LOG, positive
 from glmreport.families.poisson import power_derivatives
+from glmreport.results.family import MEANS, Ratio
 
 
 @dataclass(frozen=True)
@@ -19,8 +20,8 @@ class Gamma(Family):
     advice = "An expected value reaches 0 or infinity with this link. Use link='log'."
 
     @property
-    def ratio(self) -> str | None:
-        return "mean" if self.link is LOG else None
+    def ratio(self) -> Ratio | None:
+        return MEANS if self.link is LOG else None
 
     @property
     def side(self) -> int:

@@ -8,7 +8,11 @@ from glmreport.design import Array
 from glmreport.design.response import Response
 from glmreport.families.binomial import Binomial, binary_margins
 from glmreport.families.family import Derivatives, Margin
+from glmreport.families.outcomes import BINARY
 from glmreport.families.two_part import HIGHEST, ZERO, TwoPart
+from glmreport.results.family import (
+    FamilyFacts,
+)
 
 _LOWEST = -30  # a count part below this gives 1 with certainty
 
@@ -22,9 +26,21 @@ class Hurdle(TwoPart):
         "or too dispersed. Simplify the formula, or use a family without a hurdle."
     )
 
+    # It reproduces the share of zeros by construction.
+    checks = ("overdispersion", "exposure", "influential rows")
+
+    @property
+    def facts(self) -> FamilyFacts:
+        return self.facts_with(
+            "any {thing}",
+            "among those with any",
+            "The zero part predicts whether there were any {thing}, and the (zero-truncated) count "
+            "part predicts how many there were if so.",
+        )
+
     def _gate(self, response: Response) -> tuple[Binomial, Response]:
         crossed = (response.y > 0).astype(response.y.dtype)
-        return Binomial("", "binary", self.zero_link), replace(response, y=crossed)
+        return Binomial("", BINARY, self.zero_link), replace(response, y=crossed)
 
     def _above_zero(self, inner: list[Array]) -> Array:
         return -np.expm1(self.counts.loglik(ZERO, inner))

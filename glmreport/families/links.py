@@ -22,6 +22,14 @@ class Link:
     inverse: Callable[[Any], Any]
     slopes: Callable[[Array, Array], tuple[Any, Any]]
 
+    @property
+    def title(self) -> str:
+        return {"cloglog": "complementary log-log", "sqrt": "square-root"}.get(self.name, self.name)
+
+    @property
+    def phrase(self) -> str:
+        return f"{'an' if self.title[0] in 'aeiou' else 'a'} {self.title} link"
+
     def __reduce__(self) -> str:
         """Links are told apart by identity, so a pickle holds only the constant's name."""
         return self.name.upper()
@@ -56,6 +64,20 @@ SQRT = Link("sqrt", np.sqrt, lambda eta: eta * np.abs(eta), lambda eta, _: (2 * 
 INVERSE = Link("inverse", lambda mu: 1 / mu, lambda e: 1 / e, lambda _, mu: (-mu * mu, -2 * mu))
 
 LINKS = {link.name: link for link in (LOGIT, PROBIT, CLOGLOG, LOG, IDENTITY, SQRT, INVERSE)}
+
+
+@dataclass(frozen=True)
+class Scale:
+    """A quantity's range, the scale on which its delta limits are formed, and its null value."""
+
+    low: float = -np.inf
+    high: float = np.inf
+    link: Link = IDENTITY
+    null: float | None = None
+
+
+DIFFERENCE, RATIO = Scale(null=0), Scale(0, np.inf, LOG, 1)
+PROBABILITY, POSITIVE = Scale(0, 1, LOGIT), Scale(0, np.inf, LOG)
 
 
 def positive(values: Array) -> Array:

@@ -1,6 +1,6 @@
 """Multinomial logistic regression, for unordered categories."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import combinations_with_replacement, permutations
 from typing import Any
@@ -11,6 +11,11 @@ from glmreport.design import Array
 from glmreport.design.design import Rows
 from glmreport.design.response import Response
 from glmreport.families.family import Block, Derivatives, Family, Index, Margin, in_sequence
+from glmreport.results.family import (
+    RELATIVE_RISK,
+    Equation,
+    FamilyFacts,
+)
 
 
 @dataclass(frozen=True)
@@ -20,19 +25,24 @@ class Multinomial(Family):
     categories: int = 0
     base: int = 0
 
-    ratio = "relative risk"
+    ratio = RELATIVE_RISK
     advice = "Merge categories or drop a term."
 
     @property
     def others(self) -> list[int]:
         return [place for place in range(self.categories) if place != self.base]
 
+    @property
+    def facts(self) -> FamilyFacts:
+        measure = "ratio of the probability of {0} to that of {1}"
+        equations = (Equation(measure, self.ratio, versus=(k, self.base)) for k in self.others)
+        return replace(super().facts, equations=tuple(equations))
+
     def indices(self, rows: Rows) -> list[Index]:
         return in_sequence(*[rows.matrices[0]] * len(self.others))
 
     def blocks(self, rows: Rows) -> list[Block]:
-        pairs = zip(self.indices(rows), self.others, strict=True)
-        return [Block(0, index.positions, category=place) for index, place in pairs]
+        return [Block(0, index.positions) for index in self.indices(rows)]
 
     def means(self, etas: list[Array]) -> list[Array]:
         top = reduce(np.maximum, etas, np.zeros(1, etas[0].dtype))

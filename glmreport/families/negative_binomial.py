@@ -1,6 +1,6 @@
 """Negative binomial regression (NB2), with variance μ + αμ²."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,15 @@ from glmreport.families.overdispersion import (
     log_rising,
     shared_rising_slopes,
 )
+from glmreport.results.family import (
+    RATE,
+    FamilyFacts,
+    Parameter,
+    Ratio,
+)
+from glmreport.typeset.numbers import number
+
+ALPHA = Parameter("alpha", "α", note="The negative binomial variance is μ + αμ².", can_be_zero=True)
 
 
 @dataclass(frozen=True)
@@ -34,8 +43,15 @@ class NegativeBinomial(Family):
         return int(self.alpha is None)
 
     @property
-    def ratio(self) -> str | None:
-        return "rate" if self.link is LOG else None
+    def ratio(self) -> Ratio | None:
+        return RATE if self.link is LOG else None
+
+    @property
+    def facts(self) -> FamilyFacts:
+        if self.alpha is None:
+            return super().facts
+        fixed = f"The dispersion α was fixed at {number(self.alpha)} and not estimated."
+        return replace(super().facts, fixed=fixed)
 
     @property
     def overdispersed(self) -> bool:
@@ -80,5 +96,5 @@ class NegativeBinomial(Family):
         pairs = {(0, 0): information, (0, 1): cross * slope, (1, 1): root_information}
         return [score, root_score], pairs
 
-    def extras(self, params: Array) -> dict[str, Array]:
-        return {"alpha": dispersion(params[..., -1])} if self.auxiliary else {}
+    def extras(self, params: Array) -> dict[Parameter, Array]:
+        return {ALPHA: dispersion(params[..., -1])} if self.auxiliary else {}

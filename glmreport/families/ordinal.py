@@ -11,6 +11,12 @@ from glmreport.design.design import Rows
 from glmreport.design.response import Response
 from glmreport.families.family import Derivatives, Family, Index, Margin
 from glmreport.families.links import LOGIT, positive
+from glmreport.results.family import (
+    CUMULATIVE_ODDS,
+    FamilyFacts,
+    Parameter,
+    Ratio,
+)
 
 
 @dataclass(frozen=True)
@@ -21,6 +27,7 @@ class Ordinal(Family):
     #: A row of the design that is taken from the predictor and from each threshold.
     centre: tuple[float, ...] | None = None
 
+    has_thresholds = True
     advice = "Merge categories or drop a term."
 
     @property
@@ -28,8 +35,16 @@ class Ordinal(Family):
         return self.categories - 1
 
     @property
-    def ratio(self) -> str | None:
-        return "cumulative odds" if self.link is LOGIT else None
+    def ratio(self) -> Ratio | None:
+        return CUMULATIVE_ODDS if self.link is LOGIT else None
+
+    @property
+    def facts(self) -> FamilyFacts:
+        return replace(
+            super().facts,
+            title="ordinal logistic" if self.link is LOGIT else f"ordinal {self.link.title}",
+            notes=("A positive coefficient means a shift toward higher categories.",),
+        )
 
     def centred(self, rows: Rows) -> Family:
         return replace(self, centre=tuple(rows.matrices[0].mean(axis=0)))
@@ -91,6 +106,11 @@ class Ordinal(Family):
     def margins(self, response: Response) -> list[Margin]:
         return [(response.y < self.auxiliary, {0: 1}), (response.y > 0, {1: -1})]
 
-    def extras(self, params: Array) -> dict[str, Array]:
+    def extras(self, params: Array) -> dict[Parameter, Array]:
         cuts = params[..., -self.auxiliary :]
-        return {f"threshold {place}": cuts[..., place] for place in range(self.auxiliary)}
+        return {
+            Parameter("{0}/{1}", "{0} | {1}", "Thresholds", "any", categories=(k, k + 1)): cuts[
+                ..., k
+            ]
+            for k in range(self.auxiliary)
+        }

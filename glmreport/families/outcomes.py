@@ -1,86 +1,123 @@
-"""Code an outcome for a family, and give the family what it must know of the outcome."""
+"""The kinds of outcome: how each is coded, what a sample needs of it, and its names."""
 
-from collections.abc import Mapping
-from dataclasses import replace
-from typing import Any
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
 
+from glmreport.design import Array
 from glmreport.design import response as responses
-from glmreport.design.design import Design, check_rank
 from glmreport.design.response import Response
-from glmreport.errors import SpecificationError, listing, unknown
-from glmreport.families.family import Family
-from glmreport.families.multinomial import Multinomial
-from glmreport.families.ordinal import Ordinal
+from glmreport.results.family import Ratio
+
+#: Kinds of row that each cell of a design needs, with the words for a cell that has none.
+Needs = Iterator[tuple[Array, str]]
 
 
-def check_ordered(family: Family, name: str, values: pd.Series, words: Mapping[Any, str]) -> None:
-    """Refuse to rank or average codes that only name categories."""
-    kind = values.dtype
-    if family.kind in ("binary", "nominal") or not isinstance(kind, pd.CategoricalDtype):
-        return
-    if family.kind == "count" and not words:  # counts are often stored so, to save memory
-        return
-    if not kind.ordered and len(kind.categories) > 2 and kind.categories.dtype.kind in "iuf":
-        named = listing((words.get(code, code) for code in kind.categories.tolist()), 4)
-        raise SpecificationError(
-            f"The outcome {name!r} is nominal: its codes name categories ({named}) and have no "
-            "order. Use family='multinomial'. If they do run from low to high, set its measure to "
-            f"Ordinal in SPSS, or write data[{name!r}] = data[{name!r}].cat.as_ordered()."
-        )
+@dataclass(frozen=True)
+class Outcome:
+    """An amount, which may have to be `positive`. The phrases are as in `results.family`."""
+
+    positive: bool = False
+
+    modeled: ClassVar[str] = "{label}"
+    mean: ClassVar[str] = "mean {label}{per}"
+    noun: ClassVar[str] = "mean"
+    #: Whether its means are probabilities, whether it has one for each category, whether it counts.
+    probabilities: ClassVar[bool] = False
+    categorical: ClassVar[bool] = False
+    counts: ClassVar[bool] = False
+    #: The keys of `estimands.checks.CHECKS` that apply.
+    checks: ClassVar[tuple[str, ...]] = ()
+
+    def code(self, name: str, values: pd.Series, event: Any, words: Mapping[Any, str]) -> Response:
+        return responses.amounts(name, values, self.positive)
+
+    def measure(self, ratio: Ratio | None) -> str:
+        """What a coefficient raises or lowers."""
+        return "mean {label}"
+
+    def needs(self, response: Response) -> Needs:
+        yield from ()
+
+    def rarest(self, response: Response) -> float:
+        """How many rows have the outcome that resamples are likeliest to lack."""
+        return min((int(rows.sum()) for rows, _ in self.needs(response)), default=np.inf)
 
 
-def code_outcome(
-    family: Family,
-    name: str,
-    values: pd.Series,
-    trials: pd.Series | None,
-    event: Any,
-    words: Mapping[Any, str] | None = None,
-) -> Response:
-    takes_trials = family.kind == "binary" and family.robust is None
-    if trials is not None and not takes_trials:
-        raise SpecificationError(
-            f"The {family.name} family takes no trials. Use 'logistic', 'probit', 'cloglog', "
-            "'log-binomial' or 'beta-binomial', or a count family with exposure=."
-        )
-    if event is not None and (family.kind != "binary" or trials is not None):
-        raise SpecificationError("event picks one of a binary outcome's two values; leave it out.")
-    if trials is not None:
-        return responses.successes(name, values, trials)
-    if family.name == "beta-binomial":
-        raise SpecificationError("A beta-binomial model needs trials=, the column of tries.")
-    if family.kind == "binary":
-        return responses.binary(name, values, event, words or {})
-    if family.kind == "count":
-        return responses.counts(name, values, whole=not family.dispersed)
-    if family.kind == "continuous":
-        return responses.amounts(name, values, positive=not family.quadratic)
-    return responses.categories(name, values, ordinal=family.kind == "ordinal")
+@dataclass(frozen=True)
+class Binary(Outcome):
+    modeled, mean, noun = "the probability {event}", "probability {event}", "probability"
+    probabilities = True
+    checks = ("overdispersion",)
+
+    def code(self, name: str, values: pd.Series, event: Any, words: Mapping[Any, str]) -> Response:
+        return responses.binary(name, values, event, words)
+
+    def measure(self, ratio: Ratio | None) -> str:
+        noun = ratio.of if ratio else "probability"
+        return "hazard {of_event}" if noun == "hazard" else noun + " {event}"
+
+    def needs(self, response: Response) -> Needs:
+        name, y = repr(response.name), response.y
+        always = f"is always {response.named(1)}" if response.categories else "never fails to occur"
+        yield y > 0, f"there are no events ({name} is always {response.named(0)})"
+        yield y < response.size, f"there are only events ({name} {always})"
 
 
-def for_categories(family: Family, response: Response, base: Any = None) -> Family:
-    categories = response.categories
-    if isinstance(family, Multinomial):
-        if base is not None and base not in categories:
-            raise unknown(f"category of {response.name!r} to be the reference:", base, categories)
-        place = 0 if base is None else categories.index(base)
-        return replace(family, categories=len(categories), base=place)
-    if base is not None:
-        raise SpecificationError(
-            "A single reference is the base category of a multinomial outcome. For a predictor, "
-            f"write reference={{'variable': {base!r}}}."
-        )
-    return replace(family, categories=len(categories)) if isinstance(family, Ordinal) else family
+@dataclass(frozen=True)
+class Count(Outcome):
+    """A model that states only a mean and a variance takes fractions too."""
+
+    whole: bool = True
+
+    modeled, mean = "the number of {thing}{per}", "expected number of {thing}{per}"
+    noun = "expected count"
+    counts = True
+    checks = ("overdispersion", "zeros")
+
+    def code(self, name: str, values: pd.Series, event: Any, words: Mapping[Any, str]) -> Response:
+        return responses.counts(name, values, self.whole)
+
+    def measure(self, ratio: Ratio | None) -> str:
+        return "rate of {thing}" if ratio else "expected number of {thing}"
+
+    def needs(self, response: Response) -> Needs:
+        yield response.y > 0, f"there are no events ({response.name!r} is always 0)"
 
 
-def check_design(design: Design, family: Family) -> None:
-    for part, matrix in zip(design.parts, design.fitted_rows.matrices, strict=True):
-        names = [column.name for column in part]
-        if not names:
-            raise SpecificationError(f"The {family.name} model needs at least one predictor.")
-        if isinstance(family, Ordinal):  # whose thresholds are its intercept
-            matrix, names = np.column_stack([matrix, np.ones(len(matrix))]), [*names, "Intercept"]
-        check_rank(matrix, names)
+@dataclass(frozen=True)
+class Nominal(Outcome):
+    noun = "probability"
+    probabilities = categorical = True
+
+    def code(self, name: str, values: pd.Series, event: Any, words: Mapping[Any, str]) -> Response:
+        return responses.categories(name, values, ordinal=False)
+
+    def needs(self, response: Response) -> Needs:
+        for place in range(len(response.categories)):
+            yield response.y == place, f"{response.name!r} is never {response.named(place)}"
+
+    def rarest(self, response: Response) -> float:
+        return np.bincount(response.y.astype(int)).min()
+
+
+@dataclass(frozen=True)
+class Ordered(Nominal):
+    checks = ("proportional odds",)
+
+    def code(self, name: str, values: pd.Series, event: Any, words: Mapping[Any, str]) -> Response:
+        return responses.categories(name, values, ordinal=True)
+
+    def measure(self, ratio: Ratio | None) -> str:
+        return (ratio.of if ratio else "probability") + " of being in a higher category of {label}"
+
+    def needs(self, response: Response) -> Needs:
+        for end in (0, len(response.categories) - 1):
+            yield response.y != end, f"{response.name!r} is always {response.named(end)}"
+
+
+AMOUNT, POSITIVE_AMOUNT = Outcome(), Outcome(positive=True)
+BINARY, COUNT, NOMINAL, ORDERED = Binary(), Count(), Nominal(), Ordered()

@@ -1,6 +1,6 @@
 """Poisson regression, also as quasi-Poisson and as modified Poisson for a binary outcome."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import gammaln
@@ -9,6 +9,13 @@ from glmreport.design import Array
 from glmreport.design.response import Response
 from glmreport.families.family import Derivatives, Family
 from glmreport.families.links import LOG, positive
+from glmreport.families.outcomes import BINARY, COUNT
+from glmreport.results.family import (
+    RATE,
+    RISK,
+    FamilyFacts,
+    Ratio,
+)
 
 
 def power_derivatives(family: Family, power: int, y: Array, eta: Array) -> Derivatives:
@@ -33,8 +40,17 @@ class Poisson(Family):
         return f"With the {self.link.name} link an expected count reaches 0. Use link='log'."
 
     @property
-    def ratio(self) -> str | None:
-        return None if self.link is not LOG else "risk" if self.kind == "binary" else "rate"
+    def ratio(self) -> Ratio | None:
+        return None if self.link is not LOG else RISK if self.outcome == BINARY else RATE
+
+    @property
+    def facts(self) -> FamilyFacts:
+        return replace(super().facts, citation="zou2004" if self.outcome == BINARY else "")
+
+    @property
+    def checks(self) -> tuple[str, ...]:
+        binary = ("predictions in range", "influential rows")
+        return binary if self.outcome == BINARY else super().checks
 
     @property
     def side(self) -> int:
@@ -55,4 +71,4 @@ class Poisson(Family):
         return [response.y - mean], {(0, 0): mean}
 
 
-POISSON = Poisson("poisson", "count", LOG)
+POISSON = Poisson("poisson", COUNT, LOG)

@@ -1,8 +1,8 @@
 """The table of families."""
 
+from dataclasses import replace
 from typing import Any
 
-from glmreport.design.response import Kind
 from glmreport.errors import SpecificationError, listing, unknown
 from glmreport.families.beta_binomial import BetaBinomial
 from glmreport.families.binomial import Binomial
@@ -10,38 +10,41 @@ from glmreport.families.family import Family
 from glmreport.families.gamma import Gamma
 from glmreport.families.hurdle import Hurdle
 from glmreport.families.linear import Linear
-from glmreport.families.links import LINKS, LOG
+from glmreport.families.links import CLOGLOG, IDENTITY, LINKS, LOG, LOGIT, PROBIT
 from glmreport.families.multinomial import Multinomial
 from glmreport.families.negative_binomial import NegativeBinomial
 from glmreport.families.ordinal import Ordinal
+from glmreport.families.outcomes import AMOUNT, BINARY, COUNT, NOMINAL, ORDERED, POSITIVE_AMOUNT
 from glmreport.families.poisson import Poisson
 from glmreport.families.zero_inflated import ZeroInflated
 
-_COUNT = ("log", "identity", "sqrt")
-_SCALED = {"dispersed": True}
-_NB = {"counts": NegativeBinomial("negative-binomial", "count", LOG)}
+_COUNT_LINKS = ("identity", "sqrt")
+_NB = NegativeBinomial("negative-binomial", COUNT, LOG, "negative binomial")
+_ZINB, _HNB = "zero-inflated-negative-binomial", "hurdle-negative-binomial"
 
-# Name: class, kind of outcome, links (the default first), settings.
-FAMILIES: dict[str, tuple[type[Family], Kind, tuple[str, ...], dict[str, Any]]] = {
-    "linear": (Linear, "continuous", ("identity",), _SCALED),
-    "linear-probability": (Linear, "binary", ("identity",), _SCALED | {"robust": "HC1"}),
-    "logistic": (Binomial, "binary", ("logit",), {}),
-    "probit": (Binomial, "binary", ("probit",), {}),
-    "cloglog": (Binomial, "binary", ("cloglog",), {}),
-    "log-binomial": (Binomial, "binary", ("log",), {}),
-    "modified-poisson": (Poisson, "binary", ("log",), {"robust": "HC0"}),
-    "beta-binomial": (BetaBinomial, "binary", ("logit",), {}),
-    "poisson": (Poisson, "count", _COUNT, {}),
-    "quasi-poisson": (Poisson, "count", _COUNT, _SCALED),
-    "negative-binomial": (NegativeBinomial, "count", _COUNT, {}),
-    "zero-inflated-poisson": (ZeroInflated, "count", ("log",), {}),
-    "zero-inflated-negative-binomial": (ZeroInflated, "count", ("log",), _NB),
-    "hurdle-poisson": (Hurdle, "count", ("log",), {}),
-    "hurdle-negative-binomial": (Hurdle, "count", ("log",), _NB),
-    "ordinal": (Ordinal, "ordinal", ("logit", "probit"), {}),
-    "multinomial": (Multinomial, "nominal", ("logit",), {}),
-    "gamma": (Gamma, "continuous", ("log", "inverse", "identity"), _SCALED),
-}
+# Each family with its usual link, and the other links that it takes.
+_TABLE: list[tuple[Family, tuple[str, ...]]] = [
+    (Linear("linear", AMOUNT, IDENTITY, dispersed=True), ()),
+    (Linear("linear-probability", BINARY, IDENTITY, "linear probability", True, "HC1"), ()),
+    (Binomial("logistic", BINARY, LOGIT), ()),
+    (Binomial("probit", BINARY, PROBIT), ()),
+    (Binomial("cloglog", BINARY, CLOGLOG, "complementary log-log"), ()),
+    (Binomial("log-binomial", BINARY, LOG), ()),
+    (Poisson("modified-poisson", BINARY, LOG, "modified Poisson", robust="HC0"), ()),
+    (BetaBinomial("beta-binomial", BINARY, LOGIT), ()),
+    (Poisson("poisson", COUNT, LOG, "Poisson"), _COUNT_LINKS),
+    (Poisson("quasi-poisson", COUNT, LOG, "quasi-Poisson", dispersed=True), _COUNT_LINKS),
+    (_NB, _COUNT_LINKS),
+    (ZeroInflated("zero-inflated-poisson", COUNT, LOG, "zero-inflated Poisson"), ()),
+    (ZeroInflated(_ZINB, COUNT, LOG, "zero-inflated negative binomial", counts=_NB), ()),
+    (Hurdle("hurdle-poisson", COUNT, LOG, "Poisson hurdle"), ()),
+    (Hurdle(_HNB, COUNT, LOG, "negative binomial hurdle", counts=_NB), ()),
+    (Ordinal("ordinal", ORDERED, LOGIT), ("probit",)),
+    (Multinomial("multinomial", NOMINAL, LOGIT, "multinomial logistic"), ()),
+    (Gamma("gamma", POSITIVE_AMOUNT, LOG, dispersed=True), ("inverse", "identity")),
+]
+FAMILIES = {family.name: family for family, _ in _TABLE}
+LINKS_OF = {family.name: (family.link.name, *others) for family, others in _TABLE}
 _R_NAMES = {"binomial": "logistic", "gaussian": "linear", "normal": "linear"}
 
 
@@ -52,11 +55,14 @@ def family_named(name: str, link: str | None = None, **settings: Any) -> Family:
                 f"There is no family {name!r}; use {meant!r}. Choose from {listing(FAMILIES)}."
             )
         raise unknown("family", name, FAMILIES)
-    kind_of_model, kind, links, defaults = FAMILIES[name]
+    family, links = FAMILIES[name], LINKS_OF[name]
     if link is not None and link not in links:
-        others = [other for other, row in FAMILIES.items() if row[1] == kind and link in row[2]]
+        alike = (
+            other for other, own in FAMILIES.items() if type(own.outcome) is type(family.outcome)
+        )
+        others = [other for other in alike if link in LINKS_OF[other]]
         hint = f" For that link, use the family {listing(others)}." if others else ""
         raise SpecificationError(
             f"The {name} family takes the link {listing(links)}, not {link!r}.{hint}"
         )
-    return kind_of_model(name, kind, LINKS[link or links[0]], **(defaults | settings))
+    return replace(family, link=LINKS[link or links[0]], **settings)

@@ -1,6 +1,6 @@
 """What zero-inflated and hurdle models share: a count part, and a binary part for zeros."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,14 @@ from glmreport.design.response import Response
 from glmreport.families.binomial import RATIOS
 from glmreport.families.family import Block, Derivatives, Family
 from glmreport.families.links import LOGIT, Link
+from glmreport.families.outcomes import Needs
 from glmreport.families.poisson import POISSON
+from glmreport.results.family import (
+    RATE,
+    Equation,
+    FamilyFacts,
+    Parameter,
+)
 
 ZERO = Response("", np.zeros(1, np.float32))  # narrow, so that it widens nothing
 # A row that is surely 0 may have a count part that would overflow.
@@ -26,7 +33,7 @@ class TwoPart(Family):
     zero_link: Link = LOGIT
 
     parts = 2
-    ratio = "rate"
+    ratio = RATE
 
     @property
     def auxiliary(self) -> int:  # type: ignore[override]
@@ -38,17 +45,30 @@ class TwoPart(Family):
 
     def blocks(self, rows: Rows) -> list[Block]:
         count, zero = self.indices(rows)[:2]
-        return [Block(0, count.positions, "count"), Block(1, zero.positions, "zero")]
+        return [Block(0, count.positions), Block(1, zero.positions)]
 
-    def ratio_of(self, block: Block) -> str | None:
-        return RATIOS.get(self.zero_link.name) if block.part else self.ratio
+    def facts_with(self, event: str, count_part: str, explanation: str) -> FamilyFacts:
+        """The facts, given the event that the zero part predicts."""
+        ratio = RATIOS.get(self.zero_link.name)
+        measure = f"{ratio.of if ratio else 'probability'} of {event}"
+        return replace(
+            super().facts,
+            equations=(
+                Equation("rate of {thing}", RATE, "Count part", "count"),
+                Equation(measure, ratio, f"Zero part: {event}", "zero"),
+            ),
+            links=f"with {self.link.phrase} for the count part and {self.zero_link.phrase} for the "
+            "zero part",
+            count_part="expected number of {thing}{per} " + count_part,
+            explanation=explanation,
+        )
+
+    def needs(self, response: Response) -> Needs:
+        yield from super().needs(response)
+        yield response.y == 0, f"{response.name!r} is never 0"
 
     def count_indices(self, etas: list[Array]) -> list[Array]:
         return [etas[0], *etas[2:]]
-
-    def count_mean(self, etas: list[Array]) -> Array:
-        """The mean of the rows that the count part generates."""
-        raise NotImplementedError
 
     def weight(self, etas: list[Array]) -> Array:
         """The factor by which P(y) for y > 0 differs from the plain count distribution's."""
@@ -65,7 +85,7 @@ class TwoPart(Family):
         mean, *rest = self.counts.start(response.take(response.y > 0))
         return [mean, 0.0, *rest]
 
-    def extras(self, params: Array) -> dict[str, Array]:
+    def extras(self, params: Array) -> dict[Parameter, Array]:
         return self.counts.extras(params)
 
     def with_zero_part(self, counts: Derivatives, score: Array, information: Array) -> Derivatives:

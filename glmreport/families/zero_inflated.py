@@ -9,6 +9,7 @@ from glmreport.design.response import Response
 from glmreport.families.family import Derivatives, Margin
 from glmreport.families.links import expit
 from glmreport.families.two_part import HIGHEST, ZERO, TwoPart
+from glmreport.results.family import FamilyFacts
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,15 @@ class ZeroInflated(TwoPart):
         "The data show no excess zeros, overall or in some group, for the zero part to explain. "
         "Simplify the terms after |, or use a family without zero inflation."
     )
+
+    @property
+    def facts(self) -> FamilyFacts:
+        return self.facts_with(
+            "a structural zero",
+            "apart from structural zeros",
+            "The zero part predicts structural zeros (cases with no chance of a count above 0), "
+            "and the count part predicts the count among the other cases.",
+        )
 
     def count_mean(self, etas: list[Array]) -> Array:
         return np.exp(etas[0])

@@ -12,9 +12,10 @@ from IPython.core.inputtransformer2 import TransformerManager
 from IPython.display import display
 from IPython.utils.capture import capture_output
 
+from glmreport.api import shown
 from glmreport.environment import PRIVATE_FOLDER, in_quarto
 from glmreport.errors import unknown
-from glmreport.manuscript import session, shown
+from glmreport.manuscript import session
 from glmreport.manuscript.cells import Cell, Line, Prose, read_body
 from glmreport.manuscript.settings import execute_options
 

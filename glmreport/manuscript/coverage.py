@@ -9,14 +9,14 @@ from typing import Any
 
 import numpy as np
 
+from glmreport.api import shown
 from glmreport.environment import in_quarto
 from glmreport.errors import GlmReportError, SpecificationError
 from glmreport.estimands.grids import checked
-from glmreport.estimands.scenario import Scenario
 from glmreport.estimands.view import View
-from glmreport.manuscript import shown
 from glmreport.manuscript.cells import read_cells
 from glmreport.model import Model
+from glmreport.spec import Spec
 
 _MOST_POINTS = 25  # more are the points of a curve, which a table need not repeat
 
@@ -88,19 +88,18 @@ def reported_views(model: Model) -> list[View]:
     for place, (_, view) in enumerate(merged.values()):
         if rows[place] not in rows[:place] and not any(rows[place] < other for other in rows):
             views.append(view)
-    typical = Scenario.of(model, "typical")
-    return views or [View.of(typical, name, None, None) for name in model.predictors[:1]]
+    return views or [View.of(model, Spec(name)) for name in model.predictors[:1]]
 
 
-def _view(model: Model, request: shown.Request) -> View:
+def _view(model: Model, request: Spec) -> View:
     at: dict[str, Any] = dict(checked(model.design, request.at))
     focal = request.focal or max(at, key=lambda name: len(at[name]), default="")
     if request.values is not None and not isinstance(request.values, str):
         at[focal] = list(request.values)
     if len(at.get(focal, ())) > _MOST_POINTS:
         del at[focal]
-    scenario = Scenario.of(model, request.covariates, request.outcome, request.group)
-    return View.of(scenario, focal, request.by, at)
+    across = [request.across] if isinstance(request.across, str) else list(request.across or ())
+    return View.of(model, replace(request, focal=focal, by=request.by or across, at=at))
 
 
 def _joined(first: View, second: View) -> View:
@@ -113,7 +112,7 @@ def _joined(first: View, second: View) -> View:
 
 def _rows(view: View) -> list[frozenset[tuple[str, Any]]]:
     """The settings behind each estimate, by which one table is seen to lie within another."""
-    held = view.held if view.scenario.covariates == "typical" else {}
+    held = dict(view.quantity.held) if view.scenario.covariates == "typical" else {}
     return [
         frozenset((held | view.fixed | group | {view.focal: point}).items())
         for group in view.groups

@@ -40,7 +40,7 @@ def draft(starter: str, analysis: Analysis) -> str:
     model = glmreport.fit(analysis.formula, data, analysis.family, **analysis.options)
     focal = _focal(analysis, model.predictors)
     labels = {name: model.label(name) for name in (model.outcome, *model.predictors)}
-    binary = model.family.kind == "binary"  # whose label the prose can quote as it is
+    binary = len(model.response.categories) == 2  # whose label the prose can quote as it is
     labels |= {
         name: _in_a_sentence(label)
         for name, label in labels.items()

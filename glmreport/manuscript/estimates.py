@@ -5,16 +5,18 @@ from typing import Any
 
 import pandas as pd
 
-from glmreport.estimands.coefficients import coefficients
+from glmreport.api.numbers import coefficients_frame
+from glmreport.estimands.coefficients import coefficients_of
 from glmreport.estimands.view import View
 from glmreport.model import Model
-from glmreport.styles.wording.notes import quantity_of
+from glmreport.styles.wording.outcome import full_name
 from glmreport.typeset.text import plain
 
 
 def write_estimates(folder: Path, stem: str, model: Model, views: list[View]) -> list[str]:
     """Write the coefficients and the views' predictions; gives the files' names."""
-    frames = {f"{stem}-coefficients.csv": _described(coefficients(model, auxiliary=True), model)}
+    terms = coefficients_frame(coefficients_of(model), auxiliary=True)
+    frames = {f"{stem}-coefficients.csv": _described(terms, model)}
     if views:
         predictions = [_predictions(view) for view in views]
         frames[f"{stem}-predictions.csv"] = _described(pd.concat(predictions), model)
@@ -28,14 +30,12 @@ def write_estimates(folder: Path, stem: str, model: Model, views: list[View]) ->
 
 
 def _predictions(view: View) -> pd.DataFrame:
-    grid = view.grid(
-        [group | {view.focal: point} for group in view.groups for point in view.points]
-    )
-    typical = view.held if view.scenario.covariates == "typical" else {}
-    frame = view.scenario.frame(grid.assign(**typical), view.table, tested=False)
-    return _beside(
-        frame, quantity=plain(quantity_of(view).full()), covariates=view.scenario.covariates
-    )
+    result, quantity = view.predictions, view.quantity
+    typical = quantity.held if quantity.covariates == "typical" else {}
+    grid = view.frame_along(view.points).assign(**typical)
+    frame = view.scenario.frame(grid, result.estimates, tested=False)
+    name = plain(full_name(result.model, quantity))
+    return _beside(frame, quantity=name, covariates=quantity.covariates)
 
 
 def _described(frame: pd.DataFrame, model: Model) -> pd.DataFrame:

@@ -15,9 +15,10 @@ from typing import Any
 
 from IPython.core.getipython import get_ipython
 
+from glmreport.api import shown
 from glmreport.environment import PRIVATE_FOLDER
 from glmreport.errors import GlmReportError
-from glmreport.manuscript import session, shown
+from glmreport.manuscript import session
 
 
 def begin(document: str, variables: dict[str, str], options: dict[str, Any]) -> None:

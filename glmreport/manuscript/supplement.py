@@ -5,22 +5,27 @@ import os
 import platform
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
-from glmreport.displays.figures.fit import fit_plot
-from glmreport.displays.tables.coefficients import coef_table
-from glmreport.displays.tables.diagnostics import diagnostics_table
-from glmreport.displays.tables.sensitivity import other_methods, sensitivity_table
+from glmreport.api.sections import new_label, refer
+from glmreport.api.wrap import as_model
+from glmreport.displays.figures.fit import fit_figure
+from glmreport.displays.tables.coefficients import coefficients_table
+from glmreport.displays.tables.diagnostics import checks_table
+from glmreport.displays.tables.sensitivity import sensitivity_table
 from glmreport.environment import PRIVATE_FOLDER
+from glmreport.estimands.calibration import calibration, frequencies
+from glmreport.estimands.checks import checks_of
+from glmreport.estimands.coefficients import coefficients_of
+from glmreport.estimands.sensitivity import alternatives, under_other_methods
+from glmreport.estimands.summary import summary_of
 from glmreport.estimands.view import View
-from glmreport.fitting.wrap import as_model
 from glmreport.manuscript.coverage import models_to_cover, reported_views
 from glmreport.manuscript.estimates import write_estimates
-from glmreport.manuscript.sections import new_label, refer
-from glmreport.model import Model
-from glmreport.styles.wording.ratios import model_name, modeled
+from glmreport.model import Model, ModelLike
+from glmreport.results.coefficients import Checks
+from glmreport.styles.wording.outcome import model_of
 from glmreport.typeset.english import sentences, series, title_case
 from glmreport.typeset.section import Block, Float, Heading, Section
 from glmreport.typeset.table import ApaTable, Column, build_table
@@ -38,7 +43,7 @@ _PACKAGES = (
 )
 
 
-def supplement(*models: Any, folder: str | Path | None = "estimates") -> Section:
+def supplement(*models: ModelLike, folder: str | Path | None = "estimates") -> Section:
     """Full coefficients, checks, estimates under other methods, and what reproduces them.
 
     After `rerun`, it covers every model that the manuscript shows. Its estimates are those of each
@@ -61,7 +66,7 @@ def supplement(*models: Any, folder: str | Path | None = "estimates") -> Section
     'Poisson Regression of the Number of y'
     """
     numbered = models_to_cover([as_model(model) for model in models])
-    titles = {n: title_case(f"{model_name(m)} of {modeled(m)}") for n, m in numbered.items()}
+    titles = {n: title_case(model_of(summary_of(m))) for n, m in numbered.items()}
     by_number = len({model.outcome for model in numbered.values()}) < len(numbered)
     if folder == "estimates" and PRIVATE_FOLDER in os.environ:
         folder = Path(os.environ[PRIVATE_FOLDER], folder)
@@ -88,19 +93,22 @@ def _about(
     model: Model, views: list[View], files: list[str], tables: int, figure: int
 ) -> list[Block]:
     name = new_label(None)
-    terms = Float(coef_table(model, ratios=False), f"tbl-{name}-coefficients")
-    checks = Float(diagnostics_table(model), f"tbl-{name}-checks")
-    fit = Float(fit_plot(model), f"fig-{name}-fit")
-    methods = other_methods(model) if views else {}
+    terms = Float(
+        coefficients_table([coefficients_of(model)], ratios=False), f"tbl-{name}-coefficients"
+    )
+    checks = Float(checks_table(Checks(summary_of(model), checks_of(model))), f"tbl-{name}-checks")
+    fit = Float(fit_figure(frequencies(model) or calibration(model)), f"fig-{name}-fit")
+    methods = under_other_methods(model) if views else []
     others = [
-        Float(sensitivity_table(own, methods), f"tbl-{name}-{k}") for k, own in enumerate(views)
+        Float(sensitivity_table(alternatives(own, methods)), f"tbl-{name}-{k}")
+        for k, own in enumerate(views)
     ]
     repeated = [refer(table, tables + 3 + k) for k, table in enumerate(others)]
     guide = sentences(
         f"The formula was {model.formula}, and the random seed was {model.settings.seed}.",
         f"{refer(terms, tables + 1)} gives every parameter of the model.",
         f"{refer(checks, tables + 2)} and {refer(fit, figure)} check its assumptions.",
-        f"{series(repeated)} repeat{'s' * (len(repeated) == 1)} its predictions under other "
+        f"{series(repeated)} {'repeat' if repeated[1:] else 'repeats'} its predictions under other "
         "methods."
         if repeated
         else "",

@@ -1,1 +1,1 @@
-"""Sentences about estimates. Every word of direction or size follows from the unrounded values."""
+"""Decide what is true of a result and worth saying, and then word it."""

@@ -1,115 +1,107 @@
 """The results paragraphs for one predictor."""
 
-from typing import Any
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 
-from glmreport.errors import SpecificationError
-from glmreport.estimands.checks import checks_of
-from glmreport.estimands.grids import At
-from glmreport.estimands.scenario import Scenario
-from glmreport.estimands.view import View
-from glmreport.narrative import associations
-from glmreport.narrative.curves import CurveStory
-from glmreport.narrative.levels import LevelStory
+from glmreport.narrative import claims, curves, levels
+from glmreport.narrative.associations import associations
+from glmreport.narrative.claims import Claim, Topic
 from glmreport.narrative.paragraph import Paragraph
-from glmreport.styles.wording import notes
-from glmreport.styles.wording.diagnostics import finding
-from glmreport.styles.wording.ratios import conditional, method_name, modeled, ratios_of, two_parts
-from glmreport.styles.wording.sample import sample_size
+from glmreport.results.effects import MOST_DESCRIBED, Effect
+from glmreport.results.model import Summary
+from glmreport.results.predictions import Predictions
+from glmreport.styles.style import APA, Style
+from glmreport.styles.wording.checks import finding
+from glmreport.styles.wording.grid import beyond_data, beyond_groups, covariates
+from glmreport.styles.wording.methods import sample_size
+from glmreport.styles.wording.outcome import conditional, method_name, modeled, phrase
 from glmreport.typeset.english import aside, series
 from glmreport.typeset.numbers import counted
-from glmreport.typeset.text import Text
 
 _MOST_HELD = 5
+_SENTENCES: dict[Topic, Callable[[Paragraph, Claim], None]] = {
+    "associations": associations,
+    "levels": levels.levels,
+    "difference": levels.difference,
+    "moderation": levels.moderation,
+    "chosen levels": levels.chosen_levels,
+    "courses": curves.courses,
+    "change": curves.change,
+    "jumps": curves.jumps,
+    "steepness": curves.steepness,
+    "outer turns": curves.outer_turns,
+    "gap": curves.gap,
+    "check": lambda text, claim: text.add(finding(claim.evidence, text.model, text.style)),
+    "disagreement": lambda text, _: text.add(
+        "this test and the test of the coefficient disagree, so the evidence is not conclusive"
+    ),
+    "bias": lambda text, _: text.add(
+        "because the counts did not follow the assumed distribution, the probabilities above may "
+        "be biased"
+    ),
+}
 
 
-def describe(
-    model: Any,
-    focal: str,
-    by: Any = None,
-    *,
-    at: At = None,
-    covariates: str = "typical",
-    outcome: Any = None,
-    group: Any = None,
-) -> Text:
-    """Results prose for one predictor: its ratio, the quantity of interest, and any failed check.
+@dataclass(frozen=True)
+class References:
+    """How the prose refers to its section's displays, if it has any."""
 
-    The parameters are those of `qoi_table`. ``str()`` of the result is plain text, and in Quarto
-    it keeps its italics.
-
-    Examples
-    --------
-    >>> import glmreport as gr, pandas as pd
-    >>> data = pd.DataFrame({"y": [2, 6], "n": [10, 10], "t": [0, 1]})
-    >>> text = describe(gr.fit("y ~ t", data, "logistic", trials="n"), "t")
-    >>> "OR = 6.00, 95% CI [0.81, 44.35]" in str(text)
-    True
-    """
-    view = View.of(Scenario.of(model, covariates, outcome, group), focal, by, at)
-    return Text("\n\n".join(paragraphs(view)))
+    coefficients: str = ""
+    figure: str = ""
+    table: str = ""
 
 
 def paragraphs(
-    view: View, coefficients: str = "", displays: str = "", note: str = "", checks: bool = True
+    effect: Effect, refer: References | None = None, checks: bool = True, style: Style = APA
 ) -> list[str]:
-    """The prose, with references to the coefficient table, the displays, and the table's note."""
-    model = view.model
-    if len(view.points) < 2:
-        raise SpecificationError(f"The prose compares values of {view.focal!r}, so at needs two.")
-    story = LevelStory(view) if view.variable.discrete else CurveStory(view)
-    first, second, third = Paragraph(model), Paragraph(model), Paragraph(model)
-
-    first.add(_opening(view, coefficients), two_parts(model))
-    found = associations.findings(view)
-    associations.state(first, view, found)
-    first.add(conditional(model))
-    first.add(story.selection())
-    story.levels(first, displays)
-    first.add(_held(view, note), notes.beyond_data(view), notes.beyond_groups(view))
-    if view.impossible.any():
+    table, model, refer = effect.predictions, effect.predictions.model, refer or References()
+    displays = " and ".join(filter(None, [refer.figure, refer.table]))
+    first, second, third = (Paragraph(effect, style, displays) for _ in range(3))
+    first.add(_opening(model, refer.coefficients), phrase(model, model.family.explanation))
+    _state(first, claims.associations(effect))
+    first.add(conditional(model), _selection(table))
+    _state(first, claims.predictions(effect))
+    first.add(_held(table, refer.table), beyond_data(table), beyond_groups(table))
+    if table.impossible.any():
         first.add("some of them are not possible values, which is a limitation of this model")
-
-    story.differences(second)
-    if len(found) == 1 and len(view.categories) == 1:
-        changes = [story.change(g, 0, view.points[0], view.points[-1]) for g in story.groups(0)]
-        if any(second.significant(c) != second.significant(found[0].estimates) for c in changes):
-            second.add(
-                "this test and the test of the coefficient disagree, so the evidence is not "
-                "conclusive"
-            )
-    failed = [check for check in checks_of(model) if check.passed is not None and not check.passed]
-    third.add(*(finding(model, check) for check in failed if checks))
-    if view.scenario.target.counts and {"overdispersion", "zeros"} & {c.name for c in failed}:
-        third.add(
-            "because the counts did not follow the assumed distribution, the probabilities above "
-            "may be biased"
-        )
+    _state(second, claims.differences(effect))
+    _state(third, claims.cautions(effect, checks))
     return [str(paragraph) for paragraph in (first, second, third) if paragraph.sentences]
 
 
-def _opening(view: View, coefficients: str) -> str:
-    model, size = view.model, sample_size(view.model)
-    if (grouping := model.fitted.grouping) is not None:
-        size += f" defined by {model.label(grouping.name)}"
-    if model.excluded:
-        size += f", after excluding {counted(model.excluded, 'observation')} with missing values"
-    ratios = [f"{ratio.plural} ({ratio.symbol}s)" for ratio in ratios_of(model)]
-    if model.family.name == "linear-probability":
-        ratios = ["risk differences"]
-    reported = f" and report {series(ratios)}" if ratios else ""
-    return (
-        f"we modeled {modeled(model)} with "
-        f"{method_name(model)}{aside(size, coefficients)}{reported}"
-    )
+def _state(paragraph: Paragraph, found: Iterable[Claim]) -> None:
+    for claim in found:
+        _SENTENCES[claim.topic](paragraph, claim)
 
 
-def _held(view: View, note: str) -> str:
-    phrase = notes.covariates(view.scenario, view.held, view.fixed)
-    if note and len(view.held) > _MOST_HELD and not view.fixed:
-        typical = view.scenario.covariates == "typical"
-        phrase = (
+def _opening(model: Summary, coefficients: str) -> str:
+    sample, size = model.sample, sample_size(model)
+    if model.random and sample.clusters:
+        size += f" defined by {sample.clusters.label}"
+    if sample.excluded:
+        size += f", after excluding {counted(sample.excluded, 'observation')} with missing values"
+    ratios = [f"{ratio.plural} ({ratio.symbol}s)" for ratio in model.family.ratios]
+    reported = series(ratios or [model.family.reported])
+    text = f"we modeled {modeled(model)} with {method_name(model)}{aside(size, coefficients)}"
+    return f"{text} and report {reported}" if reported else text
+
+
+def _selection(table: Predictions) -> str:
+    """Says so, if there are more groups or categories than the prose describes."""
+    by, groups, keys, chosen = table.grid.by, table.grid.groups, table.quantity.keys, []
+    if len(keys) > MOST_DESCRIBED:
+        chosen.append(f"two of the {counted(len(keys), 'category', 'categories')}")
+    if len(groups) > MOST_DESCRIBED and not (len(by) == 1 and table.model[by[0]].continuous):
+        chosen.append(f"two of the {counted(len(groups), 'group')}")
+    return f"we describe the {series(chosen, 'and the')} that stood out most" if chosen else ""
+
+
+def _held(table: Predictions, note: str) -> str:
+    words = covariates(table)
+    if note and len(table.quantity.held) > _MOST_HELD and not table.grid.fixed:
+        words = (
             f"hold the other predictors at typical values (see {note})"
-            if typical
+            if table.quantity.covariates == "typical"
             else "are averaged over the observed values of the other predictors"
         )
-    return phrase and f"these estimates {phrase}"
+    return words and f"these estimates {words}"

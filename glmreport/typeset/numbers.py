@@ -3,8 +3,6 @@
 import math
 from collections.abc import Iterable
 
-from glmreport.typeset.text import italic
-
 _MOST_DECIMALS = 12
 _WORDS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 
@@ -40,6 +38,13 @@ def decimals_for(
     return next((places for places in range(2, most) if round(smallest, places)), most)
 
 
+def significant_decimals(value: float, digits: int) -> int:
+    """The decimals, two at least, that show so many significant digits of a value."""
+    if not 0 < value < math.inf:
+        return 2
+    return min(max(2, digits - 1 - math.floor(math.log10(value) + 1e-9)), _MOST_DECIMALS)
+
+
 def p_value(p: float, alpha: float = 0.05) -> str:
     """Print a *p* value, with more decimals where three would round it up to `alpha`.
 
@@ -59,10 +64,6 @@ def p_value(p: float, alpha: float = 0.05) -> str:
 def equation(symbol: str, value: str) -> str:
     """`symbol = value`, or `symbol < value` for a bound."""
     return f"{symbol} {value}" if value[0] in "<>" else f"{symbol} = {value}"
-
-
-def p_equation(p: float, alpha: float = 0.05) -> str:
-    return equation(italic("p"), p_value(p, alpha))
 
 
 def percent(share: float, decimals: int = 0) -> str:

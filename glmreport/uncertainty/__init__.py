@@ -1,1 +1,1 @@
-"""One set of draws for each model, and the intervals that follow from it."""
+"""The bootstrap, simulation and the delta method, behind one `Inference.evaluate`."""

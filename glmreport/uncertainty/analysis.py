@@ -15,7 +15,9 @@ from glmreport.estimators.fit import Fit
 from glmreport.estimators.threads import one_blas_thread
 from glmreport.uncertainty import rule
 from glmreport.uncertainty.bootstrap import bootstrap
-from glmreport.uncertainty.estimates import STEP, Inference
+from glmreport.uncertainty.delta import Delta
+from glmreport.uncertainty.inference import Inference
+from glmreport.uncertainty.percentiles import Percentiles
 from glmreport.uncertainty.settings import Settings
 from glmreport.uncertainty.simulation import between_groups, simulate
 
@@ -34,7 +36,7 @@ class Analysis:
             if self.settings.ci == "auto":
                 return self._automatic()
             if self.settings.ci == "delta":
-                return self._delta(self._declared())
+                return Delta.of(self.fitted, self.settings.alpha, self._declared())
             if self.settings.ci == "simulation":
                 return self._simulation(self._declared())
             return self._requested_bootstrap()
@@ -59,36 +61,30 @@ class Analysis:
             return replace(inference, reason="multilevel")
         robust = self.settings.robust is not None and self.settings.cluster is None
         if self.fitted.equations or (self.own.kind != "model" if self.own else robust):
-            return self._delta(self._declared())
-        reason = rule.obstacle(self.fitted, self.design, self.clusters)
+            return Delta.of(self.fitted, self.settings.alpha, self._declared())
+        reason = rule.reason_not_to_resample(self.fitted, self.design, self.clusters)
         if reason is None:
             most_failed = rule.MOST_FAILED * self.settings.draws
             if (inference := self._bootstrap(most_failed)).failed <= most_failed:
                 return inference
             reason = "failed"
         substitute = rule.substitute(self.fitted, self.clusters, reason) or self._declared()
-        return replace(self._delta(substitute), reason=reason)
+        return Delta.of(self.fitted, self.settings.alpha, substitute, reason)
 
-    def _inference(self, method: str, others: Array, spread: Covariance | None) -> Inference:
+    def _from_draws(self, method: str, others: Array, spread: Covariance | None) -> Inference:
         points = np.vstack([self.fitted.params, others])
-        return Inference(method, points, self.settings.alpha, spread)
-
-    def _delta(self, spread: Covariance) -> Inference:
-        params, step = self.fitted.params, _step(self.fitted)
-        moves = step * self.fitted.root.T
-        inference = self._inference("delta", params + np.vstack([moves, -moves]), spread)
-        return replace(inference, step=step)
+        return Percentiles(method, points, self.settings.alpha, spread)
 
     def _simulation(self, spread: Covariance) -> Inference:
         draws = simulate(self.fitted, spread, self.settings.draws, self.settings.seed)
-        return self._inference("simulation", draws, spread)
+        return self._from_draws("simulation", draws, spread)
 
     def _bootstrap(self, most_failed: float = np.inf) -> Inference:
         settings = self.settings
         draws = bootstrap(self.fitted, self.clusters, settings.draws, settings.seed, most_failed)
         usable = np.isfinite(draws).all(axis=1)
         return replace(
-            self._inference("bootstrap", draws[usable], None), failed=int(np.sum(~usable))
+            self._from_draws("bootstrap", draws[usable], None), failed=int(np.sum(~usable))
         )
 
     def _requested_bootstrap(self) -> Inference:
@@ -102,11 +98,3 @@ class Analysis:
         if inference.failed:
             warnings.warn(f"{message} The notes say that they were left out.", GlmReportWarning, 2)
         return inference
-
-
-def _step(fitted: Fit) -> float:
-    """Longer than usual where the coefficients are so large that rounding would blur it."""
-    own = fitted.family.blocks(fitted.likelihood.rows)[0].positions
-    lower = np.transpose(np.linalg.qr(fitted.root[own].T, mode="r"))
-    blur = np.finfo(float).eps * np.abs(np.linalg.solve(lower, np.diag(fitted.params[own]))).max()
-    return float(np.clip(np.cbrt(blur), STEP, 0.05))

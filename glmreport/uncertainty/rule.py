@@ -6,7 +6,7 @@ from glmreport.design import Array
 from glmreport.design.design import Design
 from glmreport.estimators import covariance
 from glmreport.estimators.covariance import Covariance
-from glmreport.estimators.failure import by_cell, cells, needs
+from glmreport.estimators.failure import by_cell, cells
 from glmreport.estimators.fit import Fit
 
 FEWEST_ROWS, MOST_ROWS = 200, 10_000
@@ -17,9 +17,9 @@ MOST_FAILED = 0.005
 FEWEST_RESIDUAL_DF = 3
 
 
-def obstacle(fitted: Fit, design: Design, clusters: Array | None) -> str | None:
+def reason_not_to_resample(fitted: Fit, design: Design, clusters: Array | None) -> str | None:
     """Why resampling would serve these data badly, if it would."""
-    rows = fitted.likelihood.n
+    rows, response = fitted.likelihood.n, fitted.likelihood.response
     if clusters is not None and clusters.max() + 1 < FEWEST_CLUSTERS:
         return "few clusters"
     if rows < max(FEWEST_ROWS, 10 * len(fitted.params)):
@@ -35,21 +35,11 @@ def obstacle(fitted: Fit, design: Design, clusters: Array | None) -> str | None:
     events = (
         by_cell(needed, frame).sum().min()
         for frame in cells(design)
-        for needed, _ in needs(fitted.likelihood)
+        for needed, _ in fitted.family.needs(response)
     )
     few_events = any(count < FEWEST_EVENTS_IN_CELL for count in events)
-    return (
-        "sparse" if few_events or min([_rarest_outcome(fitted), *sizes]) < FEWEST_IN_CELL else None
-    )
-
-
-def _rarest_outcome(fitted: Fit) -> float:
-    response, kind = fitted.likelihood.response, fitted.family.kind
-    if kind in ("ordinal", "nominal"):
-        return np.bincount(response.y.astype(int)).min()
-    if kind == "binary":
-        return int(min(np.sum(response.y > 0), np.sum(response.y < response.size)))
-    return int(np.sum(response.y > 0)) if kind == "count" else np.inf
+    fewest = min([fitted.family.outcome.rarest(response), *sizes])
+    return "sparse" if few_events or fewest < FEWEST_IN_CELL else None
 
 
 def substitute(fitted: Fit, clusters: Array | None, reason: str) -> Covariance | None:

@@ -7,8 +7,8 @@ import pytest
 from numpy.testing import assert_allclose
 
 import glmreport as gr
-from glmreport.estimands.targets import PROBABILITY
-from glmreport.uncertainty.estimates import Inference
+from glmreport.families.links import PROBABILITY
+from glmreport.uncertainty.percentiles import Percentiles
 from tests.helpers import sweep
 from tests.samples import FAMILIES, MODELS, study
 
@@ -39,7 +39,11 @@ def test_rounding_does_not_take_an_average_out_of_range():
     values = np.array(
         [[1 + 2e-16, 1, 1 + 2e-16, 0.9], [-1e-17, 0, -1e-17, 0.1], [1.2, 1.1, 1.2, 1.3]]
     )
-    got = Inference("bootstrap", np.zeros((4, 1)), 0.5).summarize(values, PROBABILITY)
+    got = (
+        Percentiles("bootstrap", np.zeros((4, 1)), 0.5)
+        .evaluate(lambda _: values)
+        .summary(PROBABILITY)
+    )
     # A linear probability model's own excursion is reported as it is.
     assert got.estimate.tolist() == [1, 0, 1.2]
     assert (got.conf_low.tolist(), got.conf_high.tolist()) == ([0.9, 0, 1.1], [1, 0.1, 1.3])

@@ -12,6 +12,7 @@ import glmreport as gr
 from glmreport.estimands.checks import checks_of
 from glmreport.estimands.link_curves import link_curves
 from glmreport.estimands.scenario import Scenario
+from glmreport.spec import Spec
 from tests.helpers import sweep
 from tests.samples import FAMILIES, study
 from tests.samples import MODELS as CASES
@@ -144,5 +145,5 @@ def test_an_ordinal_link_curve_is_drawn_where_its_thresholds_are():
     spans = []
     for data in (PLAIN, PLAIN.assign(x=PLAIN.x + 2015)):
         model = gr.fit("rating ~ x", data, "ordinal", ci="delta")
-        spans.append(link_curves(Scenario.of(model, "typical"))[0].values)
+        spans.append(link_curves(Scenario.of(model, Spec())).curves[0].values)
     assert_allclose(*spans, atol=1e-8)

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import glmreport as gr
-from glmreport.manuscript import shown
+from glmreport.api import shown
 from tests.manuscript.documents import cell, write
 from tests.samples import study
 

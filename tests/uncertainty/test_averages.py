@@ -10,13 +10,14 @@ from scipy.special import expit
 
 import glmreport as gr
 from glmreport.estimands.scenario import Scenario, Side
+from glmreport.spec import Spec
 from tests.samples import FAMILIES, MODELS, study
 
 CLOSE = 0.01  # standard errors; the Monte Carlo error of a limit from 10,000 draws is 0.027
 
 
 def check(model, low, high):
-    approximate = Scenario.of(model, "observed")
+    approximate = Scenario.of(model, Spec(covariates="observed"))
     for quantity in (lambda s: s.predict(high), lambda s: s.compare([Side(low), Side(high)])):
         got, full = quantity(approximate), quantity(replace(approximate, subset=model.n))
         assert_allclose(got.estimate, full.estimate, rtol=1e-9)

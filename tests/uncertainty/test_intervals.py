@@ -9,7 +9,8 @@ from scipy.optimize import minimize
 from scipy.special import expit, logit
 
 import glmreport as gr
-from glmreport.uncertainty.estimates import DIFFERENCE, Inference
+from glmreport.families.links import DIFFERENCE
+from glmreport.uncertainty.percentiles import Percentiles
 from tests.samples import MODELS, data_a, study
 
 
@@ -41,7 +42,7 @@ def test_p_is_below_alpha_exactly_when_the_interval_excludes_the_null(ci, family
 def test_percentile_limits_agree_with_p_at_every_shift(draws, undefined):
     values = np.arange(draws + 1.0) - np.arange(0, draws, 0.5)[:, None]
     values[:, 500 : 500 + undefined] = np.nan
-    found = Inference("bootstrap", values.T, 0.05).summarize(values, DIFFERENCE)
+    found = Percentiles("bootstrap", values.T, 0.05).evaluate(lambda _: values).summary(DIFFERENCE)
     assert ((found.p_value < 0.05) == ((found.conf_low > 0) | (found.conf_high < 0))).all()
     # 2 (k + 1) / (draws + 1) < .05 holds for up to 23 of 999 draws beyond the null, or 24 of 1,000.
     left = {999: 24, 1_000: 25}[draws] - undefined

@@ -1,1 +1,1 @@
-"""Figures of estimates. They compute no statistics."""
+"""Figures of results."""

@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 import plotnine as p9
 
-from glmreport.design.variables import Variable
 from glmreport.displays.figures import parts
 from glmreport.displays.figures.labels import fit_all, fitted, longest_word, ordered
 from glmreport.displays.figures.layout import Layout, with_panels
+from glmreport.results.estimates import Estimates
+from glmreport.results.predictions import Axis
 from glmreport.typeset.english import sentences
-from glmreport.uncertainty.estimates import Estimates
 
 
 @dataclass(frozen=True)
@@ -29,26 +29,31 @@ class Split:
 
 @dataclass(frozen=True)
 class Drawing:
-    """`x` holds numbers along the variable `along`, or else labels.
+    """`x` holds numbers `along` an axis, or else labels.
 
     `series` becomes the legend if it has few enough values; it and `panels` otherwise make facets.
     """
 
     estimates: Estimates
     x: list[Any]
-    along: Variable | None
+    along: Axis | None
     x_title: str
     y_title: str
     series: Split | None
     panels: list[Split]
     bounded: bool
+    leading_zero: bool = False
+
+    @property
+    def _no_zero(self) -> bool:
+        return self.bounded and not self.leading_zero
 
     def plot(self, null: float | None = None, from_zero: bool = False) -> tuple[p9.ggplot, str]:
         """The plot, and what its note must say of the marks in it."""
         legend = self.series if self.series and 1 < self.series.count <= parts.MOST_SERIES else None
         panels = [s for s in (self.series, *self.panels) if s and s is not legend and s.count > 1]
         frame = pd.DataFrame(self.estimates.columns())
-        ticks = parts.tick_width(frame[["estimate", "conf_low", "conf_high"]], self.bounded)
+        ticks = parts.tick_width(frame[["estimate", "conf_low", "conf_high"]], self._no_zero)
         across = parts.tick_width(self.x, False) if self.along else 0
         layout = Layout(self.x_title, self.y_title, ticks=ticks, across=across)
         layout, headings = _paneled(layout, frame, panels)
@@ -84,9 +89,9 @@ class Drawing:
         )
         plot += [
             *layers,
-            parts.horizontal_scale(layout, self.bounded, scale=p9.scale_y_continuous)
+            parts.horizontal_scale(layout, self._no_zero, scale=p9.scale_y_continuous)
             if sideways
-            else parts.vertical_scale(layout, self.bounded),
+            else parts.vertical_scale(layout, self._no_zero),
             *layout.parts(key_height, flipped=sideways),
             *scales,
         ]
@@ -107,9 +112,7 @@ class Drawing:
 
     def _lines(self, frame: pd.DataFrame, layout: Layout, legend: bool) -> tuple[list[Any], str]:
         assert self.along is not None
-        numbers, low, high = self.along.numbers, min(self.x), max(self.x)
-        shown = numbers[(low <= numbers) & (numbers <= high)]
-        rug, note = parts.rug(shown) if len(shown) else (None, "")
+        rug, note = parts.rug(self.along.marks) if len(self.along.marks) else (None, "")
         fill, line = (p9.aes(fill="series"), p9.aes(linetype="series")) if legend else (None, None)
         banded = frame.dropna(subset="conf_low")
         band = p9.geom_ribbon(

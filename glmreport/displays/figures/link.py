@@ -1,55 +1,37 @@
 """The figure that maps a linear predictor to the quantity of interest."""
 
-from typing import Any
-
 import pandas as pd
 import plotnine as p9
 
 from glmreport.displays.figures import parts
 from glmreport.displays.figures.layout import Layout, with_panels
-from glmreport.estimands.link_curves import link_curves
-from glmreport.estimands.scenario import Scenario
-from glmreport.styles.wording import notes
-from glmreport.styles.wording.quantity import Quantity, category_name
-from glmreport.styles.wording.ratios import block_name, link_scale
-from glmreport.styles.wording.sample import sample_size
-from glmreport.typeset.english import aside, capitalized, sentences, title_case
+from glmreport.results.sample import LinkCurves
+from glmreport.styles.style import APA, Style
+from glmreport.styles.wording.grid import which_group
+from glmreport.styles.wording.methods import sample_size
+from glmreport.styles.wording.outcome import category_name, equation_heading, full_name
+from glmreport.typeset.english import sentences
 from glmreport.typeset.figure import ApaFigure, build_figure
 
 
-def link_plot(model: Any, *, group: Any = None) -> ApaFigure:
-    """A figure of the link: why equal steps in the linear predictor are unequal in the outcome.
-
-    Parameters
-    ----------
-    model, group
-        As for `predictions`.
-
-    Examples
-    --------
-    >>> import glmreport as gr, pandas as pd
-    >>> model = gr.fit("y ~ x", pd.DataFrame({"y": [1, 2, 4, 9], "x": [0, 1, 2, 3]}), "poisson")
-    >>> link_plot(model)
-    <ApaFigure: Expected Number of y as a Function of the Linear Predictor>
-    """
-    scenario = Scenario.of(model, "typical", None, group)
-    model, quantity, curves = scenario.model, Quantity(scenario), link_curves(scenario)
-    categories = [category_name(scenario, key) for key in scenario.target.categories or ()]
-    title = model.label(model.outcome) if categories else ""
+def link_figure(result: LinkCurves, style: Style = APA) -> ApaFigure:
+    model, quantity, curves = result.model, result.quantity, result.curves
+    categories = [category_name(model, quantity, key) for key in quantity.categories or ()]
+    title, family = model.outcome.label if categories else "", model.family
     lines, ticks = [], []
     for curve in curves:
-        rug, marks = parts.rug(curve.fitted)
+        rug, marks = parts.rug(curve.marks)
+        heading = equation_heading(model, curve.equation, in_full=False)
         for place, values in enumerate(curve.values):
-            panel = categories[place] if len(curve.values) > 1 else block_name(model, curve.block)
-            panel = panel.removeprefix(f"{capitalized(title)}: ") if title else panel
+            panel = categories[place] if len(curve.values) > 1 else heading
             lines.append(pd.DataFrame({"x": curve.axis, "estimate": values, "panel": panel}))
             ticks.append(rug.data.assign(panel=panel))
     frame, rug.data = (pd.concat(frames, ignore_index=True) for frames in (lines, ticks))
-    bounded, headings = scenario.target.is_probability, ""
+    bounded, headings = quantity.is_probability and not style.leading_zero, ""
+    one_scale = family.scale and not family.equations[0].name
     layout = Layout(
-        "Linear predictor"
-        + aside(link_scale(model).removeprefix("the ") * (model.family.parts == 1)),
-        "probability" if categories else quantity.full(),
+        f"Linear predictor ({family.scale} scale)" if one_scale else "Linear predictor",
+        "probability" if categories else full_name(model, quantity),
         ticks=parts.tick_width(frame["estimate"], bounded),
     )
     if len(lines) > 1:
@@ -68,10 +50,12 @@ def link_plot(model: Any, *, group: Any = None) -> ApaFigure:
     note = sentences(
         f"{sample_size(model)}.",
         "The linear predictor is the sum of the predictors times their coefficients.",
-        "Each panel holds the model’s other linear predictors at their means." * (len(curves) > 1),
-        notes.which_group(scenario),
+        "Each panel holds the model’s other linear predictors at their means."
+        if len(curves) > 1
+        else "",
+        which_group(model, quantity),
         headings,
         marks,
     )
-    name = f"{quantity.full()} as a function of the linear predictor"
-    return build_figure(plot, title=title_case(name), note=note, alt=f"Line graph of the {name}.")
+    name = f"{full_name(model, quantity)} as a function of the linear predictor"
+    return build_figure(plot, title=style.title(name), note=note, alt=f"Line graph of the {name}.")

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 import plotnine as p9
 from matplotlib.ticker import MaxNLocator
+from numpy.typing import NDArray
 
-from glmreport.design import Array
 from glmreport.displays.figures.labels import TEXT, TITLE, fit_all, fitted, ordered
 from glmreport.displays.figures.layout import Layout
 from glmreport.typeset.fonts import inches
@@ -21,7 +21,6 @@ COLORS = ("#000000", "#D55E00", "#0072B2", "#009E73", "#CC79A7", "#E69F00")
 LINES = ("solid", "dashed", "dotted", "dashdot", (0, (8, 2)), (0, (4, 1, 1, 1, 1, 1)))
 SHAPES = ("o", "^", "s", "D", "v", "P")
 MOST_SERIES = len(COLORS)
-_MOST_TICKS = 400
 _KEY = 0.56  # inches for a legend's key and the space around it
 
 
@@ -122,9 +121,8 @@ def legend_for(title: str, labels: Sequence[str], layout: Layout) -> tuple[Any, 
     )
 
 
-def rug(values: Array) -> tuple[Any, str]:
+def rug(ticks: NDArray[Any]) -> tuple[Any, str]:
     """Ticks where the data lie, and the note's sentence on them. Tied values are spread out."""
-    ticks = np.quantile(values, np.linspace(0, 1, min(len(values), _MOST_TICKS)), method="nearest")
     distinct, places, counts = np.unique(ticks, return_inverse=True, return_counts=True)
     tied = 1 < len(distinct) <= 30 and counts.max() > 3
     if tied:

@@ -1,1 +1,1 @@
-"""Tables of estimates. They compute no statistics."""
+"""Tables of results."""

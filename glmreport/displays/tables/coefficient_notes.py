@@ -1,84 +1,67 @@
 """The note under a coefficient table."""
 
-from collections.abc import Callable, Iterator
-from functools import partial
+import math
+from collections.abc import Iterator
 
 import numpy as np
 
-from glmreport.displays.tables.headings import family_name
-from glmreport.estimands.coefficients import extras_of
-from glmreport.estimands.fit_statistics import fit_statistics
-from glmreport.model import Model
-from glmreport.styles.wording import notes
-from glmreport.styles.wording.codings import coding_notes
-from glmreport.styles.wording.ratios import (
-    conditional,
-    fixed_dispersion,
-    link_scale,
-    measure,
-    model_name,
-    modeled,
-    ratios_of,
-)
-from glmreport.styles.wording.sample import sample_size, weighting
-from glmreport.styles.wording.terms import LARGEST_LOG_RATIO
+from glmreport.displays.tables.codings import coding_notes
+from glmreport.results.coefficients import LARGEST_LOG_RATIO, Coefficients
+from glmreport.styles.style import Style
+from glmreport.styles.wording.methods import CI, intervals, sample_size, weighting
+from glmreport.styles.wording.outcome import conditional, measure, model_of, modeled
 from glmreport.typeset.english import capitalized, sentences, series
 from glmreport.typeset.numbers import number
 from glmreport.typeset.text import italic
 
-STATISTICS: dict[str, tuple[str, Callable[[float], str]]] = {
-    "groups": ("Groups", partial(number, decimals=0)),
-    "rows": ("Observations", partial(number, decimals=0)),
-    "trials": ("Trials", partial(number, decimals=0)),
-    "r2": (f"{italic('R')}²", partial(number, bounded=True)),
-    "loglik": ("Log likelihood", number),
-    "aic": ("AIC", number),
-    "bic": ("BIC", number),
-}
+STATISTICS = {"r2": f"{italic('R')}²", "loglik": "Log likelihood", "aic": "AIC", "bic": "BIC"}
 _CRITERIA = {
     "aic": "AIC = Akaike information criterion",
     "bic": "BIC = Bayesian information criterion",
 }
 
 
-def note_for(models: list[Model], headings: list[str], ratios: bool, quoted: bool) -> str:
+def statistic(result: Coefficients, name: str, style: Style) -> str:
+    return style.number(result.statistics[name], bounded=name == "r2")
+
+
+def note_for(
+    results: list[Coefficients], headings: list[str], ratios: bool, quoted: bool, style: Style
+) -> str:
     """Headings that are not names are `quoted` where a sentence refers to them."""
-    parts = [_fit(models[0])] if len(models) == 1 else []
-    headed = all(family_name(m).lower() in h.lower() for m, h in zip(models, headings, strict=True))
+    models, alone = [result.model for result in results], len(results) == 1
+    parts = [_fit(results[0], style)] if alone else []
+    headed = all(m.family.title.lower() in h.lower() for m, h in zip(models, headings, strict=True))
     headings = [f"“{heading}”" for heading in headings] if quoted else headings
-    outcomes = len({modeled(model) for model in models}) > 1
-    kinds = _shared(headings, [[model_name(m) + f" of {modeled(m)}" * outcomes] for m in models])
-    if len(kinds) > 1 and not (quoted and (headed or len(set(map(model_name, models))) == 1)):
+    outcomes = len(set(map(modeled, models))) > 1
+    kinds = _shared(headings, [[model_of(m) if outcomes else m.family.name] for m in models])
+    if len(kinds) > 1 and not (quoted and (headed or len({m.family.name for m in models}) == 1)):
         parts.append("; ".join(f"{series(own)} = {kind}" for own, (kind,) in kinds.items()) + ".")
-    texts = [
-        [notes.intervals(m, "Values in brackets are"), weighting(m), *_reading(m, ratios)]
-        for m in models
-    ]
+    texts = [list(_reading(result, ratios, style)) for result in results]
     for own, found in _shared(headings, texts).items():
         # One sentence, or the later ones would seem to hold for all the models.
         clauses = "; ".join(text[0].lower() + text[1:].removesuffix(".") for text in found)
         parts += found if len(own) == len(models) else [f"In {series(own)}, {clauses}."]
-    if not outcomes and not all(_same_rows(models[0], model) for model in models[1:]):
+    if not outcomes and not all(_same_rows(results[0], other) for other in results[1:]):
         parts.append("The models were fitted to different rows, so their fit cannot be compared.")
-    shown = {"aic"} if len(models) == 1 else set(_CRITERIA)
-    terms = [f"{r.symbol} = {r.name}" for model in models if ratios for r in ratios_of(model)]
-    terms += [notes.CI, *["ICC = intraclass correlation"] * any(m.fitted.grouping for m in models)]
-    terms += [_CRITERIA[name] for m in models for name in fit_statistics(m) if name in shown]
+    shown = ["aic"] if alone else list(_CRITERIA)
+    parameters = [row.parameter for result in results for row in result.auxiliary]
+    terms = [f"{r.symbol} = {r.name}" for model in models if ratios for r in model.family.ratios]
+    terms += [CI, *(f"{p.label} = {p.abbreviation}" for p in parameters if p.abbreviation)]
+    terms += [_CRITERIA[name] for own in results for name in own.statistics if name in shown]
     return sentences(*parts, "; ".join(dict.fromkeys(terms)) + ".")
 
 
-def _same_rows(first: Model, second: Model) -> bool:
+def _same_rows(first: Coefficients, second: Coefficients) -> bool:
     """Samples of one size can still differ, as those of men and of women may."""
-    pairs = [
-        (variable.mean, second.design.variables[name].mean)
-        for name, variable in first.design.variables.items()
-        if name in second.design.variables
-        and not (variable.categorical or second.design.variables[name].categorical)
-    ]
-    pairs += [(first.response.y.mean(), second.response.y.mean())] * (
-        first.response.categories == second.response.categories
+    one, other = (
+        {n: v.spread.mean for n, v in own.model.variables.items() if v.spread and not v.categorical}
+        for own in (first, second)
     )
-    return first.n == second.n and all(np.isclose(*pair) for pair in pairs)
+    pairs = [(one[name], other[name]) for name in one.keys() & other.keys()]
+    if first.model.categories == second.model.categories:
+        pairs.append((first.outcome_mean, second.outcome_mean))
+    return first.model.sample.n == second.model.sample.n and all(np.isclose(*p) for p in pairs)
 
 
 def _shared(headings: list[str], texts: list[list[str]]) -> dict[tuple[str, ...], list[str]]:
@@ -90,79 +73,54 @@ def _shared(headings: list[str], texts: list[list[str]]) -> dict[tuple[str, ...]
     return dict(sorted(gathered.items(), key=lambda pair: -len(pair[0])))
 
 
-def _fit(model: Model) -> str:
-    found, labels = fit_statistics(model), {"r2": STATISTICS["r2"][0], "aic": "AIC"}
-    shown = [f"{label} = {STATISTICS[n][1](found[n])}" for n, label in labels.items() if n in found]
-    return "; ".join([sample_size(model), *shown]) + "."
+def _fit(result: Coefficients, style: Style) -> str:
+    names = (name for name in ("r2", "aic") if name in result.statistics)
+    shown = (f"{STATISTICS[name]} = {statistic(result, name, style)}" for name in names)
+    return "; ".join([sample_size(result.model), *shown]) + "."
 
 
-def _reading(model: Model, ratios: bool) -> Iterator[str]:
+def _reading(result: Coefficients, ratios: bool, style: Style) -> Iterator[str]:
     """What a reader needs in order to read this model's rows rightly."""
-    family, named = model.family, ratios_of(model) if ratios else []
-    extras, blocks = family.extras(model.fitted.params), family.blocks(model.fitted.likelihood.rows)
-    if named and extras:
+    model, family = result.model, result.model.family
+    named = family.ratios if ratios else []
+    yield intervals(model, result.method, style.intervals_are)
+    yield weighting(model)
+    if named and result.auxiliary:
         yield "Intervals are for the ratios and, below the predictors, for the estimates."
-    sizes = (
-        abs(b)
-        for block in blocks
-        for column, b in zip(
-            model.design.parts[block.part], model.fitted.params[block.positions], strict=True
-        )
-        if column.pieces
-    )
-    if named and any(size >= LARGEST_LOG_RATIO for size in sizes):
+    if named and any(
+        r.term and abs(r.estimates.estimate) >= LARGEST_LOG_RATIO for r in result.rows
+    ):
         yield "Ratios per unit that are too extreme to read are left out."
-    if not named and link_scale(model) and family.parts == 1:
-        yield f"Coefficients are on {link_scale(model)}."
-    if family.name == "linear-probability":
-        yield "Coefficients are risk differences (differences in probability)."
-    if family.parts == 2 and named:
-        pairs = zip(named, blocks, strict=True)
-        yield (
-            capitalized(
-                series(
-                    f"the {b.name} part’s {r.symbol} is for the {measure(model, b)}"
-                    for r, b in pairs
-                )
-            )
-            + "."
-        )
-    if family.kind == "ordinal":
-        yield "A positive coefficient means a shift toward higher categories."
-    if family.kind == "nominal" and named:
-        yield (
-            "An RRR compares the probability of its category relative to that of the second one "
-            "named."
-        )
-    if family.link.name == "inverse":
-        yield "A positive coefficient means a lower mean."
-    if family.ratio == "hazard" and named:
-        yield "A hazard ratio multiplies the mean of the unobserved count of events."
-    yield from coding_notes(model, bool(named))
-    if model.design.offset:
-        yield f"The model includes {model.label(model.design.offset)} as an offset."
-    yield fixed_dispersion(model)
-    if "alpha" in extras:
-        yield "The negative binomial variance is μ + αμ²."
-    if "rho" in extras:
-        yield "The dispersion ρ is the correlation between trials in one row."
-    if family.dispersed and not family.quadratic:
-        yield (
-            "The Pearson dispersion was "
-            f"{number(model.fitted.dispersion, 2 + 2 * (model.fitted.dispersion < 0.1))}."
-        )
-    if (grouping := model.fitted.grouping) is not None:
+    if parts := [own for own in family.equations if own.name]:
+        each = [
+            f"the {own.name} part’s {own.ratio.symbol} is for the {measure(model, own)}"
+            for own in parts
+            if named and own.ratio
+        ]
+        yield capitalized(f"{series(each)}.") if each else ""
+    elif not named and family.scale:
+        yield f"Coefficients are on the {family.scale} scale."
+    yield from family.notes
+    yield named[0].note if named else ""
+    yield from coding_notes(result, bool(named))
+    if model.offset:
+        yield f"The model includes {model.label(model.offset)} as an offset."
+    yield family.fixed
+    yield from (row.parameter.note for row in result.auxiliary)
+    if (dispersion := result.pearson_dispersion) is not None:
+        yield f"The Pearson dispersion was {number(dispersion, 4 if dispersion < 0.1 else 2)}."
+    if (random := model.random) and model.sample.clusters:
         yield conditional(model) if named else ""
-        yield f"Groups are defined by {model.label(grouping.name)}."
-        yield "The ICC is on the latent scale." * (family.kind != "continuous")
-        if grouping.singular:
-            several = len(model.design.parts[1]) > 1
+        yield f"Groups are defined by {model.sample.clusters.label}."
+        yield "The ICC is on the latent scale." if random.latent else ""
+        if random.singular and len(random.effects) > 1:
             yield (
                 "A variance is at or near zero, or a correlation at or near ±1, so these have no "
                 "intervals."
-                if several
-                else "The variance between groups is at or near zero, so it has no interval."
             )
-    for name, symbol in (("alpha", "α"), ("rho", "ρ")):
-        if name in extras and np.isnan(extras_of(model)[name].conf_low):
-            yield f"The dispersion {symbol} is at or near zero, so it has no interval."
+        elif random.singular:
+            yield "The variance between groups is at or near zero, so it has no interval."
+    for own in (row.parameter for row in result.auxiliary if math.isnan(row.estimates.conf_low)):
+        if own.can_be_zero:
+            name = f"{own.heading.lower()} {own.label}"
+            yield f"The {name} is at or near zero, so it has no interval."

@@ -6,111 +6,96 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from glmreport.displays.tables.coefficient_notes import STATISTICS, note_for
+from glmreport.displays.tables.coefficient_notes import STATISTICS, note_for, statistic
 from glmreport.displays.tables.headings import headings_for
-from glmreport.displays.tables.terms import FIXED, RANDOM, Key, Row, recoded, rows_of, terms_of
-from glmreport.errors import SpecificationError
-from glmreport.estimands.fit_statistics import fit_statistics
-from glmreport.estimands.sample import trial_count
-from glmreport.fitting.wrap import as_model
-from glmreport.model import Model
-from glmreport.styles.wording.printing import Printer, p_text
-from glmreport.styles.wording.ratios import B, coefficient_printers, model_name, modeled, ratios_of
-from glmreport.styles.wording.terms import has_ratio
-from glmreport.typeset.english import series, title_case
+from glmreport.displays.tables.terms import Key, Row, recoded, rows_of
+from glmreport.results.coefficients import Coefficients
+from glmreport.results.family import RANDOM_EFFECTS
+from glmreport.styles.printing import Printer
+from glmreport.styles.style import APA, Style
+from glmreport.styles.wording.outcome import B, modeled
+from glmreport.typeset.english import series
 from glmreport.typeset.table import ApaTable, Column, build_table
 from glmreport.typeset.text import italic, superscript
 
-_FIT = "Model fit"
+_FIXED, _FIT = "Fixed effects", "Model fit"
+_FIT_ORDER = ["Groups", "Observations", "Trials", *STATISTICS.values()]
 _NO_RATIO = superscript("a")
 
 
-def coef_table(*models: Any, names: Sequence[str] | None = None, ratios: bool = True) -> ApaTable:
-    """A table of coefficients, with the ratio that each one implies under its right name.
-
-    Parameters
-    ----------
-    *models
-        Each a `Model` or a statsmodels result. Several are set side by side.
-    names
-        Headings for several models. By default, each is headed by what sets it apart: its outcome,
-        its family, its sample or its terms.
-    ratios
-        ``False`` gives intervals for the coefficients themselves.
-
-    Examples
-    --------
-    >>> import glmreport as gr, pandas as pd
-    >>> data = pd.DataFrame({"y": [2, 6], "n": [10, 10], "t": [0, 1]})
-    >>> print(repr(coef_table(gr.fit("y ~ t", data, "logistic", trials="n"))).splitlines()[3])
-    t          1.79   1.02  6.00  [0.81, 44.35]  .079
-    """
-    if len(models) == 1 and isinstance(models[0], list | tuple):
-        models = tuple(models[0])
-    if not models or (names is not None and len(names) != len(models)):
-        raise SpecificationError("coef_table needs at least one model, and a name for each if any.")
-    fitted = [as_model(model) for model in models]
+def coefficients_table(
+    results: list[Coefficients],
+    names: Sequence[str] | None = None,
+    ratios: bool = True,
+    style: Style = APA,
+) -> ApaTable:
+    several = len(results) > 1
     # Trends, splines or intercepts alone would leave the ratios' and intervals' columns empty.
-    slopes = [
-        (model, column) for model in fitted for column in model.design.columns if column.pieces
-    ]
-    ratios = ratios and (not slopes or any(has_ratio(*slope, 0) for slope in slopes))
-    terms, fixed = terms_of(fitted), FIXED * all(model.fitted.grouping for model in fitted)
-    apart = recoded(terms) if len(fitted) > 1 else set()
-    rows = [rows_of(model, own, fixed, apart) for model, own in zip(fitted, terms, strict=True)]
+    slopes = [row.compares for result in results for row in result.rows if row.term]
+    ratios = ratios and (not slopes or any(slopes))
+    fixed = _FIXED if all(result.model.random for result in results) else ""
+    rows = [rows_of(result, fixed, recoded(results) if several else ()) for result in results]
     intercepts = {k for own in rows for k, row in own.items() if row.intercept and not k.under}
-    statistics = [_statistics(model, len(fitted) > 1) for model in fitted]
-    keys = _merged([*rows, *statistics], intercepts)
-    if len(fitted) > 2 and ratios and all(map(ratios_of, fitted)):  # which leaves no room for b
-        keys = [key for key in keys if key not in intercepts]
-    headings = list(names or headings_for(fitted, terms))
+    auxiliary = {key.group for own in rows for key, row in own.items() if row.auxiliary}
+    statistics = [_statistics(result, several, style) for result in results]
+    keys = _merged([*rows, *statistics], intercepts, auxiliary)
+    if len(results) > 2 and ratios and all(result.model.family.ratios for result in results):
+        keys = [key for key in keys if key not in intercepts]  # there is no room for b
+    headings = list(names or headings_for(results))
     columns = []
-    for k, model in enumerate(fitted):
-        cells = _Cells(model, [rows[k].get(key, Row()) for key in keys], ratios)
-        first, *rest = cells.alone() if len(fitted) == 1 else cells.beside(len(fitted) == 2)
+    for k, result in enumerate(results):
+        cells = _Cells(result, [rows[k].get(key, Row()) for key in keys], ratios, style)
+        first, *rest = cells.beside(len(results) == 2) if several else cells.alone()
         filled = [statistics[k].get(key, v) for key, v in zip(keys, first.values, strict=True)]
         own = [replace(first, values=filled), *rest]
-        if len(fitted) > 1:
-            own = [
-                replace(c, id=f"{c.id}_{k + 1}", spanner=headings[k] + " " * (k % 2)) for c in own
-            ]
+        if several:
+            spanner = f"{headings[k]} " if k % 2 else headings[k]  # so that no two neighbours merge
+            own = [replace(c, id=f"{c.id}_{k + 1}", spanner=spanner) for c in own]
         columns += own
     marked = any(str(value).endswith(_NO_RATIO) for column in columns for value in column.values)
-    specific = [f"{_NO_RATIO} A coefficient ({B}), because this term has no ratio."] * marked
+    specific = (
+        [f"{_NO_RATIO} A coefficient ({B}), because this term has no ratio."] if marked else []
+    )
     return build_table(
-        "Parameter" if any(row.auxiliary for own in rows for row in own.values()) else "Predictor",
+        "Parameter" if auxiliary else "Predictor",
         [key.label for key in keys],
         columns,
-        title=_title(fitted),
-        notes=[note_for(fitted, headings, ratios, quoted=names is None), *specific],
+        title=style.title(_title(results)),
+        notes=[note_for(results, headings, ratios, names is None, style), *specific],
         indents=[int(bool(key.under)) for key in keys],
         groups=[key.group for key in keys],
     )
 
 
-def _title(models: list[Model]) -> str:
-    kinds, outcomes = ({words(model): 0 for model in models} for words in (model_name, modeled))
-    kind = next(iter(kinds)) if len(kinds) == 1 else "regression"
-    kind = f"{kind.removesuffix(' model')} models" if len(models) > 1 else kind
-    return title_case(f"{kind} of {series(outcomes)}")
+def _title(results: list[Coefficients]) -> str:
+    family, outcomes = results[0].model.family, dict.fromkeys(modeled(own.model) for own in results)
+    if len(results) == 1:
+        return f"{family.name} of {series(outcomes)}"
+    alike = all(own.model.family.name == family.name for own in results)
+    kind = (
+        "regression"
+        if not alike
+        else family.title
+        if family.kind_of_model == "model"
+        else family.name
+    )
+    return f"{kind} models of {series(outcomes)}"
 
 
-def _merged(rows: Sequence[dict[Key, Any]], intercepts: set[Key]) -> list[Key]:
+def _merged(rows: Sequence[dict[Key, Any]], intercepts: set[Key], auxiliary: set[str]) -> list[Key]:
     """Every model's rows, keeping each group and each factor's levels together."""
     keys = list(dict.fromkeys(key for own in rows for key in own))
-    last = ["Thresholds", "Dispersion", RANDOM, _FIT]
     groups = sorted(
         dict.fromkeys(k.group for k in keys),
-        key=lambda g: (g in last, g == _FIT, g not in ("", FIXED)),
+        key=lambda g: (g == _FIT, g in auxiliary, g not in ("", _FIXED)),
     )
-    statistics = [label for label, _ in STATISTICS.values()]
     first: dict[tuple[str, str], int] = {}
     for place, key in enumerate(keys):
         first.setdefault((key.group, key.under or key.label), place)
 
     def order(key: Key) -> tuple[Any, ...]:
         own = key.under or key.label
-        place = statistics.index(own) if key.group == _FIT else first[key.group, own]
+        place = _FIT_ORDER.index(own) if key.group == _FIT else first[key.group, own]
         # A number can have a factor's name, and must not come between that and its levels.
         factor = bool(key.under) or key.meaning == ("heading", own)
         return groups.index(key.group), key not in intercepts, place, factor
@@ -118,23 +103,28 @@ def _merged(rows: Sequence[dict[Key, Any]], intercepts: set[Key]) -> list[Key]:
     return sorted(keys, key=order)
 
 
-def _statistics(model: Model, several: bool) -> dict[Key, str]:
+def _statistics(result: Coefficients, several: bool, style: Style) -> dict[Key, str]:
     """Rows of fit statistics. A single model has them in its note, apart from its groups."""
-    found = fit_statistics(model) | ({"trials": count} if (count := trial_count(model)) else {})
-    return {
-        Key(_FIT if several else RANDOM, label): printer(found[name])
-        for name, (label, printer) in STATISTICS.items()
-        if name in found and (several or (model.fitted.grouping and name in ("groups", "rows")))
+    sample, random = result.model.sample, result.model.random
+    sizes = {"Groups": sample.clusters.count} if random and sample.clusters else {}
+    sizes["Observations"] = sample.n
+    if not several:
+        return {Key(RANDOM_EFFECTS, label): f"{size:,}" for label, size in sizes.items() if random}
+    if sample.trials:
+        sizes["Trials"] = sample.trials
+    found = {Key(_FIT, label): f"{size:,}" for label, size in sizes.items()}
+    return found | {
+        Key(_FIT, STATISTICS[n]): statistic(result, n, style) for n in result.statistics
     }
 
 
 class _Cells:
     """One model's columns."""
 
-    def __init__(self, model: Model, rows: list[Row], ratios: bool) -> None:
-        self.model, self.rows = model, rows
-        self.plain, self.ratio = coefficient_printers(model)
-        self.symbol = " or ".join(ratio.symbol for ratio in ratios_of(model)) if ratios else ""
+    def __init__(self, result: Coefficients, rows: list[Row], ratios: bool, style: Style) -> None:
+        self.rows, self.base = rows, result.model.family.log_base
+        self.plain, self.ratio = Printer.for_coefficients(result, style)
+        self.symbol = " or ".join(own.symbol for own in result.model.family.ratios if ratios)
         self.label = "Estimate" if any(row.auxiliary for row in rows) else B
 
     def _values(self, cell: Callable[[Row, Any, Printer], Any], reference: str = "") -> list[Any]:
@@ -158,17 +148,15 @@ class _Cells:
         """A ratio where the table has them and the row has one; auxiliary rows never do."""
         if not self.symbol or row.auxiliary:
             return how(printer, own)
-        return how(self.ratio, own.exp(self.model.family.log_base)) if row.has_ratio else None
+        return how(self.ratio, own.exp(self.base)) if row.has_ratio else None
 
     def _p(self) -> Column:
         values = self._values(lambda _, estimates, __: float(estimates.p_value))
-        return Column("p_value", italic("p"), values, format=partial(p_text, self.model))
+        return Column("p_value", self.plain.style.p, values, format=self.plain.p)
 
     def alone(self) -> list[Column]:
         ratios = self._values(
-            lambda row, own, _: (
-                float(own.exp(self.model.family.log_base).estimate) if row.has_ratio else None
-            )
+            lambda row, own, _: float(own.exp(self.base).estimate) if row.has_ratio else None
         )
         intervals = self._values(partial(self._shown, Printer.interval))
         return [

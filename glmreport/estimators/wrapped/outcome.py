@@ -17,8 +17,7 @@ from glmreport.errors import DataError, GlmReportWarning, listing
 from glmreport.estimators.wrapped.recovery import CHANGED, Recovery
 from glmreport.estimators.wrapped.translation import unsupported
 from glmreport.families.family import Family
-from glmreport.families.outcomes import check_ordered, code_outcome
-from glmreport.families.registry import family_named
+from glmreport.families.requests import check_ordered, code_outcome, for_values
 
 
 def read_outcome(
@@ -31,35 +30,32 @@ def read_outcome(
     y = np.array(model.endog, dtype=float)  # a copy, since it can be a view of the user's data
     if syntax and syntax.bare:
         check_ordered(family, name, raw, {})
-    if family.kind in ("ordinal", "nominal"):
+    if family.outcome.categorical:
         return family, Response(name, y, None, _categories(source, family, name, raw, y)), columns
     trials = _trials(model, family)
     if trials is not None:
         hits = pd.Series(y * trials).round(6)
         return (
             family,
-            code_outcome(family, name, hits, pd.Series(trials, name="trials"), None),
+            code_outcome(family, name, hits, pd.Series(trials, name="trials")),
             columns,
         )
     binary = bool(np.isin(y, (0, 1)).all())
-    rates = getattr(model, "exposure", None) is not None
-    if binary and family.name == "linear" and type(model).__name__ != "MixedLM":
-        family = family_named("linear-probability")
-    elif binary and family.name == "poisson" and family.ratio and robust and not rates:
-        family = family_named("modified-poisson")
-    if family.kind == "binary":
+    rates, mixed = getattr(model, "exposure", None) is not None, type(model).__name__ == "MixedLM"
+    base = log_base(syntax) if syntax else None
+    family = for_values(family, binary and not mixed, base, robust and not rates)
+    if family.outcome.probabilities:
         if not binary:
             raise DataError(
                 f"A binary outcome in statsmodels must be coded 0 and 1, but {name!r} has other "
                 f"values, from {y.min():g} to {y.max():g}. Recode it, give a proportion's trials "
                 "as var_weights, or use glmreport.fit."
             )
-        code_outcome(family, name, pd.Series(y), None, None)
+        code_outcome(family, name, pd.Series(y))
         return family, Response(name, y, None, _values(name, raw, y, 2)), columns
-    if family.name == "linear" and syntax and (base := log_base(syntax)):
-        family, name = family_named("linear", log_base=base), columns[0]
+    name = columns[0] if family.log_base else name
     lenient = replace(family, dispersed=family.dispersed or robust)  # which allows fractions
-    return family, code_outcome(lenient, name, pd.Series(y), None, None), columns
+    return family, code_outcome(lenient, name, pd.Series(y)), columns
 
 
 def _raw(source: Recovery) -> tuple[str, pd.Series, Syntax | None]:
@@ -100,9 +96,9 @@ def _values(name: str, raw: pd.Series, y: Any, count: int) -> tuple[Any, ...]:
 
 def _categories(source: Recovery, family: Family, name: str, raw: pd.Series, y: Any) -> tuple:
     model = source.model
-    if family.kind == "ordinal":
+    if family.has_thresholds:
         values = _values(name, raw, y, len(model.labels))
-        code_outcome(family, name, raw, None, None)  # which refuses text that has no order
+        code_outcome(family, name, raw)  # which refuses text that has no order
         unsure = not source.has_formula and all(isinstance(value, str) for value in values)
         if unsure and list(values) == sorted(values):  # statsmodels forgets whether it was ordered
             warnings.warn(
@@ -122,6 +118,6 @@ def _trials(model: Any, family: Family) -> Any:
     weights = getattr(model, "weights", None) if type(model).__name__ == "GEE" else weights
     weighted = weights is not None and bool(np.any(weights != 1))
     sized = np.any(getattr(model, "n_trials", 1) != 1)
-    if weighted and (family.kind != "binary" or sized or type(model).__name__ == "GEE"):
+    if weighted and (not family.outcome.probabilities or sized or type(model).__name__ == "GEE"):
         raise unsupported("A model with precision or survey weights")
     return np.asarray(weights if weighted else model.n_trials, float) if weighted or sized else None

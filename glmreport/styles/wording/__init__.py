@@ -1,1 +1,1 @@
-"""The words that tables, figures and prose share, as marked strings (see `apa.text`)."""
+"""The phrases that tables, figures and prose share, as marked strings (see `typeset.text`)."""

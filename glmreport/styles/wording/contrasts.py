@@ -2,67 +2,65 @@
 
 from typing import Any
 
-from glmreport.estimands.contrasts import Comparison
-from glmreport.estimands.view import View
-from glmreport.styles.wording.notes import quantity_of
-from glmreport.styles.wording.values import SD, amount, condition, level, who
-from glmreport.typeset.english import series, title_case
+from glmreport.results.predictions import Contrasts
+from glmreport.styles.wording.outcome import full_name, noun, short_name
+from glmreport.styles.wording.values import SD, condition, who
+from glmreport.typeset.english import series
+
+_RATIOS = {
+    "probability": "risk ratio",
+    "mean": "ratio of means",
+    "geometric mean": "ratio of geometric means",
+    "rate": "rate ratio",
+    "expected count": "rate ratio",
+}
 
 
-def contrast_noun(view: View, comparison: Comparison, scale: str) -> str:
-    if comparison.across:
-        return "ratio of ratios" if scale == "ratio" else "second difference"
-    if scale == "difference":
-        return "difference"
-    names = {"probability": "risk ratio", "mean": "ratio of means"}
-    names["geometric mean"] = "ratio of geometric means"
-    return names.get(quantity_of(view).noun, "rate ratio")
+def contrast_noun(result: Contrasts) -> str:
+    is_ratio, own = result.comparison.scale == "ratio", noun(result.model, result.quantity)
+    if result.comparison.across:
+        return "ratio of ratios" if is_ratio else "second difference"
+    return _RATIOS.get(own, "ratio") if is_ratio else "difference"
 
 
-def pair_label(view: View, comparison: Comparison, pair: tuple[Any, Any]) -> str:
-    if comparison.step is not None:
-        return step_label(view, comparison.step)
-    start, end = (level(view.model, view.focal, value) for value in pair)
-    return f"{end} vs. {start}"
+def pair_label(result: Contrasts, pair: tuple[Any, Any]) -> str:
+    variable, step = result.model[result.grid.focal], result.comparison.step
+    if step is not None:
+        return "one-unit increase" if step == 1 else f"increase of 1 {SD} ({variable.amount(step)})"
+    return f"{variable.level(pair[1])} vs. {variable.level(pair[0])}"
 
 
-def step_label(view: View, step: float) -> str:
-    return (
-        "one-unit increase" if step == 1 else f"increase of 1 {SD} ({amount(step, view.variable)})"
-    )
+def contrast_title(result: Contrasts) -> str:
+    model, grid, across = result.model, result.grid, result.comparison.across
+    if result.comparison.scale == "ratio":
+        kind = "ratios of ratios of" if across else "ratios of"
+    else:
+        kind = "second differences in" if across else "differences in"
+    variables = series(map(model.label, (grid.focal, *(across or ())[:1], *grid.by)))
+    return f"{kind} the {full_name(model, result.quantity)} by {variables}"
 
 
-def contrast_title(view: View, comparison: Comparison, scale: str) -> str:
-    noun = "ratios of" if scale == "ratio" else "differences in"
-    noun = f"{'ratios of' if scale == 'ratio' else 'second'} {noun}" if comparison.across else noun
-    others = [*(comparison.across or ())[:1], *view.by]
-    variables = series(map(view.model.label, (view.focal, *others)))
-    return title_case(f"{noun} the {quantity_of(view).full()} by {variables}")
-
-
-def definition(view: View, comparison: Comparison, scale: str, from_mean: bool = True) -> str:
+def definition(result: Contrasts) -> str:
     """Says which prediction is set against which."""
-    model, quantity = view.model, quantity_of(view).short
-    versus = "divided by" if scale == "ratio" else "minus"
+    model, comparison, variable = result.model, result.comparison, result.model[result.grid.focal]
+    quantity = short_name(model, result.quantity)
+    versus = "divided by" if comparison.scale == "ratio" else "minus"
     if comparison.step is None and len(comparison.pairs) == 1:
-        start, end = (who(model, {view.focal: value}) for value in comparison.pairs[0])
+        start, end = (who(model, {variable.name: value}) for value in comparison.pairs[0])
         first = f"the {quantity} for {end} {versus} that for {start}"
     elif comparison.step is None:
         first = (
-            f"the {quantity} at the first-named value of {model.label(view.focal)} {versus} that "
-            "at the second"
+            f"the {quantity} at the first-named value of {variable.label} {versus} that at the "
+            "second"
         )
     else:
-        typical = view.scenario.covariates == "typical"
-        start = (
-            f"its mean ({amount(view.variable.mean, view.variable)})"
-            if typical
-            else "each observed value"
-        )
-        start = start if from_mean else "the value on the horizontal axis"
+        start = "each observed value"
+        if result.axis and result.axis.name == variable.name:
+            start = "the value on the horizontal axis"
+        elif result.quantity.covariates == "typical" and variable.spread:
+            start = f"its mean ({variable.amount(variable.spread.mean)})"
         first = (
-            f"the {quantity} after {model.label(view.focal)} increases from {start}, {versus} "
-            "that before"
+            f"the {quantity} after {variable.label} increases from {start}, {versus} that before"
         )
     if comparison.across is None:
         return f"Each contrast is {first}."

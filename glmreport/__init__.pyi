@@ -1,0 +1,52 @@
+from glmreport.api.figures import contrast_plot, fit_plot, link_plot, qoi_plot
+from glmreport.api.fit import fit
+from glmreport.api.inline import inline
+from glmreport.api.numbers import coefficients, contrasts, diagnostics, predictions, slopes
+from glmreport.api.prose import describe, describe_method
+from glmreport.api.sections import results_section
+from glmreport.api.tables import (
+    coef_table,
+    contrast_table,
+    descriptives_table,
+    diagnostics_table,
+    qoi_table,
+)
+from glmreport.api.wrap import wrap
+from glmreport.data.reading import read_data
+from glmreport.errors import GlmReportError, GlmReportWarning
+from glmreport.manuscript.code import rerun
+from glmreport.manuscript.listing import code_listing
+from glmreport.manuscript.supplement import supplement
+from glmreport.model import Model
+from glmreport.typeset.table import apa_table
+
+__all__ = [
+    "GlmReportError",
+    "GlmReportWarning",
+    "Model",
+    "apa_table",
+    "code_listing",
+    "coef_table",
+    "coefficients",
+    "contrast_plot",
+    "contrast_table",
+    "contrasts",
+    "describe",
+    "describe_method",
+    "descriptives_table",
+    "diagnostics",
+    "diagnostics_table",
+    "fit",
+    "fit_plot",
+    "inline",
+    "link_plot",
+    "predictions",
+    "qoi_plot",
+    "qoi_table",
+    "read_data",
+    "rerun",
+    "results_section",
+    "slopes",
+    "supplement",
+    "wrap",
+]

@@ -1,0 +1,1 @@
+"""The public functions. Each computes a result, and then shows it."""

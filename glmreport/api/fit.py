@@ -1,0 +1,181 @@
+"""Fit a model from a formula and a data frame."""
+
+from collections.abc import Mapping
+from copy import copy
+from numbers import Integral
+from typing import Any
+
+import pandas as pd
+
+from glmreport.data.missing_codes import check_codes, codes_by_column, without_codes
+from glmreport.data.names import Names
+from glmreport.design import formula as formulas
+from glmreport.design import frames
+from glmreport.design.columns import check_references, columns_of_part, outcome_values
+from glmreport.design.derived import tied_to_sources
+from glmreport.design.design import Design
+from glmreport.design.expression import Syntax, callers_names
+from glmreport.design.formula import Formula
+from glmreport.design.habits import check_functions
+from glmreport.design.response import log_base
+from glmreport.design.variables import Variable
+from glmreport.errors import SpecificationError
+from glmreport.estimators.fit import estimate
+from glmreport.estimators.likelihood import Likelihood
+from glmreport.estimators.multilevel import estimate_multilevel, multilevel_likelihood
+from glmreport.families import requests
+from glmreport.families.family import Family
+from glmreport.families.registry import family_named
+from glmreport.model import Model
+from glmreport.uncertainty.analysis import Analysis
+from glmreport.uncertainty.settings import SEED, Settings
+
+
+def fit(
+    formula: str,
+    data: Any,
+    family: str | Family,
+    *,
+    link: str | None = None,
+    exposure: str | None = None,
+    offset: str | None = None,
+    trials: str | None = None,
+    freq_weights: str | None = None,
+    missing: Mapping[str, Any] | None = None,
+    robust: str | bool | None = None,
+    event: Any = None,
+    reference: Any = None,
+    quadrature: int | None = None,
+    labels: Mapping[str, str] | None = None,
+    levels: Mapping[str, Mapping[Any, str]] | None = None,
+    cluster: str | None = None,
+    ci: str = "auto",
+    draws: int = 10_000,
+    level: float = 0.95,
+    seed: int = SEED,
+) -> Model:
+    """Fit a regression model to the rows that are complete on its variables.
+
+    Parameters
+    ----------
+    formula
+        Such as ``"y ~ x * g + np.log(z)"``. A two-part model is ``"y ~ count terms | zero
+        terms"``, and a multilevel one ``"y ~ x + (1 + x | group)"``.
+    data
+        A pandas or polars DataFrame. It is copied, and never changed.
+    family, link
+        The kind of model, such as ``"logistic"`` or ``"poisson"``, and a link other than its usual.
+    exposure, offset, trials, freq_weights
+        Columns that hold the time at risk, a term with a coefficient of 1, the number of tries,
+        and how many observations each row stands for.
+    missing
+        Codes that mean "no answer", by column, as in ``{"age": [999]}``. An empty list says that
+        a column has none, whatever its values look like.
+    robust
+        ``"HC0"`` to ``"HC3"`` for sandwich standard errors; ``True`` is ``"HC3"``.
+    event
+        The value of a binary outcome to model. By default "Yes", or else the higher or last one.
+    reference
+        The base category of a multinomial outcome, or a mapping from variables to their base.
+    quadrature
+        Points per random effect; 1 is Laplace. By default, as many as the estimates need.
+    labels, levels
+        Words for variables, and for their values.
+    cluster
+        A column whose values group dependent rows.
+    ci, draws, level, seed
+        The intervals: ``"auto"``, ``"bootstrap"``, ``"simulation"`` or ``"delta"``.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> data = pd.DataFrame({"y": [2, 4, 6, 12], "t": [0, 0, 1, 1], "years": [10, 20, 10, 20]})
+    >>> fit("y ~ t", data, "poisson", exposure="years")
+    <glmreport poisson model: y ~ t; N = 4>
+    """
+    kind = family if isinstance(family, Family) else family_named(family, link)
+    sandwich = "HC3" if robust is True else str(robust).upper() if robust else None
+    settings = Settings(ci, draws, level, seed, sandwich, cluster)
+    parsed, names = formulas.parse(formula), callers_names()
+    check_functions(formula, names)
+    columns = frames.column_names(data)
+    parts = _parts(parsed, kind, exposure, offset, quadrature)
+    outcome = Syntax(parsed.outcome, columns, names)
+    terms = [factor for part in parts for factor in formulas.factors_in(part, columns, names)]
+    variables = [name for term in terms for name in term.variables]
+    if len(outcome.variables) == 1 and outcome.variables[0] in variables:
+        raise SpecificationError(
+            f"{outcome.variables[0]!r} is the outcome, so it cannot be a predictor."
+        )
+
+    amounts = {"exposure": exposure, "offset": offset, "trials": trials, "weights": freq_weights}
+    groups = _columns_named(cluster=cluster, group=parsed.group)
+    used = [*outcome.variables, *variables, *_columns_named(**amounts)]
+    codes = codes_by_column(missing, columns)
+    everything = without_codes(frames.select(data, [*used, *groups]), codes)
+    frame = frames.complete_rows(everything)
+    excluded = len(everything) - len(frame)
+    if freq_weights:
+        weights = frames.numeric(freq_weights, everything[freq_weights], "The weights")
+        excluded = int(weights.drop(frame.index).fillna(1).sum())
+        frame = frame.iloc[frames.repeats(repr(freq_weights), weights[frame.index])]
+    frame = frames.plain_frame(frame, used, [outcome, *terms])
+    for role, name in ((role, name) for role, name in amounts.items() if name):
+        frame[name] = frames.numeric(name, frame[name], f"The {role}")
+    worded = Names.of(data).given(labels, levels, frame, [*columns, outcome.code])
+    counts = [name for name in (exposure, trials, freq_weights) if name]
+    check_codes(frame, worded, [*codes, *groups, *counts], outcome.variables)
+
+    bases = dict(reference) if isinstance(reference, Mapping) else {outcome.bare: reference}
+    base = bases.pop(outcome.bare, None)
+    check_references(bases, terms, frame)
+    built = [columns_of_part(part, frame, names, bases) for part in parts]
+    if kind.has_thresholds:
+        built[0] = tuple(column for column in built[0] if column.pieces)
+    design = Design(frame, tied_to_sources(built, frame), exposure, offset, excluded, copy(data))
+
+    name, values = outcome_values(outcome, frame)
+    binary = event is not None or (kind.quadratic and _is_binary(name, values))
+    kind = requests.for_values(kind, binary, log_base(outcome))
+    name = outcome.variables[0] if kind.log_base else name
+    words = worded.levels.get(name, {})
+    requests.check_ordered(kind, name, values, words)
+    response = requests.code_outcome(
+        kind, name, values, frame[trials] if trials else None, event, words
+    )
+    kind = requests.for_categories(kind, response, base)
+    requests.check_design(design, kind)
+    if parsed.group:
+        likelihood = multilevel_likelihood(kind, design.fitted_rows, response)
+        fitted = estimate_multilevel(likelihood, design, parsed.group, quadrature)
+    else:
+        fitted = estimate(Likelihood(kind, design.fitted_rows, response), design)
+    analysis = Analysis(fitted, design, settings)
+    return Model(analysis, worded, formula, data=design.data, missing=codes)
+
+
+def _columns_named(**roles: Any) -> list[str]:
+    for role, name in roles.items():
+        if name is not None and not isinstance(name, str):
+            raise SpecificationError(f"Give the {role} as the name of a column in the data.")
+    return [name for name in roles.values() if name is not None]
+
+
+def _parts(
+    parsed: Formula, family: Family, exposure: Any, offset: Any, quadrature: Any
+) -> tuple[str, ...]:
+    """The right-hand sides to build, after refusing what the family has no use for."""
+    requests.check_options(family, len(parsed.parts), exposure, offset)
+    if quadrature is not None:
+        if not parsed.group or family.quadratic:
+            raise SpecificationError("quadrature is for multilevel logistic and Poisson models.")
+        if not isinstance(quadrature, Integral) or quadrature < 1:
+            raise SpecificationError(f"quadrature is a number of points, not {quadrature!r}.")
+    if parsed.random is not None:
+        return parsed.parts[0], parsed.random
+    return parsed.parts * (family.parts // len(parsed.parts))  # as in R, one part serves both
+
+
+def _is_binary(name: str, values: pd.Series) -> bool:
+    variable = Variable(name, values)
+    return variable.categorical and len(variable.levels) == 2

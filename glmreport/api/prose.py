@@ -1,0 +1,50 @@
+"""Paragraphs, whose `str()` is plain text and which keep their italics in Quarto."""
+
+from typing import Unpack
+
+from glmreport.api.public import public
+from glmreport.api.wrap import as_model
+from glmreport.estimands.effects import effect_of
+from glmreport.estimands.procedure import procedure_of
+from glmreport.estimands.view import View
+from glmreport.model import ModelLike
+from glmreport.narrative.method import method_text
+from glmreport.narrative.results import paragraphs
+from glmreport.spec import By, GridOptions, Spec
+from glmreport.typeset.text import Text
+
+
+@public
+def describe(model: ModelLike, focal: str, by: By = None, **options: Unpack[GridOptions]) -> Text:
+    """Results prose for one predictor: its ratio, the quantity of interest, and any failed check.
+
+    Examples
+    --------
+    >>> import glmreport as gr, pandas as pd
+    >>> data = pd.DataFrame({"y": [2, 6], "n": [10, 10], "t": [0, 1]})
+    >>> model = gr.fit("y ~ t", data, "logistic", trials="n")
+    >>> "OR = 6.00, 95% CI [0.81, 44.35]" in str(describe(model, "t"))
+    True
+    """
+    view = View.of(as_model(model), Spec(focal, by, **options))
+    return Text("\n\n".join(paragraphs(effect_of(view))))
+
+
+@public
+def describe_method(model: ModelLike, *others: ModelLike, covariates: str = "typical") -> Text:
+    """The analysis paragraphs: each model, its missing data, its intervals, and the software.
+
+    Parameters
+    ----------
+    model, others
+        Each a `Model` or a statsmodels result.
+
+    Examples
+    --------
+    >>> import glmreport as gr, pandas as pd
+    >>> model = gr.fit("y ~ x", pd.DataFrame({"y": [1, 2, 4, 9], "x": [0, 1, 2, 3]}), "poisson")
+    >>> str(describe_method(model)).split(". ")[0]
+    'We modeled the number of y using Poisson regression with a log link'
+    """
+    spec = Spec(covariates=covariates)
+    return method_text([procedure_of(as_model(own)) for own in (model, *others)], spec.covariates)

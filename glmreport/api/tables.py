@@ -1,0 +1,145 @@
+"""APA tables, each a `great_tables.GT`."""
+
+from collections.abc import Sequence
+from typing import Unpack
+
+from glmreport.api.public import public
+from glmreport.api.wrap import as_model
+from glmreport.displays.tables.coefficients import coefficients_table
+from glmreport.displays.tables.contrasts import contrasts_table
+from glmreport.displays.tables.descriptives import description_table
+from glmreport.displays.tables.diagnostics import checks_table
+from glmreport.displays.tables.predictions import predictions_table
+from glmreport.errors import SpecificationError
+from glmreport.estimands.checks import checks_of
+from glmreport.estimands.coefficients import side_by_side
+from glmreport.estimands.contrasts import contrasts_in
+from glmreport.estimands.descriptives import description_of
+from glmreport.estimands.summary import summary_of
+from glmreport.estimands.view import View
+from glmreport.model import ModelLike
+from glmreport.results.coefficients import Checks
+from glmreport.spec import By, ComparisonOptions, GridOptions, Spec, Values, listed
+from glmreport.typeset.table import ApaTable
+
+
+@public
+def coef_table(
+    *models: ModelLike, names: Sequence[str] | None = None, ratios: bool = True
+) -> ApaTable:
+    """A table of coefficients, with the ratio that each one implies under its right name.
+
+    Parameters
+    ----------
+    *models
+        Each a `Model` or a statsmodels result. Several are set side by side.
+    names
+        Headings for several models. By default, each is headed by what sets it apart: its outcome,
+        its family, its sample or its terms.
+    ratios
+        ``False`` gives intervals for the coefficients themselves.
+
+    Examples
+    --------
+    >>> import glmreport as gr, pandas as pd
+    >>> data = pd.DataFrame({"y": [2, 6], "n": [10, 10], "t": [0, 1]})
+    >>> model = gr.fit("y ~ t", data, "logistic", trials="n")
+    >>> print(repr(coef_table(model)).splitlines()[3])
+    t          1.79   1.02  6.00  [0.81, 44.35]  .079
+    """
+    fitted = [as_model(model) for given in models for model in listed(given)]
+    if not fitted or (names is not None and len(names) != len(fitted)):
+        raise SpecificationError("coef_table needs at least one model, and a name for each if any.")
+    return coefficients_table(side_by_side(fitted), names, ratios)
+
+
+@public
+def qoi_table(
+    model: ModelLike, focal: str, by: By = None, **options: Unpack[GridOptions]
+) -> ApaTable:
+    """A table of the quantity of interest at values of one predictor, within groups.
+
+    It shows the predictor's levels, or its mean and 1 SD to each side, unless `at` picks values.
+
+    Examples
+    --------
+    >>> import glmreport as gr, pandas as pd
+    >>> data = pd.DataFrame({"y": [2, 6], "n": [10, 10], "t": [0, 1]})
+    >>> model = gr.fit("y ~ t", data, "logistic", trials="n")
+    >>> print("\\n".join(repr(qoi_table(model, "t")).splitlines()[1:4]))
+    t  Probability  95% CI
+    0  .20          [.05, .54]
+    1  .60          [.30, .84]
+    """
+    return predictions_table(View.of(as_model(model), Spec(focal, by, **options)).predictions)
+
+
+@public
+def contrast_table(
+    model: ModelLike,
+    variable: str,
+    by: By = None,
+    *,
+    values: Values = None,
+    adjust: str | None = None,
+    **options: Unpack[ComparisonOptions],
+) -> ApaTable:
+    """A table of how the quantity of interest differs between values of one variable.
+
+    Examples
+    --------
+    >>> import glmreport as gr, pandas as pd
+    >>> data = pd.DataFrame({"y": [2, 6], "n": [10, 10], "t": [0, 1]})
+    >>> model = gr.fit("y ~ t", data, "logistic", trials="n")
+    >>> print(repr(contrast_table(gr.wrap(model, ci="delta"), "t")).splitlines()[2])
+    1 vs. 0  .40         .20  [.01, .79]  .046
+    """
+    spec = Spec(variable, by, values=values, adjust=adjust, **options)
+    return contrasts_table(contrasts_in(View.of(as_model(model), spec), spec))
+
+
+@public
+def descriptives_table(
+    model: ModelLike,
+    by: str | None = None,
+    *,
+    variables: Sequence[str] | None = None,
+    count_trials: bool = True,
+) -> ApaTable:
+    """A table of means and counts, on the rows that a model used.
+
+    A row counts as many times as its frequency weight and its trials. With clusters or random
+    effects, a variable that is constant within each cluster counts once per cluster.
+
+    Parameters
+    ----------
+    by
+        A column of the data whose values make groups.
+    variables
+        The columns to describe. By default, the model's own.
+    count_trials
+        ``False`` counts a row once, for when its trials are the tries of one person.
+
+    Examples
+    --------
+    >>> import glmreport as gr, pandas as pd
+    >>> model = gr.fit("y ~ x", pd.DataFrame({"y": [1, 2, 4, 9], "x": [0, 1, 2, 3]}), "poisson")
+    >>> print(repr(descriptives_table(model)).splitlines()[2])
+    y         4.00 (3.56)
+    """
+    return description_table(description_of(as_model(model), by, variables, count_trials))
+
+
+@public
+def diagnostics_table(model: ModelLike) -> ApaTable:
+    """A table of the checks in `diagnostics`, each in plain words.
+
+    Examples
+    --------
+    >>> import glmreport as gr, pandas as pd
+    >>> model = gr.fit("y ~ 1", pd.DataFrame({"y": [0, 0, 0, 0, 1, 1, 2, 5, 11, 20]}), "poisson")
+    >>> repr(diagnostics_table(model)).splitlines()[2].split()[:2]
+    ['Overdispersion', 'Flagged']
+    """
+    model = as_model(model)
+    return checks_table(Checks(summary_of(model), checks_of(model)))

@@ -1,0 +1,76 @@
+"""What a reader must be told of how factors were coded, and of terms that depend on others."""
+
+from collections.abc import Iterator
+
+from glmreport.results.coefficients import Coefficients
+from glmreport.results.terms import Coding, Part, distinct_terms, moderators
+from glmreport.typeset.english import series
+from glmreport.typeset.numbers import number
+
+SCHEMES = {
+    "separate": "one row per level",
+    "deviation": "sum coding",
+    "successive": "difference coding",
+    "helmert": "Helmert coding",
+    "polynomial": "orthogonal polynomial coding",
+    "custom": "custom coding",
+}
+_MEANINGS = {
+    "deviation": "Each level is compared with the unweighted mean of all levels",
+    "successive": "Each level is compared with an adjacent one",
+    "helmert": "Each level is compared with the unweighted mean of those {side} it",
+    "polynomial": "The coefficients are trends across the levels, in the order {levels}",
+    "custom": "For {levels}, the codes are {codes}",
+}
+
+
+def coding_notes(result: Coefficients, ratios: bool) -> Iterator[str]:
+    designs = list(map(distinct_terms, result.terms[:1] if result.model.random else result.terms))
+    terms = [term for design in designs for term in design]
+    for part in (part for term in terms for part in term):
+        if part.coding is not None and part.coding.scheme in _MEANINGS:
+            yield _scheme(part.name, part.coding)
+    for term in (term for term in terms if any(part.within for part in term)):
+        levels = series(part.name for part in term if part.within)
+        others = " × ".join(part.name for part in term if not part.within)
+        if not others:
+            yield f"The model has no common intercept, so the rows for {levels} hold intercepts."
+        elif all(part.coding.scheme == "separate" for part in term if part.within and part.coding):
+            yield (
+                f"The coefficients of {others} are estimated within each level of {levels} and "
+                "are not differences between its levels."
+            )
+    held: dict[str, dict[str, None]] = {}
+    for design in designs:
+        for part in (part for term in design if term for part in moderators(term, design)):
+            held.setdefault(_zero(part), {})[part.name] = None
+    if held:
+        places = (f"{place} ({', '.join(sorted(held[place]))})" for place in sorted(held))
+        yield (
+            "A term that is part of an interaction applies with the other variable "
+            f"{series(places, 'or')}."
+        )
+    if ratios and any(sum(not part.within for part in term) > 1 for term in terms):
+        yield "The ratio for a product is a ratio of ratios."
+
+
+def _zero(part: Part) -> str:
+    """Where all of a part's columns are 0."""
+    if part.coding is None:
+        return "at 0 on all its terms" if part.form else "at 0"
+    if part.coding.base == part.coding.levels:
+        return "averaged equally over its levels"
+    return "at its reference level" if part.coding.base else "at 0 on all its codes"
+
+
+def _scheme(name: str, coding: Coding) -> str:
+    levels = series(f"“{level}”" for level in coding.levels)
+    codes = series(
+        f"({', '.join(number(code, 0 if code.is_integer() else 2) for code in own)})"
+        for own in coding.codes
+    )
+    side = "before" if coding.backward else "after"
+    meaning = _MEANINGS[coding.scheme].format(levels=levels, codes=codes, side=side)
+    if coding.divided:
+        meaning += ", and the difference is divided by the number shown"
+    return f"For {name}, {SCHEMES[coding.scheme]} was used: {meaning}."

@@ -1,0 +1,97 @@
+"""Predictions and contrasts at the many points that a figure draws."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from glmreport.design import Array
+from glmreport.design.variables import Variable
+from glmreport.estimands.contrasts import compare, comparing
+from glmreport.estimands.support import curve_span, values_in
+from glmreport.estimands.targets import target_for
+from glmreport.estimands.view import View
+from glmreport.results.predictions import Axis, Contrasts, Curves
+from glmreport.spec import Spec
+
+#: Rows whose curvature is computed for an average; a curve needs fewer than a printed number.
+_SUBSET = 100
+_MOST_MARKS = 400
+
+
+def marks_of(values: Array) -> Array:
+    places = np.linspace(0, 1, min(len(values), _MOST_MARKS))
+    return np.quantile(values, places, method="nearest") if len(values) else values
+
+
+def _axis(variable: Variable, points: list[Any], covers: tuple[float, float] | None) -> Axis:
+    """`covers` is the range that curves were to follow the data over, unless the user chose it."""
+    numbers = variable.numbers
+    shown = numbers[(min(points) <= numbers) & (numbers <= max(points))]
+    left_out = int(((numbers < covers[0]) | (numbers > covers[1])).sum()) if covers else 0
+    return Axis(variable.name, marks_of(shown), variable.whole, left_out)
+
+
+def curves_of(view: View, spec: Spec) -> Curves:
+    model, variable, table = view.model, view.variable, view.predictions
+    discrete = variable.discrete or len(view.points) == 1
+    points = view.points if discrete else list(view.axis())
+    quick = view if discrete else view.under(subset=_SUBSET)
+    singles = {}
+    if spec.group is None and model.fitted.grouping and not model.fitted.grouping.singular:
+        # A linear model's median group is the population.
+        for sds in (1.0, -1.0) if model.family.in_one_group.quadratic else (1.0, 0.0, -1.0):
+            singles[sds] = quick.under(target=target_for(model, spec.outcome, sds)).along(points)
+    drawn = _near_data(view, points)
+    if discrete:
+        return Curves(table, points, table.estimates, drawn, None, _sizes(view), singles)
+    kept = [point for point, own in zip(points, drawn.T, strict=True) if own.any()]
+    axis = _axis(variable, kept, None if view.focal in view.chosen else (min(kept), max(kept)))
+    return Curves(table, points, quick.along(points), drawn, axis, {}, singles)
+
+
+def _near_data(view: View, points: list[Any]) -> Array:
+    """Which (group, point) to draw: a group's default curve stops where its data thin out."""
+    design, shown = view.model.design, np.ones((len(view.groups), len(points)), dtype=bool)
+    if view.variable.discrete or view.focal in view.chosen:
+        return shown
+    x = np.array(points)
+    for row, group in zip(shown, view.groups, strict=True):
+        levels = {name: value for name, value in group.items() if design.variables[name].discrete}
+        if levels and (own := values_in(design, view.focal, levels)) is not None:
+            low, high = curve_span(design, view.focal, own) if len(own) else (np.inf, -np.inf)
+            row[:] = ((view.points[0] <= x) & (x <= view.points[-1])) | ((low <= x) & (x <= high))
+    return shown
+
+
+def _sizes(view: View) -> dict[Any, int]:
+    """How many observations or trials each level has. A value of a number has no such count."""
+    variable, trials = view.variable, view.model.response.trials
+    if not variable.discrete:
+        return {}
+    by_level = variable.values.to_numpy()
+    counts = variable.counts if trials is None else pd.Series(trials).groupby(by_level).sum()
+    return {point: int(counts.get(point, 0)) for point in view.points}
+
+
+def contrast_curves(view: View, spec: Spec) -> Contrasts:
+    """Along the first continuous variable in `by` or, for a step, along the focal variable."""
+    view, comparison = comparing(view.under(subset=_SUBSET), spec)
+    design, step = view.model.design, comparison.step
+    along = next((name for name in view.by if not design.variables[name].discrete), None)
+    settings = replace(view, by=tuple(name for name in view.by if name != along)).groups
+    points: list[Any] = [None]
+    axis, compared = None, comparison
+    if along is not None:
+        points = list(replace(view, focal=along).axis())
+        covers = None if along in view.chosen else (points[0], points[-1])
+        axis = _axis(design.variables[along], points, covers)
+        settings = [group | {along: point} for group in settings for point in points]
+    elif step is not None:
+        low, high = curve_span(design, view.focal)
+        points = list(np.linspace(low, max(high - step, (low + high) / 2), 41))
+        axis = _axis(view.variable, points, (low, high))
+        compared = replace(comparison, pairs=[(point, point + step) for point in points], step=None)
+    estimates = compare(view.scenario, compared, view.frame(settings)).map(np.ravel)
+    return Contrasts(*view.context, estimates, comparison, None, axis, tuple(points))

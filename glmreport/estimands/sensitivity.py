@@ -1,0 +1,35 @@
+"""A view's predictions under other interval methods, and with its covariates held otherwise."""
+
+import warnings
+from contextlib import suppress
+from dataclasses import replace
+
+from glmreport.errors import GlmReportError, GlmReportWarning
+from glmreport.estimands.summary import method_of
+from glmreport.estimands.view import View
+from glmreport.model import Model
+from glmreport.results.predictions import Predictions
+
+
+def under_other_methods(model: Model) -> list[Model]:
+    """The model under each other interval method that is possible, and not too costly."""
+    own, found = method_of(model), []
+    costly = own.reason in ("many rows", "many parameters") or own.name == "bootstrap"
+    for ci in ("simulation", "delta") if costly else ("bootstrap", "simulation", "delta"):
+        # The table's note counts any failed resamples.
+        quietly = warnings.catch_warnings(action="ignore", category=GlmReportWarning)
+        with suppress(GlmReportError), quietly:
+            settings = replace(model.settings, ci=ci)
+            other = replace(model, analysis=replace(model.analysis, settings=settings))
+            if replace(method_of(other), reason=own.reason) != own:
+                found.append(other)
+    return found
+
+
+def alternatives(view: View, others: list[Model]) -> list[Predictions]:
+    """As they are first. A model's views are given the same `others`, so as to share the draws."""
+    views = [view, *(view.under(model=other) for other in others)]
+    if view.quantity.held:
+        typical = view.scenario.covariates == "typical"
+        views.append(view.under(covariates="observed" if typical else "typical"))
+    return [own.predictions for own in views]

@@ -1,0 +1,66 @@
+"""What every result says of its model and of its intervals."""
+
+import math
+import re
+
+from glmreport.estimands.cache import per_model
+from glmreport.estimands.terms import term_of
+from glmreport.estimands.variables import named, variables_of
+from glmreport.model import Model
+from glmreport.results.estimates import Method
+from glmreport.results.model import Clusters, RandomEffects, Sample, Summary
+from glmreport.results.terms import label_of
+
+
+@per_model
+def summary_of(model: Model) -> Summary:
+    design, response = model.design, model.response
+    index, trials = design.frame.index, response.trials
+    sample = Sample(
+        model.n,
+        model.excluded,
+        None if trials is None or trials.max() == 1 else int(trials.sum()),
+        index.nunique() if index.has_duplicates else None,
+        _clusters(model),
+    )
+    computed = model.outcome not in design.frame and any(v is True for v in response.categories[1:])
+    return Summary(
+        model.family.facts,
+        named(model, model.outcome),
+        variables_of(model),
+        sample,
+        response.categories,
+        design.exposure,
+        design.offset,
+        computed and bool(re.search("[<>=]", model.outcome)),
+    )
+
+
+def _clusters(model: Model) -> Clusters | None:
+    if (name := model.clustered_by) is None:
+        return None
+    random, equations = None, model.fitted.equations
+    if (grouping := model.fitted.grouping) is not None:
+        columns = model.design.parts[1]
+        effects = tuple(label_of(term_of(model, c)) if c.pieces else "" for c in columns)
+        latent = not model.family.in_one_group.dispersed
+        random = RandomEffects(effects, grouping.rule, grouping.points, grouping.singular, latent)
+    count = model.design.frame[name].nunique()
+    return Clusters(model.label(name), count, random, equations.correlation if equations else "")
+
+
+def method_of(model: Model) -> Method:
+    inference, settings = model.inference, model.settings
+    spread, drawn = inference.covariance, inference.method != "delta"
+    return Method(
+        inference.method,
+        settings.level,
+        settings.seed if drawn else None,
+        settings.draws if drawn else 0,
+        inference.failed,
+        None if drawn else inference.reason,
+        spread.kind if spread else None,
+        spread.scale if spread else None,
+        corrected=bool(spread and spread.corrected),
+        t_limits=bool(spread and math.isfinite(spread.df) and inference.reason != "many rows"),
+    )

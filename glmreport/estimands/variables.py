@@ -1,0 +1,28 @@
+"""A model's variables, with their words and without their data."""
+
+from dataclasses import replace
+
+from glmreport.estimands.cache import per_model
+from glmreport.model import Model
+from glmreport.results.variables import Spread, Variable
+
+
+def named(model: Model, name: str) -> Variable:
+    """Any column, with its words alone."""
+    names = model.names
+    return Variable(name, model.label(name), name in names.labels, names.levels.get(name, {}))
+
+
+@per_model
+def variables_of(model: Model) -> dict[str, Variable]:
+    found = {}
+    for name, own in model.design.variables.items():
+        numeric = not own.is_factor and own.values.dtype.kind in "iuf"
+        found[name] = replace(
+            named(model, name),
+            levels=own.levels if own.discrete else (),
+            spread=Spread(*own.span, own.mean, own.sd) if numeric else None,
+            categorical=own.categorical,
+            tied=own.categorical and (own.counts == own.counts.max()).sum() > 1,
+        )
+    return found

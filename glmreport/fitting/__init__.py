@@ -1,1 +1,0 @@
-"""The two ways to a `Model`: `fit` a formula, or `wrap` a statsmodels result."""

@@ -1,0 +1,1 @@
+"""Frozen numbers with all that is needed to name them. They hold no model and no data."""

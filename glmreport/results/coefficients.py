@@ -1,0 +1,96 @@
+"""A model's parameters, its fit, and the checks of its assumptions."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from glmreport.results.estimates import Estimates, Method
+from glmreport.results.family import Equation, Parameter
+from glmreport.results.model import Result
+from glmreport.results.terms import Term
+
+#: A ratio of billions comes of a unit that is far wider than the data, and cannot be read.
+LARGEST_LOG_RATIO = 20
+
+
+@dataclass(frozen=True)
+class Coefficient:
+    """`compares` says whether exp(b) compares anything, as an intercept's does not."""
+
+    name: str
+    term: Term
+    equation: Equation
+    estimates: Estimates
+    compares: bool = True
+
+    @property
+    def readable(self) -> bool:
+        return self.compares and bool(abs(self.estimates.estimate) < LARGEST_LOG_RATIO)
+
+    @property
+    def has_ratio(self) -> bool:
+        return self.equation.ratio is not None and self.readable
+
+
+@dataclass(frozen=True)
+class Auxiliary:
+    """`subjects` are the words for the parameter's categories or effects."""
+
+    name: str
+    parameter: Parameter
+    estimates: Estimates
+    subjects: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Coefficients(Result):
+    """`statistics` has those of "r2", "loglik", "aic" and "bic" that the model has."""
+
+    method: Method
+    rows: tuple[Coefficient, ...]
+    auxiliary: tuple[Auxiliary, ...] = ()
+    statistics: Mapping[str, float] = field(default_factory=dict)
+    #: The columns of each part of the formula: the main one, then a zero part or random effects.
+    terms: tuple[tuple[Term, ...], ...] = ()
+    #: A dispersion that was estimated from the residuals, and is no residual variance.
+    pearson_dispersion: float | None = None
+    #: For telling models apart: the sandwich asked for, the subgroup fitted, the outcome's mean.
+    robust: str | None = None
+    subgroup: str = ""
+    outcome_mean: float = math.nan
+
+
+@dataclass(frozen=True)
+class Check:
+    """`passed` is None for a check that could not be made on these data."""
+
+    name: str
+    value: float
+    passed: bool | None
+    p_value: float = math.nan
+    details: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
+class Checks(Result):
+    rows: tuple[Check, ...]
+
+
+@dataclass(frozen=True)
+class Predictor:
+    """A term as the Method lists it: of one variable in some `shape`, or an interaction."""
+
+    labels: tuple[str, ...]
+    shape: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Procedure(Result):
+    """What was done. `predictors` has those of each part of the formula."""
+
+    method: Method
+    predictors: tuple[tuple[Predictor, ...], ...]
+    checks: tuple[Check, ...] = ()
+    #: The packages that were used, with their versions.
+    software: Mapping[str, str] = field(default_factory=dict)

@@ -1,0 +1,70 @@
+"""A sample's means and counts, and what a model expects of it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import pandas as pd
+from numpy.typing import NDArray
+
+from glmreport.results.family import Equation
+from glmreport.results.model import Result
+from glmreport.results.predictions import Quantity
+from glmreport.results.variables import Variable
+
+
+@dataclass(frozen=True)
+class Described:
+    """One variable. Each tuple has an entry for each group, and ends with the whole sample's."""
+
+    variable: Variable
+    by_cluster: bool
+    totals: tuple[int, ...]
+    #: A number has means and SDs, and any other variable has counts by level.
+    moments: tuple[tuple[float, float], ...] = ()
+    counts: Mapping[Any, tuple[int, ...]] = field(default_factory=dict)
+    decimals: int = 2
+
+
+@dataclass(frozen=True, eq=False)
+class Description(Result):
+    """`sizes` count observations or trials, and `cluster_sizes` the clusters if any has several."""
+
+    rows: tuple[Described, ...]
+    sizes: tuple[int, ...]
+    cluster_sizes: tuple[int, ...] = ()
+    #: The variable whose counted levels are the groups.
+    by: Described | None = None
+    by_trial: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Frequencies(Result):
+    """`rows` has the "observed" and "expected" frequency of each "count"."""
+
+    rows: pd.DataFrame
+
+
+@dataclass(frozen=True, eq=False)
+class Calibration(Result):
+    """`rows` has each bin's "category", "expected" and "observed" mean, and "low" and "high"."""
+
+    quantity: Quantity
+    level: float
+    rows: pd.DataFrame
+
+
+@dataclass(frozen=True, eq=False)
+class LinkCurve:
+    """`values` is (outputs, points) along `axis`, and `marks` are quantiles of the fitted rows."""
+
+    equation: Equation
+    axis: NDArray[Any]
+    values: NDArray[Any]
+    marks: NDArray[Any]
+
+
+@dataclass(frozen=True, eq=False)
+class LinkCurves(Result):
+    quantity: Quantity
+    curves: tuple[LinkCurve, ...]

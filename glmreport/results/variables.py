@@ -1,0 +1,74 @@
+"""A variable as a reader meets it: its words, its values and their spread."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from glmreport.typeset.english import aside
+from glmreport.typeset.numbers import number
+
+
+def decimals_for_spread(sd: float) -> int:
+    """Two, or as many as show two digits of an SD."""
+    return min(max(2, 1 - math.floor(math.log10(sd))), 12) if sd > 0 else 2
+
+
+@dataclass(frozen=True)
+class Spread:
+    low: float
+    high: float
+    mean: float
+    sd: float
+
+
+@dataclass(frozen=True)
+class Variable:
+    """`levels` are given for one that is shown as groups, and `spread` for one that is a number."""
+
+    name: str
+    label: str
+    #: Whether the label came from the user or the file, and not from the name.
+    labelled: bool = False
+    words: Mapping[Any, str] = field(default_factory=dict)
+    levels: tuple[Any, ...] = ()
+    spread: Spread | None = None
+    #: Whether it is held at its most frequent level and not at its mean, and whether that is tied.
+    categorical: bool = False
+    tied: bool = False
+
+    @property
+    def continuous(self) -> bool:
+        return self.spread is not None and not self.levels
+
+    def outside(self, value: Any) -> bool:
+        return self.spread is not None and not self.spread.low <= value <= self.spread.high
+
+    def worded(self, value: Any) -> str | None:
+        """The words for a value, if there are any."""
+        return self.words.get(value) or (value if isinstance(value, str) else None)
+
+    def amount(self, value: float) -> str:
+        """A number, with the decimals that the variable's spread needs."""
+        assert self.spread is not None
+        text = number(
+            value, 0 if float(value).is_integer() else decimals_for_spread(self.spread.sd)
+        )
+        is_year = 1_500 <= self.spread.low <= self.spread.high <= 2_200
+        return text.replace(",", "") if is_year else text
+
+    def level(self, value: Any) -> str:
+        """A value as a heading or a legend shows it."""
+        words = self.worded(value)
+        if words is not None and not self.continuous:
+            return words
+        if isinstance(value, bool) or not isinstance(value, int | float):
+            return str(value)
+        if self.spread is None:
+            return f"{value:.10g}".replace("-", "−", value < 0)
+        return self.amount(value) + aside(words or "")
+
+    def quoted(self, value: Any) -> str:
+        """A value in running text, in quotation marks if it is words."""
+        text = self.level(value)
+        return f"“{text}”" if self.worded(value) and not self.continuous else text

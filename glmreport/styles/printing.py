@@ -1,0 +1,109 @@
+"""How estimates, intervals and p values are printed."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from glmreport.results.coefficients import Coefficients
+from glmreport.results.estimates import Estimates, Method
+from glmreport.results.predictions import Estimate, OnGrid
+from glmreport.styles.style import Style
+from glmreport.typeset import numbers
+
+
+@dataclass(frozen=True)
+class Printer:
+    """Prints estimates with one number of decimals. A `bounded` one cannot exceed 1."""
+
+    style: Style
+    method: Method
+    decimals: int = 2
+    bounded: bool = False
+    #: Whether a value can be near 0 or 1 but not at it, as a predicted probability can.
+    open_ended: bool = False
+    #: The value that is tested. A limit that excludes it never rounds to it.
+    null: float | None = None
+
+    @staticmethod
+    def for_predictions(result: OnGrid | Estimate, style: Style) -> "Printer":
+        bounded, decimals = (
+            result.quantity.is_probability,
+            result.quantity.decimals(result.estimates),
+        )
+        open_ended = bounded and result.model.family.link != "identity"
+        return Printer(style, result.method, decimals, bounded, open_ended)
+
+    @staticmethod
+    def for_contrasts(result: OnGrid | Estimate, style: Style, scale: str) -> "Printer":
+        bounded = result.quantity.is_probability and scale == "difference"
+        return Printer(style, result.method, 2, bounded).suited(result.estimates, scale == "ratio")
+
+    @staticmethod
+    def for_coefficients(result: Coefficients, style: Style) -> tuple["Printer", "Printer"]:
+        """For the coefficients and their ratios, which prose and table then print alike."""
+        every = Estimates.join([row.estimates for row in result.rows], np.array)
+        ratios = every[[row.readable for row in result.rows]].exp(result.model.family.log_base)
+        plain = Printer(style, result.method)
+        return plain.suited(every), plain.suited(ratios, is_ratio=True)
+
+    def suited(self, estimates: Estimates, is_ratio: bool = False) -> "Printer":
+        """For comparisons: with decimals enough for the smallest standard error and ratio."""
+        centre, error = np.ravel(estimates.estimate), np.ravel(estimates.std_error)
+        # A ratio's standard error shrinks with the ratio, so that of its log is used.
+        error = error / np.minimum(centre, 1) if is_ratio else error
+        places = max(
+            self.decimals,
+            numbers.decimals_for(error[np.isfinite(error)]),
+            numbers.decimals_for(centre, most=4) if is_ratio else 2,
+        )
+        return Printer(self.style, self.method, places, self.bounded, null=int(is_ratio))
+
+    @property
+    def heading(self) -> str:
+        return f"{numbers.level(self.method.level)} CI"
+
+    def number(self, value: float) -> str:
+        return self.style.number(value, self.decimals, self.bounded)
+
+    def estimate(self, value: float) -> str:
+        least = 10.0**-self.decimals
+        if self.open_ended and 0 <= value < least / 2:
+            return f"< {self.number(least)}"
+        if self.open_ended and 1 - least / 2 <= value <= 1:
+            return f"> {self.number(1 - least)}"
+        return self.number(value)
+
+    def interval(self, estimates: Estimates) -> str:
+        if math.isnan(estimates.conf_low):
+            return ""
+        limits = estimates.conf_low, estimates.conf_high
+        clear = self.null is not None and not limits[0] <= self.null <= limits[1]
+        anchors = [self.null] if clear and self.null is not None else []
+        places = (numbers.decimals_for([end], anchors, most=self.decimals + 3) for end in limits)
+        low, high = (
+            self.style.number(end, max(self.decimals, own), self.bounded)
+            for end, own in zip(limits, places, strict=True)
+        )
+        return self.style.interval.format(low=low, high=high)
+
+    def cell(self, estimates: Estimates) -> str:
+        text, interval = self.estimate(estimates.estimate), self.interval(estimates)
+        return self.style.estimate.format(estimate=text, interval=interval) if interval else text
+
+    def stated(self, estimates: Estimates) -> str:
+        """With the level, as at its first use in a paragraph."""
+        return self.style.first_estimate.format(
+            estimate=self.estimate(estimates.estimate),
+            level=numbers.level(self.method.level),
+            interval=self.interval(estimates),
+        )
+
+    def p(self, p: float, unadjusted: float | None = None) -> str:
+        """Where no draw lay beyond the null, the number of draws only bounds a p value."""
+        if (unadjusted or p) <= self.method.least_p and 0.001 <= p < 0.999:
+            return f"< {self.style.number(math.ceil(1_000 * p) / 1_000, 3, bounded=True)}"
+        return self.style.p_value(p, self.method.alpha)
+
+    def test(self, estimates: Estimates) -> str:
+        return numbers.equation(self.style.p, self.p(estimates.p_value))

@@ -1,0 +1,178 @@
+"""Each check of a model in plain words."""
+
+from collections.abc import Callable
+
+from glmreport.results.coefficients import Check
+from glmreport.results.model import Summary
+from glmreport.results.terms import label_of
+from glmreport.styles.style import Style
+from glmreport.typeset import numbers
+from glmreport.typeset.english import capitalized, sentences, series
+from glmreport.typeset.numbers import counted, number, percent
+
+
+def _dispersion(check: Check, model: Summary, style: Style) -> str:
+    ratio = f"(Pearson dispersion = {number(check.value)})"
+    if check.passed:
+        if check.details["estimated"]:
+            return f"The model estimates the dispersion {ratio}, and the intervals allow for it."
+        return f"The counts showed no marked overdispersion {ratio}."
+    effect = (
+        "The intervals allow for this"
+        if check.details["allowed for"]
+        else "The intervals do not allow for this and are likely to be too narrow"
+    )
+    return f"The counts were overdispersed, varying more than the model assumes {ratio}. {effect}."
+
+
+def _zeros(check: Check, model: Summary, style: Style) -> str:
+    shares = f"{percent(check.value)} observed vs. {percent(check.details['expected'])} expected"
+    if check.passed:
+        return f"The share of zeros did not differ markedly from the model’s ({shares})."
+    side = "more" if check.value > check.details["expected"] else "fewer"
+    return (
+        f"There were {side} zeros than the model expects ({shares}), so it describes the mean "
+        "better than the probability of any one count."
+    )
+
+
+def _exposure(check: Check, model: Summary, style: Style) -> str:
+    label = model.label(str(model.exposure))
+    if check.passed is None:
+        return (
+            f"The coefficient of the log of {label} could not be estimated apart from the others."
+        )
+    limits = style.interval.format(**{end: number(check.details[end]) for end in ("low", "high")})
+    level = numbers.level(check.details["level"])
+    value = style.first_estimate.format(estimate=number(check.value), level=level, interval=limits)
+    verdict = (
+        "is compatible with the value of 1 that the model assumes"
+        if check.passed
+        else "differs from 1, so counts were not proportional to it as the model assumes"
+    )
+    return (
+        f"When it was estimated, the coefficient of the log of {label} was {value}, "
+        f"which {verdict}."
+    )
+
+
+def _proportional(check: Check, model: Summary, style: Style) -> str:
+    assumption = "proportional odds" if model.family.ratios else "parallel slopes"
+    if check.passed is None:
+        return f"The data were too sparse to test the assumption of {assumption}."
+    p = numbers.equation(style.p, style.p_value(check.p_value))
+    test = f"χ²({check.details['df']}) = {number(check.value)}, {p}"
+    if check.passed:
+        return f"A Brant test did not reject the assumption of {assumption}, {test}."
+    return (
+        f"A Brant test rejected the assumption of {assumption}, {test}, so each coefficient "
+        "averages associations that differ between the outcome’s cut points."
+    )
+
+
+def _direction(check: Check, model: Summary, style: Style) -> str:
+    if check.passed:
+        return "No significant coefficient had the opposite sign in a linear model of the ratings."
+    terms = series(map(label_of, check.details["terms"]))
+    return f"A linear model of the ratings gave the opposite sign for {terms}."
+
+
+def _rate(check: Check, model: Summary, style: Style) -> str:
+    verdict = "within" if check.passed else "outside"
+    return (
+        f"The outcome’s rate, {percent(check.value)}, was {verdict} the range of 20% to 80% in "
+        "which a linear probability model is dependable."
+    )
+
+
+def _in_range(check: Check, model: Summary, style: Style) -> str:
+    if check.passed:
+        return "All fitted probabilities lay between 0 and 1."
+    rows = counted(int(check.value), "observation")
+    return f"The fitted probability lay outside the range of 0 to 1 for {rows}."
+
+
+def _odds(check: Check, model: Summary, style: Style) -> str:
+    if check.passed:
+        return (
+            f"The outcome was rare ({percent(check.value)}), so an odds ratio is close to the "
+            "ratio of probabilities wherever those are small."
+        )
+    return (
+        f"The outcome was not rare ({percent(check.value)}), so the odds ratios should not be read "
+        "as ratios of probabilities, which lie closer to 1."
+    )
+
+
+def _leverage(check: Check, model: Summary, style: Style) -> str:
+    highest = style.number(check.value, numbers.decimals_for([check.value]), bounded=True)
+    if check.passed:
+        return f"No observation had high leverage (maximum = {highest})."
+    return f"Some observations had high leverage (maximum = {highest}) and may distort the fit."
+
+
+def _influence(check: Check, model: Summary, style: Style) -> str:
+    if check.passed is None:
+        return "There were too few rows to assess the influence of each."
+    largest = number(check.value, numbers.decimals_for([check.value], most=4))
+    if check.passed:
+        return f"No single observation was influential (largest Cook’s distance = {largest})."
+    rows = check.details["rows"]
+    shown = series([*(f"{row:,}" for row in rows[:5]), *["others"] * (len(rows) > 5)])
+    which = f"row{'s' * (len(rows) > 1)} {shown} of the data"
+    return (
+        f"The estimates depend strongly on {counted(len(rows), 'observation')} with a Cook’s "
+        f"distance above {check.details['limit']:g} ({which}; largest = {largest})."
+    )
+
+
+def _variance(check: Check, model: Summary, style: Style) -> str:
+    if check.passed:
+        return "No random-effect variance was estimated at zero."
+    if model.random and len(model.random.effects) > 1:
+        return (
+            "The fit was singular, with a random-effect variance at or near zero or a correlation "
+            "at or near ±1, so the data support simpler random effects."
+        )
+    return (
+        "The variance between groups was estimated at or near zero, so the estimates are "
+        "essentially those of a model without random effects."
+    )
+
+
+# Each check's heading and its sentence.
+_WORDS: dict[str, tuple[str, Callable[[Check, Summary, Style], str]]] = {
+    "overdispersion": ("overdispersion", _dispersion),
+    "zeros": ("share of zeros", _zeros),
+    "exposure": ("exposure", _exposure),
+    "proportional odds": ("same slopes at each cut point", _proportional),
+    "linear direction": ("agreement with a linear model", _direction),
+    "outcome rate": ("outcome rate", _rate),
+    "predictions in range": ("fitted probabilities", _in_range),
+    "odds and probabilities": ("odds ratio as risk ratio", _odds),
+    "leverage": ("leverage", _leverage),
+    "influential rows": ("influential observations", _influence),
+    "random effects": ("random effects", _variance),
+}
+
+
+def heading(check: Check) -> str:
+    return capitalized(_WORDS[check.name][0])
+
+
+def finding(check: Check, model: Summary, style: Style) -> str:
+    return _WORDS[check.name][1](check, model, style)
+
+
+def detailed(check: Check, model: Summary, style: Style) -> str:
+    """The finding, with the worked example that the results prose has no room for."""
+    if "risk" not in (details := check.details):
+        return finding(check, model, style)
+    name = details["variable"]
+    start, end = (model[name].quoted(value) for value in details["ends"])
+    odds, risk = (number(details[k], numbers.decimals_for([details[k]])) for k in ("odds", "risk"))
+    return sentences(
+        finding(check, model, style),
+        f"For {model.label(name)} at {end} versus {start}, with any other predictors at typical "
+        f"values, the odds ratio is {odds} and the risk ratio is {risk}.",
+    )

@@ -1,0 +1,98 @@
+"""What a reader must be told of the values that were held, and of those beyond the data."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from glmreport.results.model import Summary
+from glmreport.results.predictions import OnGrid, Predictions, Quantity
+from glmreport.results.variables import Variable
+from glmreport.styles.wording.methods import intervals
+from glmreport.styles.wording.outcome import full_name
+from glmreport.styles.wording.values import group_noun, who
+from glmreport.typeset.english import aside, sentences, series
+
+_PLACES = {
+    "its mean": "their means",
+    "its most frequent level": "their most frequent levels",
+    "a level tied for the most frequent": "levels tied for the most frequent",
+}
+
+
+def _typical_place(variable: Variable) -> str:
+    mean, only, tied = _PLACES
+    return tied if variable.tied else only if variable.categorical else mean
+
+
+def holding(model: Summary, held: Mapping[str, Any], fixed: Mapping[str, Any]) -> str:
+    """Such as "age (41.20) at its mean and sex at its most frequent level (women)"."""
+    parts = [f"{model.label(name)} at {model[name].quoted(value)}" for name, value in fixed.items()]
+    for place, plural in _PLACES.items():
+        own = [model[name] for name in held if _typical_place(model[name]) == place]
+        values = [aside(variable.level(held[variable.name])) for variable in own]
+        if len(own) == 1:
+            parts.append(f"{own[0].label} at {place}{values[0]}")
+        elif own:
+            named = (variable.label + value for variable, value in zip(own, values, strict=True))
+            parts.append(f"{series(named)} at {plural}")
+    return ", and ".join(parts) if len(held) > 2 and len(parts) == 2 else series(parts or [""])
+
+
+def covariates(result: OnGrid) -> str:
+    """What follows "Estimates", or nothing if no variable was left to hold."""
+    model, held, fixed = result.model, result.quantity.held, result.grid.fixed
+    if result.quantity.covariates == "typical" or not held:
+        return f"hold {holding(model, held, fixed)}" if held or fixed else ""
+    averaged = f"are averaged over the observed values of {series(map(model.label, held))}"
+    return f"{averaged}, with {holding(model, {}, fixed)}" if fixed else averaged
+
+
+def which_group(model: Summary, quantity: Quantity) -> str:
+    if quantity.group is None:
+        return ""
+    if quantity.group == "population":
+        return "Population-averaged estimates are integrated over the random effects."
+    if quantity.group == 0:
+        return f"Estimates are for the median {group_noun(model)}, whose random effects are 0."
+    return (
+        f"Estimates are for one {group_noun(model)} and are not averaged over the random effects."
+    )
+
+
+def estimates_note(result: OnGrid, shown_as: str) -> str:
+    held = covariates(result)
+    return sentences(
+        intervals(result.model, result.method, shown_as),
+        held and f"Estimates {held}.",
+        which_group(result.model, result.quantity),
+    )
+
+
+def beyond_data(result: OnGrid) -> str:
+    """Names the user's values that lie outside the data, if any do."""
+    model, grid = result.model, result.grid
+    outside = [
+        f"{model.label(name)} = {model[name].level(value)}"
+        for name, values in {**grid.values, **{n: [v] for n, v in grid.fixed.items()}}.items()
+        for value in values
+        if model[name].outside(value)
+    ]
+    return f"Estimates at {series(outside)} extrapolate beyond the data." if outside else ""
+
+
+def beyond_groups(result: Predictions) -> str:
+    """Names the groups that have no data at some of the values shown."""
+    grid, focal, clauses = result.grid, result.model[result.grid.focal], []
+    for place, group in enumerate(grid.groups):
+        if points := [p for k, p in enumerate(grid.points) if (place, k) in result.unobserved]:
+            values = series(map(focal.quoted, points), "or")
+            clauses.append(f"{who(result.model, group)} at {focal.label} = {values}")
+    if len(clauses) > 2:
+        return f"Some estimates extrapolate beyond their own group’s values of {focal.label}."
+    if clauses:
+        return f"Estimates for {series(clauses, 'and for')} extrapolate beyond that group’s data."
+    return ""
+
+
+def predictions_title(result: Predictions) -> str:
+    variables = series(map(result.model.label, (result.grid.focal, *result.grid.by)))
+    return f"{full_name(result.model, result.quantity)} by {variables}"

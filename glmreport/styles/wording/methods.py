@@ -1,0 +1,78 @@
+"""Words for the size of a sample, and for how its intervals were made."""
+
+from glmreport.results.estimates import Method
+from glmreport.results.model import Summary
+from glmreport.typeset import numbers
+from glmreport.typeset.text import italic
+
+CI = "CI = confidence interval"
+N = italic("N")
+METHODS = {"bootstrap": "bootstrap", "simulation": "simulation", "delta": "delta method"}
+_ERRORS = {
+    "model": "model-based standard errors",
+    "between groups": "model-based standard errors",
+    "scaled": "standard errors scaled for overdispersion",
+    "deviance scale": "standard errors scaled by the deviance",
+    "jackknife": "robust (HC3) standard errors",
+    "cluster": "cluster-robust standard errors{where}",
+    "cluster jackknife": "cluster-robust (jackknife) standard errors{where}",
+    "bias-reduced GEE": "bias-reduced sandwich standard errors{where}",
+    "two-way cluster": "two-way cluster-robust standard errors",
+    "two-way cluster jackknife": "two-way cluster-robust (jackknife) standard errors",
+    "GEE": "robust (sandwich) standard errors{where}",
+}
+
+
+def sample_size(model: Summary, count_trials: bool = True) -> str:
+    """Such as "N = 300". Where that could be taken for a count of people, it names its unit."""
+    sample, text = model.sample, f"{model.sample.n:,}"
+    if sample.trials and count_trials:
+        text = f"{sample.trials:,} trials from {text}"
+    if sample.trials or sample.clusters:
+        text += " observations"
+    if sample.clusters:
+        text += f" in {sample.clusters.count:,} {'groups' if model.random else 'clusters'}"
+    return f"{N} = {text}"
+
+
+def weighting(model: Summary) -> str:
+    """The sentence on frequency weights, if the model had any."""
+    if (rows := model.sample.weighted_rows) is None:
+        return ""
+    return f"Each of the {rows:,} rows of data was counted as many times as its frequency weight."
+
+
+def _clusters(model: Summary, joint: str) -> str:
+    clusters = model.sample.clusters
+    return f" {joint} {clusters.count:,} clusters ({clusters.label})" if clusters else ""
+
+
+def _standard_errors(model: Summary, method: Method) -> str:
+    if method.fixed_scale is not None:
+        return f"model-based standard errors for a scale fixed at {method.fixed_scale:g}"
+    words = _ERRORS.get(str(method.covariance), "robust ({kind}) standard errors")
+    return words.format(where=_clusters(model, "for"), kind=method.covariance)
+
+
+def how(model: Summary, method: Method) -> str:
+    """What follows "95% confidence intervals"."""
+    if method.name == "bootstrap":
+        is_gee = model.sample.clusters and model.sample.clusters.correlation
+        kind = "one-step percentile" if is_gee else "percentile"
+        text = f"from a {kind} bootstrap with {method.draws:,} resamples{_clusters(model, 'of')}"
+        if not method.failed:
+            return text
+        count, verb = numbers.numeral(method.failed), "was" if method.failed == 1 else "were"
+        return f"{text}, of which {count} had no estimates and {verb} left out"
+    if method.name == "simulation" and model.random:
+        tails = ", allowing for the number of groups" if method.t_limits else ""
+        return f"from {method.draws:,} simulated draws of the coefficients and variances{tails}"
+    errors = _standard_errors(model, method)
+    if method.name == "simulation":
+        return f"from {method.draws:,} simulated draws of the parameters, with {errors}"
+    student = f" and a {italic('t')} distribution" if method.t_limits else ""
+    return f"by the delta method, with {errors}{student}"
+
+
+def intervals(model: Summary, method: Method, shown_as: str) -> str:
+    return f"{shown_as} {numbers.level(method.level)} confidence intervals {how(model, method)}."

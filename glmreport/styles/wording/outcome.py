@@ -1,0 +1,157 @@
+"""What a model is of, and what its predictions and coefficients are called."""
+
+import re
+from typing import Any
+
+from glmreport.results.family import Equation
+from glmreport.results.model import Summary
+from glmreport.results.predictions import Quantity
+from glmreport.styles.wording.values import SD, group_noun
+from glmreport.typeset import numbers
+from glmreport.typeset.english import capitalized, series
+from glmreport.typeset.text import italic
+
+B = italic("b")
+_TIME = re.compile(r"(\S*(?:year|month|week|day|hour|minute))s?", re.IGNORECASE)
+
+
+def phrase(model: Summary, template: str, *values: str, per_unit: bool = True) -> str:
+    """One of a family's phrases, in the user's words."""
+    joint, event = _event(model)
+    return template.format(
+        *values,
+        label=model.outcome.label,
+        thing=counted_thing(model),
+        event=f"{joint} {event}",
+        of_event=f"of {event if joint == 'of' else 'that event'}",
+        per=f" per {_exposure_unit(model)}" if per_unit and model.exposure else "",
+    )
+
+
+def counted_thing(model: Summary) -> str:
+    """The outcome's label without a leading "number of"."""
+    return _as_noun(re.sub(r"(?i)^(the )?(number|count|no\.) of ", "", model.outcome.label))
+
+
+def _as_noun(label: str) -> str:
+    """A survey's question can follow "of" only in quotation marks."""
+    return f"“{label}”" if label.endswith("?") else label
+
+
+def _event(model: Summary) -> tuple[str, str]:
+    """What follows "the probability": "of" and a noun, or "that" and a clause."""
+    outcome, values, label = model.outcome, model.categories, model.outcome.label
+    if not values:
+        return "of", f"{counted_thing(model)} in one trial"
+    words = outcome.worded(values[1])
+    if words and words.casefold() in ("yes", "true") and outcome.labelled:
+        # A file's label is often a question or a clause, which only quotation marks make a noun.
+        return "of", f"“{label}”" if label[0].isupper() and " " in label else label
+    if words:
+        return "that", f"{label} was {outcome.quoted(values[1])}"
+    if outcome.labelled and values == (0, 1):
+        return "of", _as_noun(label)
+    return "that", label if model.is_condition else f"{label} = {outcome.level(values[1])}"
+
+
+def _exposure_unit(model: Summary) -> str:
+    label = model.label(str(model.exposure))
+    return unit[1] if (unit := _TIME.fullmatch(label)) else f"unit of {label}"
+
+
+def modeled(model: Summary) -> str:
+    return phrase(model, model.family.modeled)
+
+
+def model_of(model: Summary) -> str:
+    """Such as "Poisson regression of the number of drinks"."""
+    return f"{model.family.name} of {modeled(model)}"
+
+
+def method_name(model: Summary) -> str:
+    """The model's name as it follows "with" or "using"."""
+    family = model.family
+    return f"a {family.name}" if family.kind_of_model == "model" else family.name
+
+
+def versus(model: Summary, equation: Equation) -> list[Any]:
+    """The outcome's two values that an equation compares, if it compares any."""
+    return [model.categories[place] for place in equation.versus or ()]
+
+
+def measure(model: Summary, equation: Equation) -> str:
+    """What an equation's coefficients raise or lower, without an article."""
+    return phrase(model, equation.measure, *map(model.outcome.quoted, versus(model, equation)))
+
+
+def equation_heading(model: Summary, equation: Equation, in_full: bool = True) -> str:
+    if equation.versus is None:
+        return phrase(model, equation.heading)
+    pair = " vs. ".join(map(model.outcome.level, versus(model, equation)))
+    return f"{capitalized(model.outcome.label)}: {pair}" if in_full else pair
+
+
+def conditional(model: Summary) -> str:
+    """The reminder that a multilevel model's ratios are not averaged over its groups."""
+    if model.random is None or not (ratios := model.family.ratios):
+        return ""
+    return (
+        f"The {series(ratio.plural for ratio in ratios)} are conditional on the "
+        f"{group_noun(model)}: They compare observations that have the same random effects."
+    )
+
+
+def category_name(model: Summary, quantity: Quantity, key: Any) -> str:
+    """An outcome category, or the user's name for merged ones, as a heading shows it."""
+    members = (quantity.categories or {})[key]
+    if isinstance(key, str) and key not in members and " or " not in key:
+        return key
+    return series(map(model.outcome.level, members), "or")
+
+
+def noun(model: Summary, quantity: Quantity) -> str:
+    """The shortest true name of a prediction."""
+    if quantity.is_probability:
+        return "probability"
+    return "rate" if quantity.per_unit and model.family.counts else model.family.noun
+
+
+def short_name(model: Summary, quantity: Quantity) -> str:
+    return _in_group(model, quantity, noun(model, quantity))
+
+
+def full_name(model: Summary, quantity: Quantity, category: Any = None) -> str:
+    return _in_group(model, quantity, bare_name(model, quantity, category))
+
+
+def bare_name(model: Summary, quantity: Quantity, category: Any = None) -> str:
+    """The whole name, apart from the group of a multilevel model."""
+    if quantity.categories is not None:
+        if category is None and len(quantity.categories) > 1:
+            return f"probability of each category of {model.outcome.label}"
+        members = quantity.categories[quantity.keys[0] if category is None else category]
+        values = series(map(model.outcome.quoted, members), "or")
+        return f"probability that {model.outcome.label} was {values}"
+    if quantity.counts is not None:
+        within = f" in one {_exposure_unit(model)}" if quantity.per_unit else ""
+        return f"probability of {_counts(*quantity.counts)} {counted_thing(model)}{within}"
+    template = model.family.count_part if quantity.kind == "count part" else model.family.mean
+    return phrase(model, template, per_unit=quantity.per_unit)
+
+
+def _counts(low: int, high: int | None) -> str:
+    if high is None:
+        return "any" if low == 1 else f"{numbers.numeral(low)} or more"
+    return "no" if high == 0 else f"exactly {low:,}" if low == high else f"{low:,} to {high:,}"
+
+
+def _in_group(model: Summary, quantity: Quantity, name: str) -> str:
+    if (group := quantity.group) is None:
+        return name
+    if isinstance(group, str):
+        return f"population-averaged {name}"
+    if group == 0:
+        return f"{name} for the median {group_noun(model)}"
+    size = numbers.number(abs(group), 0 if group.is_integer() else numbers.decimals_for([group]))
+    side = "above" if group > 0 else "below"
+    return f"{name} for the {group_noun(model)} {size} {SD} {side} the median"

@@ -1,0 +1,97 @@
+"""Evaluate any quantity, whatever the kind of uncertainty, and summarize its distribution."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from glmreport.design import Array
+from glmreport.estimators.covariance import Covariance
+from glmreport.families.links import RATIO, Link, Scale
+from glmreport.results.estimates import Estimates
+
+_ROUNDING = 1e-9  # by which a sum of probabilities can leave their range
+
+
+@dataclass(frozen=True, eq=False)
+class Points:
+    """Parameter vectors, the first of which is the estimate.
+
+    If they are `near` it, a quantity need only be right to first order at the others.
+    """
+
+    values: Array
+    near: bool = False
+
+
+#: A function of the parameters, whose last axis runs over the points.
+Estimand = Callable[[Points], Array]
+
+
+@dataclass(frozen=True, eq=False)
+class Inference:
+    """One way to be uncertain about a model's parameters. All its displays share its points.
+
+    `reason` says why "auto" left the bootstrap, and `failed` counts resamples without estimates.
+    """
+
+    method: str
+    points: Array
+    alpha: float
+    covariance: Covariance | None = None
+    reason: str | None = None
+    failed: int = 0
+
+    def evaluate(self, quantity: Estimand) -> "Distribution":
+        return Distribution(quantity(self._points), self)
+
+    @cached_property
+    def _points(self) -> Points:
+        return Points(self.points)
+
+    def limits(self, estimate: Array, others: Array, scale: Scale) -> tuple[Array, ...]:
+        """The standard errors, both limits and p values, from a row of values for each quantity."""
+        raise NotImplementedError
+
+    def refined(self, plain: Estimates, pair: list[Array], link: Link, scale: Scale) -> Estimates:
+        """A comparison's estimates, improved if that can be done from the pair that it compares."""
+        return plain
+
+
+@dataclass(frozen=True, eq=False)
+class Distribution:
+    """A quantity's values at each point. Arithmetic on two of them pairs their points."""
+
+    values: Array
+    inference: Inference
+
+    def __sub__(self, other: "Distribution") -> "Distribution":
+        return Distribution(self.values - other.values, self.inference)
+
+    def __truediv__(self, other: "Distribution") -> "Distribution":
+        return Distribution(self.values / other.values, self.inference)
+
+    def __getitem__(self, key: int) -> "Distribution":
+        return Distribution(self.values[key], self.inference)
+
+    @property
+    def estimate(self) -> Array:
+        return self.values[..., 0]
+
+    def summary(self, scale: Scale) -> Estimates:
+        values = self.values
+        flat = values.reshape(-1, values.shape[-1])
+        with np.errstate(all="ignore"):
+            error, low, high, p = self.inference.limits(flat[:, 0], flat[:, 1:], scale)
+        # A linear probability model can itself leave the range; then its limits may too.
+        bounded = np.clip(flat[:, 0], scale.low, scale.high)
+        inside = np.isclose(bounded, flat[:, 0], rtol=0, atol=_ROUNDING * (scale.high < np.inf))
+        low, high = np.where(inside, np.clip([low, high], scale.low, scale.high), [low, high])
+        found = Estimates(np.where(inside, bounded, flat[:, 0]), error, low, high, p)
+        return found.map(lambda column: column.reshape(values.shape[:-1]))
+
+    def against(self, base: "Distribution", link: Link, scale: Scale) -> Estimates:
+        """Summarize self − base or, on the scale of a ratio, self / base. Both have that `link`."""
+        plain = (self / base if scale is RATIO else self - base).summary(scale)
+        return self.inference.refined(plain, [base.values, self.values], link, scale)

@@ -1,0 +1,27 @@
+"""Limits from draws of the parameters, whether resampled or simulated."""
+
+import math
+
+import numpy as np
+
+from glmreport.design import Array
+from glmreport.families.links import Scale
+from glmreport.uncertainty.inference import Inference
+
+
+class Percentiles(Inference):
+    def limits(self, estimate: Array, draws: Array, scale: Scale) -> tuple[Array, ...]:
+        """The limits are order statistics such that p < α exactly when they exclude the null.
+
+        A draw in which the quantity is undefined might lie in either tail, so it counts in both.
+        """
+        count, undefined = draws.shape[1], np.isnan(draws).sum(axis=1)
+        rank = max(math.ceil(round((count + 1) * self.alpha / 2, 9)) - 1, 1)
+        ordered = np.sort(draws, axis=1)  # with NaN last
+        low = ordered[np.arange(len(draws)), np.maximum(rank - 1 - undefined, 0)]
+        limits = np.where(undefined < rank, [low, ordered[:, -rank]], [[-np.inf], [np.inf]])
+        p = np.full(len(draws), np.nan)
+        if scale.null is not None:
+            beyond = np.maximum((draws > scale.null).sum(axis=1), (draws < scale.null).sum(axis=1))
+            p = np.minimum(2 * (count - beyond + 1) / (count + 1), 1)
+        return (np.nanstd if undefined.any() else np.std)(draws, axis=1, ddof=1), *limits, p
