@@ -28,7 +28,8 @@ test-floors: install
 	$(BIN)/uv pip install --quiet --python .venv-floors --resolution lowest-direct --editable .
 	$(BIN)/uv pip install --quiet --python .venv-floors --editable '.[test]'
 	.venv-floors/bin/python $(PYTEST) -m "$(QUICK) or smoke" \
-		tests/data tests/api tests/displays tests/manuscript tests/test_every_family.py
+		tests/data tests/api tests/estimators/wrapped tests/estimators/test_multilevel.py \
+		tests/displays tests/manuscript tests/test_every_family.py
 
 lint: .venv/installed
 	$(BIN)/ruff check

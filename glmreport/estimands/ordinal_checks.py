@@ -9,7 +9,7 @@ from glmreport.design.response import Response
 from glmreport.estimands.coefficients import estimates_of
 from glmreport.estimators.fit import maximum
 from glmreport.estimators.likelihood import Likelihood
-from glmreport.estimators.scaling import orthonormal, restraint
+from glmreport.estimators.scaling import orthonormal, robust_orthonormal
 from glmreport.families.binomial import Binomial
 from glmreport.families.outcomes import BINARY
 from glmreport.model import Model
@@ -26,7 +26,7 @@ def brant(model: Model) -> tuple[float, int] | None:
     """
     link, rows = model.family.link, model.design.fitted_rows
     matrix = _with_intercept(model)
-    matrix = matrix @ orthonormal(matrix * restraint(matrix)[:, None])
+    matrix = matrix @ robust_orthonormal(matrix)
     slopes, chances, influences = [], [], []
     for cut in range(len(model.response.categories) - 1):
         above = Response("", (model.response.y > cut).astype(float))

@@ -30,7 +30,7 @@ def by_cell(values: Array, cell_columns: pd.DataFrame) -> Any:
 
 def why_no_maximum(likelihood: Likelihood, design: Design) -> FitError:
     family, outcome = likelihood.family, likelihood.response.name
-    separation = Separation(replace(likelihood, restrained=True))
+    separation = Separation(replace(likelihood, downweighted=True))
 
     def separated_by(names: Iterable[str]) -> bool:
         free, allowed = np.ones(len(likelihood.basis), dtype=bool), set(names)

@@ -103,12 +103,12 @@ def maximum(likelihood: Likelihood) -> Fit | None:
         )
         (point,), (converged,) = maximize(objective, start, ones)
         if not converged:
-            start, likelihood = likelihood.basis @ start, replace(likelihood, restrained=True)
-            if likelihood.row_factors.min() == 1:
+            start, likelihood = likelihood.basis @ start, replace(likelihood, downweighted=True)
+            if likelihood.row_weights.min() == 1:
                 return None
             # Far-out rows count for little until the others have shown where they belong.
             objective, start = Objective(likelihood), np.linalg.solve(likelihood.basis, start)
-            (point,), _ = maximize(objective, start, likelihood.row_factors[None] ** 2)
+            (point,), _ = maximize(objective, start, likelihood.row_weights[None] ** 2)
             (point,), (converged,) = maximize(objective, point, ones)
         if not converged:
             return None
@@ -134,7 +134,7 @@ def adopt(likelihood: Likelihood, design: Design, params: Array, exact: bool = T
             small = np.abs(step).max() < 1e-6 * np.abs(point).max()
             if small and step @ score / fitted.dispersion < NEGLIGIBLE_GAIN:
                 return fitted
-        # A mixture can have several summits, so the one nearest to these estimates is looked for.
+        # A mixture can have several maxima, so the one nearest to these estimates is looked for.
         (best,), (near,) = maximize(objective, point, ones)
         if not near:
             own = estimate(likelihood, design)

@@ -10,7 +10,7 @@ import numpy as np
 from glmreport.design import Array
 from glmreport.design.design import Rows
 from glmreport.design.response import Response
-from glmreport.estimators.scaling import orthonormal, restraint
+from glmreport.estimators.scaling import orthonormal, outlier_weights
 from glmreport.families.family import Derivatives, Family, Index
 
 _TILE = 65_536  # numbers in one working array, which then stays in the processor's cache
@@ -22,23 +22,23 @@ class Likelihood:
     """The likelihood in coordinates u, θ = `basis` u, in which the designs are orthonormal.
 
     That makes the solver indifferent to the predictors' units and to their correlations. If
-    it is `restrained`, far-out rows have no more say in those coordinates than the others.
+    it is `downweighted`, far-out rows have no more say in those coordinates than the others.
     """
 
     family: Family
     rows: Rows
     response: Response
-    restrained: bool = False
+    downweighted: bool = False
 
     @cached_property
     def indices(self) -> list[Index]:
         return self.family.likelihood_indices(self.rows, self.response)
 
     @cached_property
-    def row_factors(self) -> Array:
-        if not self.restrained:
+    def row_weights(self) -> Array:
+        if not self.downweighted:
             return np.ones(self.n)
-        return np.min([restraint(matrix) for matrix in self.rows.matrices], axis=0)
+        return np.min([outlier_weights(matrix) for matrix in self.rows.matrices], axis=0)
 
     @cached_property
     def basis(self) -> Array:
@@ -46,8 +46,8 @@ class Likelihood:
         basis = np.eye(count)
         for start, stop in {(i.positions.start, i.positions.stop) for i in self.indices}:
             sharing = [i.matrix for i in self.indices if i.positions == slice(start, stop)]
-            if self.restrained and len(sharing[0]) > 1:
-                sharing = [matrix * self.row_factors[:, None] for matrix in sharing]
+            if self.downweighted and len(sharing[0]) > 1:
+                sharing = [matrix * self.row_weights[:, None] for matrix in sharing]
             # Thresholds end the parameters, but like any intercept they must be taken first.
             order = np.roll(np.arange(stop - start), self.family.auxiliary * (stop == count))
             basis[start:stop, start:stop] = orthonormal(*sharing, order=order)

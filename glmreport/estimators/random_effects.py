@@ -3,7 +3,7 @@
 import numpy as np
 
 from glmreport.design import Array
-from glmreport.estimators.scaling import restraint
+from glmreport.estimators.scaling import outlier_weights
 
 #: With few groups the likelihood can have several maxima: one with a variance of zero and one
 #: without, or one for each sign of a perfect correlation. With more than this, a second is too rare
@@ -23,7 +23,7 @@ def identified(random: Array, codes: Array, residual: bool) -> bool:
     The data see them only through each group's ZΣZ′, plus σ²I if there is a `residual`, so no
     change in them may leave all of those as they were. Its squared size is a quadratic form.
     """
-    random, sizes = random * restraint(random)[:, None], np.bincount(codes)
+    random, sizes = random * outlier_weights(random)[:, None], np.bincount(codes)
     grams, lower = by_group(random, random, codes).T / sizes, np.tril_indices(random.shape[1])
     form = np.einsum("ikg,jlg->ijkl", grams, grams)
     form = (form + form.swapaxes(2, 3))[lower][:, *lower] / 2

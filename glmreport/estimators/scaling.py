@@ -37,11 +37,11 @@ def orthonormal(*matrices: Array, order: Array | None = None) -> Array:
 
 def robust_orthonormal(matrix: Array) -> Array:
     """The same T, except that a far-out row does not set the columns' scale."""
-    return orthonormal(matrix * restraint(matrix)[:, None])
+    return orthonormal(matrix * outlier_weights(matrix)[:, None])
 
 
-def restraint(matrix: Array) -> Array:
-    """A factor for each row, which is 1 unless it takes less to bring the row in among the rest.
+def outlier_weights(matrix: Array) -> Array:
+    """Each row's weight: 1, or less for a far-out row, to shrink it to the range of the rest.
 
     A row that is far out and foretold with certainty holds no information. Left as it is, it
     would set the scale, on which all the other rows then look alike.

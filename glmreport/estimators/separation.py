@@ -19,7 +19,7 @@ class Separation:
     def __init__(self, likelihood: Likelihood) -> None:
         self._basis = likelihood.basis
         self._tile = likelihood.tile(slice(None))
-        self._weights = likelihood.row_factors
+        self._weights = likelihood.row_weights
         self._margins = [
             (np.flatnonzero(rows), signs)
             for rows, signs in likelihood.family.margins(likelihood.response)
