@@ -15,8 +15,7 @@ from glmreport.design.columns import check_references, columns_of_part, outcome_
 from glmreport.design.derived import tied_to_sources
 from glmreport.design.design import Design
 from glmreport.design.expression import Syntax, callers_names
-from glmreport.design.formula import Formula
-from glmreport.design.habits import check_functions
+from glmreport.design.formula import Formula, Part
 from glmreport.design.response import log_base
 from glmreport.design.variables import Variable
 from glmreport.errors import SpecificationError
@@ -97,7 +96,6 @@ def fit(
     sandwich = "HC3" if robust is True else str(robust).upper() if robust else None
     settings = Settings(ci, draws, level, seed, sandwich, cluster)
     parsed, names = formulas.parse(formula), callers_names()
-    check_functions(formula, names)
     columns = frames.column_names(data)
     parts = _parts(parsed, kind, exposure, offset, quadrature)
     outcome = Syntax(parsed.outcome, columns, names)
@@ -163,7 +161,7 @@ def _columns_named(**roles: Any) -> list[str]:
 
 def _parts(
     parsed: Formula, family: Family, exposure: Any, offset: Any, quadrature: Any
-) -> tuple[str, ...]:
+) -> tuple[Part, ...]:
     """The right-hand sides to build, after refusing what the family has no use for."""
     requests.check_options(family, len(parsed.parts), exposure, offset)
     if quadrature is not None:

@@ -4,19 +4,23 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
+import formulaic
 import pandas as pd
+from formulaic.parser import types
 
 from glmreport.design import formula as formulas
 from glmreport.design import frames
 from glmreport.design.design import check_width
+from glmreport.design.engines import columns_of
 from glmreport.design.expression import Expression, Syntax
-from glmreport.design.matrix import Columns, Factor
+from glmreport.design.matrix import Columns, Factor, without_repeated_constants
+from glmreport.design.mistakes import unreadable
 from glmreport.design.variables import Variable
 from glmreport.errors import DataError, SpecificationError, unknown
 
 
 def columns_of_part(
-    part: str, frame: pd.DataFrame, names: Mapping[str, Any], bases: Mapping[Any, Any]
+    part: formulas.Part, frame: pd.DataFrame, names: Mapping[str, Any], bases: Mapping[Any, Any]
 ) -> Columns:
     """`bases` maps variables to the level that is to be their reference."""
     terms = formulas.factors_by_term(part, list(frame.columns), names)
@@ -31,7 +35,27 @@ def columns_of_part(
         # The engine takes the first level as the reference.
         order = sorted(variable.levels, key=lambda level: level != base)
         coded[name] = pd.Categorical(coded[name], order)
-    return formulas.columns_for(part, coded, names)
+    try:
+        spec = _encoded(terms, coded)
+    except Exception as error:  # the arguments of C() are the user's own code
+        raise unreadable(part, error) from None
+    return without_repeated_constants(columns_of(spec, coded, names), coded)
+
+
+def _encoded(terms: list[list[Syntax]], frame: pd.DataFrame) -> formulaic.ModelSpec:
+    """formulaic is handed each factor's values under its code, so it reads no column's name."""
+    # Except that a column named 1 would be taken for the intercept.
+    keys = {
+        syntax: "`1`" if syntax.code == "1" else syntax.code for term in terms for syntax in term
+    }
+    values = {key: syntax.encodable(frame) for syntax, key in keys.items() if key not in frame}
+    intercept = [types.Factor("1", eval_method="literal")]
+    made = [
+        types.Term([types.Factor(keys[syntax]) for syntax in term] or intercept) for term in terms
+    ]
+    return formulaic.model_matrix(
+        formulaic.Formula(made), frame, context=values, output="numpy", na_action="ignore"
+    ).model_spec
 
 
 def check_references(bases: Mapping[Any, Any], terms: list[Syntax], frame: pd.DataFrame) -> None:
@@ -69,7 +93,7 @@ def outcome_values(syntax: Syntax, frame: pd.DataFrame) -> tuple[str, pd.Series]
     expression = Expression(syntax, frame)
     values = expression(frame)
     # In statsmodels, "successes + failures" is two columns and not their sum.
-    if not isinstance(values, pd.Series) or len(formulas.terms_of(syntax.code)) > 1:
+    if not isinstance(values, pd.Series) or len(formulas.outcome_terms(syntax.code)) > 1:
         raise SpecificationError(
             f"The outcome {syntax.code} must be one column. Give successes with trials=, or put "
             "arithmetic inside I()."

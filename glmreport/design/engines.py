@@ -1,6 +1,6 @@
 """Read the structure of a design from patsy, from formulaic, or from bare columns."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from itertools import product
 from typing import Any
 
@@ -15,23 +15,12 @@ from glmreport.design.matrix import Column, Columns, Factor, Piece, plain_piece
 _Term = list[list[Piece]]
 
 
-def columns_of(
-    spec: Any, frame: pd.DataFrame, names: Mapping[str, Any], restored: Callable[[str], str] = str
-) -> Columns:
-    """The columns of a patsy `DesignInfo` or formulaic `ModelSpec` that was made on `frame`.
-
-    `restored` puts the user's names back, if the engine was given others.
-    """
-    terms = (
-        _patsy(spec, frame)
-        if hasattr(spec, "term_codings")
-        else _formulaic(spec, frame, names, restored)
-    )
+def columns_of(spec: Any, frame: pd.DataFrame, names: Mapping[str, Any]) -> Columns:
+    """The columns of a patsy `DesignInfo` or formulaic `ModelSpec` that was made on `frame`."""
+    terms = _patsy(spec, frame) if hasattr(spec, "term_codings") else _formulaic(spec, frame, names)
     # In both engines a term's first factor varies fastest.
     pieces = [combination[::-1] for term in terms for combination in product(*term[::-1])]
-    return tuple(
-        Column(*pair) for pair in zip(map(restored, spec.column_names), pieces, strict=True)
-    )
+    return tuple(Column(*pair) for pair in zip(spec.column_names, pieces, strict=True))
 
 
 def _pieces(factor: Factor, coding: Any) -> list[Piece]:
@@ -80,16 +69,14 @@ class _PatsyNames(dict[str, Any]):
         return self.namespace[name] if name in self.namespace else super().__getitem__(name)
 
 
-def _formulaic(
-    spec: Any, frame: pd.DataFrame, names: Mapping[str, Any], restored: Callable[[str], str]
-) -> list[_Term]:
+def _formulaic(spec: Any, frame: pd.DataFrame, names: Mapping[str, Any]) -> list[_Term]:
     factors: dict[str, Factor] = {}
 
     def pieces(scoped: Any) -> list[Piece]:
         code = scoped.factor.expr
         state = spec.encoder_state.get(code, (None, {}))[1]
         if code not in factors:
-            expression = Expression(Syntax(restored(code), frame.columns, names), frame)
+            expression = Expression(Syntax(code, frame.columns, names), frame)
             shape = np.shape(expression(frame.iloc[:1])) if expression.bare is None else (1,)
             width = shape[1] if len(shape) == 2 else 1
             factors[code] = Factor(expression, _levels(state.get("categories")), width)

@@ -19,7 +19,8 @@ from formulaic.utils.stateful_transforms import stateful_eval
 
 from glmreport.design import Array
 from glmreport.design.arithmetic import HELPERS, in_floats, same_numbers
-from glmreport.design.habits import check_code
+from glmreport.design.mistakes import check_code, check_functions, unreadable
+from glmreport.design.quoting import python_tree
 from glmreport.errors import SpecificationError, unknown
 
 
@@ -46,21 +47,42 @@ class Syntax(ast.NodeTransformer):
         self._names = names
         # Python normalises identifiers, so that a column named µ arrives as μ.
         self._columns = {unicodedata.normalize("NFKC", str(name)): name for name in columns}
-        known = code in self._columns.values()
-        source = f"Q({code!r})" if known else re.sub("`(.*?)`", lambda m: f"Q({m[1]!r})", code)
-        try:
-            tree = ast.parse(source.strip(), mode="eval").body
-        except SyntaxError:
-            raise unknown("variable", code, self._columns.values()) from None
+        tree = self._read(code)
         check_code(code, tree)
         self.marked_categorical = _called(tree, "C")
         inner = tree.args[0] if self.marked_categorical else tree  # type: ignore[attr-defined]
         self.tree = self._column(inner.id) if isinstance(inner, ast.Name) else self.visit(inner)
+        self._marking: Any = tree if self.marked_categorical else None
         self.variables = tuple(self.aliases.values())
         if not self.variables:
             data = [name for name, value in self.constants.items() if not callable(value)]
             raise unknown("variable", data[-1] if data else code, self._columns.values())
         self.bare = self.variables[0] if isinstance(self.tree, ast.Name) else None
+
+    def _read(self, code: str) -> ast.expr:
+        if code in self._columns.values():
+            return ast.Name(f"`{code}`", ast.Load())
+        check_functions(code, self._names)
+        try:
+            return python_tree(code, self._columns.values())
+        except SyntaxError as error:
+            if re.match(r"[\w.]+\(", code):
+                raise unreadable(code, error) from None
+            raise unknown("variable", code, self._columns.values()) from None
+
+    def encodable(self, frame: pd.DataFrame) -> Any:
+        """The values on `frame`, with what formulaic needs to encode them, such as contrasts."""
+        tree = self.tree
+        if call := self._marking:
+            tree = ast.Call(call.func, [tree, *call.args[1:]], call.keywords)
+        own = {name: frame[name] for name in frame if name not in TRANSFORMS}
+        own |= {alias: frame[name] for alias, name in self.aliases.items()}
+        names = {**self._names, **own, **self.constants, **HELPERS}
+        values = stateful_eval(in_floats(ast.unparse(tree)), names, None, {}, None)
+        # formulaic takes an array of text, as np.where makes, for numbers.
+        return (
+            pd.Series(values) if type(values) is np.ndarray and values.dtype.kind == "U" else values
+        )
 
     @property
     def tests_equality(self) -> bool:
@@ -74,6 +96,7 @@ class Syntax(ast.NodeTransformer):
         return found and len(self.variables) == 1
 
     def _column(self, name: str) -> ast.Name:
+        name = name[1:-1] if name.startswith("`") else name
         column = self._columns.get(unicodedata.normalize("NFKC", name))
         if column is None:
             raise unknown("variable", name, self._columns.values())
@@ -94,10 +117,7 @@ class Syntax(ast.NodeTransformer):
         return self.generic_visit(node)
 
     def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
-        dotted = ast.unparse(node)
-        if dotted in self._columns:
-            return self._column(dotted)
-        if dotted.startswith("np.") and isinstance(node.value, ast.Name):  # even beside a column np
+        if getattr(node.value, "id", "") == "np":  # even beside a column np
             self.constants["np"] = np
             return node
         return self.generic_visit(node)
@@ -214,7 +234,7 @@ class Expression:
         for row in complete[np.linspace(0, len(complete) - 1, 4).astype(int)]:
             try:
                 same = _equal(np.asarray(self(frame.iloc[[row]])), whole[[row]])
-            except SpecificationError:
+            except (SpecificationError, IndexError):
                 same = False
             if not same:
                 raise SpecificationError(

@@ -1,132 +1,130 @@
-"""Split a formula into its outcome, its parts and its random effects."""
+"""A formula as a record: its outcome, its parts and its random effects."""
 
-import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-import formulaic
-import pandas as pd
+from formulaic import SimpleFormula
 from formulaic.errors import FormulaicError
-from formulaic.parser.types import Factor, Term
+from formulaic.parser.types import Term
 
-from glmreport.design.aliases import Aliases
-from glmreport.design.arithmetic import HELPERS, in_floats
-from glmreport.design.engines import columns_of
+from glmreport.design import grammar
 from glmreport.design.expression import Syntax
-from glmreport.design.habits import check_operators, outside_brackets
-from glmreport.design.matrix import Columns, without_repeated_constants
+from glmreport.design.mistakes import check_numbers, unreadable
+from glmreport.design.quoting import as_code, standard
 from glmreport.errors import SpecificationError, listing
 
 
 @dataclass(frozen=True)
+class Part:
+    """The terms of one linear predictor, each as its factors' code. The intercept has none."""
+
+    terms: tuple[tuple[str, ...], ...]
+
+    def __str__(self) -> str:
+        terms = [":".join(term) or "1" for term in self.terms]
+        return " + ".join(terms if () in self.terms else ["0", *terms])
+
+
+@dataclass(frozen=True)
+class RandomTerm:
+    """`effects` vary between the combinations of `factors`, in the formula's part number `part`.
+
+    `(1 | a/b)` is two terms, whose factors are `("a",)` and `("a", "b")`.
+    """
+
+    effects: Part
+    factors: tuple[str, ...]
+    correlated: bool = True
+    part: int = 0
+
+    def __str__(self) -> str:
+        bar = "|" if self.correlated else "||"
+        return f"({self.effects} {bar} {':'.join(map(as_code, self.factors))})"
+
+
+@dataclass(frozen=True)
 class Formula:
-    """`outcome ~ parts[0] | parts[1]`, or `outcome ~ parts[0] + (random | group)`."""
+    """`outcome ~ parts[0] | parts[1]`, with the random-effects terms taken out of the parts."""
 
     outcome: str
-    parts: tuple[str, ...]
-    random: str | None = None
-    group: str | None = None
+    parts: tuple[Part, ...]
+    random_terms: tuple[RandomTerm, ...] = ()
 
+    @property
+    def random(self) -> Part | None:
+        return self._only_term().effects if self.random_terms else None
 
-def terms_of(text: str) -> list[str]:
-    return list(outside_brackets(text, "+"))
+    @property
+    def group(self) -> str | None:
+        return self._only_term().factors[0] if self.random_terms else None
+
+    def _only_term(self) -> RandomTerm:
+        """The estimators take one term, with one factor."""
+        term, *others = self.random_terms
+        if others or len(term.factors) > 1 or not term.correlated:
+            raise SpecificationError(
+                "A multilevel model can have one grouping factor, in one term such as (1 | id) or "
+                f"(1 + x | id), but this formula has {listing(map(str, self.random_terms))}. Keep "
+                "one grouping factor, and enter any other as a fixed effect."
+            )
+        return term
 
 
 def parse(formula: str) -> Formula:
-    sides = list(outside_brackets(formula, "~")) if isinstance(formula, str) else []
+    """The structure of a formula, whether or not a model of that kind can be fitted.
+
+    >>> [str(term) for term in parse("y ~ x + (x | school/class)").random_terms]
+    ['(1 + x | school)', '(1 + x | school:`class`)']
+    """
+    try:
+        sides = list(grammar.split(formula, "~")) if isinstance(formula, str) else []
+    except FormulaicError as error:
+        raise unreadable(formula, error) from None
     if len(sides) != 2 or not all(sides):
         raise SpecificationError(
             f"A formula reads 'outcome ~ predictor + predictor', which {formula!r} does not."
         )
-    # A term that follows the random effects may be taken away, as in (1 | id) - 1.
-    terms = [
-        piece if place == 0 else f"- {piece}"
-        for term in terms_of(sides[1])
-        for place, piece in enumerate(outside_brackets(term, "-"))
-        if piece
-    ]
-    random = {
-        term: halves
-        for term in terms
-        if term[:1] + term[-1:] == "()"
-        and len(halves := list(outside_brackets(term[1:-1], "|"))) > 1
-    }
-    if not random:
-        return Formula(sides[0], _parts(sides[1]))
-    halves = next(iter(random.values()))
-    nested = any(len(list(outside_brackets(halves[-1], mark))) > 1 for mark in "/:+")
-    if len(random) > 1 or len(halves) > 2 or nested:
-        raise SpecificationError(
-            "A multilevel model can have one grouping factor, in one term such as (1 | id) or "
-            f"(1 + x | id), but this formula has {listing(random)}. Keep one grouping factor, and "
-            "enter any other as a fixed effect."
-        )
-    if not all(halves):
-        raise SpecificationError("Random effects are written (1 | id) or (1 + x | id).")
-    fixed = " + ".join(term for term in terms if term not in random).replace("+ -", "-") or "1"
-    return Formula(sides[0], _parts(fixed), halves[0], halves[1].strip("`"))
-
-
-def _parts(text: str) -> tuple[str, ...]:
-    parts = tuple(outside_brackets(text, "|"))
-    if not all(parts):
-        raise SpecificationError(f"{text!r} has no terms on one side of |. Write 1 for none.")
-    return parts
-
-
-def factors_by_term(part: str, columns: list[Any], names: Mapping[str, Any]) -> list[list[Syntax]]:
-    """The expressions that each term in one part of a formula multiplies."""
-    aliases = Aliases(part, columns)
     try:
-        check_operators(aliases.text)
-        terms = formulaic.Formula(aliases.text)
-    except SpecificationError as error:
-        raise SpecificationError(aliases.restored(str(error))) from None
-    except (FormulaicError, SyntaxError) as error:
-        raise _unreadable(part, error) from None
-    if not isinstance(terms, formulaic.SimpleFormula):
-        raise SpecificationError(f"The formula's terms {part!r} have a | or ~ out of place.")
-    codes = [[f.expr for f in term.factors if f.eval_method.value != "literal"] for term in terms]
-    return [[Syntax(aliases.restored(code), columns, names) for code in term] for term in codes]
+        written = grammar.parts_of(sides[1])
+    except FormulaicError as error:
+        raise unreadable(sides[1], error) from None
+    parts, random = [], []
+    for place, terms in enumerate(written):
+        bars = {t: t.factors[0].metadata.get("bar") for t in terms if len(t.factors) == 1}
+        parts.append(_part([term for term in terms if not bars.get(term)]))
+        for bar in filter(None, bars.values()):
+            if not (groups := _part(bar.groups).terms) or () in groups:
+                raise SpecificationError(grammar.RANDOM_EFFECTS)
+            factors = (tuple(code.strip("`") for code in group) for group in groups)
+            random += [
+                RandomTerm(_part(bar.effects), own, bar.correlated, place) for own in factors
+            ]
+    return Formula(sides[0], tuple(parts), tuple(dict.fromkeys(random)))
 
 
-def factors_in(part: str, columns: list[Any], names: Mapping[str, Any]) -> list[Syntax]:
+def _part(terms: Iterable[Term]) -> Part:
+    if any(factor.metadata for term in terms for factor in term.factors):
+        raise SpecificationError(grammar.RANDOM_EFFECTS)
+    check_numbers(terms)
+    ordered = SimpleFormula(list(terms))  # main effects first
+    return Part(tuple(tuple(f.expr for f in t.factors) if t.degree else () for t in ordered))
+
+
+def outcome_terms(formula: str) -> list[str]:
+    """The columns that statsmodels reads in an outcome, as in "successes + failures ~ x"."""
+    return list(filter(None, grammar.split(next(grammar.split(formula, "~")), "+")))
+
+
+def factors_by_term(part: Part, columns: list[Any], names: Mapping[str, Any]) -> list[list[Syntax]]:
+    """The expressions that each term multiplies."""
+    found = {}
+    for code in dict.fromkeys(code for term in part.terms for code in term):
+        name = code.strip("`")
+        plain = as_code(name) == code and name in columns
+        found[code] = Syntax(name if plain else standard(code, columns), columns, names)
+    return [[found[code] for code in term] for term in part.terms]
+
+
+def factors_in(part: Part, columns: list[Any], names: Mapping[str, Any]) -> list[Syntax]:
     return [factor for term in factors_by_term(part, columns, names) for factor in term]
-
-
-def columns_for(part: str, frame: pd.DataFrame, names: Mapping[str, Any]) -> Columns:
-    """The columns that one part of a formula makes from complete rows."""
-    aliases = Aliases(part, frame.columns)
-    written: dict[str, str] = {}
-
-    def computed(factor: Factor) -> Factor:
-        if factor.eval_method.value != "python":
-            return factor
-        code = f"({in_floats(factor.expr)})"  # in brackets, so that no other name contains it
-        written[code] = factor.expr
-        return Factor(code, eval_method="python")
-
-    def restored(text: str) -> str:
-        codes = "|".join(map(re.escape, sorted(written, key=len, reverse=True)))
-        return aliases.restored(re.sub(codes, lambda m: written[m[0]], text) if codes else text)
-
-    try:
-        terms = [Term(map(computed, term.factors)) for term in formulaic.Formula(aliases.text)]
-        matrix = formulaic.model_matrix(
-            formulaic.Formula(terms),
-            frame.rename(columns=aliases.renamed),
-            context={**names, **HELPERS},
-            output="numpy",
-            na_action="ignore",
-        )
-    except (FormulaicError, ValueError, TypeError) as error:
-        raise _unreadable(part, restored(str(error))) from None
-    return without_repeated_constants(columns_of(matrix.model_spec, frame, names, restored), frame)
-
-
-def _unreadable(part: str, error: Exception | str) -> SpecificationError:
-    return SpecificationError(
-        f"The formula's terms {part!r} cannot be used: {str(error).splitlines()[0]} "
-        "Put a name that holds spaces or signs between backticks, as in `my score`."
-    )

@@ -13,11 +13,6 @@ from glmreport.design import Array
 Values: TypeAlias = pd.DataFrame | Mapping[str, Any]
 
 
-def as_code(name: str) -> str:
-    """A column's name as a formula takes it."""
-    return name if name.isidentifier() else f"`{name}`"
-
-
 @dataclass(frozen=True)
 class Part:
     """A function of one variable less `origin`, or the indicator of its `level`."""

@@ -41,6 +41,8 @@ def numbers(model, at=None, **settings):
         ("x +\n    t", "x + t"),
         ("C(g, contr.sum)", "g"),
         ("I(tries == 5)", "I(1 * (tries == 5))"),
+        ("t * I(x**2) - t:I(x ** 2)", "t + I(x ** 2)"),
+        ("np.where(x > 0, 'high', 'low')", "I(x > 0)"),
     ],
 )
 def test_other_spellings_of_a_model(typed, meant):
@@ -59,6 +61,10 @@ def test_other_spellings_of_a_model(typed, meant):
         ("count ~ np.log(age)**2", r"I\(np.log\(age\) \*\* 2\)"),
         ("count ~ I(tries^2)", "exclusive or"),
         ("count ~ age - x", "removes that term"),
+        ("count ~ -x + age", "removes that term"),
+        ("count ~ `age-x`", "no variable 'age-x'"),
+        ("count ~ factor(t, levels=c(0:1))", r"C\(x\)"),
+        ("count ~ x[0]", "depends on the other rows"),
         ("count ~ 2:x", r"inside I\(\)"),
         ("count ~ 2 * x", "cannot be used"),
         ("count ~ factor(t)", r"C\(x\)"),
@@ -265,9 +271,10 @@ def test_names_that_need_no_backticks(name):
     assert_allclose(numbers(fit(f"{name}.y ~ {name}", data)), numbers(fit("count ~ age")))
 
 
-def test_a_dotted_name_in_a_function():
-    data = DATA.rename(columns={"age": "a.b"})
-    assert_allclose(numbers(fit("count ~ log(a.b)", data)), numbers(fit("count ~ log(age)")))
+@pytest.mark.parametrize("name", ["a.b", "item.1", "yield", "in", "µ"])
+def test_a_bare_name_in_a_function(name):
+    data = DATA.rename(columns={"age": name})
+    assert_allclose(numbers(fit(f"count ~ log({name})", data)), numbers(fit("count ~ log(age)")))
 
 
 @pytest.mark.parametrize("family", FAMILIES)

@@ -13,7 +13,7 @@ from scipy.stats import rankdata
 from glmreport.design import Array
 from glmreport.design.derived.excerpt import Excerpt, Rounding, named_after, standardized
 from glmreport.design.derived.surfaces import MOST_SEARCHED, surfaces
-from glmreport.design.rules import as_code
+from glmreport.design.quoting import as_code
 from glmreport.errors import SpecificationError, listing
 
 _WINDOW = 5

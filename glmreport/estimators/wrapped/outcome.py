@@ -71,7 +71,7 @@ def _raw(source: Recovery) -> tuple[str, pd.Series, Syntax | None]:
         elif hasattr(model, "labels"):
             first = pd.Series(model.labels[model.endog])
         return name, frames.plain_column(name, first.reset_index(drop=True)), None
-    code = formulas.terms_of(formulas.parse(str(model.formula)).outcome)[0]
+    code = formulas.outcome_terms(str(model.formula))[0]
     syntax = Syntax(code, source.data.columns, source.names)
     values = pd.Series(Expression(syntax, source.data)(source.data))
     present = source.data[list(syntax.variables)].notna().all(axis=1).to_numpy()

@@ -13,7 +13,6 @@ from glmreport.design.derived import tied_to_sources
 from glmreport.design.design import Design
 from glmreport.design.engines import bare_columns, columns_of
 from glmreport.design.expression import Expression, Syntax
-from glmreport.design.habits import outside_brackets
 from glmreport.design.matrix import (
     Column,
     Columns,
@@ -73,10 +72,8 @@ class Recovery:
             self.columns = bare_columns(self.data)
 
     def _check_arithmetic(self) -> None:
-        left = next(outside_brackets(str(getattr(self.model, "formula", "")), "~"))
-        outcomes = [
-            Syntax(code, self.data.columns, self.names) for code in formulas.terms_of(left) if code
-        ]
+        codes = formulas.outcome_terms(str(getattr(self.model, "formula", "")))
+        outcomes = [Syntax(code, self.data.columns, self.names) for code in codes]
         terms = dict.fromkeys(f.expression for column in self.columns for f in column.factors)
         for expression in (*(Expression(syntax, self.data) for syntax in outcomes), *terms):
             if expression.needs_floats(self.data):
