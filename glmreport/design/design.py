@@ -1,5 +1,6 @@
 """The rows that a model used, and the recipe that turns any rows into its matrices."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -7,13 +8,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from glmreport.design import Array, native
+from glmreport.design import Array
 from glmreport.design.derived.dummies import Dummies, dummy_sets
 from glmreport.design.derived.excerpt import Excerpt
 from glmreport.design.derived.functions import Dependence, OffsetDependence, dependences
+from glmreport.design.derived.zeros import StructuralZero, structural_zeros
 from glmreport.design.matrix import Columns, Factor, build, reference_level
-from glmreport.design.rules import Bins, Rule
-from glmreport.design.steps import Terms, jumps_of, steps_of
+from glmreport.design.quoting import as_code
+from glmreport.design.rules import Rule
+from glmreport.design.steps import Terms, jump_advice, jumps_of, steps_of
 from glmreport.design.variables import Variable
 from glmreport.errors import DataError, SpecificationError, listing, unknown
 
@@ -78,11 +81,18 @@ class Design:
         """The sets of predictors that stand for one factor each."""
         return dummy_sets(self.frame[list(self.predictors)], self._levelled, self._table)
 
+    def _excerpt_with(self, extra: str | None) -> Excerpt:
+        names = [name for name in self.frame if name in (*self.predictors, extra)]
+        return Excerpt(self.frame, names, self._levelled)
+
+    @cached_property
+    def _excerpt(self) -> Excerpt:
+        return self._excerpt_with(self.offset)
+
     @cached_property
     def dependences(self) -> list[Dependence]:
         """The predictors that cannot move apart, and for which there is no rule."""
-        names = [name for name in self.frame if name in (*self.predictors, self.offset)]
-        excerpt, others = Excerpt(self.frame, names, self._levelled), pd.DataFrame()
+        excerpt, others = self._excerpt, pd.DataFrame()
         if (table := self._table) is not None:
             unused = ~table.columns.isin(self.frame.columns) & ~table.columns.duplicated()
             others = table.iloc[self.frame.index[excerpt.places]].loc[:, unused]
@@ -96,6 +106,39 @@ class Design:
             return found
         tied = tuple(name for name in names if name in self.predictors)
         return OffsetDependence((self.offset,), tied) if tied else None
+
+    @cached_property
+    def zeros(self) -> list[StructuralZero]:
+        """Those that the formula does not allow for, as `smoker:cigarettes` does."""
+        return [
+            zero
+            for zero in structural_zeros(self._excerpt)
+            if zero.where.name in self.predictors
+            if any(
+                zero.name in c.variables and zero.where.name not in c.variables
+                for c in self.columns
+            )
+        ]
+
+    @cached_property
+    def _tied_to_exposure(self) -> set[str]:
+        found = dependences(self._excerpt_with(self.exposure), pd.DataFrame())
+        related = ({*own.names, *own.sources} for own in found)
+        return {name for names in related if self.exposure in names for name in names}
+
+    def check_possible(self, frame: pd.DataFrame, changed: Collection[str]) -> None:
+        """Refuse rows that could not exist, in which a prediction has set `changed`."""
+        for zero in self.zeros:
+            if (zero.where(frame) & (frame[zero.name] != 0).to_numpy()).any():
+                raise zero.error(self.frame)
+        # Unless the exposure is set, a prediction is a rate, which holds for any exposure.
+        sets_exposure = self.exposure in changed and self.exposure not in self.predictors
+        if sets_exposure and (left := sorted(self._tied_to_exposure.difference(changed))):
+            raise SpecificationError(
+                f"{listing(left)} changes with the exposure {self.exposure!r}, so setting only the "
+                "exposure asks for a row that cannot exist. Give both in at, or write the "
+                f"transformation in the formula, as in np.log({as_code(str(self.exposure))})."
+            )
 
     def terms_of(self, name: str) -> Terms:
         return Terms(name, [factor for factor in self.factors if name in factor.variables])
@@ -123,36 +166,36 @@ class Design:
         return found
 
     @cached_property
-    def typical(self) -> dict[str, Any]:
-        """Each variable's mean or most frequent level; codes are those of their factor's."""
+    def _usual(self) -> dict[str, Any]:
         coded = {name: value for own in self.dummy_sets for name, value in own.typical.items()}
         return {name: own.typical for name, own in self.variables.items()} | coded
+
+    @cached_property
+    def held_at_zero(self) -> dict[str, Any]:
+        """The variables whose mean or mode the typical value of another rules out."""
+        ruled_out = (
+            z.name for z in self.zeros if z.where({z.where.name: [self._usual[z.where.name]]})[0]
+        )
+        return {name: self.variables[name].checked(0) for name in ruled_out if self._usual[name]}
+
+    @cached_property
+    def typical(self) -> dict[str, Any]:
+        """Each variable's mean or most frequent level; codes are those of their factor's."""
+        return self._usual | self.held_at_zero
 
     def variable(self, name: str) -> Variable:
         if not isinstance(name, str) or name not in self.variables:
             made = [f.variables for f in self.factors if name in f.expression.variables]
             made += [c.variables for c in self.columns if c.name == name and c.pieces]
             if made:
+                rule = next((rule for rule in self.rules if rule.name == name), None)
                 raise SpecificationError(
                     f"The term {name!r} follows from {listing(made[0])}, so it cannot be set on "
-                    f"its own. Name that instead, and {name!r} will move with it.{self._jump(name)}"
+                    f"its own. Name that instead, and {name!r} will move with it."
+                    + jump_advice(rule, self.variables, self.frame)
                 )
             raise unknown("variable in the model named", name, self.variables)
         return self.variables[name]
-
-    def _jump(self, name: str) -> str:
-        """How to ask for the effect of a threshold, from values just to each side of it."""
-        rule = next((r for r in self.rules if r.name == name and isinstance(r, Bins)), None)
-        if rule is None or any(source not in self.variables for source in rule.sources):
-            return ""
-        places = 5 - int(np.floor(np.log10(self.variables[rule.source].sd)))
-        cut, step = round(float(rule.cuts[0]), places + 3), 10.0**-places
-        ends = (cut - step, cut) if cut >= rule.cuts[0] else (cut, cut + step)
-        values = ", ".join(f"{end:.15g}" for end in np.round(ends, places + 3))
-        met = {own.name: self.frame[own.name][own(self.frame)].sort_values() for own in rule.where}
-        at = {other: native(own.iloc[len(own) // 2]) for other, own in met.items()}
-        setting = f", at={at}" if at else ""
-        return f" For its jump, use contrasts(model, {rule.source!r}, [{values}]{setting})."
 
     def reference(self, name: str) -> Any:
         """The level of a discrete variable with which the others are compared."""

@@ -1,6 +1,6 @@
 """Where a design jumps as one variable moves, as it does at I(x >= 50)."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from glmreport.design import Array
+from glmreport.design import Array, native
 from glmreport.design.matrix import Factor, with_derived
-from glmreport.design.rules import Bins
+from glmreport.design.rules import Bins, Rule
 from glmreport.design.variables import Variable
 from glmreport.errors import SpecificationError
 
@@ -106,3 +106,17 @@ def jumps_of(variable: Variable, terms: Terms, frame: pd.DataFrame) -> tuple[flo
         sizes.append(changes[each, largest])
     found = (sizes[-1] > 0.9 * sizes[-2]) & (sizes[-1] > 1e-6 * sizes[0])
     return tuple(((low + high) / 2)[found].tolist())
+
+
+def jump_advice(rule: Rule | None, variables: Mapping[str, Variable], frame: pd.DataFrame) -> str:
+    """For a threshold, the call that gives its effect from values just to each side of it."""
+    if not isinstance(rule, Bins) or any(source not in variables for source in rule.sources):
+        return ""
+    places = 5 - int(np.floor(np.log10(variables[rule.source].sd)))
+    cut, step = round(float(rule.cuts[0]), places + 3), 10.0**-places
+    ends = (cut - step, cut) if cut >= rule.cuts[0] else (cut, cut + step)
+    values = ", ".join(f"{end:.15g}" for end in np.round(ends, places + 3))
+    met = {own.name: frame[own.name][own(frame)].sort_values() for own in rule.where}
+    at = {other: native(own.iloc[len(own) // 2]) for other, own in met.items()}
+    setting = f", at={at}" if at else ""
+    return f" For its jump, use contrasts(model, {rule.source!r}, [{values}]{setting})."

@@ -139,10 +139,12 @@ def _in_range(model: Model) -> Iterator[Check]:
 
 def _odds(model: Model) -> Iterator[Check]:
     """Set the odds ratio furthest from 1 beside the ratio of probabilities at typical values."""
-    if not model.predictors or model.design.dependences:  # which leave no typical row
-        return
     scenario, design, examples = Scenario.of(model, Spec()), model.design, []
-    for variable in map(design.variable, model.predictors):
+    bound = {name for zero in design.zeros for name in (zero.name, zero.where.name)}
+    free = [name for name in model.predictors if name not in bound]
+    if not free or design.dependences:  # which leave no typical row
+        return
+    for variable in map(design.variable, free):
         if variable.discrete:
             base = design.reference(variable.name)
             ends = [base, next(level for level in reversed(variable.levels) if level != base)]

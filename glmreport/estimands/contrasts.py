@@ -52,7 +52,8 @@ def comparison_of(design: Design, spec: Spec) -> Comparison:
         pairs = list(combinations(default_values(variable), 2))
     elif values in ("unit", "sd") and not variable.categorical:
         step = 1.0 if values == "unit" else variable.sd
-        start = 1 if name == design.exposure and name not in design.predictors else variable.mean
+        is_rate = name == design.exposure and name not in design.predictors
+        start = 1 if is_rate else design.held_at_zero.get(name, variable.mean)
         return Comparison(name, [(start, start + step)], step, second, spec.scale)
     else:
         steps = [] if variable.categorical else ["unit", "sd"]

@@ -145,7 +145,7 @@ class Scenario:
         frame = pd.DataFrame(self.held(), index=side.grid.index)
         frame = with_derived(frame, self.model.design.rules, frame.columns)
         setting = {name: side.grid[name] for name in side.grid}
-        return self._set(frame, side, setting | self._codes(setting, strict))[:3]
+        return self._set(frame, side, setting | self._codes(setting, strict), strict)[:3]
 
     def _observed(self, side: Side, setting: dict[str, Any], points: Points) -> Array:
         design = self.model.design
@@ -163,7 +163,7 @@ class Scenario:
         )
 
     def _set(
-        self, frame: pd.DataFrame, side: Side, setting: dict[str, Any]
+        self, frame: pd.DataFrame, side: Side, setting: dict[str, Any], strict: bool = True
     ) -> tuple[pd.DataFrame, Any, Any, set[str]]:
         """Apply a setting; gives the frame, the exposure, the rows' weights and what changed."""
         design, changes, weight = self.model.design, dict(setting), 1.0
@@ -182,6 +182,8 @@ class Scenario:
             )
             frame[side.variable] = changes[side.variable]
         frame = with_derived(frame, design.rules, changes)
+        if strict:
+            design.check_possible(frame, set(changes))
         return frame, changes.get(str(design.exposure), 1), weight, set(changes)
 
     @cached_property

@@ -1,7 +1,9 @@
 """A model's variables, with their words and without their data."""
 
 from dataclasses import replace
+from typing import Literal
 
+from glmreport.design import variables
 from glmreport.estimands.cache import per_model
 from glmreport.model import Model
 from glmreport.results.variables import Spread, Variable
@@ -23,6 +25,12 @@ def variables_of(model: Model) -> dict[str, Variable]:
             levels=own.levels if own.discrete else (),
             spread=Spread(*own.span, own.mean, own.sd) if numeric else None,
             categorical=own.categorical,
-            tied=own.categorical and (own.counts == own.counts.max()).sum() > 1,
+            held_at="zero" if name in model.design.held_at_zero else _typical_place(own),
         )
     return found
+
+
+def _typical_place(variable: variables.Variable) -> Literal["mean", "mode", "tied mode"]:
+    if not variable.categorical:
+        return "mean"
+    return "tied mode" if (variable.counts == variable.counts.max()).sum() > 1 else "mode"

@@ -4,6 +4,7 @@ import os
 import re
 from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -73,8 +74,6 @@ def _among(model: Model, others: list[Model]) -> bool:
 
 def reported_views(model: Model) -> list[View]:
     """A view for each way in which a variable was reported, or else for the first predictor."""
-    if model.design.dependences:  # which leave no typical row to repeat the estimates at
-        return []
     merged: dict[str, tuple[str, View]] = {}
     for request in shown.requests.get(model, ()):
         # A term such as `x:g` is no variable, and a grid of numbers can be too large for a table.
@@ -88,7 +87,17 @@ def reported_views(model: Model) -> list[View]:
     for place, (_, view) in enumerate(merged.values()):
         if rows[place] not in rows[:place] and not any(rows[place] < other for other in rows):
             views.append(view)
-    return views or [View.of(model, Spec(name)) for name in model.predictors[:1]]
+    defaults = (View.of(model, Spec(name)) for name in model.predictors)
+    return list(filter(_possible, views)) or list(islice(filter(_possible, defaults), 1))
+
+
+def _possible(view: View) -> bool:
+    """Predictors that are tied to one another can leave no row to predict for."""
+    try:
+        view.scenario.point_estimates(view.frame_along(view.points))
+    except SpecificationError:
+        return False
+    return True
 
 
 def _view(model: Model, request: Spec) -> View:

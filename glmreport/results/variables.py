@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 from glmreport.typeset.english import aside
 from glmreport.typeset.numbers import number
@@ -33,9 +33,9 @@ class Variable:
     words: Mapping[Any, str] = field(default_factory=dict)
     levels: tuple[Any, ...] = ()
     spread: Spread | None = None
-    #: Whether it is held at its most frequent level and not at its mean, and whether that is tied.
     categorical: bool = False
-    tied: bool = False
+    #: Where it is held by default: 0 if another variable's typical value rules out the rest.
+    held_at: Literal["mean", "mode", "tied mode", "zero"] = "mean"
 
     @property
     def continuous(self) -> bool:

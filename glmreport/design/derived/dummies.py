@@ -145,7 +145,7 @@ def _log_choose(n: Any, k: Any) -> Any:
     return gammaln(n + 1) - gammaln(k + 1) - gammaln(n - k + 1)
 
 
-def _log_chance_apart(first: Any, second: Any, rows: int) -> Any:
+def log_chance_apart(first: Any, second: Any, rows: int) -> Any:
     """That unrelated sets of rows, of these sizes, share none."""
     return _log_choose(rows - first, np.minimum(second, rows - first)) - _log_choose(rows, second)
 
@@ -166,7 +166,7 @@ def _exclusive(
 
     def chance(members: list[int]) -> float:
         own = sizes[members]
-        return float(_log_chance_apart(np.cumsum(own) - own, own, rows).sum())
+        return float(log_chance_apart(np.cumsum(own) - own, own, rows).sum())
 
     by_stem: dict[Any, list[int]] = {}
     for place, stem in enumerate(stems):
@@ -195,7 +195,7 @@ def _exclusive(
             continue
         # A rare dummy avoids the others by chance, unless it is listed or named with them.
         total, limit = sizes[members].sum(), _CHANCE - np.log(len(names) - 1)
-        sure = [k for k in members if _log_chance_apart(total - sizes[k], sizes[k], rows) < limit]
+        sure = [k for k in members if log_chance_apart(total - sizes[k], sizes[k], rows) < limit]
         beside = [k for k in members if k - 1 in members or k + 1 in members]
         family = [k for k in members if k in named]
         if family and len({stems[k] for k in family}) > 1 and not set(family) <= set(sure):
@@ -235,9 +235,7 @@ def _linked(numbers: Mapping[str, pd.Series], levels: Mapping[str, Array]) -> li
     def by_pair(cells: Array) -> Array:
         return np.add.reduceat(np.add.reduceat(cells, starts, axis=0), starts, axis=1)
 
-    chances = by_pair(
-        np.where(together, 0, _log_chance_apart(sizes[:, None], sizes, len(marks[0])))
-    )
+    chances = by_pair(np.where(together, 0, log_chance_apart(sizes[:, None], sizes, len(marks[0]))))
     sparse = by_pair((together > 0).astype(int)) < counts[:, None] + counts
     links = sparse & (chances + _log_choose(len(names), 2) < np.log(1e-3))
     labels = connected_components(links, directed=False)[1]

@@ -88,7 +88,13 @@ def _monotone(excerpt: Excerpt) -> Iterator[Dependence]:
         # pairs of rows would be out of order.
         pairs = excerpt.distinct[source] * excerpt.distinct[name] / 2
         expected = pairs * np.arccos(min(np.corrcoef(x, z)[0, 1], 1)) / np.pi
-        if expected > 15 or _RANKED.search(name) or np.corrcoef(rankdata(x), z)[0, 1] > 1 - 1e-9:
+        recoded = named and excerpt.distinct[source] == excerpt.distinct[name] < len(excerpt) / 3
+        if (
+            expected > 15
+            or recoded
+            or _RANKED.search(name)
+            or np.corrcoef(rankdata(x), z)[0, 1] > 1 - 1e-9
+        ):
             yield Dependence((name,), (source,))
 
 

@@ -13,7 +13,7 @@ from glmreport.design.derived.excerpt import Excerpt, named_after, unit_of
 from glmreport.design.rules import Bins, Condition, Values
 
 _MOST_BINS = 25
-_MOST_LEVELS = 5  # More are sites or periods, which have values of their own by design.
+MOST_LEVELS = 5  # More are sites or periods, which have values of their own by design.
 
 
 def bins(excerpt: Excerpt) -> Iterator[Bins]:
@@ -57,7 +57,7 @@ def _with_condition(excerpt: Excerpt, name: str, source: str, otherwise: Any) ->
         return None
     for other, values in excerpt.rows.items():
         amount = other in excerpt.amounts and excerpt.distinct[other] > 3
-        if other in (name, source) or not (amount or excerpt.distinct[other] <= _MOST_LEVELS):
+        if other in (name, source) or not (amount or excerpt.distinct[other] <= MOST_LEVELS):
             continue
         levels = () if amount else tuple(pd.unique(values[marked]).tolist())
         met = _spanned(values, marked) if amount else Condition(other, levels)(excerpt.rows)

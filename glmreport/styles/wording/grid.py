@@ -5,35 +5,32 @@ from typing import Any
 
 from glmreport.results.model import Summary
 from glmreport.results.predictions import OnGrid, Predictions, Quantity
-from glmreport.results.variables import Variable
 from glmreport.styles.wording.methods import intervals
 from glmreport.styles.wording.outcome import full_name
 from glmreport.styles.wording.values import group_noun, who
 from glmreport.typeset.english import aside, sentences, series
 
 _PLACES = {
-    "its mean": "their means",
-    "its most frequent level": "their most frequent levels",
-    "a level tied for the most frequent": "levels tied for the most frequent",
+    "mean": ("its mean", "their means"),
+    "mode": ("its most frequent level", "their most frequent levels"),
+    "tied mode": ("a level tied for the most frequent", "levels tied for the most frequent"),
 }
-
-
-def _typical_place(variable: Variable) -> str:
-    mean, only, tied = _PLACES
-    return tied if variable.tied else only if variable.categorical else mean
 
 
 def holding(model: Summary, held: Mapping[str, Any], fixed: Mapping[str, Any]) -> str:
     """Such as "age (41.20) at its mean and sex at its most frequent level (women)"."""
-    parts = [f"{model.label(name)} at {model[name].quoted(value)}" for name, value in fixed.items()]
-    for place, plural in _PLACES.items():
-        own = [model[name] for name in held if _typical_place(model[name]) == place]
+    zeros = {name: value for name, value in held.items() if model[name].held_at == "zero"}
+    parts = [f"{model.label(n)} at {model[n].quoted(v)}" for n, v in {**fixed, **zeros}.items()]
+    # A table of descriptives counts trials, and so can show another level as the most frequent.
+    rows = " among the rows" if model.sample.trials else ""
+    for place, (singular, plural) in _PLACES.items():
+        own = [model[name] for name in held if model[name].held_at == place]
         values = [aside(variable.level(held[variable.name])) for variable in own]
         if len(own) == 1:
-            parts.append(f"{own[0].label} at {place}{values[0]}")
+            parts.append(f"{own[0].label} at {singular}{rows}{values[0]}")
         elif own:
             named = (variable.label + value for variable, value in zip(own, values, strict=True))
-            parts.append(f"{series(named)} at {plural}")
+            parts.append(f"{series(named)} at {plural}{rows}")
     return ", and ".join(parts) if len(held) > 2 and len(parts) == 2 else series(parts or [""])
 
 
