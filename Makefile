@@ -10,7 +10,7 @@ CONDA := $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(
 # The tests already run a process on each core.
 test test-slow test-floors: export OPENBLAS_NUM_THREADS = 1
 
-.PHONY: example test test-slow test-floors lint bench install quarto
+.PHONY: example test test-slow test-floors lint bench reference install quarto
 
 example: install
 	$(BIN)/glmreport install .
@@ -39,6 +39,9 @@ lint: .venv/installed
 
 bench: install
 	$(BIN)/python -m benchmarks
+
+reference: .venv/installed
+	$(BIN)/python docs/make_reference.py
 
 install: .venv/installed quarto
 

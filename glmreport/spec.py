@@ -54,7 +54,7 @@ class Spec:
         difference: that at its second value minus (or over) that at its first.""",
     )
     adjust: str | None = _argument(
-        None, '``"holm"`` adds p values that are adjusted over all rows.'
+        None, '``"holm"`` adds a column, ``p_holm``, of p values that are adjusted over all rows.'
     )
     outcome: Any = _argument(
         None,

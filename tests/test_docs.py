@@ -1,6 +1,7 @@
 """Every example in the README and the manual runs, in the order of its page."""
 
 import re
+import runpy
 import shlex
 import shutil
 from pathlib import Path
@@ -47,4 +48,10 @@ def test_links_lead_somewhere(page):
 
 def test_the_reference_names_everything_public():
     text = (ROOT / "docs" / "reference.md").read_text(encoding="utf-8")
-    assert [name for name in gr.__all__ if f"`{name}" not in text] == []
+    assert sorted(re.findall(r"(?m)^### `(\w+)`$", text)) == sorted(gr.__all__)
+
+
+def test_the_reference_is_current():
+    page = runpy.run_path(str(ROOT / "docs" / "make_reference.py"))["page"]()
+    committed = (ROOT / "docs" / "reference.md").read_text(encoding="utf-8")
+    assert committed == page, "A docstring or signature has changed. Run: make reference"

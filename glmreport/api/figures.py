@@ -67,7 +67,7 @@ def contrast_plot(
 
 @public
 def link_plot(model: ModelLike, *, group: str | float | None = None) -> ApaFigure:
-    """A figure of the link: why equal steps in the linear predictor are unequal in the outcome.
+    """A figure of the quantity of interest against the linear predictor, which shows the link.
 
     Examples
     --------

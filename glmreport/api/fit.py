@@ -76,14 +76,16 @@ def fit(
         The value of a binary outcome to model. By default "Yes", or else the higher or last one.
     reference
         The base category of a multinomial outcome, or a mapping from variables to their base.
+        By default, the first level.
     quadrature
         Points per random effect; 1 is Laplace. By default, as many as the estimates need.
     labels, levels
-        Words for variables, and for their values.
+        Words for variables, and for their values. By default, those of the data file.
     cluster
         A column whose values group dependent rows.
     ci, draws, level, seed
-        The intervals: ``"auto"``, ``"bootstrap"``, ``"simulation"`` or ``"delta"``.
+        The intervals' method (``"auto"``, ``"bootstrap"``, ``"simulation"`` or ``"delta"``), the
+        number of resamples or draws, the confidence level, and the random seed.
 
     Examples
     --------

@@ -33,7 +33,7 @@ def inline(
     interval: bool = True,
     **options: Unpack[ComparisonOptions],
 ) -> Text:
-    """One estimate in APA style, for an inline expression in Quarto.
+    """One estimate in APA style, for your own sentence: an inline expression in Quarto.
 
     Together, the arguments must pick out one estimate.
 

@@ -26,7 +26,8 @@ from glmreport.typeset.text import plain
 def coefficients(model: ModelLike, *, auxiliary: bool = False) -> pd.DataFrame:
     """The regression coefficients on the scale of the link, under statsmodels' names.
 
-    The key is ``term``. Two-part models add ``part``, and multinomial ones ``category``.
+    The columns are ``term``, ``part`` for a two-part model or ``category`` for a multinomial one,
+    ``estimate``, ``std_error``, ``conf_low``, ``conf_high`` and ``p_value``.
 
     Parameters
     ----------
@@ -71,7 +72,9 @@ def predictions(
 ) -> pd.DataFrame:
     """The quantity of interest, with its interval, at each combination of values.
 
-    The keys are the variables in `by` and `at`, and ``category`` if the outcome has several.
+    The columns are the variables in `by` and `at`, ``category`` if the outcome has several,
+    ``estimate``, ``std_error``, ``conf_low`` and ``conf_high``. A variable that has one of those
+    names gets a trailing underscore.
 
     Examples
     --------
@@ -94,7 +97,7 @@ def contrasts(
 ) -> pd.DataFrame:
     """How the quantity of interest differs between values of one variable.
 
-    The keys are those of `predictions`, and ``from`` and ``to``. `adjust` adds ``p_holm``.
+    The columns are those of `predictions`, with ``from``, ``to`` and ``p_value``.
 
     Examples
     --------
@@ -133,7 +136,8 @@ def slopes(
 
     A categorical variable has no derivative, so it gives each level's difference from the
     reference, as `contrasts` does, and so does a variable that enters only as steps. Where a step
-    stands beside another term, this is the slope between the steps.
+    stands beside another term, this is the slope between the steps. The columns are those of
+    `predictions`, with ``p_value``.
 
     Examples
     --------
