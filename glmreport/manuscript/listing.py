@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from glmreport.manuscript.cells import Cell, Prose, read_body
-from glmreport.manuscript.identity import Identity, masked_identity, squeezed
+from glmreport.manuscript.masking.identity import Identity, masked_identity, squeezed
 
 # `tokenize` would refuse IPython's magics, and a cell that is meant to fail.
 _COMMENT_OR_STRING = re.compile(

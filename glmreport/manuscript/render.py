@@ -15,15 +15,15 @@ from pathlib import Path
 from glmreport.environment import usable_cores
 from glmreport.errors import RenderError, unknown
 from glmreport.manuscript.extension import edit_warnings
-from glmreport.manuscript.job import FORMATS, Job, Made, texts_of
-from glmreport.manuscript.masking import check_masking
-from glmreport.manuscript.mirror import Mirror
-from glmreport.manuscript.notebook import Kernel
-from glmreport.manuscript.publish import Origin, publish
+from glmreport.manuscript.masking.check import check_masking
 from glmreport.manuscript.quarto import Quarto, find_quarto
-from glmreport.manuscript.scripts import run_scripts
+from glmreport.manuscript.rendering.job import FORMATS, Job, Made, texts_of
+from glmreport.manuscript.rendering.notebook import Kernel
+from glmreport.manuscript.rendering.private_copy import PrivateCopy
+from glmreport.manuscript.rendering.publish import Origin, publish
+from glmreport.manuscript.rendering.scripts import run_scripts
+from glmreport.manuscript.rendering.workspace import workspace
 from glmreport.manuscript.settings import read_settings
-from glmreport.manuscript.workspace import workspace
 
 _ESTIMATES = "estimates"
 
@@ -69,7 +69,7 @@ def _make(
                 with _collecting_estimates(document.parent, private, finished) as estimates:
                     notebook = kernel.run(document, FORMATS[formats[0]].target)
                 files |= dict.fromkeys(estimates, Origin(document.name, _ESTIMATES))
-                mirror = Mirror.of(document, texts_of(document, notebook))
+                mirror = PrivateCopy.of(document, texts_of(document, notebook))
                 job = Job(quarto, document, notebook, mirror, finished)
                 for name in formats:
                     home = private / str(len(calls))

@@ -18,9 +18,9 @@ from glmreport.errors import GlmReportWarning
 from glmreport.typeset.cell import cell_options
 from glmreport.typeset.floats import Content, cell_markdown, in_quarto, preview_html, raw_blocks
 from glmreport.typeset.fonts import FAMILY, add_fallbacks, lacking
-from glmreport.typeset.layout import PAGE_HEIGHT, text_height
 from glmreport.typeset.measure import TEXT_WIDTH
 from glmreport.typeset.notes import general_note
+from glmreport.typeset.tables.layout import PAGE_HEIGHT, text_height
 from glmreport.typeset.text import one_line, plain, runs, to_markdown
 from glmreport.typeset.writers import html, latex, openxml, typst
 

@@ -10,7 +10,6 @@ from great_tables import GT
 
 from glmreport.errors import SpecificationError
 from glmreport.typeset import text
-from glmreport.typeset.columns import Column, column_of, frame_columns, unique
 from glmreport.typeset.floats import (
     Content,
     Placement,
@@ -20,9 +19,10 @@ from glmreport.typeset.floats import (
     raw_blocks,
 )
 from glmreport.typeset.grid import LANDSCAPE, PORTRAIT, Layout
-from glmreport.typeset.gridwell import Marked, read_grid
 from glmreport.typeset.notes import general_note
-from glmreport.typeset.panels import lay_out_panels
+from glmreport.typeset.tables.columns import Column, column_of, frame_columns, unique
+from glmreport.typeset.tables.gridwell import Marked, read_grid
+from glmreport.typeset.tables.panels import lay_out_panels
 from glmreport.typeset.writers import html, latex, openxml, typst
 
 __all__ = ["ApaTable", "Column", "apa_table", "build_table"]

@@ -14,7 +14,7 @@ from PIL import Image, PngImagePlugin
 
 from glmreport.errors import RenderError
 from glmreport.manuscript.listing import code_listing
-from glmreport.manuscript.masking import check_masking
+from glmreport.manuscript.masking.check import check_masking
 from glmreport.manuscript.project import new
 from glmreport.manuscript.render import render
 from tests.manuscript.documents import text_of

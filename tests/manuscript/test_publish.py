@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 from glmreport.errors import RenderError
-from glmreport.manuscript.publish import Origin, publish
-from glmreport.manuscript.workspace import workspace
+from glmreport.manuscript.rendering.publish import Origin, publish
+from glmreport.manuscript.rendering.workspace import workspace
 from tests.manuscript.documents import snapshot, wait_until
 
 FIRST = {"paper.docx": "one", "paper.pdf": "one", "estimates/a.csv": "a", "estimates/b.csv": "b"}
@@ -109,8 +109,8 @@ def test_a_folder_in_a_files_place_changes_nothing(project):
 STOPPING = """
 import sys, time
 from pathlib import Path
-from glmreport.manuscript.publish import Origin, publish
-from glmreport.manuscript.workspace import workspace
+from glmreport.manuscript.rendering.publish import Origin, publish
+from glmreport.manuscript.rendering.workspace import workspace
 
 project, left = Path(sys.argv[1]), int(sys.argv[2])
 
@@ -162,7 +162,7 @@ def test_after_a_power_cut_the_next_render_undoes_the_half_but_keeps_an_edit(pro
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(os, "replace", cut)
-        patch.setattr("glmreport.manuscript.transaction.roll_back", lambda _: None)
+        patch.setattr("glmreport.manuscript.rendering.transaction.roll_back", lambda _: None)
         put(project, SECOND)
     assert visible(project)["paper.pdf"] == "two"
     (project / "_output/paper.docx").write_text("edited")

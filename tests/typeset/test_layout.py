@@ -4,11 +4,11 @@ import pandas as pd
 import pytest
 
 from glmreport.typeset.grid import LANDSCAPE, PADDING, PORTRAIT
-from glmreport.typeset.gridwell import read_grid
-from glmreport.typeset.layout import lay_out
 from glmreport.typeset.measure import TEXT_WIDTH, line_count, longest_word, width
-from glmreport.typeset.panels import lay_out_panels
 from glmreport.typeset.table import Column, apa_table, build_table
+from glmreport.typeset.tables.gridwell import read_grid
+from glmreport.typeset.tables.layout import lay_out
+from glmreport.typeset.tables.panels import lay_out_panels
 
 
 def table(values, columns=1, notes=()):

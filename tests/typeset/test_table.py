@@ -5,8 +5,8 @@ import pytest
 from great_tables import GT, html, loc, md, style
 
 from glmreport.errors import DataError, SpecificationError
-from glmreport.typeset.gridwell import read_grid
 from glmreport.typeset.table import ApaTable, Column, apa_table, build_table
+from glmreport.typeset.tables.gridwell import read_grid
 from glmreport.typeset.text import Run, italic, plain, runs, subscript, superscript
 
 

@@ -6,8 +6,6 @@ from functools import cache
 
 import numpy as np
 
-from glmreport.typeset.align import align_numbers
-from glmreport.typeset.breaks import rows_kept
 from glmreport.typeset.grid import (
     HANGING,
     PADDING,
@@ -20,6 +18,8 @@ from glmreport.typeset.grid import (
     Row,
 )
 from glmreport.typeset.measure import FONT_SIZE, TEXT_WIDTH, line_count, longest_word, width
+from glmreport.typeset.tables.align import align_numbers
+from glmreport.typeset.tables.breaks import rows_kept
 
 _SMALLEST = 9
 # Type sizes in order of preference, and whether intervals go under their estimates.

@@ -12,7 +12,7 @@ from itertools import count
 from pathlib import Path
 
 from glmreport.errors import RenderError
-from glmreport.manuscript.transaction import change, digest
+from glmreport.manuscript.rendering.transaction import change, digest
 
 RECORD = ".glmreport.json"
 

@@ -13,11 +13,11 @@ from typing import Any
 from nbformat import v4
 
 from glmreport.errors import RenderError
-from glmreport.manuscript import problems
 from glmreport.manuscript.cells import read_lines
 from glmreport.manuscript.extension import edit_warnings
-from glmreport.manuscript.mirror import Mirror
 from glmreport.manuscript.quarto import Quarto
+from glmreport.manuscript.rendering import problems
+from glmreport.manuscript.rendering.private_copy import PrivateCopy
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ class Job:
     quarto: Quarto
     document: Path
     notebook: Any
-    mirror: Mirror
+    mirror: PrivateCopy
     finished: Path
 
     def run(self, format: Format, home: Path) -> Made:

@@ -14,13 +14,13 @@ from typing import TYPE_CHECKING
 
 from glmreport.errors import RenderError
 from glmreport.manuscript.cells import Line, Prose, read_body, read_cells, read_lines, split_header
-from glmreport.manuscript.identity import Identity, masked_identity, squeezed
 from glmreport.manuscript.listing import masked_code, without_comments
+from glmreport.manuscript.masking.identity import Identity, masked_identity, squeezed
 from glmreport.manuscript.quarto import EXTENSION, TEMPLATES
 from glmreport.manuscript.settings import listed, option_sets
 
 if TYPE_CHECKING:
-    from glmreport.manuscript.contents import Piece
+    from glmreport.manuscript.masking.contents import Piece
 
 _SHOWN_OPTIONS = ("title", "subtitle", "running-head", "abstract", "keywords")
 _UNSEEN = re.compile(r"\]\([^)]*\)|`\{python\}[^`]*`|\{[#.][^}]*\}|\{\{<.*?>\}\}")
@@ -46,7 +46,11 @@ def check_masking(documents: Sequence[Path], finished: Path) -> list[str]:
     identity = masked_identity(documents)
     if identity is None:
         return []
-    from glmreport.manuscript.contents import Kind, Piece, pieces  # only this needs a PDF reader
+    from glmreport.manuscript.masking.contents import (  # only this needs a PDF reader
+        Kind,
+        Piece,
+        pieces,
+    )
 
     found = {}
     for file in sorted(filter(Path.is_file, finished.rglob("*"))):
@@ -84,7 +88,7 @@ def _seen(visible: dict[str, str], identity: Identity) -> dict[str, tuple[str, s
 def _leaks(
     found: dict[str, list["Piece"]], shown: str, seen: dict[str, tuple[str, str]], who: Identity
 ) -> Iterator[str]:
-    from glmreport.manuscript.contents import Kind
+    from glmreport.manuscript.masking.contents import Kind
 
     shown = squeezed(shown)
     for name, inside in found.items():

@@ -41,12 +41,12 @@ _ANY_SIZE = (".pdf", ".eps", ".bib", ".json", ".docx", ".ttf", ".ttc", ".otf", "
 
 
 @dataclass(frozen=True)
-class Mirror:
+class PrivateCopy:
     document: Path
     files: frozenset[Path]
 
     @staticmethod
-    def of(document: Path, texts: Iterable[str]) -> "Mirror":
+    def of(document: Path, texts: Iterable[str]) -> "PrivateCopy":
         """The files that Quarto finds by itself, those that `texts` name, and those they name."""
         folders = folders_above(document)
         files: set[Path] = set()
@@ -64,7 +64,7 @@ class Mirror:
                 elif file.suffix == ".qmd":  # a supplement takes its manuscript's bibliography
                     header = split_header(read_lines(file))[0]
                     waiting += _named("\n".join(line.text for line in header), folders)
-        return Mirror(document, frozenset(files))
+        return PrivateCopy(document, frozenset(files))
 
     def copy(self, home: Path, source: str) -> Path:
         """Make the copy within `home`, as a project of the one file `source`; gives that file."""

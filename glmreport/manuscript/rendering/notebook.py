@@ -29,10 +29,10 @@ from glmreport.manuscript.cells import (
     read_lines,
     split_header,
 )
-from glmreport.manuscript.problems import code_failure
+from glmreport.manuscript.rendering.problems import code_failure
 from glmreport.manuscript.settings import execute_options
 
-_EXTENSION = "glmreport.manuscript.kernel"
+_EXTENSION = "glmreport.manuscript.rendering.kernel"
 _SLOWEST_START = 300  # seconds, for a busy machine
 _R_CELL = re.compile(r"\s*```+\s*\{r[ ,}]")
 _SPECIFICATION = {"name": "python3", "display_name": "Python 3", "language": "python"}

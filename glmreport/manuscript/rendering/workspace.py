@@ -15,7 +15,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from glmreport.manuscript.transaction import roll_back
+from glmreport.manuscript.rendering.transaction import roll_back
 
 _STRAGGLERS = 10  # seconds for which a killed render's Quarto may go on writing
 

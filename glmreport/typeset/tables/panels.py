@@ -6,7 +6,7 @@ from itertools import pairwise, takewhile
 import numpy as np
 
 from glmreport.typeset.grid import Grid, Layout, Page, Row
-from glmreport.typeset.layout import lay_out, narrowest, text_height
+from glmreport.typeset.tables.layout import lay_out, narrowest, text_height
 
 
 def lay_out_panels(grid: Grid, page: Page) -> tuple[Layout, ...]:
