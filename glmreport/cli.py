@@ -158,9 +158,13 @@ def _render(arguments: argparse.Namespace) -> None:
 
 
 def _install(arguments: argparse.Namespace) -> None:
+    from glmreport.manuscript.extension import edited_files
     from glmreport.manuscript.project import install
 
+    edited = edited_files(arguments.folder)
     print(f"Wrote {install(arguments.folder)}")
+    for file in edited:
+        print(f"Warning: Your own {file.name} is kept there as a .bak file.", file=sys.stderr)
 
 
 def _parser() -> argparse.ArgumentParser:

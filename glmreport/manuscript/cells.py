@@ -2,7 +2,7 @@
 
 import re
 import textwrap
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import takewhile
 from pathlib import Path
@@ -15,7 +15,7 @@ from glmreport.errors import RenderError
 _INCLUDE = re.compile(r"""\s*\{\{<\s*include\s+["']?(.+?)["']?\s*>\}\}\s*""")
 _FENCE = re.compile(r"(\s*)(`{3,})\s*(\{[^}]*\}|[^`]*)\s*")
 _PYTHON = re.compile(r"\{python([ ,].*)?\}")
-_INLINE = re.compile(r"(?<!`)`\{python\}[ \t]([^`]+)`")
+INLINE = re.compile(r"(?<!`)`\{python\}[ \t]([^`]+)`")
 _OPTION = re.compile(r"\s*#\s*\| ?")
 
 
@@ -30,6 +30,10 @@ class Line:
         return f"{self.file.name}, line {self.number}"
 
 
+def joined(lines: Iterable[Line]) -> str:
+    return "\n".join(line.text for line in lines)
+
+
 @dataclass(frozen=True)
 class Cell:
     """The code of a cell, without its option lines or the blank lines around it."""
@@ -41,7 +45,7 @@ class Cell:
 
     @property
     def code(self) -> str:
-        return textwrap.dedent("\n".join(line.text for line in self.lines))
+        return textwrap.dedent(joined(self.lines))
 
     @property
     def runs(self) -> bool:
@@ -60,18 +64,31 @@ class Prose:
 
     @property
     def text(self) -> str:
-        return "\n".join(line.text for line in self.lines)
+        return joined(self.lines)
 
     @property
     def expressions(self) -> list[tuple[Line, str]]:
         """The inline expressions, each with its line."""
-        return [(line, code.strip()) for line in self.lines for code in _INLINE.findall(line.text)]
+        return [(line, code.strip()) for line in self.lines for code in INLINE.findall(line.text)]
+
+    def without_comments(self) -> "Prose":
+        """The same lines, less what is in HTML comments."""
+        text = re.sub(r"(?s)<!--.*?-->", lambda found: "\n" * found[0].count("\n"), self.text)
+        lines = zip(self.lines, text.split("\n"), strict=False)
+        return Prose(tuple(replace(line, text=text) for line, text in lines))
+
+
+def yaml_file(folder: Path, stem: str, ending: str = "") -> Path:
+    """One of Quarto's files of options, under whichever of its two spellings it has."""
+    short, long = (folder / f"{stem}.{suffix}{ending}" for suffix in ("yml", "yaml"))
+    return long if long.exists() and not short.exists() else short
 
 
 def project_root(folder: Path) -> Path:
     """The folder of the nearest _quarto.yml, or `folder` itself outside a project."""
     folder = folder.resolve()
-    return next((up for up in (folder, *folder.parents) if (up / "_quarto.yml").exists()), folder)
+    roots = (up for up in (folder, *folder.parents) if yaml_file(up, "_quarto").exists())
+    return next(roots, folder)
 
 
 def folders_above(document: Path) -> list[Path]:
@@ -107,6 +124,11 @@ def split_header(lines: list[Line]) -> tuple[list[Line], list[Line]]:
     if len(rules) < 2 or rules[0] != filled[0]:
         return [], lines
     return lines[rules[0] : rules[1] + 1], lines[rules[1] + 1 :]
+
+
+def read_header(document: Path) -> list[Line]:
+    """The lines of YAML at the top of a document."""
+    return split_header(read_lines(document))[0][1:-1]
 
 
 def read_body(document: Path, defaults: Mapping[str, Any] | None = None) -> list[Cell | Prose]:
@@ -156,7 +178,7 @@ _Loader.add_multi_constructor("!", lambda *_: None)
 def parse_yaml(lines: Sequence[Line]) -> dict[str, Any]:
     """The keys and values in these lines, if they hold any."""
     try:
-        parsed = yaml.load("\n".join(line.text for line in lines), _Loader)
+        parsed = yaml.load(joined(lines), _Loader)
     except yaml.MarkedYAMLError as error:
         line = lines[min(error.problem_mark.line if error.problem_mark else 0, len(lines) - 1)]
         raise RenderError(

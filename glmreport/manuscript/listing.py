@@ -2,22 +2,12 @@
 
 import os
 import re
-import unicodedata
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from glmreport.manuscript.cells import Cell, Prose, read_body
-from glmreport.manuscript.masking.identity import Identity, masked_identity, squeezed
-
-# `tokenize` would refuse IPython's magics, and a cell that is meant to fail.
-_COMMENT_OR_STRING = re.compile(
-    r"""(?P<comment>^[ \t]*\#.*\n?|[ \t]*\#.*)
-      | (?P<quote>\"{3}|'{3})(?s:\\.|.)*?(?P=quote) | "(?:\\.|[^"\\\n])*" | '(?:\\.|[^'\\\n])*'
-      | ^[ \t]*[%!](?P<magic>[a-z].*)""",
-    re.VERBOSE | re.MULTILINE,
-)
-_HOME = re.compile(r"(?i)((?<![\w.])[/\\]+(?:home|users)[/\\]+)[^/\\\"'\n]+")
-_PATH = re.compile(r"""^["']+(?:[/~]|\.+[/\\]|\w+:[/\\])|[/\\]["']+$|\w\.[A-Za-z]\w{0,6}["']+$""")
+from glmreport.manuscript.masking.code import masked_code
+from glmreport.manuscript.masking.identity import masked_identity
 
 
 @dataclass(frozen=True, repr=False)
@@ -58,45 +48,25 @@ def code_listing(document: str | Path) -> Listing:
     document = Path(document)
     code = "\n\n".join(filter(None, map(_code, read_body(document))))
     # The document that prints the listing may be masked where this one is not.
-    running = Path(os.environ.get("QUARTO_DOCUMENT_FILE", document)).stem
-    printing = Path(os.environ.get("QUARTO_DOCUMENT_PATH", document.parent), f"{running}.qmd")
-    identity = masked_identity(filter(Path.is_file, [document, printing]))
+    identity = masked_identity([*_running_document(), document])
     return Listing(masked_code(code, identity) if identity else code)
+
+
+def printable_name(file: str) -> str:
+    """A file's name as the running document may print it: without the authors, if it is masked."""
+    identity = masked_identity(_running_document())
+    return masked_code(f'"""{file}"""', identity).strip('"') if identity else file
+
+
+def _running_document() -> list[Path]:
+    """The .qmd file whose code is running, if there is one."""
+    stem = Path(os.environ.get("QUARTO_DOCUMENT_FILE", "")).stem
+    document = Path(os.environ.get("QUARTO_DOCUMENT_PATH", ""), f"{stem}.qmd")
+    return [document] if document.is_file() else []
 
 
 def _code(part: Cell | Prose) -> str:
     if isinstance(part, Cell):
         return part.code if part.runs else ""
-    expressions = [code for _, code in without_comments(part).expressions]
+    expressions = [code for _, code in part.without_comments().expressions]
     return "\n".join(["# In the text:", *expressions]) if expressions else ""
-
-
-def without_comments(prose: Prose) -> Prose:
-    """The same lines, less what is in HTML comments."""
-    text = re.sub(r"(?s)<!--.*?-->", lambda found: "\n" * found[0].count("\n"), prose.text)
-    lines = zip(prose.lines, text.split("\n"), strict=False)
-    return Prose(tuple(replace(line, text=text) for line, text in lines))
-
-
-def masked_code(code: str, identity: Identity) -> str:
-    """The code without its authors. Each name has its own stand-in, so variables stay distinct."""
-    stand_ins: dict[str, str] = {}
-
-    def replaced(text: str, *, possible: bool) -> str:
-        parts, done = [], 0
-        for start, end in identity.spans(text, possible=possible):
-            name = squeezed(text[start:end])
-            parts += [text[done:start], stand_ins.setdefault(name, f"masked{len(stand_ins) + 1}")]
-            done = end
-        return "".join([*parts, text[done:]])
-
-    def masked(token: re.Match[str]) -> str:
-        if token["comment"]:
-            return "" if identity.spans(token[0], possible=True) else token[0]
-        # An account's name need not resemble its owner's, so every one goes.
-        text = _HOME.sub(r"\1masked", token[0])
-        is_free_text = token["magic"] or token["quote"] or _PATH.search(text)
-        return replaced(text, possible=True) if is_free_text else text
-
-    code = _COMMENT_OR_STRING.sub(masked, unicodedata.normalize("NFC", code))
-    return replaced(code, possible=False)

@@ -41,9 +41,7 @@ class Quarto:
 
     def run(self, *arguments: str | Path, cwd: Path) -> subprocess.CompletedProcess[str]:
         """Run a command with this Python as its kernel. Its whole log is in `stdout`."""
-        # As if this environment were activated, so a project's own scripts find its commands.
-        path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", "")])
-        python = {"PATH": path, "QUARTO_PYTHON": sys.executable}
+        python = {"PATH": activated_path(), "QUARTO_PYTHON": sys.executable}
         return subprocess.run(
             [self.program, *arguments],
             cwd=cwd,
@@ -55,6 +53,11 @@ class Quarto:
             errors="replace",
             check=False,
         )
+
+
+def activated_path() -> str:
+    """PATH as if this environment were activated, so that scripts and cells find its commands."""
+    return os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", "")])
 
 
 def find_quarto() -> Quarto:

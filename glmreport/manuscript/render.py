@@ -15,10 +15,10 @@ from pathlib import Path
 from glmreport.environment import usable_cores
 from glmreport.errors import RenderError, unknown
 from glmreport.manuscript.extension import edit_warnings
-from glmreport.manuscript.masking.check import check_masking
+from glmreport.manuscript.masking.identity import masked_identity
 from glmreport.manuscript.quarto import Quarto, find_quarto
-from glmreport.manuscript.rendering.job import FORMATS, Job, Made, texts_of
-from glmreport.manuscript.rendering.notebook import Kernel
+from glmreport.manuscript.rendering.job import FORMATS, Job, Made
+from glmreport.manuscript.rendering.kernel import Kernel
 from glmreport.manuscript.rendering.private_copy import PrivateCopy
 from glmreport.manuscript.rendering.publish import Origin, publish
 from glmreport.manuscript.rendering.scripts import run_scripts
@@ -49,7 +49,10 @@ def render(path: Path, formats: Iterable[str] = ("docx", "pdf", "html")) -> Rend
         run_scripts(quarto, "post-render", documents, finished)
         extra = Origin(documents[0].name, "post-render")
         files = {f: files.get(f, extra) for f in sorted(finished.rglob("*")) if f.is_file()}
-        warnings += check_masking(documents, finished)
+        if masked_identity(documents):
+            from glmreport.manuscript.masking.check import check_masking  # slow to import
+
+            warnings += check_masking(documents, finished)
         renewed = [Origin(d.name, kind) for d in documents for kind in (*wanted, _ESTIMATES)]
         warnings += publish(finished, files, renewed, output)
     return Rendered([output / f.relative_to(finished) for f in files], [*dict.fromkeys(warnings)])
@@ -69,8 +72,7 @@ def _make(
                 with _collecting_estimates(document.parent, private, finished) as estimates:
                     notebook = kernel.run(document, FORMATS[formats[0]].target)
                 files |= dict.fromkeys(estimates, Origin(document.name, _ESTIMATES))
-                mirror = PrivateCopy.of(document, texts_of(document, notebook))
-                job = Job(quarto, document, notebook, mirror, finished)
+                job = Job(quarto, document, notebook, PrivateCopy.of(document, notebook), finished)
                 for name in formats:
                     home = private / str(len(calls))
                     calls[Origin(document.name, name)] = pool.submit(job.run, FORMATS[name], home)

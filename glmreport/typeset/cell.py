@@ -36,7 +36,8 @@ def cell_options() -> dict[str, Any]:
     sources = ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
     history = shell.history_manager.input_hist_raw
     options = options_of(sources, history)
-    return {} if options is None else {"output": _document_output()} | options
+    output = _document_output(Path(os.environ.get("QUARTO_EXECUTE_INFO", "")))
+    return {} if options is None else {"output": output} | options
 
 
 def options_of(sources: list[str], history: list[str]) -> dict[str, Any] | None:
@@ -60,9 +61,8 @@ def options_of(sources: list[str], history: list[str]) -> dict[str, Any] | None:
 
 
 @cache
-def _document_output() -> Any:
+def _document_output(path: Path) -> Any:
     # A kernel that is kept between renders outlives this file, so it is read only once.
-    path = Path(os.environ.get("QUARTO_EXECUTE_INFO", ""))
     if not path.is_file():
         return None
     return json.loads(path.read_text(encoding="utf-8"))["format"]["execute"].get("output")

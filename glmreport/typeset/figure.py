@@ -14,9 +14,10 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import Formatter, FuncFormatter
 from plotnine import element_blank, element_line, element_text, ggplot, theme, theme_classic
 
+from glmreport.environment import in_quarto
 from glmreport.errors import GlmReportWarning
 from glmreport.typeset.cell import cell_options
-from glmreport.typeset.floats import Content, cell_markdown, in_quarto, preview_html, raw_blocks
+from glmreport.typeset.floats import Content, cell_markdown, preview_html, raw_blocks
 from glmreport.typeset.fonts import FAMILY, add_fallbacks, lacking
 from glmreport.typeset.measure import TEXT_WIDTH
 from glmreport.typeset.notes import general_note

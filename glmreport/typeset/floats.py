@@ -5,11 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, Protocol
 
-from glmreport.typeset.cell import cell_options, in_quarto
+from glmreport.typeset.cell import cell_options
 from glmreport.typeset.text import one_line, to_html, to_markdown
 from glmreport.typeset.writers import typst
-
-__all__ = ["cell_markdown", "float_markdown", "in_quarto", "outside_cell", "preview_html"]
 
 _CLOSE = ":::"
 # Quarto removes a div of this class and keeps what it holds.
@@ -31,7 +29,9 @@ class Placement:
     landscape: bool
 
     def attributes(self) -> str:
-        classes = " .apa-splits" * self.splits + " .apa-landscape" * self.landscape
+        classes = "".join(
+            f" .apa-{name}" for name in ("splits", "landscape") if getattr(self, name)
+        )
         pieces = " ".join(f"{piece:.1f}" for piece in self.pieces)
         return f'{classes} apa-pieces="{pieces}" apa-head="{self.head:.1f}"'
 

@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from glmreport.typeset.cell import cell_options, in_quarto
+from glmreport.environment import in_quarto
+from glmreport.typeset.cell import cell_options
 from glmreport.typeset.floats import Floatable, float_markdown, outside_cell, preview_html
 from glmreport.typeset.text import Text, one_line, plain, to_html, to_markdown
 

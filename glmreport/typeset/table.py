@@ -8,13 +8,13 @@ from typing import Any
 import pandas as pd
 from great_tables import GT
 
+from glmreport.environment import in_quarto
 from glmreport.errors import SpecificationError
 from glmreport.typeset import text
 from glmreport.typeset.floats import (
     Content,
     Placement,
     cell_markdown,
-    in_quarto,
     preview_html,
     raw_blocks,
 )

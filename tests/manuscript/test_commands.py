@@ -128,6 +128,7 @@ def test_install_updates_the_extension_and_nothing_else(tmp_path):
     (tmp_path / EXTENSION / "_extension.yml").write_text("old")
     assert main(["install", str(tmp_path)]) == 0
     assert "contributes" in (tmp_path / EXTENSION / "_extension.yml").read_text()
+    assert (tmp_path / EXTENSION / "_extension.yml.1.bak").read_text() == "old"
     assert "APA Style 7th" in (tmp_path / EXTENSION / "apa.csl").read_text(encoding="utf-8")
     assert {file.name for file in tmp_path.iterdir()} == {"_quarto.yml", "_extensions"}
     assert (tmp_path / "_quarto.yml").read_text() == "mine"

@@ -13,11 +13,12 @@ import pytest
 from PIL import Image, PngImagePlugin
 
 from glmreport.errors import RenderError
-from glmreport.manuscript.listing import code_listing
+from glmreport.manuscript.listing import code_listing, printable_name
 from glmreport.manuscript.masking.check import check_masking
-from glmreport.manuscript.project import new
+from glmreport.manuscript.project import install, new
+from glmreport.manuscript.quarto import find_quarto
 from glmreport.manuscript.render import render
-from tests.manuscript.documents import text_of
+from tests.manuscript.documents import cell, text_of, write
 
 AUTHORS = """
 author:
@@ -282,3 +283,77 @@ def test_authors_named_like_ordinary_words_can_render(tmp_path):
     manuscript.write_text(text.replace("author:\n", f"author:\n{authors}"), encoding="utf-8")
     assert render(tmp_path, FORMATS).warnings == []
     assert "Table 1 describes the sample" in text_of(tmp_path / "_output/manuscript.docx")
+
+
+MASKED = "masked: true\nauthor: Givenname Müllerson\n"
+PROFILE = {"_quarto-blind.yml": MASKED}
+PLACES = {
+    "metadata-file": ("metadata-file: more.yml", "", {"more.yml": MASKED}),
+    "format": ("format: {glmreport-html: {masked: true, author: Müllerson}}", "", {}),
+    "include": ("", "{{< include _who.qmd >}}", {"_who.qmd": f"---\n{MASKED}---\n"}),
+    "yaml": ("", "", {"_quarto.yaml": f"project: {{}}\n{MASKED}"}),
+    "default": ("", "", {"_quarto.yml": "profile: {default: blind}", **PROFILE}),
+    "group": ("", "", {"_quarto.yml": "profile: {group: [blind, open]}", **PROFILE}),
+    "local": ("", "", {"_quarto.yml.local": "profile: {default: blind}", **PROFILE}),
+    "environment": ("", "", {"_environment": "QUARTO_PROFILE='blind'  # for now", **PROFILE}),
+}
+
+
+def masked_elsewhere(folder, place):
+    header, body, files = PLACES[place]
+    for name, text in files.items():
+        (folder / name).write_text(text, encoding="utf-8")
+    write(folder, f"{body}\n\n{cell('x = 1  # Müllerson')}", f"title: T\n{header}")
+    return folder / "manuscript.qmd"
+
+
+@pytest.mark.parametrize("place", PLACES)
+def test_masking_is_seen_wherever_quarto_reads_options(tmp_path, place):
+    assert str(code_listing(masked_elsewhere(tmp_path, place))) == "x = 1"
+
+
+def test_an_example_of_yaml_is_not_an_option(tmp_path):
+    block = "---\nmasked: false\n---\n"
+    body = f"```yaml\n{block}```\n\n<!--\n{block}-->\n\n{cell('x = 1  # Müllerson')}"
+    assert str(code_listing(paper(tmp_path, body))) == "x = 1"
+
+
+SUPPLEMENT = "---\nsupplement-to: manuscript.qmd\n---\n\nA <!-- Müllerson -->\n\n# B {#müllerson}"
+
+
+@pytest.mark.render
+@pytest.mark.parametrize("place", ["include", "yaml"])
+def test_a_supplement_is_masked_wherever_its_manuscript_is(tmp_path, place):
+    masked_elsewhere(tmp_path, place)
+    (tmp_path / "supplement.qmd").write_text(SUPPLEMENT, encoding="utf-8")
+    rendered = render(tmp_path, ["html" if place == "yaml" else "docx"])
+    assert rendered.warnings == []
+    assert ["llerson" in all_text(file.read_bytes()) for file in rendered.files] == [False, False]
+
+
+@pytest.mark.render
+def test_plain_quarto_masks_a_supplement_by_its_manuscripts_metadata_file(tmp_path):
+    masked_elsewhere(tmp_path, "metadata-file")
+    (tmp_path / "supplement.qmd").write_text(SUPPLEMENT, encoding="utf-8")
+    install(tmp_path)
+    done = find_quarto().run("render", "supplement.qmd", "--to", "glmreport-html", cwd=tmp_path)
+    assert done.returncode == 0, done.stdout
+    assert "llerson" not in (tmp_path / "supplement.html").read_text(encoding="utf-8")
+
+
+def test_a_data_files_name_is_masked_as_in_the_listing(tmp_path, monkeypatch):
+    assert printable_name("Müllerson 2024.sav") == "Müllerson 2024.sav"
+    monkeypatch.setenv("QUARTO_DOCUMENT_PATH", str(tmp_path))
+    monkeypatch.setenv("QUARTO_DOCUMENT_FILE", paper(tmp_path).name)
+    assert printable_name("Müllerson 2024.sav") == "masked1 2024.sav"
+
+
+def test_a_name_in_the_text_does_not_excuse_one_that_code_printed(tmp_path):
+    document = paper(tmp_path, "Thanks to Müllerson.", "author: Givenname Müllerson")
+    warnings = checked(
+        document, {"a.html": "<p>Thanks to Müllerson.", "b.html": "<p>Müllerson_2.sav"}
+    )
+    assert [warning.partition(", which")[0] for warning in warnings] == [
+        "manuscript.qmd, line 6: reviewers will see 'Müllerson'",
+        "b.html: reviewers will see 'Müllerson_2.sav'",
+    ]

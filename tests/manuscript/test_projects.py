@@ -1,5 +1,6 @@
 """Real renders of projects as authors keep them: with their own files, and from older releases."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -20,6 +21,7 @@ from glmreport.manuscript.render import render
 from tests.manuscript.documents import (
     cell,
     needs_poppler,
+    run,
     snapshot,
     text_of,
     wait_until,
@@ -174,3 +176,33 @@ def test_plain_quarto_draws_alike_for_the_supplement_and_prints_plain_numbers(tm
     assert done.returncode == 0, done.stdout
     again = pd.read_csv(tmp_path / "_output/estimates/model-1-coefficients.csv").estimate[1]
     assert f"Slope {again.round(8)} there" in text_of(tmp_path / "_output/manuscript.docx")
+
+
+@needs_poppler
+def test_what_lies_around_the_document_reaches_its_pdf_and_nothing_is_left(tmp_path, monkeypatch):
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
+    folder = tmp_path / "paper"
+    add(
+        folder,
+        {"helper.py": "n = 41", "_environment": "SITE=North\n", "_quarto.yml": "project: {}"},
+    )
+    plt.imsave(tmp_path / "an image.png", np.eye(650)[:65])
+    code = cell("import helper, os", "log = open('../log.txt', 'w')", "_ = log.write('unclosed')")
+    body = "![Wide](<../an image.png>){width=900 height=90}\n\nAt `{python} os.environ['SITE']`."
+    abstract = "abstract: |\n  We saw `{python} helper.n` `{python} 'a: *b*'`.\n\n  Next."
+    header = f"title: T\ndate: last-modified\nsubtitle: Of `{{python}} 1`\n{abstract}"
+    write(folder, f"{code}{body} \U0010fffd", header)
+    os.utime(folder / "manuscript.qmd", (1e9, 1e9))
+    before = snapshot(folder)
+
+    rendered = render(folder, ["pdf"])
+    assert [warning.partition(",")[0].partition(" is ")[0] for warning in rendered.warnings] == [
+        "manuscript.qmd: The inline code in subtitle",
+        "manuscript.pdf shows boxes on page 3",
+    ]
+    (pdf,) = rendered.files
+    assert all(s in text_of(pdf) for s in ("We saw 41 a: *b*. Next.", "At North.", "2001-09-0"))
+    image = run("pdfimages", "-list", pdf).splitlines()[2].split()
+    assert image[12] == "100"  # pixels to the inch, so it is as wide as the text
+    assert {name for name in snapshot(folder) if "_output" not in name} == before.keys()
+    assert (tmp_path / "log.txt").read_text() == "unclosed"

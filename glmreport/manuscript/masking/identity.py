@@ -10,9 +10,8 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-from glmreport.manuscript.settings import listed, option_sets, read_settings
+from glmreport.manuscript.settings import Options, listed, option_sets, read_settings, within
 
 # Names that are also words of English, statistics, Python or typesetting.
 _ORDINARY = """
@@ -38,6 +37,7 @@ _GENERIC = """
 """
 _ORDINARY_WORDS, _GENERIC_WORDS = frozenset(_ORDINARY.split()), frozenset(_GENERIC.split())
 
+_KEYS = ("author", "authors", "affiliation", "affiliations", "institute")
 _LETTER = r"[^\W\d_]"
 _HUMP = r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])"
 _START, _END = rf"(?:(?<!{_LETTER})|{_HUMP})", rf"(?:(?!{_LETTER})|{_HUMP})"
@@ -81,24 +81,30 @@ class Identity:
 
 
 def masked_identity(documents: Iterable[Path]) -> Identity | None:
-    """The authors of these documents and of what they supplement, if any of them is masked."""
-    settings = {document: read_settings(document.resolve()) for document in documents}
+    authors = masked_authors(documents)
+    return None if authors is None else _identity(authors)
+
+
+def masked_authors(documents: Iterable[Path]) -> list[Options] | None:
+    """What names the authors of these documents and of what they supplement, if any is masked."""
+    settings = {document: read_settings(document) for document in documents}
     for document, options in list(settings.items()):
         manuscript = document.parent / str(options.get("supplement-to"))
         if manuscript.is_file():
-            settings[manuscript] = read_settings(manuscript.resolve())
-    if not any(map(_is_masked, settings.values())):
+            settings[manuscript] = read_settings(manuscript)
+    if not any(own.get("masked") is True for each in settings.values() for own in _by_format(each)):
         return None
-    return _identity(options for document in settings for _, options in option_sets(document))
+    sets = (options for document in settings for _, options in option_sets(document))
+    found = ({k: own[k] for k in _KEYS if k in own} for each in sets for own in _by_format(each))
+    return list(filter(None, found))
 
 
-def _is_masked(options: dict[str, Any]) -> bool:
-    formats = options.get("format")
-    places = [options, *(formats.values() if isinstance(formats, dict) else ())]
-    return any(isinstance(place, dict) and place.get("masked") is True for place in places)
+def _by_format(options: Options) -> list[Options]:
+    formats = within(options, "format")
+    return [options, *(within(formats, name) for name in formats)]
 
 
-def _identity(headers: Iterable[dict[str, Any]]) -> Identity:
+def _identity(headers: Iterable[Options]) -> Identity:
     """From options in any of the forms that Quarto's author schema allows."""
     whole: set[str] = set()
     certain: set[str] = set()
@@ -131,7 +137,7 @@ def _word(pattern: str) -> str:
     return f"{_START}(?i:{pattern}){_END}"
 
 
-def _records(owner: dict[str, Any], *keys: str) -> Iterator[dict[str, Any]]:
+def _records(owner: Options, *keys: str) -> Iterator[Options]:
     for key in keys:
         for item in listed(owner.get(key)):
             yield item if isinstance(item, dict) else {"name": item}

@@ -4,7 +4,6 @@ import json
 import os
 import re
 import shutil
-from collections.abc import Iterator
 from copy import deepcopy
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,11 +12,13 @@ from typing import Any
 from nbformat import v4
 
 from glmreport.errors import RenderError
-from glmreport.manuscript.cells import read_lines
+from glmreport.manuscript.cells import joined, read_lines
 from glmreport.manuscript.extension import edit_warnings
+from glmreport.manuscript.masking.identity import masked_authors
 from glmreport.manuscript.quarto import Quarto
 from glmreport.manuscript.rendering import problems
 from glmreport.manuscript.rendering.private_copy import PrivateCopy
+from glmreport.manuscript.settings import read_settings
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,7 @@ class Job:
     quarto: Quarto
     document: Path
     notebook: Any
-    mirror: PrivateCopy
+    copy: PrivateCopy
     finished: Path
 
     def run(self, format: Format, home: Path) -> Made:
@@ -63,6 +64,7 @@ class Job:
             *("render", source.name, "--to", format.target, "--no-cache"),
             *(["--no-execute"] if self.notebook else ["--execute-dir", str(self.document.parent)]),
             *("-M", f"output-file:{json.dumps(source.stem, ensure_ascii=False)}"),
+            *self._masking(home),
             cwd=source.parent,
         )
         log = done.stdout.replace(f"{source.parent}{os.sep}", "")
@@ -75,35 +77,34 @@ class Job:
         files = [source.with_suffix(format.suffix).replace(output)]
         if format.folder:
             files += _keep_latex(source.with_suffix(".tex"), output.with_suffix(".tex"))
-        return Made(files, problems.quarto_warnings(self.document, log))
+        warnings = problems.quarto_warnings(self.document, log)
+        if format.suffix == ".pdf":
+            warnings += problems.missing_glyphs(output, source.read_text(encoding="utf-8"))
+        return Made(files, warnings)
+
+    def _masking(self, home: Path) -> list[str | Path]:
+        """Quarto tells a supplement's filters nothing of its manuscript's options."""
+        is_supplement = "supplement-to" in read_settings(self.document)
+        if not is_supplement or (authors := masked_authors([self.document])) is None:
+            return []
+        file = home.with_suffix(".json")
+        options = {"masked": True, "masked-authors": authors}
+        file.write_text(json.dumps(options, default=str), encoding="utf-8")
+        return ["--metadata-file", file]
 
     def _write_source(self, format: Format, home: Path) -> Path:
         # Quarto reads a file's name as a pattern, and passes over one that starts with _.
         stem = re.sub(r"[^\w -]", "-", self.document.stem).lstrip("_- ") or "document"
         if not self.notebook:
-            source = self.mirror.copy(home, f"{stem}.qmd")
-            text = "\n".join(line.text for line in read_lines(self.document))
+            source = self.copy.write(home, f"{stem}.qmd")
+            text = joined(read_lines(self.document))
         else:
-            source = self.mirror.copy(home, f"{stem}.ipynb")
+            source = self.copy.write(home, f"{stem}.ipynb")
             is_html = format.suffix == ".html"
             text = v4.writes(_without_libraries(self.notebook) if is_html else self.notebook)
         source.write_text(text, encoding="utf-8")
+        os.utime(source, (self.document.stat().st_mtime,) * 2)  # for `date: last-modified`
         return source
-
-
-def texts_of(document: Path, notebook: Any) -> Iterator[str]:
-    """All that Quarto will read, and that could name a file. Code is not, so data stay behind."""
-    if not notebook:
-        yield from (line.text for line in read_lines(document))
-        return
-    for cell in notebook.cells:
-        if cell.cell_type != "code":
-            yield cell.source
-        values = [value["result"] for value in cell.metadata.get("user_expressions", ())]
-        for output in [*cell.get("outputs", ()), *values]:
-            yield output.get("text", "")
-            data = output.get("data", {})
-            yield from (str(data[kind]) for kind in data if kind.startswith("text/"))
 
 
 def _without_libraries(notebook: Any) -> Any:

@@ -1,96 +1,207 @@
-"""The inside of the Jupyter kernel that runs the documents for `glmreport render`.
+"""Running documents in one kernel, each into a notebook that Quarto sets without running it."""
 
-It is this Python, with this module loaded as an IPython extension. The extension writes errors and
-warnings to a journal, one JSON object a line, so they need not be dug out of the cells' output.
-"""
-
+import ast
 import json
 import os
-import sys
-import traceback
-import warnings
-from importlib import import_module
+import re
+import subprocess
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from IPython.core.getipython import get_ipython
+from jupyter_client.kernelspec import KernelSpecManager
+from jupyter_client.manager import AsyncKernelManager
+from jupyter_core.utils import run_sync
+from nbclient import NotebookClient
+from nbclient.exceptions import DeadKernelError
+from nbformat import NotebookNode, from_dict, v4
 
-from glmreport.api import shown
 from glmreport.environment import PRIVATE_FOLDER
-from glmreport.errors import GlmReportError
-from glmreport.manuscript import session
+from glmreport.errors import RenderError
+from glmreport.manuscript.cells import (
+    INLINE,
+    Cell,
+    Line,
+    Prose,
+    joined,
+    parse_yaml,
+    project_root,
+    read_body,
+    read_header,
+)
+from glmreport.manuscript.quarto import activated_path
+from glmreport.manuscript.rendering.problems import code_failure
+from glmreport.manuscript.settings import execute_options, project_variables, with_option
+
+_EXTENSION = "glmreport.manuscript.rendering.kernel_extension"
+_SLOWEST_START = 300  # seconds, for a busy machine
+_R_CELL = re.compile(r"\s*```+\s*\{r[ ,}]")
+_SPECIFICATION = {"name": "python3", "display_name": "Python 3", "language": "python"}
 
 
-def begin(document: str, variables: dict[str, str], options: dict[str, Any]) -> None:
-    """Start a document as Quarto would in a new kernel, but with the modules already imported."""
-    import matplotlib.pyplot as plt
-    from matplotlib_inline.backend_inline import set_matplotlib_formats
+@dataclass
+class Kernel:
+    """This Python, started in `folder` on first use. It ends if this process is killed."""
 
-    shell: Any = get_ipython()
-    # A new namespace, not an emptied one: the last document's functions still need theirs.
-    shell.init_create_namespaces()
-    shell.init_sys_modules()
-    shell.init_user_ns()
-    shell.history_manager.reset()
-    shell.ast_node_interactivity = options.get("ipynb-shell-interactivity") or "last_expr"
-    os.chdir(Path(document).parent)
-    os.environ.update(variables)
-    import_module("glmreport.typeset.cell")._document_output.cache_clear()
-    plt.rcParams["figure.figsize"] = options["fig-width"], options["fig-height"]
-    plt.rcParams["figure.dpi"], plt.rcParams["savefig.dpi"] = options["fig-dpi"], "figure"
-    set_matplotlib_formats(options["fig-format"])
-    session.print_plain_numbers(shell)
-    shown.begin(Path(document), shell.user_ns)
+    private: Path
+    folder: Path
+
+    def __enter__(self) -> "Kernel":
+        self._manager = AsyncKernelManager(
+            kernel_spec_manager=KernelSpecManager(kernel_dirs=[]),
+            connection_file=str(self.private / "kernel.json"),
+        )
+        self.client = NotebookClient(
+            v4.new_notebook(),
+            self._manager,
+            allow_errors=True,  # they are read from the journal
+            record_timing=False,
+            extra_arguments=[f"--IPKernelApp.extra_extensions={_EXTENSION}"],
+            startup_timeout=_SLOWEST_START,
+        )
+        (self.private / "journal").touch()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self.client.kc:
+            self.client.kc.stop_channels()
+        if self._manager.has_kernel:
+            run_sync(self._manager.shutdown_kernel)()  # which closes files that the code left open
+
+    def _start(self) -> None:
+        variables = os.environ | project_variables(project_root(self.folder))
+        variables |= {
+            PRIVATE_FOLDER: str(self.private),
+            "MPLBACKEND": "module://matplotlib_inline.backend_inline",
+            "PATH": activated_path(),
+        }
+        quiet = subprocess.DEVNULL
+        self.client.start_new_kernel(cwd=self.folder, env=variables, stdout=quiet, stderr=quiet)
+        self.client.start_new_kernel_client()
+
+    def run(self, document: Path, target: str) -> NotebookNode | None:
+        """The document as a notebook with its outputs and inline values, unless it has no code."""
+        options = execute_options(document, target)
+        body = [part for part in read_body(document, options) if part.lines]
+        if not any(isinstance(part, Cell) or part.expressions for part in body):
+            return None
+        for line in (line for part in body if isinstance(part, Prose) for line in part.lines):
+            if _R_CELL.match(line.text):
+                message = "R and Python cells in one document need `quarto render`."
+                raise code_failure(line, line.text, message)
+        if not self._manager.has_kernel:
+            self._start()
+        cells = [_new_cell(part) for part in body]
+        self.client.nb = notebook = v4.new_notebook(
+            cells=[*cells], metadata={"kernelspec": _SPECIFICATION}
+        )
+        self.client.reset_execution_trackers()
+        self._call("begin", str(document), self._variables(document, notebook, options), options)
+        for index, part in enumerate(body):
+            if isinstance(part, Prose):
+                values = [self._evaluate(line, code) for line, code in part.expressions]
+                cells[index].metadata["user_expressions"] = from_dict(values)
+            elif part.runs:
+                self._execute(part, index, project_root(document.parent))
+        header = self._with_abstract(read_header(document))
+        self._call("end")
+        self.client.set_widgets_metadata()
+        if header:
+            notebook.cells.insert(0, v4.new_raw_cell(f"---\n{header}\n---"))
+        for number, cell in enumerate(notebook.cells, 1):
+            cell.id = f"cell-{number}"  # HTML prints it, and it would differ in each render
+        return notebook
+
+    @property
+    def warnings(self) -> list[str]:
+        return [entry["warning"] for entry in self._journal() if "warning" in entry]
+
+    def _variables(
+        self, document: Path, notebook: NotebookNode, options: dict[str, Any]
+    ) -> dict[str, str]:
+        """What Quarto tells a kernel. Tables and figures read their cells' options from these."""
+        source = self.private / f"{document.stem}.ipynb"
+        information = source.with_suffix(".execute.json")
+        source.write_text(json.dumps(notebook), encoding="utf-8")
+        information.write_text(json.dumps({"format": {"execute": options}}), encoding="utf-8")
+        return {
+            "QUARTO_PROJECT_DIR": str(project_root(document.parent)),
+            "QUARTO_PROJECT_ROOT": str(project_root(document.parent)),
+            "QUARTO_DOCUMENT_PATH": str(document.parent),
+            "QUARTO_DOCUMENT_FILE": str(source),
+            "QUARTO_EXECUTE_INFO": str(information),
+            **{
+                f"QUARTO_FIG_{name.upper()}": str(options[f"fig-{name}"]).replace("retina", "png")
+                for name in ("width", "height", "dpi", "format")
+            },
+        }
+
+    def _execute(self, part: Cell, index: int, root: Path) -> None:
+        cell = self.client.nb.cells[index]
+        source, cell.source = cell.source, part.code  # a cell magic has to be on the first line
+        with self._reporting(part.lines, part.may_fail):
+            self.client.execute_cell(cell, index)
+        cell.source = source
+        for output in cell.outputs:
+            if "traceback" in output:  # its frames give the paths of this machine
+                output.traceback = []
+                output.evalue = output.evalue.replace(f"{root}{os.sep}", "")
+
+    def _evaluate(self, line: Line, expression: str) -> dict[str, Any]:
+        with self._reporting([line], code=expression):
+            reply = self._request("", user_expressions={"value": expression})
+        return {"expression": expression, "result": reply["user_expressions"]["value"]}
+
+    def _with_abstract(self, header: list[Line]) -> str:
+        """The header with the values of its abstract's inline expressions, which Quarto skips."""
+
+        def value(found: re.Match[str]) -> str:
+            line = next((line for line in header if found[0] in line.text), header[0])
+            data = self._evaluate(line, found[1].strip())["result"]["data"]
+            text = data["text/plain"]
+            text = ast.literal_eval(text) if re.fullmatch(r"(['\"]).*\1", text) else text
+            return data.get("text/markdown") or re.sub(r"[][\\`*_<>$~^@#]", r"\\\g<0>", text)
+
+        abstract, count = INLINE.subn(value, str(parse_yaml(header).get("abstract")))
+        return with_option(joined(header), "abstract", abstract) if count else joined(header)
+
+    def _call(self, function: str, *arguments: object) -> None:
+        code = f"__import__('importlib').import_module({_EXTENSION!r}).{function}(*{arguments!r})"
+        if (reply := self._request(code, silent=True))["status"] != "ok":
+            raise RenderError(f"Python could not be set up: {reply['ename']}: {reply['evalue']}")
+
+    def _request(self, code: str, **options: Any) -> dict[str, Any]:
+        assert self.client.kc
+        sent = self.client.kc.execute(code, store_history=False, stop_on_error=False, **options)
+        reply: Any = self.client.wait_for_reply(sent)
+        return reply["content"]
+
+    @contextmanager
+    def _reporting(
+        self, lines: Sequence[Line], may_fail: bool = False, code: str = ""
+    ) -> Iterator[None]:
+        """Turn a failure of the code in these lines into an error that gives its place."""
+        before = len(self._journal())
+        try:
+            yield
+        except DeadKernelError:
+            message = "Python stopped while it ran this code. It may have run out of memory."
+            raise code_failure(lines[0], code or lines[0].text, message) from None
+        errors = [entry for entry in self._journal()[before:] if "error" in entry]
+        if errors and not may_fail:
+            line = lines[min(errors[-1]["line"], len(lines)) - 1]
+            raise code_failure(line, code or line.text, errors[-1]["error"])
+
+    def _journal(self) -> list[dict[str, Any]]:
+        text = (self.private / "journal").read_text(encoding="utf-8")
+        return [json.loads(line) for line in text.splitlines()]
 
 
-def end() -> None:
-    shell: Any = get_ipython()
-    shown.end(hidden=shell.user_ns_hidden)
-
-
-def _write(**entry: object) -> None:
-    with Path(os.environ[PRIVATE_FOLDER], "journal").open("a", encoding="utf-8") as journal:
-        print(json.dumps(entry), file=journal)
-
-
-def _message(error: BaseException) -> str:
-    if isinstance(error, GlmReportError):
-        return str(error)
-    return f"{type(error).__name__}: {error.msg if isinstance(error, SyntaxError) else error}"
-
-
-def _line_in_cell(error: BaseException, shell: Any) -> int:
-    """Where the running cell failed, from 1. Zero means its last line, whose value was shown."""
-    frames = traceback.extract_tb(error.__traceback__)
-    in_cells = [frame for frame in frames if shell.compile.format_code_name(frame.filename)]
-    if in_cells and in_cells[0].name == "<module>":
-        own = [frame for frame in in_cells if frame.filename == in_cells[0].filename]
-        return own[-1].lineno or 0
-    return (error.lineno or 0) if isinstance(error, SyntaxError) else 0
-
-
-def load_ipython_extension(shell: Any) -> None:
-    evaluate = shell.user_expressions
-
-    def record_error(_: object = None) -> None:
-        # IPython leaves here every error that it shows, even one raised while displaying a value.
-        if error := vars(sys).pop("last_value", None):
-            _write(error=_message(error), line=_line_in_cell(error, shell))
-
-    def evaluate_inline(expressions: dict[str, str]) -> dict[str, Any]:
-        results = evaluate(expressions)
-        for key, expression in expressions.items():
-            if results[key]["status"] == "ok":
-                shown.add_named_in(expression)
-        record_error()
-        return results
-
-    def record_warning(message: Warning | str, category: type[Warning], *_: Any) -> None:
-        if not issubclass(category, DeprecationWarning | FutureWarning):
-            _write(warning=str(message))
-        # Without its file, whose path a cell with `warning: true` would print.
-        print(f"{category.__name__}: {message}", file=sys.stderr)
-
-    shell.events.register("post_run_cell", record_error)
-    shell.user_expressions = evaluate_inline
-    warnings.showwarning = record_warning  # type: ignore[assignment]
+def _new_cell(part: Cell | Prose) -> NotebookNode:
+    if isinstance(part, Prose):
+        return v4.new_markdown_cell(part.text.strip("\n"))
+    options = [line.text.removeprefix(part.indent) for line in part.option_lines]
+    metadata = {"md-indent": part.indent} if part.indent else {}
+    return v4.new_code_cell("\n".join([*options, part.code]), metadata=metadata)

@@ -7,18 +7,16 @@ the text or in a cell's output, a bibliography in the YAML, a font in a style sh
 import os
 import re
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from mimetypes import guess_type
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
-import yaml
-
-from glmreport.manuscript.cells import folders_above, read_lines, split_header
+from glmreport.manuscript.cells import folders_above, joined, read_header, read_lines, yaml_file
 from glmreport.manuscript.extension import copy_extensions
-from glmreport.manuscript.settings import listed, read_settings
+from glmreport.manuscript.settings import listed, read_settings, with_option
 
 # Whatever could be a file's name. A wrong guess costs only a look at the disk.
 _NAMES = [
@@ -46,14 +44,14 @@ class PrivateCopy:
     files: frozenset[Path]
 
     @staticmethod
-    def of(document: Path, texts: Iterable[str]) -> "PrivateCopy":
-        """The files that Quarto finds by itself, those that `texts` name, and those they name."""
+    def of(document: Path, notebook: Any) -> "PrivateCopy":
+        """The files that Quarto finds by itself or that the document names, and those they name."""
         folders = folders_above(document)
         files: set[Path] = set()
         waiting = [file for up in folders for name in _FOUND_BY_QUARTO for file in up.glob(name)]
         for fonts in listed(read_settings(document).get("font-paths")):
             waiting += [file for up in folders for file in (up / fonts.lstrip("/")).rglob("*")]
-        waiting += _named("\n".join(texts), folders)
+        waiting += _named("\n".join(_texts(document, notebook)), folders)
         while waiting:
             file = Path(os.path.normpath(waiting.pop()))
             if file not in files and _is_needed(file):
@@ -62,11 +60,10 @@ class PrivateCopy:
                     text = file.read_text(encoding="utf-8", errors="replace")
                     waiting += _named(text, [*folders, file.parent])
                 elif file.suffix == ".qmd":  # a supplement takes its manuscript's bibliography
-                    header = split_header(read_lines(file))[0]
-                    waiting += _named("\n".join(line.text for line in header), folders)
+                    waiting += _named(joined(read_header(file)), folders)
         return PrivateCopy(document, frozenset(files))
 
-    def copy(self, home: Path, source: str) -> Path:
+    def write(self, home: Path, source: str) -> Path:
         """Make the copy within `home`, as a project of the one file `source`; gives that file."""
         folders = folders_above(self.document)
         top = Path(os.path.commonpath([folders[0], *self.files]))
@@ -82,11 +79,26 @@ class PrivateCopy:
         copy_extensions({folder: private(folder) for folder in folders})
         root, target = private(folders[0]), private(self.document.with_name(source))
         for settings in root.glob("_quarto*"):
-            _replace_project(settings, {})
+            _replace_project(settings, None)
         # Quarto reads each entry as a pattern, which a name's own brackets would upset.
         pattern = re.sub(r"[^\w./ -]", "?", target.relative_to(root).as_posix())
-        _replace_project(root / "_quarto.yml", {"type": "default", "render": [f"/{pattern}"]})
+        _replace_project(yaml_file(root, "_quarto"), {"type": "default", "render": [f"/{pattern}"]})
         return target
+
+
+def _texts(document: Path, notebook: Any) -> Iterator[str]:
+    """All that Quarto will read, and that could name a file. Code is not, so data stay behind."""
+    if not notebook:
+        yield from (line.text for line in read_lines(document))
+        return
+    for cell in notebook.cells:
+        if cell.cell_type != "code":
+            yield cell.source
+        values = [value["result"] for value in cell.metadata.get("user_expressions", ())]
+        for output in [*cell.get("outputs", ()), *values]:
+            yield output.get("text", "")
+            data = output.get("data", {})
+            yield from (str(data[kind]) for kind in data if kind.startswith("text/"))
 
 
 def _named(text: str, folders: list[Path]) -> Iterator[Path]:
@@ -111,14 +123,7 @@ def _is_needed(file: Path) -> bool:
     return is_image or file.suffix in _ANY_SIZE or file.stat().st_size <= _LARGEST_DATA
 
 
-def _replace_project(file: Path, project: dict[str, object]) -> None:
+def _replace_project(file: Path, project: dict[str, object] | None) -> None:
     """Set the `project` key, whose scripts and output folder are for the real project."""
-    # As nodes, since PyYAML would read the other values by older rules than Quarto's.
     text = file.read_text(encoding="utf-8-sig") if file.exists() else ""
-    settings = yaml.compose(text, yaml.BaseLoader)
-    kept = [pair for pair in settings.value if pair[0].value != "project"] if settings else []
-    own: Any = yaml.compose(yaml.safe_dump({"project": project}), yaml.BaseLoader)
-    own.value = kept + own.value * bool(project)
-    file.write_text(
-        yaml.serialize(own, Dumper=yaml.BaseDumper, allow_unicode=True), encoding="utf-8"
-    )
+    file.write_text(with_option(text, "project", project), encoding="utf-8")

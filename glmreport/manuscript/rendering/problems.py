@@ -9,6 +9,9 @@ from glmreport.manuscript.cells import Line, read_lines
 _ANSI = re.compile(r"\x1b\[[0-9;]*m")
 _WARNING = re.compile(r"^(?:\[WARNING\]|WARNING(?: \(.*?:\d+\))?:?|WARN:) +(.+)$", re.MULTILINE)
 _ERROR = re.compile(r"^(?:ERROR|FATAL|error|Error)\b.*?(?=^[Ss]tack trace|\Z)", re.M | re.DOTALL)
+# Beyond the alphabets, punctuation and mathematics of the fonts that every PDF can draw on.
+_UNCOMMON = re.compile(r"[\u0500-\u1dff\u2300-\U0010ffff]")
+_NO_GLYPH = re.compile(r"[\0\uffff]")  # as a PDF of Typst's and one of XeLaTeX's read
 _UNRESOLVED = {
     r"Unable to resolve crossref @(\S+)": "no table, figure, equation or section has this label",
     r"Citeproc: citation (\S+) not found": "no work in the bibliography has this key",
@@ -28,6 +31,21 @@ def quarto_failure(log: str) -> str:
 
 def quarto_warnings(document: Path, log: str) -> list[str]:
     return [_explained(document, found) for found in _WARNING.findall(_ANSI.sub("", log))]
+
+
+def missing_glyphs(pdf: Path, source: str) -> list[str]:
+    """Typst and XeLaTeX print a box, and say nothing, for a character that no font has."""
+    if not _UNCOMMON.search(source):
+        return []
+    from pypdf import PdfReader  # slow to import, and seldom needed
+
+    pages = enumerate(PdfReader(pdf).pages, 1)
+    numbers = [str(number) for number, page in pages if _NO_GLYPH.search(page.extract_text())]
+    message = (
+        f"{pdf.name} shows boxes on page {', '.join(numbers)}, for characters that no installed "
+        "font has. Install one that has them (Noto Sans has most scripts)."
+    )
+    return [message] if numbers else []
 
 
 def _explained(document: Path, warning: str) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 from glmreport.errors import RenderError
 from glmreport.manuscript.cells import project_root
 from glmreport.manuscript.quarto import Quarto
-from glmreport.manuscript.settings import listed, read_settings
+from glmreport.manuscript.settings import listed, project_variables, read_settings, within
 
 _RUN_BY_QUARTO = (".py", ".r", ".ts", ".js", ".lua")
 
@@ -15,14 +15,15 @@ _RUN_BY_QUARTO = (".py", ".r", ".ts", ".js", ".lua")
 def run_scripts(quarto: Quarto, stage: str, documents: list[Path], finished: Path) -> None:
     """Those for after the render are shown the finished files before these are published."""
     root = project_root(documents[0].parent)
-    variables = {
+    variables = project_variables(root) | {
+        "PYTHONDONTWRITEBYTECODE": "1",  # into the project
         "QUARTO_PROJECT_DIR": str(root),
         "QUARTO_PROJECT_OUTPUT_DIR": str(finished),
         "QUARTO_PROJECT_INPUT_FILES": "\n".join(str(d.relative_to(root)) for d in documents),
         "QUARTO_PROJECT_OUTPUT_FILES": "\n".join(map(str, sorted(finished.rglob("*.*")))),
     }
     quarto = replace(quarto, variables=quarto.variables | variables)
-    for script in listed((read_settings(documents[0]).get("project") or {}).get(stage)):
+    for script in listed(within(read_settings(documents[0]), "project").get(stage)):
         first, *rest = shlex.split(script.replace("\\", "/"))
         if Path(first).suffix.lower() in _RUN_BY_QUARTO:
             done = quarto.run("run", first, *rest, cwd=root)

@@ -61,7 +61,7 @@ def lay_out(grid: Grid, page: Page = PORTRAIT, size: float | None = None) -> Lay
         return first
     # A table that had to stack its intervals may yet take them on one line in the smallest type.
     smaller = [choice for choice in choices if choice[0] < largest and choice[1] == stacked]
-    smaller += [(_SMALLEST, False)] * stacked
+    smaller += [(_SMALLEST, False)] if stacked else []
     others = (
         _at_size(form(stacked), page, room, size)
         for size, stacked in smaller

@@ -108,7 +108,8 @@ function Pandoc(doc)
   if doc.meta.masked ~= true and manuscript.masked ~= true then
     return nil
   end
-  words = authors.words(doc.meta, manuscript)
+  words = authors.words(doc.meta, manuscript, doc.meta["masked-authors"])
+  doc.meta["masked-authors"] = nil -- from `glmreport render`, which reads all the manuscript's options
   doc.blocks = doc.blocks:walk(hidden):walk(references)
   doc.meta.subtitle = doc.meta.subtitle or manuscript.title -- which a supplement prints
   for _, key in ipairs({ "title", "subtitle", "abstract" }) do

@@ -25,15 +25,28 @@ local function opened(name, option)
   return io.open(name, "rb") or refuse(option .. " names " .. name .. ", which does not exist.")
 end
 
+local function read(name, option)
+  local file = opened(name, option)
+  local text = file:read("a"):gsub("\r", "")
+  file:close()
+  return text
+end
+
 --- The options of the manuscript that this document supplements, if it is a supplement.
 function M.manuscript(meta)
   if not meta["supplement-to"] then
     return {}
   end
-  local file = opened(stringify(meta["supplement-to"]), "supplement-to")
-  local header = file:read("a"):gsub("\r", ""):match("%-%-%-\n.-\n%-%-%-") or ""
-  file:close()
-  return pandoc.read(header).meta
+  local name = stringify(meta["supplement-to"])
+  local options = pandoc.read(read(name, "supplement-to"):match("%-%-%-\n.-\n%-%-%-") or "").meta
+  for _, more in ipairs(as_list(options["metadata-file"]) .. as_list(options["metadata-files"])) do
+    local path = pandoc.path.join({ pandoc.path.directory(name), stringify(more) })
+    local text = pandoc.path.exists(path) and read(path, "metadata-file"):gsub("^%-%-%-\n", "") or ""
+    for key, value in pairs(pandoc.read("---\n" .. text:gsub("^%s+", "") .. "\n---").meta) do
+      options[key] = value
+    end
+  end
+  return options
 end
 
 --- A supplement takes its title and page set-up from its manuscript, so they are written once.
@@ -80,6 +93,11 @@ end
 function M.complete(meta)
   if meta["supplement-to"] then
     inherit(meta)
+  end
+  for _, key in ipairs({ "title", "subtitle", "abstract", "author-note" }) do
+    if stringify(meta[key] or ""):find("{python} ", 1, true) then
+      M.warn("The inline code in " .. key .. " is printed as typed. Only `glmreport render` runs any, in the abstract.")
+    end
   end
   -- A misspelt `masked: ture` must not put the authors' names in front of reviewers.
   for _, key in ipairs({ "masked", "line-numbers", "floats-at-end" }) do

@@ -1,6 +1,6 @@
 -- Images without their file names and their metadata, where cameras and editors name the owner.
 
-local writers = require("../manuscript/writers")
+local images = require("../manuscript/images")
 local M = {}
 
 local PNG_TEXT = { tEXt = true, zTXt = true, iTXt = true, eXIf = true, caBX = true }
@@ -40,8 +40,6 @@ local function svg(text)
 end
 
 local CLEANERS = { ["image/png"] = png, ["image/jpeg"] = jpeg, ["image/svg+xml"] = svg }
-local ENDINGS = { ["image/png"] = ".png", ["image/jpeg"] = ".jpg", ["image/svg+xml"] = ".svg" }
-local FOLDERS = { typst = "figure-typst", latex = "figure-pdf" }
 
 local function fetched(source)
   local found, mime, bytes = pcall(pandoc.mediabag.fetch, source)
@@ -56,18 +54,7 @@ function M.Image(image)
   if not mime then
     return nil -- Quarto reports it
   end
-  bytes = CLEANERS[mime] and CLEANERS[mime](bytes) or bytes
-  image.src = pandoc.utils.sha1(bytes) .. (ENDINGS[mime] or image.src:match("%.%w+$") or "")
-  if FOLDERS[writers.format] then -- which need a file, in a folder that no other format deletes
-    local stem = pandoc.path.split_extension(pandoc.path.filename(quarto.doc.input_file))
-    local folder = stem .. "_files/" .. FOLDERS[writers.format]
-    pandoc.system.make_directory(folder, true)
-    image.src = folder .. "/" .. image.src
-    pandoc.system.write_file(image.src, bytes)
-  else
-    pandoc.mediabag.insert(image.src, mime, bytes)
-  end
-  return image
+  return images.store(image, mime, CLEANERS[mime] and CLEANERS[mime](bytes) or bytes)
 end
 
 return M
