@@ -68,7 +68,8 @@ def test_the_starter_renders_as_it_is(tmp_path, capsys):
     assert main(["new", str(tmp_path)]) == 0
     assert main(["render", str(tmp_path), "--to", "docx"]) == 0
     assert capsys.readouterr().err == ""
-    assert "Table 1 describes the sample. Table 1" in text_of(tmp_path / "_output/manuscript.docx")
+    text = text_of(tmp_path / "_output/manuscript.docx")
+    assert text.index("Table 1 describes the sample.") < text.index("Table 1 Descriptive Stat")
     for name in ("manuscript.docx", "supplement.docx"):
         assert OpenXmlValidator().validate(tmp_path / "_output" / name).errors == []
 
