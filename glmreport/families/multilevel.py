@@ -49,7 +49,7 @@ class Multilevel(Family):
     @property
     def facts(self) -> FamilyFacts:
         facts = self.conditional.facts
-        return replace(facts, title=f"multilevel {facts.title}", links=super().facts.links)
+        return replace(facts, title=f"multilevel {facts.title}")
 
     @property
     def checks(self) -> tuple[str, ...]:

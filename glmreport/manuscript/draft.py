@@ -38,7 +38,7 @@ def draft(starter: str, analysis: Analysis) -> str:
     data = glmreport.read_data(analysis.data, **analysis.reading)
     analysis = replace(analysis, options=_with_values(analysis, data))
     model = glmreport.fit(analysis.formula, data, analysis.family, **analysis.options)
-    focal = _focal(analysis, model.predictors)
+    focal = _focal(analysis, model)
     labels = {name: model.label(name) for name in (model.outcome, *model.predictors)}
     binary = len(model.response.categories) == 2  # whose label the prose can quote as it is
     labels |= {
@@ -111,8 +111,11 @@ def _in_a_sentence(label: str) -> str:
     return label[0].lower() + label[1:] if re.fullmatch(r"[A-Z][a-z]{2}[^A-Z?]*", label) else label
 
 
-def _focal(analysis: Analysis, predictors: tuple[str, ...]) -> str:
+def _focal(analysis: Analysis, model: Model) -> str:
+    predictors, derived = model.predictors, {rule.name for rule in model.design.rules}
     for name in filter(None, (analysis.focal, *analysis.by)):
+        if name in derived:
+            model.design.variable(name)  # which says what it follows from
         if name not in predictors:
             raise unknown("predictor", name, predictors)
     others = [name for name in predictors if name not in analysis.by]
@@ -120,6 +123,14 @@ def _focal(analysis: Analysis, predictors: tuple[str, ...]) -> str:
         raise SpecificationError(
             "The results need a focal predictor that is not also in --by. "
             "Add one to the formula, or change --focal or --by."
+        )
+    first = model.design.factors[0].expression.variables
+    if not analysis.focal and (passed := derived.intersection(first)):
+        warnings.warn(
+            f"The results are about {others[0]!r}, since {listing(passed)} follows from other "
+            "predictors and moves with them. Use --focal to choose another.",
+            GlmReportWarning,
+            stacklevel=3,
         )
     return analysis.focal or others[0]
 

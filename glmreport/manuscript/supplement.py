@@ -72,7 +72,7 @@ def supplement(*models: ModelLike, folder: str | Path | None = "estimates") -> S
         folder = Path(os.environ[PRIVATE_FOLDER], folder)
     blocks: list[Block] = []
     provenance: list[str] = []
-    tables = 0
+    tables, sources = 0, {repr(model.names.source) for model in numbered.values()}
     for figure, (number, model) in enumerate(numbered.items(), 1):
         views = reported_views(model)
         files = (
@@ -81,7 +81,7 @@ def supplement(*models: ModelLike, folder: str | Path | None = "estimates") -> S
         name = f"Model {number}" if by_number else f"the model of {model.label(model.outcome)}"
         heading = Heading(1, f"{name}: {titles[number]}" if by_number else titles[number])
         blocks += [heading, *_about(model, views, files, tables, figure)]
-        provenance += _checksums(model, name)
+        provenance += _checksums(model, name, len(sources) > 1)
         tables += 2 + len(views)
     software = Float(_software(), f"tbl-{new_label(None)}")
     listed = Text(f"{refer(software, tables + 1)} lists the software that made these results.")
@@ -108,7 +108,7 @@ def _about(
         f"The formula was {model.formula}, and the random seed was {model.settings.seed}.",
         f"{refer(terms, tables + 1)} gives every parameter of the model.",
         f"{refer(checks, tables + 2)} and {refer(fit, figure)} check its assumptions.",
-        f"{series(repeated)} {'repeat' if repeated[1:] else 'repeats'} its predictions under other "
+        f"{series(repeated)} {'give' if repeated[1:] else 'gives'} its predictions under several "
         "methods."
         if repeated
         else "",
@@ -117,13 +117,16 @@ def _about(
     return [Text(guide), terms, checks, fit, *others]
 
 
-def _checksums(model: Model, name: str) -> list[str]:
-    """Of the data file where it is known, and of the values that were fitted."""
+def _checksums(model: Model, name: str, several_files: bool) -> list[str]:
+    """Of the values fitted, and of their file, which goes unnamed as that could name an author."""
     values = model.design.frame.assign(**{"": model.response.y})
     hashes = pd.util.hash_pandas_object(values, index=False).to_numpy()
     sums = {f"the rows in {name}": hashlib.sha256(hashes.tobytes()).hexdigest()}
     if source := model.names.source:
-        sums = {f"the data file {source['name']}": source["sha256"], **sums}
+        sums = {
+            f"the data file for {name}" if several_files else "the data file": source["sha256"],
+            **sums,
+        }
     return [f"The SHA-256 checksum of {what} is {digest}." for what, digest in sums.items()]
 
 

@@ -37,8 +37,8 @@ def _printed(text: Paragraph, change: LinkChange) -> tuple[str, Estimates, Print
     if change.pair is not None and text.focal.continuous:
         printer = Printer(text.style, text.table.method).suited(shown, bool(ratio))
         return ratio.symbol if ratio else "difference", shown, printer
-    printers = Printer.for_coefficients(text.effect.coefficients, text.style)
-    return ratio.symbol if ratio else B, shown, printers[bool(ratio)]
+    printer = Printer.for_coefficients(text.effect.coefficients, text.style, bool(ratio))
+    return ratio.symbol if ratio else B, shown, printer.suited(shown, bool(ratio))
 
 
 def _increase(text: Paragraph, change: LinkChange, article: str = "each") -> str:

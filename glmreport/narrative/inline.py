@@ -23,12 +23,9 @@ def estimate_text(result: Estimate, interval: bool = True, style: Style = APA) -
 def coefficient_text(
     result: Coefficients, row: Coefficient, interval: bool = True, style: Style = APA
 ) -> Text:
-    symbol, found, printer = (
-        B,
-        row.estimates,
-        Printer.for_coefficients(result, style)[row.has_ratio],
-    )
+    symbol, found = B, row.estimates
     if row.has_ratio and row.equation.ratio:
         symbol, found = row.equation.ratio.symbol, found.exp(result.model.family.log_base)
+    printer = Printer.for_coefficients(result, style, row.has_ratio).suited(found, row.has_ratio)
     text = f"{equation(symbol, printer.stated(found))}, {printer.test(found)}"
     return Text(text if interval else printer.estimate(found.estimate))

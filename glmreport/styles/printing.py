@@ -1,7 +1,7 @@
 """How estimates, intervals and p values are printed."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,6 +10,8 @@ from glmreport.results.estimates import Estimates, Method
 from glmreport.results.predictions import Estimate, OnGrid
 from glmreport.styles.style import Style
 from glmreport.typeset import numbers
+
+_MOST_SHARED = 3
 
 
 @dataclass(frozen=True)
@@ -40,12 +42,12 @@ class Printer:
         return Printer(style, result.method, 2, bounded).suited(result.estimates, scale == "ratio")
 
     @staticmethod
-    def for_coefficients(result: Coefficients, style: Style) -> tuple["Printer", "Printer"]:
-        """For the coefficients and their ratios, which prose and table then print alike."""
-        every = Estimates.join([row.estimates for row in result.rows], np.array)
-        ratios = every[[row.readable for row in result.rows]].exp(result.model.family.log_base)
-        plain = Printer(style, result.method)
-        return plain.suited(every), plain.suited(ratios, is_ratio=True)
+    def for_coefficients(result: Coefficients, style: Style, ratios: bool = False) -> "Printer":
+        """What a table's rows share. One in small units takes more decimals when `suited` to it."""
+        plain, base = Printer(style, result.method, null=int(ratios)), result.model.family.log_base
+        rows = (row.estimates for row in result.rows if row.readable or not ratios)
+        needed = (plain.suited(own.exp(base) if ratios else own, ratios).decimals for own in rows)
+        return replace(plain, decimals=max((n for n in needed if n <= _MOST_SHARED), default=2))
 
     def suited(self, estimates: Estimates, is_ratio: bool = False) -> "Printer":
         """For comparisons: with decimals enough for the smallest standard error and ratio."""
@@ -57,7 +59,7 @@ class Printer:
             numbers.decimals_for(error[np.isfinite(error)]),
             numbers.decimals_for(centre, most=4) if is_ratio else 2,
         )
-        return Printer(self.style, self.method, places, self.bounded, null=int(is_ratio))
+        return replace(self, decimals=places, null=int(is_ratio))
 
     @property
     def heading(self) -> str:

@@ -37,9 +37,11 @@ def _cased(word: str) -> str:
 def capitalized(text: str) -> str:
     """The text as it opens a sentence or a heading.
 
-    >>> capitalized("age"), capitalized("mg per day"), capitalized("pH")
-    ('Age', 'mg per day', 'pH')
+    >>> [capitalized(text) for text in ("age", "mg per day", "pH", "a vote", "a and b")]
+    ['Age', 'mg per day', 'pH', 'A vote', 'a and b']
     """
+    if (noun := re.match(r"a ([a-z]{2,})", text)) and noun[1] not in _MINOR:
+        return "A" + text[1:]
     plain = _PLAIN.fullmatch(text.split(" ")[0])
     if plain is None or plain[1]:
         return text

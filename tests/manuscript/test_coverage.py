@@ -37,7 +37,7 @@ def fitted():
 
 def repeated(model):
     blocks = gr.supplement(model, folder=None).blocks
-    return [text for b in blocks if "As reported" in (text := repr(getattr(b, "item", "")))]
+    return [text for b in blocks if "Main analysis" in (text := repr(getattr(b, "item", "")))]
 
 
 def test_every_model_that_is_shown_and_no_other(tmp_path):

@@ -37,7 +37,7 @@ def note_for(
     kinds = _shared(headings, [[model_of(m) if outcomes else m.family.name] for m in models])
     if len(kinds) > 1 and not (quoted and (headed or len({m.family.name for m in models}) == 1)):
         parts.append("; ".join(f"{series(own)} = {kind}" for own, (kind,) in kinds.items()) + ".")
-    texts = [list(_reading(result, ratios, style)) for result in results]
+    texts = [list(_reading(result, ratios, len(results), style)) for result in results]
     for own, found in _shared(headings, texts).items():
         # One sentence, or the later ones would seem to hold for all the models.
         clauses = "; ".join(text[0].lower() + text[1:].removesuffix(".") for text in found)
@@ -79,11 +79,13 @@ def _fit(result: Coefficients, style: Style) -> str:
     return "; ".join([sample_size(result.model), *shown]) + "."
 
 
-def _reading(result: Coefficients, ratios: bool, style: Style) -> Iterator[str]:
+def _reading(result: Coefficients, ratios: bool, models: int, style: Style) -> Iterator[str]:
     """What a reader needs in order to read this model's rows rightly."""
     model, family = result.model, result.model.family
     named = family.ratios if ratios else []
     yield intervals(model, result.method, style.intervals_are)
+    if result.method.name == "bootstrap" and (models == 1 or (models == 2 and named)):
+        yield "Standard errors are from the same resamples."
     yield weighting(model)
     if named and result.auxiliary:
         yield "Intervals are for the ratios and, below the predictors, for the estimates."

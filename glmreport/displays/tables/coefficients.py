@@ -123,7 +123,8 @@ class _Cells:
 
     def __init__(self, result: Coefficients, rows: list[Row], ratios: bool, style: Style) -> None:
         self.rows, self.base = rows, result.model.family.log_base
-        self.plain, self.ratio = Printer.for_coefficients(result, style)
+        self.plain = Printer.for_coefficients(result, style)
+        self.ratio = Printer.for_coefficients(result, style, ratios=True)
         self.symbol = " or ".join(own.symbol for own in result.model.family.ratios if ratios)
         self.label = "Estimate" if any(row.auxiliary for row in rows) else B
 
@@ -131,14 +132,20 @@ class _Cells:
         return [
             (reference if row.reference and reference else None)
             if row.estimates is None
-            else cell(row, row.estimates, replace(self.plain, bounded=row.bounded))
+            else cell(row, row.estimates, self._printer(row))
             for row in self.rows
         ]
+
+    def _printer(self, row: Row) -> Printer:
+        printer = replace(self.plain, bounded=row.bounded)
+        return printer if row.auxiliary or row.estimates is None else printer.suited(row.estimates)
 
     def _numbers(self, name: str, label: str, reference: str = "") -> Column:
         def cell(row: Row, estimates: Any, printer: Printer) -> Any:
             value = float(getattr(estimates, name))
-            return printer.number(value) if row.bounded and not math.isnan(value) else value
+            return (
+                printer.number(value) if printer != self.plain and not math.isnan(value) else value
+            )
 
         return Column(name, label, self._values(cell, reference), format=self.plain.number)
 
@@ -148,15 +155,19 @@ class _Cells:
         """A ratio where the table has them and the row has one; auxiliary rows never do."""
         if not self.symbol or row.auxiliary:
             return how(printer, own)
-        return how(self.ratio, own.exp(self.base)) if row.has_ratio else None
+        ratio = own.exp(self.base)
+        return how(self.ratio.suited(ratio, is_ratio=True), ratio) if row.has_ratio else None
 
     def _p(self) -> Column:
         values = self._values(lambda _, estimates, __: float(estimates.p_value))
         return Column("p_value", self.plain.style.p, values, format=self.plain.p)
 
     def alone(self) -> list[Column]:
+        def ratio(printer: Printer, own: Any) -> Any:
+            return float(own.estimate) if printer == self.ratio else printer.number(own.estimate)
+
         ratios = self._values(
-            lambda row, own, _: float(own.exp(self.base).estimate) if row.has_ratio else None
+            lambda row, *rest: None if row.auxiliary else self._shown(ratio, row, *rest)
         )
         intervals = self._values(partial(self._shown, Printer.interval))
         return [

@@ -10,7 +10,6 @@ from glmreport.results.terms import distinct_terms
 from glmreport.styles.wording.methods import METHODS, N
 from glmreport.styles.wording.outcome import modeled
 from glmreport.typeset.english import capitalized, series
-from glmreport.typeset.numbers import counted
 
 _LONGEST = 40  # characters of terms that a column's heading can hold
 
@@ -74,21 +73,22 @@ def _terms(entries: list[Coefficients]) -> list[str]:
     """What each adds to the one before, or else what each has that the others do not all have."""
     terms = list(map(_term_names, entries))
 
-    def listed(own: dict[object, str], known: set[object]) -> str:
-        names = list(dict.fromkeys(text for key, text in own.items() if key not in known))
-        fits = len(names) == 1 or len(", ".join(names)) <= _LONGEST
-        return (series(names) if fits else counted(len(names), "term")) if names else ""
+    def listed(own: dict[object, str], known: set[object]) -> list[str]:
+        return list(dict.fromkeys(text for key, text in own.items() if key not in known))
 
-    def alone(own: dict[object, str]) -> str:
-        short = len(", ".join(own.values())) <= _LONGEST
-        return f"{listed(own, set()) or 'intercept'} only" if short else "base model"
-
-    if all(before.keys() < own.keys() for before, own in pairwise(terms)):
-        added = (f"+ {listed(own, set(before))}" for before, own in pairwise(terms))
-        return [alone(terms[0]), *added]
+    nested = all(before.keys() < own.keys() for before, own in pairwise(terms))
     shared = set.intersection(*map(set, terms))
-    plain = alone({key: text for key, text in terms[0].items() if key in shared})
-    return [f"with {text}" if (text := listed(own, shared)) else plain for own in terms]
+    known = [shared, *map(set, terms[:-1])] if nested else [shared] * len(terms)
+    added = [listed(own, before) for own, before in zip(terms, known, strict=True)]
+    if any(len(own) > 1 and len(", ".join(own)) > _LONGEST for own in added):
+        return [f"model {k}" for k in range(1, len(terms) + 1)]
+    base = listed(terms[0], terms[0].keys() - shared)
+    plain = (
+        f"{series(base or ['intercept'])} only"
+        if len(", ".join(base)) <= _LONGEST
+        else "base model"
+    )
+    return [f"{'+' if nested else 'with'} {series(own)}" if own else plain for own in added]
 
 
 def _size(entries: list[Coefficients]) -> list[str]:

@@ -23,7 +23,7 @@ def sensitivity_table(results: list[Predictions], style: Style = APA) -> ApaTabl
     places = [(group, point, category) for group, category, point in product(*map(range, sizes))]
     columns, explained = [], []
     for result in results:
-        heading = "As reported" if result is first else capitalized(METHODS[result.method.name])
+        heading = "Main analysis" if result is first else capitalized(METHODS[result.method.name])
         detail = f"intervals are {how(model, result.method)}"
         if result.quantity.covariates != first.quantity.covariates:
             heading = (

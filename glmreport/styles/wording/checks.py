@@ -6,6 +6,7 @@ from glmreport.results.coefficients import Check
 from glmreport.results.model import Summary
 from glmreport.results.terms import label_of
 from glmreport.styles.style import Style
+from glmreport.styles.wording.values import group_noun
 from glmreport.typeset import numbers
 from glmreport.typeset.english import capitalized, sentences, series
 from glmreport.typeset.numbers import counted, number, percent
@@ -171,8 +172,9 @@ def detailed(check: Check, model: Summary, style: Style) -> str:
     name = details["variable"]
     start, end = (model[name].quoted(value) for value in details["ends"])
     odds, risk = (number(details[k], numbers.decimals_for([details[k]])) for k in ("odds", "risk"))
+    where = f" in the median {group_noun(model)}" if model.random else ""
     return sentences(
         finding(check, model, style),
-        f"For {model.label(name)} at {end} versus {start}, with any other predictors at typical "
-        f"values, the odds ratio is {odds} and the risk ratio is {risk}.",
+        f"For {model.label(name)} at {end} versus {start}{where}, with any other predictors at "
+        f"typical values, the odds ratio is {odds} and the risk ratio is {risk}.",
     )
