@@ -54,7 +54,7 @@ def test_a_checksum_does_not_name_its_file_which_could_name_an_author(tmp_path):
 
 
 def test_a_structural_zero_leaves_the_supplement_the_predictions_that_can_exist():
-    data = study().assign(cigs=lambda d: d.t * d.amount)
+    data = study().assign(cigs=lambda d: d.t * d.zeros)
     fitted = gr.fit("event ~ cigs + t + x", data, "logistic", ci="delta")
     tables = [repr(getattr(b, "item", "")) for b in gr.supplement(fitted, folder=None).blocks]
     assert any("by t Under Other Methods" in table for table in tables)
