@@ -24,6 +24,7 @@ from glmreport.estimators.likelihood import Likelihood
 from glmreport.estimators.multilevel import estimate_multilevel, multilevel_likelihood
 from glmreport.families import requests
 from glmreport.families.family import Family
+from glmreport.families.outcomes import NOMINAL
 from glmreport.families.registry import family_named
 from glmreport.model import Model
 from glmreport.uncertainty.analysis import Analysis
@@ -124,7 +125,7 @@ def fit(
         frame[name] = frames.numeric(name, frame[name], f"The {role}")
     worded = Names.of(data).given(labels, levels, frame, [*columns, outcome.code])
     counts = [name for name in (exposure, trials, freq_weights) if name]
-    check_codes(frame, worded, [*codes, *groups, *counts], outcome.variables)
+    check_codes(frame, worded, {name: [] for name in (*groups, *counts)} | codes, outcome.variables)
 
     bases = dict(reference) if isinstance(reference, Mapping) else {outcome.bare: reference}
     base = bases.pop(outcome.bare, None)
@@ -140,6 +141,8 @@ def fit(
     name = outcome.variables[0] if kind.log_base else name
     words = worded.levels.get(name, {})
     requests.check_ordered(kind, name, values, words)
+    if kind.outcome != NOMINAL:
+        worded.check_order(name, values)
     response = requests.code_outcome(
         kind, name, values, frame[trials] if trials else None, event, words
     )

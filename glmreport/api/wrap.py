@@ -86,6 +86,6 @@ def wrap(
         )
     if model is not result:
         groups = [name for name in frame if name not in (*model.predictors, model.outcome)]
-        check_codes(frame, names, [*codes, *groups], [model.outcome])
+        check_codes(frame, names, {name: [] for name in groups} | codes, [model.outcome])
     analysis = replace(model.analysis, settings=settings)
     return replace(model, analysis=analysis, names=names, missing={**model.missing, **codes})

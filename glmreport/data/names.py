@@ -1,19 +1,27 @@
 """The words for variables and their values: the user's, or else the data file's."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from functools import cached_property
 from typing import Any
+from warnings import warn
 
 import pandas as pd
 
 from glmreport.data.labels.codebook import Codebook
 from glmreport.design import native
-from glmreport.errors import SpecificationError, listing, unknown
+from glmreport.errors import GlmReportWarning, SpecificationError, listing, unknown
 
 _MOST_CHECKED = 20
+_DEGREE = re.compile(
+    r"(?<=\w )\d|^\W*\d+(?![\d.:)])|agree|satisf|likely|\b(very|strongly|somewhat|slightly|quite|"
+    r"extremely|not at all|little|a lot|never|rarely|sometimes|often|always|poor|fair|good|low|"
+    r"high|less|more|worse|better|none|mild|moderate|severe)\b",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -76,6 +84,20 @@ class Names:
         return {
             code: text if uses[text] == 1 else f"{text} ({code})" for code, text in words.items()
         }
+
+    def check_order(self, name: str, values: pd.Series) -> None:
+        """Name the order that an outcome's codes are given, unless their words are a rating's."""
+        if values.dtype != "category" or not self.codebook.order_is_assumed(name):
+            return
+        words = [str(self.levels.get(name, {}).get(code, code)) for code in values.cat.categories]
+        if len(words) > 2 and sum(bool(_DEGREE.search(text)) for text in words) < 2:
+            warn(
+                f"The file does not say that {name!r} has an order, and the model assumes "
+                f"{' < '.join(words)}. If these only name categories, use family='multinomial'. If "
+                f"the order is right, write data[{name!r}] = data[{name!r}].astype(float).",
+                GlmReportWarning,
+                3,
+            )
 
     def given(self, labels: Any, levels: Any, frame: pd.DataFrame, known: Iterable[Any]) -> "Names":
         """Add the user's words, refusing those that are evidently mistyped or out of date.

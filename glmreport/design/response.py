@@ -26,6 +26,7 @@ _YES, _NO = (
         "no|n|false|absent|negative|nein|nee|nej|nei|non|não|nie|нет|否",
     )
 )
+_NEGATIONS = ("not", "no", "non", "un", "in", "dis")
 
 
 @dataclass(frozen=True)
@@ -76,7 +77,7 @@ def _rows(wrong: Any, values: Array) -> str:
 
 
 def binary(name: str, values: pd.Series, event: Any, words: Mapping[Any, str]) -> Response:
-    """The event is `event`, else the value that says yes, else the higher or last one."""
+    """The event is `event`, else the affirmative value, else the higher or last one."""
     levels = _levels(name, values)
     if len(levels) > 2:
         raise DataError(
@@ -92,7 +93,10 @@ def binary(name: str, values: pd.Series, event: Any, words: Mapping[Any, str]) -
     if event is not None and event not in levels:
         raise unknown(f"value of {name!r} to be the event:", event, levels)
     first, second = (str(words.get(level, level)).strip() for level in levels)
-    if event is None and _YES.match(first) and _NO.match(second):
+    stem, other = (re.sub(r"^[\d\W]+|[\W_]", "", text.casefold()) for text in (first, second))
+    # Whoever codes "Uninsured" as 1 and "Insured" as 0 has chosen the event.
+    negated = levels != (0, 1) and other in (prefix + stem for prefix in _NEGATIONS)
+    if event is None and (negated or (_YES.match(first) and _NO.match(second))):
         event = levels[0]
     categories = levels[::-1] if event == levels[0] else levels
     return Response(name, (values == categories[1]).to_numpy(dtype=float), None, categories)

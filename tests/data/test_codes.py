@@ -47,6 +47,9 @@ def with_codes(rng, values, *codes):
         "No answer",
         "Don't know (volunteered)",
         "Missing",
+        "Missing data",
+        "NIU",
+        "Declined to state",
     ],
 )
 def test_labelled_code_is_no_amount(rng, spss, text):
@@ -80,6 +83,9 @@ def test_labelled_code_is_no_level(rng, spss, formula, family):
         {1: "Accepted", 2: "Refused"},
         {1: "Agree", 2: "Not sure", 3: "Disagree"},
         {1: "Eats breakfast", 2: "Some days", 3: "Skipped breakfast"},
+        {1: "Sound", 2: "Decayed", 3: "Missing teeth"},
+        {1: "Paid", 2: "Paid late", 3: "Refused to pay"},
+        {1: "Not sure", 2: "Fairly sure", 3: "Very sure"},
     ],
 )
 def test_real_answers_pass(rng, spss, words):
@@ -96,6 +102,11 @@ def test_real_answers_pass(rng, spss, words):
         (range(0, 90_000, 100), [-9, -9]),
         (range(7), [99, 99, 99]),
         (range(18, 80), [998, 999, 999]),
+        (range(18, 80), [999, 999]),
+        (range(18, 80), [999.9, 999.9]),
+        (range(18, 80), [-1]),
+        (range(1, 6), [-1, -1]),
+        (range(2_500, 20_000, 5_000), [-9, -9]),
     ],
 )
 @pytest.mark.parametrize("route", ["fit", "wrap"])
@@ -114,10 +125,70 @@ def test_far_out_code_is_no_amount(rng, values, codes, route):
         (range(18, 95), [99, 99, 99]),
         (range(5), [999]),
         ([0, 99], []),
+        ([9, 19, 29, 99], []),
+        ([-9, 0, 3, 6], []),
+        ([-1, 1], []),
+        ([-1, 0.5, 2], []),
+        (range(-1, 9), []),
     ],
 )
 def test_ordinary_values_pass(rng, values, codes):
     assert gr.fit("y ~ x", with_codes(rng, values, *codes), "linear").n == ROWS
+
+
+def test_far_out_code_is_an_amount_only_if_its_label_says_so(rng, spss):
+    frame = with_codes(rng, range(12, 30), 99, 99)
+    with pytest.raises(gr.GlmReportError, match="'Never drank'"):
+        gr.fit("y ~ x", spss(frame, x={99: "Never drank"}), "linear")
+    assert gr.fit("y ~ x", spss(frame, x={99: "99 or more"}), "linear").n == ROWS
+
+
+def test_text_for_no_answer_is_no_end_of_a_scale(rng):
+    data = with_codes(rng, [0, 1, 2])
+    data["end"] = pd.Categorical.from_codes(data.x.astype(int), ["No", "Yes", "Don't know"], True)
+    data["middle"] = data["end"].cat.reorder_categories(["No", "Don't know", "Yes"])
+    with pytest.raises(gr.GlmReportError, match="'end' is \"Don't know\" in"):
+        gr.fit("end ~ y", data, "ordinal")
+    assert gr.fit("end ~ y", data, "ordinal", missing={"end": "Don't know"}).n == (data.x < 2).sum()
+    assert gr.fit("middle ~ y", data, "ordinal").n == ROWS
+
+
+@pytest.fixture
+def items(rng, spss):
+    """Three ratings, of which x is "Don't know" in five rows and b is blank in ten."""
+    frame = with_codes(rng, range(1, 6), *[8] * 5)
+    frame[["a", "b"]] = rng.integers(1, 6, (ROWS, 2)).astype(float)
+    frame.loc[20:29, "b"] = np.nan
+    words = {1: "Never", 5: "Always", 8: "Don't know"}
+    return spss(frame, x=words, a=words, b=words)
+
+
+SCORES = {
+    "centred": lambda d: d.x - d.x.mean(),
+    "standardized": lambda d: (d.x - d.x.mean()) / d.x.std(),
+    "reversed": lambda d: 6 - d.x,
+    "summed": lambda d: 6 - d.x + d.a + d.b,
+    "averaged": lambda d: d[["x", "a", "b"]].mean(axis=1),
+}
+
+
+@pytest.mark.parametrize("score", SCORES)
+@pytest.mark.parametrize("name", ["score", "x"])
+def test_code_is_traced_through_a_score(items, tmp_path, score, name):
+    data = items.assign(**{name: SCORES[score]}).sort_values("y", ignore_index=True)
+    advice = rf"'x', from which '{name}' was computed, is 8 .* 5 rows.*missing=\{{'x': \[8\]\}}"
+    with pytest.raises(gr.GlmReportError, match=advice):
+        gr.fit(f"y ~ {name}", data, "linear", missing={"x": [8]})
+    with pytest.raises(gr.GlmReportError, match=advice):
+        gr.wrap(smf.ols(f"{name} ~ y", data).fit())
+    assert gr.fit(f"y ~ {name}", data, "linear", missing={name: []}).n == data[name].count()
+    data = gr.read_data(tmp_path / "a.sav", missing={"x": [8]}).assign(**{name: SCORES[score]})
+    assert gr.fit(f"y ~ {name}", data, "linear").n == data[name].count()
+
+
+def test_score_without_the_code_passes(items):
+    for score in (6 - items.x.replace(8, 3), 6 - items.x.mask(items.x == 8), items.x == 8, items.a):
+        assert gr.fit("y ~ score", items.assign(score=score * 1), "linear").n == score.count()
 
 
 def test_missing_names_a_column(rng):
@@ -129,7 +200,17 @@ ANSWERS = pd.Series([1] * 2 + [2] * 8)
 
 
 @pytest.mark.parametrize(
-    "words", [("Yes", "No"), ("YES", "no"), ("1. Yes, once", "2. No, never"), ("Ja", "Nein")]
+    "words",
+    [
+        ("Yes", "No"),
+        ("YES", "no"),
+        ("1. Yes, once", "2. No, never"),
+        ("Ja", "Nein"),
+        ("Checked", "Unchecked"),
+        ("1. Mentioned", "2. Not mentioned"),
+        ("Drinker", "Non-drinker"),
+        ("Correct", "Incorrect"),
+    ],
 )
 def test_yes_is_the_event(spss, words):
     named = dict(zip((1, 2), words, strict=True))
@@ -145,8 +226,19 @@ def test_yes_is_the_event(spss, words):
     assert gr.predictions(chosen).estimate[0] == pytest.approx(0.8)
 
 
+def test_a_negation_coded_1_is_the_event(spss):
+    data = spss(pd.DataFrame({"y": ANSWERS - 1}), y={0: "Insured", 1: "Uninsured"})
+    assert gr.predictions(gr.fit("y ~ 1", data, "logistic")).estimate[0] == pytest.approx(0.8)
+
+
+def test_yes_is_the_event_of_a_copy(spss):
+    data = spss(pd.DataFrame({"y": [*ANSWERS, 8]}), y={1: "Yes", 2: "No", 8: "Refused"})
+    data["copy"] = data["y"].astype(float).replace(8, np.nan)
+    assert gr.predictions(gr.fit("copy ~ 1", data, "logistic")).estimate[0] == pytest.approx(0.2)
+
+
 def test_other_words_leave_the_higher_code_the_event(spss):
-    data = spss(pd.DataFrame({"y": ANSWERS}), y={1: "Young", 2: "Not young"})
+    data = spss(pd.DataFrame({"y": ANSWERS}), y={1: "Young", 2: "Old"})
     assert gr.predictions(gr.fit("y ~ 1", data, "logistic")).estimate[0] == pytest.approx(0.8)
 
 
@@ -159,6 +251,25 @@ def test_nominal_codes_are_not_ranked(rng, spss, family):
     assert gr.fit("x ~ y", data, "multinomial").n == ROWS
     data["x"] = data["x"].cat.as_ordered()
     assert gr.fit("x ~ y", data, family).names.levels["x"] == regions
+
+
+@pytest.mark.parametrize("family", ["ordinal", "linear"])
+def test_assumed_order_is_named(rng, spss, family):
+    data = spss(with_codes(rng, [1, 2, 3]), x={1: "North", 2: "South", 3: "East"})
+    with pytest.warns(gr.GlmReportWarning, match="North < South < East.*multinomial"):
+        gr.fit("x ~ y", data, family)
+
+
+@pytest.mark.filterwarnings("error")
+def test_order_that_is_evident_or_unused_is_not_named(rng, spss):
+    frame, school = with_codes(rng, [1, 2, 3]), {1: "Primary", 2: "Secondary", 3: "College"}
+    for data, family in [
+        (spss(frame, x={1: "Disagree", 2: "Neutral", 3: "Agree"}), "linear"),
+        (spss(frame, {"x": "ordinal"}, x=school), "ordinal"),
+        (spss(frame, x=school).astype(float), "ordinal"),
+        (spss(frame, x=school), "multinomial"),
+    ]:
+        assert gr.fit("x ~ y", data, family).n == ROWS
 
 
 def test_separation_names_the_answer(spss):

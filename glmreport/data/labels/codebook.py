@@ -1,15 +1,18 @@
 """The labels that are still true of a frame's columns."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
+from warnings import warn
 
 import numpy as np
 import pandas as pd
 
-from glmreport.data.labels.matching import matching_rows, values_of, within
-from glmreport.data.labels.originals import Origin, Original, origins_of, readings_of
+from glmreport.data.labels.matching import matching_rows, stacks, values_of, within
+from glmreport.data.labels.originals import Origin, Original, every_reading, origins_of, readings_of
+from glmreport.data.labels.sums import items_of
+from glmreport.errors import GlmReportWarning
 
 #: A column in which fewer rows than this differ from the file was corrected, and not recoded.
 _CORRECTED = 0.1
@@ -60,6 +63,32 @@ class Codebook:
             self._entries[name] = self._entry(name) if name in self._data else Entry()
         return self._entries[name]
 
+    def order_is_assumed(self, name: Any) -> bool:
+        """Whether this is a file's Categorical, which the file neither ranks nor calls nominal."""
+        home, was = self._traced.get(name, (None, ""))
+        return home is not None and home.measures.get(was) not in ("nominal", "ordinal")
+
+    def items(
+        self, name: Any, wanted: Callable[[str], bool]
+    ) -> Iterator[tuple[pd.Series, Mapping[Any, str]]]:
+        """The columns with a `wanted` label from which this one was computed."""
+        if name not in self._data or (score := values_of(self._data[name])).dtype == object:
+            return
+        for each, matched in self._rows.items():
+            used = (matched >= 0) & np.isfinite(score)
+            now, rows = score[used], matched[used]
+            if len(pd.unique(now)) < 3 or (
+                name in each.frame and _equal(now, each.frame[name], rows)
+            ):
+                continue
+            coded = [
+                column
+                for column, words in each.levels.items()
+                if any(wanted(text) and not isinstance(code, str) for code, text in words.items())
+            ]
+            for column in items_of(now, each.frame[coded], rows):
+                yield each.frame[column].iloc[rows], each.levels[column]
+
     def _entry(self, name: Any) -> Entry:
         """Words that the user put in `attrs` stand. Those that the file put there are checked."""
         label, levels = self._labels.get(name, ""), self._levels.get(name, {})
@@ -73,8 +102,21 @@ class Codebook:
         if label in ("", *(each.labels.get(name) for each in self._originals)):
             label = found.label
         if levels in ({}, *(each.levels.get(name) for each in self._originals)):
-            levels = found.levels
+            levels = found.levels if self._source else self._uncontested(name, found.levels)
         return Entry(str(label), levels)
+
+    def _uncontested(self, name: Any, levels: Mapping[Any, str]) -> Mapping[Any, str]:
+        """Stacked files lose their attrs, and their Categoricals lead to the first file alone."""
+        home, was = self._traced.get(name, (next(iter(self._originals), None), name))
+        for other in every_reading():
+            theirs = other.levels.get(was, {})
+            agreed = {code: text for code, text in levels.items() if theirs.get(code, text) == text}
+            if home and agreed != levels and stacks(self._data, home.frame, other.frame):
+                pair = home, other
+                files = " but ".join(f"{o.levels.get(was)} in {o.source['name']!r}" for o in pair)
+                warn(f"{name!r} is coded {files}. Recode one before stacking.", GlmReportWarning, 2)
+                levels = agreed
+        return levels
 
     @cached_property
     def _rows(self) -> dict[Original, Any]:
@@ -107,7 +149,7 @@ class Codebook:
         return _agreed(entries, merged)
 
     def _origins(self, name: Any) -> list[Origin]:
-        """The columns of the files that this one may be: its namesakes, or ones now absent."""
+        """The columns of the files that this one may be: its namesakes, or ones that it copies."""
         if namesakes := [(each, name) for each in self._rows if name in each.frame]:
             return namesakes
         home, was = self._traced.get(name, (None, ""))
@@ -119,10 +161,12 @@ class Codebook:
             if each is home:
                 alike = [c for c in absent if each.levels.get(c) == each.levels.get(was)]
                 found += [(each, column) for column in dict.fromkeys([was, *alike])]
-            elif self._data[name].nunique() > 1:
-                now = values_of(self._data[name])[rows >= 0]
-                copies = (c for c in absent if _equal(now, each.frame[c], rows[rows >= 0]))
-                found += [(each, column) for column in copies]
+            elif self._data[name][rows >= 0].nunique() > 1:
+                known = (rows >= 0) & self._data[name].notna().to_numpy()
+                now, rows = values_of(self._data[name])[known], rows[known]
+                copies = [c for c in [*absent, *each.levels] if _equal(now, each.frame[c], rows)]
+                # Of questions with the same answers in these rows, the nearest has fewest others.
+                found += [(each, c) for c in sorted(copies, key=lambda c: each.frame[c].count())]
         return found
 
     def _without_rows(self, name: Any, now: Any) -> Entry:
@@ -145,7 +189,7 @@ def _entry_in(original: Original, column: str) -> Entry:
 def _equal(now: Any, column: pd.Series, rows: Any) -> bool:
     """Looks at a few rows first, since a wide file has thousands of columns to rule out."""
     return all(
-        pd.Series(now[part]).equals(pd.Series(values_of(column.iloc[rows[part]])))
+        np.array_equal(now[part], values_of(column.iloc[rows[part]]))
         for part in (slice(20), slice(None))
     )
 

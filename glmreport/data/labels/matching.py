@@ -1,5 +1,6 @@
 """Find which row of a file each row of a frame was, after any filter, sort or merge."""
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
@@ -46,6 +47,22 @@ def matching_rows(data: pd.DataFrame, original: pd.DataFrame) -> Any | None:
     return _by_all_columns(pairs) if best is None else best
 
 
+def stacks(data: pd.DataFrame, first: pd.DataFrame, second: pd.DataFrame) -> bool:
+    """Whether rows that `first` cannot account for are in `second`, a file of the same kind."""
+    own = data.columns.intersection(first.columns)
+    shared = own.intersection(second.columns)
+    columns = [[values_of(f[n]) for f in (data, first, second)] for n in shared[:_MOST_COMPARED]]
+    columns = [each for each in columns if within(each[0], np.concatenate(each[1:]))]
+    if not columns or 2 * len(shared) <= len(own):
+        return False
+    now, one, two = (Counter(_hashes(side).sum(axis=0)) for side in zip(*columns, strict=True))
+    return bool((now - one) & two)
+
+
+def _hashes(columns: Any) -> Any:
+    return np.array([pd.util.hash_array(c) * np.uint64(2 * k + 1) for k, c in enumerate(columns)])
+
+
 def _varies(values: Any) -> bool:
     return len(pd.unique(values[:_HEAD])) > 1 or len(pd.unique(values)) > 1
 
@@ -67,10 +84,7 @@ def _by_all_columns(pairs: list[Any]) -> Any | None:
     """Rows that occur whole in the file, or whole but for one column that was recoded."""
     if len(pairs) < 2:
         return None
-    now, then = (
-        np.array([pd.util.hash_array(side) * np.uint64(2 * k + 1) for k, side in enumerate(sides)])
-        for sides in zip(*pairs, strict=True)
-    )
+    now, then = map(_hashes, zip(*pairs, strict=True))
     whole = now.sum(axis=0), then.sum(axis=0)
     for own, theirs in [(0, 0), *zip(now, then, strict=True)]:
         keys = whole[0] - own, whole[1] - theirs

@@ -18,6 +18,7 @@ class Original:
     labels: Mapping[str, str]
     levels: Mapping[str, Mapping[Any, str]]
     source: Mapping[str, str]
+    measures: Mapping[str, str]
 
 
 Origin = tuple[Original, str]
@@ -26,7 +27,7 @@ _readings: dict[str, list[Original]] = {}  # by checksum; a file can be read wit
 _origins: dict[int, tuple[Origin, Any]] = {}  # by the id of the categories, which it keeps alive
 
 
-def remember(frame: pd.DataFrame) -> None:
+def remember(frame: pd.DataFrame, measures: Mapping[str, str]) -> None:
     """Keep a frame that was just read, if it has labels."""
     labels, levels, source = (frame.attrs[key] for key in ("labels", "levels", "source"))
     if not labels and not levels:
@@ -38,7 +39,7 @@ def remember(frame: pd.DataFrame) -> None:
     earlier = _readings.setdefault(source["sha256"], [])
     alike = (o for o in earlier if (o.source, o.levels) == (source, words) and o.frame.equals(kept))
     if (original := next(alike, None)) is None:  # a notebook may read one file many times
-        earlier.insert(0, original := Original(kept, dict(labels), words, dict(source)))
+        earlier.insert(0, original := Original(kept, dict(labels), words, dict(source), measures))
     for name, kind in kept.dtypes.items():
         if isinstance(kind, pd.CategoricalDtype):
             _origins[id(kind.categories)] = (original, name), kind
@@ -54,3 +55,7 @@ def origins_of(data: pd.DataFrame) -> dict[Any, Origin]:
 
 def readings_of(source: Mapping[str, str]) -> list[Original]:
     return _readings.get(source.get("sha256", ""), [])
+
+
+def every_reading() -> list[Original]:
+    return [each for readings in _readings.values() for each in readings]

@@ -15,7 +15,7 @@ from glmreport.errors import GlmReportWarning
 
 
 def read_labelled(file: Path, kind: str, missing: Missing, encoding: str | None) -> pd.DataFrame:
-    """Read the data, with `labels` and `levels` in the frame's attrs."""
+    """Read the data, with `labels`, `levels` and `measures` in the frame's attrs."""
     # Only with user_missing does pyreadstat say which codes were declared missing.
     spss = partial(pyreadstat.read_sav, user_missing=True)
     read = partial(spss if kind == "SPSS" else pyreadstat.read_dta, file, encoding=encoding)
@@ -44,7 +44,7 @@ def read_labelled(file: Path, kind: str, missing: Missing, encoding: str | None)
     frame = pd.DataFrame(columns, copy=False)
     labels = {name: (label or "").strip() for name, label in about.column_names_to_labels.items()}
     frame.attrs = {"labels": {name: text for name, text in labels.items() if text}}
-    frame.attrs["levels"] = levels
+    frame.attrs |= {"levels": levels, "measures": about.variable_measure}
     return frame
 
 

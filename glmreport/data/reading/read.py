@@ -109,8 +109,9 @@ def read_data(
             advice = "Name its encoding, such as encoding='windows-1252' or encoding='utf-8'."
         raise DataError(f"Cannot read {file.name!r} as {kind} data ({error}). {advice}") from error
     source = {"name": file.name, "sha256": digest.result().hexdigest()}
+    measures = frame.attrs.pop("measures", {})
     frame.attrs = {"labels": {}, "levels": {}, **frame.attrs, "source": source}
-    remember(frame)
+    remember(frame, measures)
     return frame
 
 

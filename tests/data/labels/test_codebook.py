@@ -128,6 +128,13 @@ def test_words_follow_a_new_name(data):
     assert (codebook["gender"], codebook["years"]) == (ENTRIES["sex"], ENTRIES["age"])
 
 
+def test_copy_has_the_words_of_its_own_question(tmp_path):
+    frame = survey().assign(later=lambda d: d.status.mask(d.status == 3))
+    data = saved(tmp_path / "a.sav", frame, later={1: "No", 2: "Yes"})
+    codebook = Codebook(data.assign(married=data["later"].astype(float)))
+    assert codebook["married"] == Entry("", {1: "No", 2: "Yes"})
+
+
 def test_melted_items_keep_their_levels_and_not_one_items_label(data):
     kept = [name for name in data if name not in ("status", "later")]
     codebook = Codebook(data.melt(kept, ["status", "later"]))
@@ -138,6 +145,19 @@ def test_stacked_waves_keep_their_words(tmp_path):
     waves = [saved(tmp_path / f"{seed}.sav", survey(seed)) for seed in (1, 2)]
     codebook = Codebook(pd.concat(waves, ignore_index=True))
     assert (codebook["sex"], codebook["age"]) == (ENTRIES["sex"], ENTRIES["age"])
+
+
+@pytest.mark.parametrize("columns", [["id", "sex", "status", "age"], ["sex", "status"]])
+@pytest.mark.parametrize("renumber", [True, False])
+def test_stacked_waves_lose_the_words_that_they_dispute(tmp_path, monkeypatch, columns, renumber):
+    monkeypatch.setattr(originals, "_readings", {})
+    one = saved(tmp_path / "1.sav", survey(1)[columns])
+    two = saved(tmp_path / "2.sav", survey(2)[columns], sex={1: "Women", 2: "Men"})
+    codebook = Codebook(pd.concat([one, two], ignore_index=renumber))
+    with pytest.warns(gr.GlmReportWarning, match="'sex' is coded .*'1.sav' but .*'2.sav'"):
+        assert codebook["sex"].levels == {}
+    assert codebook["status"].levels == STATUS
+    assert Codebook(one.merge(pd.DataFrame({"wave": [1]}), how="cross"))["sex"].levels == SEX
 
 
 def test_merged_files_keep_the_words_of_each(tmp_path):
