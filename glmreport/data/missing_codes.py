@@ -59,7 +59,8 @@ def check_codes(
     for name in (name for name in frame if declared.get(name) != []):
         values, words = frame[name], names.levels.get(name, {})
         suspects = []
-        if values.dtype != "category" or name in outcome:
+        is_amount = values.dtype != "category" or name in outcome
+        if is_amount and not any(map(_says_no_answer, words.values())):
             # Codes that are declared now come too late for a column that was computed from them.
             items = names.codebook.items(name, _says_no_answer)
             suspects = [(item, its, own) for item, its in items if (own := _labelled(item, its))]
@@ -92,7 +93,7 @@ def _own_codes(name: str, column: pd.Series, names: Names, is_outcome: bool) -> 
         return sorted({*codes, *_far_out(column.to_numpy())} - amounts)
     if not is_outcome:  # A level to which the user gave words is meant to be reported.
         return [code for code in codes if code not in names.own_levels.get(name, {})]
-    if not words and column.cat.ordered:
+    if not words and column.dtype == "category" and column.cat.ordered:
         texts = dict(enumerate(map(str, column.cat.categories)))
         return [texts[place] for place in _labelled(column.cat.codes, texts)]
     return codes

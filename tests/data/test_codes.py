@@ -186,6 +186,10 @@ def test_code_is_traced_through_a_score(items, tmp_path, score, name):
     assert gr.fit(f"y ~ {name}", data, "linear").n == data[name].count()
 
 
+def test_renamed_column_takes_its_own_codes(items):
+    assert gr.fit("y ~ z", items.rename(columns={"x": "z"}), "linear", missing={"z": 8}).n == 295
+
+
 def test_score_without_the_code_passes(items):
     for score in (6 - items.x.replace(8, 3), 6 - items.x.mask(items.x == 8), items.x == 8, items.a):
         assert gr.fit("y ~ score", items.assign(score=score * 1), "linear").n == score.count()
