@@ -158,8 +158,7 @@ def _render(arguments: argparse.Namespace) -> None:
 
 
 def _install(arguments: argparse.Namespace) -> None:
-    from glmreport.manuscript.extension import edited_files
-    from glmreport.manuscript.project import install
+    from glmreport.manuscript.extension import edited_files, install
 
     edited = edited_files(arguments.folder)
     print(f"Wrote {install(arguments.folder)}")

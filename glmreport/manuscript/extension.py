@@ -1,9 +1,12 @@
 """The extension that a render uses: this package's, under whatever the author edited in theirs."""
 
+import filecmp
 import hashlib
 import shutil
+from itertools import count
 from pathlib import Path
 
+from glmreport.errors import RenderError
 from glmreport.manuscript.cells import folders_above
 from glmreport.manuscript.quarto import EXTENSION, TEMPLATES
 
@@ -27,6 +30,18 @@ def edited_files(folder: Path) -> list[Path]:
     return edited
 
 
+def install(folder: Path) -> Path:
+    """Add the extension to a folder, or update it there. An edited file is kept as a .bak."""
+    if not folder.is_dir():
+        raise RenderError(
+            f"There is no folder {str(folder)!r}. To start a project, use `glmreport new`."
+        )
+    for file in edited_files(folder):
+        names = (file.with_name(f"{file.name}.{number}.bak") for number in count(1))
+        file.rename(next(name for name in names if not name.exists()))
+    return _copy_into(TEMPLATES / EXTENSION, folder / EXTENSION)
+
+
 def copy_extensions(private: dict[Path, Path]) -> None:
     """Give each folder's private twin its extensions. The first folder is the project's."""
     for place, (folder, twin) in enumerate(private.items()):
@@ -38,8 +53,14 @@ def copy_extensions(private: dict[Path, Path]) -> None:
                 shutil.copyfile(file, twin / file.relative_to(folder))
 
 
-def _copy_into(source: Path, target: Path) -> None:
-    shutil.copytree(source, target, copy_function=shutil.copyfile, dirs_exist_ok=True)
+def _copy_into(source: Path, target: Path) -> Path:
+    return shutil.copytree(source, target, copy_function=_update, dirs_exist_ok=True)
+
+
+def _update(source: str, target: str) -> None:
+    # A render or preview may be reading the extension, so a file that is current is left as it is.
+    if not (Path(target).exists() and filecmp.cmp(source, target, shallow=False)):
+        shutil.copyfile(source, target)
 
 
 def file_in_use(document: Path, name: str) -> Path:

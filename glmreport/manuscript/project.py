@@ -1,36 +1,15 @@
-"""Starting a manuscript project, and putting the Quarto extension in one."""
+"""Starting a manuscript project."""
 
 import filecmp
 import shutil
-from itertools import count
 from pathlib import Path
 
 from glmreport.errors import RenderError
 from glmreport.manuscript.draft import Analysis, draft
-from glmreport.manuscript.extension import edited_files
+from glmreport.manuscript.extension import install
 from glmreport.manuscript.quarto import EXTENSION, TEMPLATES
 
 _STARTER = ("manuscript.qmd", "supplement.qmd", "references.bib", "_quarto.yml")
-
-
-def install(folder: Path) -> Path:
-    """Add the extension to a folder, or update it there. An edited file is kept as a .bak."""
-    if not folder.is_dir():
-        raise RenderError(
-            f"There is no folder {str(folder)!r}. To start a project, use `glmreport new`."
-        )
-    for file in edited_files(folder):
-        names = (file.with_name(f"{file.name}.{number}.bak") for number in count(1))
-        file.rename(next(name for name in names if not name.exists()))
-    extension = folder / EXTENSION
-    shutil.copytree(TEMPLATES / EXTENSION, extension, copy_function=_update, dirs_exist_ok=True)
-    return extension
-
-
-def _update(source: str, target: str) -> None:
-    # A render or preview may be reading the extension, so a file that is current is left as it is.
-    if not (Path(target).exists() and filecmp.cmp(source, target, shallow=False)):
-        shutil.copyfile(source, target)
 
 
 def new(folder: Path, analysis: Analysis | None = None) -> Path:

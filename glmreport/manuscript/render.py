@@ -9,7 +9,6 @@ import shutil
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 
 from glmreport.environment import usable_cores
@@ -17,7 +16,7 @@ from glmreport.errors import RenderError, unknown
 from glmreport.manuscript.extension import edit_warnings
 from glmreport.manuscript.masking.identity import masked_identity
 from glmreport.manuscript.quarto import Quarto, find_quarto
-from glmreport.manuscript.rendering.job import FORMATS, Job, Made
+from glmreport.manuscript.rendering.job import FORMATS, Job, Rendered
 from glmreport.manuscript.rendering.kernel import Kernel
 from glmreport.manuscript.rendering.private_copy import PrivateCopy
 from glmreport.manuscript.rendering.publish import Origin, publish
@@ -26,14 +25,6 @@ from glmreport.manuscript.rendering.workspace import workspace
 from glmreport.manuscript.settings import read_settings
 
 _ESTIMATES = "estimates"
-
-
-@dataclass(frozen=True)
-class Rendered:
-    """The files written, and what the author should look into."""
-
-    files: list[Path]
-    warnings: list[str]
 
 
 def render(path: Path, formats: Iterable[str] = ("docx", "pdf", "html")) -> Rendered:
@@ -63,7 +54,7 @@ def _make(
 ) -> tuple[dict[Path, Origin], list[str]]:
     """Fill `finished`. Quarto sets the manuscript while the supplement's code runs."""
     files: dict[Path, Origin] = {}
-    calls: dict[Origin, Future[Made]] = {}
+    calls: dict[Origin, Future[Rendered]] = {}
     warnings = [warning for document in documents for warning in _other_kernel(document)]
     pool = ThreadPoolExecutor(usable_cores() + 1)  # since each call spends some time waiting
     try:

@@ -35,7 +35,7 @@ class Line:
 
 @dataclass(frozen=True)
 class Cell:
-    """`indent` is in ems; `color` and `fill` are six hexadecimal digits or empty."""
+    """`indent` is in ems; `color` and `fill` are hexadecimal or empty; `rules` are its edges."""
 
     lines: tuple[Line, ...]
     column: int
@@ -45,12 +45,20 @@ class Cell:
     color: str = ""
     fill: str = ""
     spanner: bool = False
-    rule_above: bool = False
-    rule_below: bool = False
+    rules: tuple[str, ...] = ()
 
     @property
     def columns(self) -> range:
         return range(self.column, self.column + self.span)
+
+    @property
+    def side(self) -> str:
+        """Where its lines are set. A number is padded to the shape of its column, and centred."""
+        return "center" if self.align == "number" else self.align
+
+    @property
+    def hanging(self) -> float:
+        return HANGING if self.align == "left" else 0.0
 
 
 Row = tuple[Cell, ...]

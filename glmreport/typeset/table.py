@@ -11,13 +11,7 @@ from great_tables import GT
 from glmreport.environment import in_quarto
 from glmreport.errors import SpecificationError
 from glmreport.typeset import text
-from glmreport.typeset.floats import (
-    Content,
-    Placement,
-    cell_markdown,
-    preview_html,
-    raw_blocks,
-)
+from glmreport.typeset.floats import Content, Placement, cell_markdown, preview_html, raw_blocks
 from glmreport.typeset.grid import LANDSCAPE, PORTRAIT, Layout
 from glmreport.typeset.notes import general_note
 from glmreport.typeset.tables.columns import Column, column_of, frame_columns, unique

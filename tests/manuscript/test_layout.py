@@ -11,7 +11,7 @@ import docx
 import pytest
 from openxml_audit import OpenXmlValidator
 
-from glmreport.manuscript.project import install
+from glmreport.manuscript.extension import install
 from glmreport.manuscript.quarto import TEMPLATES, find_quarto
 from glmreport.manuscript.render import render
 from tests.manuscript.documents import (

@@ -13,9 +13,10 @@ import pytest
 from PIL import Image, PngImagePlugin
 
 from glmreport.errors import RenderError
+from glmreport.manuscript.extension import install
 from glmreport.manuscript.listing import code_listing, printable_name
 from glmreport.manuscript.masking.check import check_masking
-from glmreport.manuscript.project import install, new
+from glmreport.manuscript.project import new
 from glmreport.manuscript.quarto import find_quarto
 from glmreport.manuscript.render import render
 from tests.manuscript.documents import cell, text_of, write

@@ -15,7 +15,7 @@ import pytest
 from filelock import FileLock
 
 from glmreport.errors import RenderError
-from glmreport.manuscript.project import install
+from glmreport.manuscript.extension import install
 from glmreport.manuscript.quarto import TEMPLATES, find_quarto
 from glmreport.manuscript.render import render
 from tests.manuscript.documents import (

@@ -13,7 +13,7 @@ import lxml.html
 import pytest
 from openxml_audit import OpenXmlValidator
 
-from glmreport.manuscript.project import install
+from glmreport.manuscript.extension import install
 from tests.manuscript.documents import needs_latex, needs_poppler, run
 from tests.typeset.test_render import render
 

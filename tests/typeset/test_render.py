@@ -10,7 +10,7 @@ import lxml.html
 import pytest
 from openxml_audit import OpenXmlValidator
 
-from glmreport.manuscript.project import install
+from glmreport.manuscript.extension import install
 from glmreport.manuscript.quarto import find_quarto
 
 pytestmark = [pytest.mark.render, pytest.mark.xdist_group("apa-floats")]

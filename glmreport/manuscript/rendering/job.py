@@ -40,8 +40,8 @@ _GRAPHIC = re.compile(r"(\\includegraphics(?:\[(?:[^\]{}]|\{.*?\})*\])?\{)([^}]+
 
 
 @dataclass(frozen=True)
-class Made:
-    """What one call of Quarto made."""
+class Rendered:
+    """The files written, and what the author should look into."""
 
     files: list[Path]
     warnings: list[str]
@@ -57,7 +57,7 @@ class Job:
     copy: PrivateCopy
     finished: Path
 
-    def run(self, format: Format, home: Path) -> Made:
+    def run(self, format: Format, home: Path) -> Rendered:
         """Set the document in one format, in the folder `home`."""
         source = self._write_source(format, home)
         done = self.quarto.run(
@@ -80,7 +80,7 @@ class Job:
         warnings = problems.quarto_warnings(self.document, log)
         if format.suffix == ".pdf":
             warnings += problems.missing_glyphs(output, source.read_text(encoding="utf-8"))
-        return Made(files, warnings)
+        return Rendered(files, warnings)
 
     def _masking(self, home: Path) -> list[str | Path]:
         """Quarto tells a supplement's filters nothing of its manuscript's options."""

@@ -30,7 +30,7 @@ _NAMES = [
         r"(?:^\s*-|:) +(?=(.+?)\s*(?: #.*)?$)",
     )
 ]
-_LONGEST_NAME = 250
+_BLOB = re.compile(r"[\w+/=]{250,}")  # longer than any name, as an embedded image is
 _OMITTED_SUFFIXES = ("", ".png", ".pdf", ".tex", ".sty", ".cls", ".lua")
 _NAME_OTHERS = (".yml", ".yaml", ".tex", ".sty", ".typ", ".css", ".scss", ".html", ".lua", ".svg")
 _FOUND_BY_QUARTO = ("_*.yml", "_*.yaml", "_*.local", "_environment*")
@@ -102,7 +102,8 @@ def _texts(document: Path, notebook: Any) -> Iterator[str]:
 
 
 def _named(text: str, folders: list[Path]) -> Iterator[Path]:
-    found = {name for pattern in _NAMES for name in pattern.findall(_without_blobs(text))}
+    text = _BLOB.sub("", text)
+    found = {name for pattern in _NAMES for name in pattern.findall(text)}
     for name in found | {unquote(name).replace("\\", "") for name in found}:
         for folder in folders:
             for suffix in _OMITTED_SUFFIXES[: 1 if "." in name[-5:] else None]:
@@ -110,10 +111,6 @@ def _named(text: str, folders: list[Path]) -> Iterator[Path]:
                 path = os.path.join(folder, name.lstrip("/") + suffix)
                 if not os.path.splitdrive(name)[0] and os.path.isfile(path):
                     yield Path(path)
-
-
-def _without_blobs(text: str) -> str:
-    return re.sub(rf"[\w+/=]{{{_LONGEST_NAME},}}", "", text)
 
 
 def _is_needed(file: Path) -> bool:

@@ -51,10 +51,7 @@ def missing_glyphs(pdf: Path, source: str) -> list[str]:
 def _explained(document: Path, warning: str) -> str:
     for pattern, reason in _UNRESOLVED.items():
         if key := re.match(pattern, warning):
-            line = _first_line(document, rf"(?i)@{re.escape(key[1])}(?![\w-])")
-            return f"{line.place if line else document.name}: @{key[1]} is unresolved: {reason}."
+            use = re.compile(rf"(?i)@{re.escape(key[1])}(?![\w-])")
+            places = (line.place for line in read_lines(document) if use.search(line.text))
+            return f"{next(places, document.name)}: @{key[1]} is unresolved: {reason}."
     return f"{document.name}: {warning.strip()}"
-
-
-def _first_line(document: Path, pattern: str) -> Line | None:
-    return next((line for line in read_lines(document) if re.search(pattern, line.text)), None)

@@ -5,7 +5,8 @@ that has changed since, is the author's.
 """
 
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from datetime import datetime
 from itertools import count
@@ -25,24 +26,24 @@ class Origin:
     kind: str
 
 
-def publish(
-    finished: Path, files: dict[Path, Origin], renewed: Collection[Origin], output: Path
-) -> list[str]:
-    """Publish `files`, drop what `renewed` made before but not now, and return the warnings."""
+@contextmanager
+def _explaining_locks() -> Iterator[None]:
     try:
-        return _publish(finished, files, renewed, output)
+        yield
     except PermissionError as error:
-        name = Path(error.filename2 or error.filename or output).name
+        name = Path(error.filename2 or error.filename or "_output").name
         raise RenderError(
-            f"{name} could not be replaced, so nothing in {output.name} was changed. Close it in "
+            f"{name} could not be replaced, so nothing in _output was changed. Close it in "
             "Word or any other program that has it open, check that you may write to the folder, "
             "and render again."
         ) from error
 
 
-def _publish(
+@_explaining_locks()
+def publish(
     finished: Path, files: dict[Path, Origin], renewed: Collection[Origin], output: Path
 ) -> list[str]:
+    """Publish `files`, drop what `renewed` made before but not now, and return the warnings."""
     record = _read_record(output)
     made = {file.relative_to(finished).as_posix(): file for file in files}
     stale = [
@@ -79,15 +80,9 @@ def _publish(
     record |= {name: (files[file], digest(file)) for name, file in made.items()}
     entries = {name: asdict(origin) | {"sha256": sha} for name, (origin, sha) in record.items()}
     (finished / RECORD).write_text(json.dumps(entries, indent=1, sort_keys=True), encoding="utf-8")
-    change(
-        output,
-        {
-            **{f"{kept}/{name}": output / name for name in in_the_way},
-            **made,
-            **{name: None for name in stale if name in ours},
-            RECORD: finished / RECORD,
-        },
-    )
+    copies = {f"{kept}/{name}": output / name for name in in_the_way}
+    removed = dict.fromkeys(name for name in stale if name in ours)
+    change(output, {**copies, **made, **removed, RECORD: finished / RECORD})
     return warnings
 
 

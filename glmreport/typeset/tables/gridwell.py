@@ -132,8 +132,7 @@ class _Reader:
             indent=(_points(style.get("indent")) or 0.0) / FONT_SIZE,
             color=_hex(style.get("color", "")),
             fill=_hex(style.get("background_color", "")),
-            rule_above=_ruled(style, "top"),
-            rule_below=_ruled(style, "bottom"),
+            rules=tuple(edge for edge in ("top", "bottom") if _ruled(style, edge)),
         )
 
     def row(self, row: Node, aligns: list[Align]) -> Row:

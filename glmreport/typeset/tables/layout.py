@@ -6,17 +6,7 @@ from functools import cache
 
 import numpy as np
 
-from glmreport.typeset.grid import (
-    HANGING,
-    PADDING,
-    PORTRAIT,
-    ROW_GAP,
-    Cell,
-    Grid,
-    Layout,
-    Page,
-    Row,
-)
+from glmreport.typeset.grid import PADDING, PORTRAIT, ROW_GAP, Cell, Grid, Layout, Page, Row
 from glmreport.typeset.measure import FONT_SIZE, TEXT_WIDTH, line_count, longest_word, width
 from glmreport.typeset.tables.align import align_numbers
 from glmreport.typeset.tables.breaks import rows_kept
@@ -87,7 +77,7 @@ def _at_size(grid: Grid, page: Page, room: float, size: float) -> Layout:
 
 
 def _margins(cell: Cell) -> float:
-    return 2 * PADDING + cell.indent + (HANGING if cell.align == "left" else 0.0)
+    return 2 * PADDING + cell.indent + cell.hanging
 
 
 def _natural(cell: Cell) -> float:

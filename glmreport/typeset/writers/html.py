@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from glmreport.typeset.grid import HANGING, PADDING, ROW_GAP, Cell, Layout, Line, Row
+from glmreport.typeset.grid import PADDING, ROW_GAP, Cell, Layout, Line, Row
 from glmreport.typeset.measure import FONT_SIZE
 from glmreport.typeset.text import to_html
 
@@ -51,17 +51,16 @@ def _line(cell: Cell, line: Line) -> str:
 def _row(row: Row, head: bool) -> str:
     cells = []
     for cell in row:
-        hanging = HANGING if cell.align == "left" else 0.0
+        left = PADDING + cell.indent + cell.hanging
         below = 0 if cell.spanner else ROW_GAP
         styles = [
-            f"padding:{ROW_GAP}em {PADDING}em {below}em {PADDING + cell.indent + hanging:.2f}em",
-            f"text-indent:{-hanging}em",
-            f"text-align:{'center' if cell.align == 'number' else cell.align}",
+            f"padding:{ROW_GAP}em {PADDING}em {below}em {left:.2f}em",
+            f"text-indent:{-cell.hanging}em",
+            f"text-align:{cell.side}",
             f"vertical-align:{'bottom' if head else 'top'};font-weight:normal;border:0",
-            *[f"color:#{cell.color}"] * bool(cell.color),
-            *[f"background:#{cell.fill}"] * bool(cell.fill),
-            *[f"border-top:{_RULE}"] * cell.rule_above,
-            *[f"border-bottom:{_RULE}"] * cell.rule_below,
+            f"color:#{cell.color}" if cell.color else "",
+            f"background:#{cell.fill}" if cell.fill else "",
+            *(f"border-{edge}:{_RULE}" for edge in cell.rules),
         ]
         content = "<br>".join(_line(cell, line) for line in cell.lines)
         if cell.spanner:
@@ -69,6 +68,8 @@ def _row(row: Row, head: bool) -> str:
             content = f'<div style="{rule}">{content}</div>'
         scope = "col" if head else "row" if cell.column == 0 else ""
         tag, attributes = ("th", f' scope="{scope}"') if scope and content else ("td", "")
-        attributes += f' colspan="{cell.span}"' * (cell.span > 1)
-        cells.append(f'<{tag}{attributes} style="{";".join(styles)}">{content}</{tag}>')
+        attributes += f' colspan="{cell.span}"' if cell.span > 1 else ""
+        cells.append(
+            f'<{tag}{attributes} style="{";".join(filter(None, styles))}">{content}</{tag}>'
+        )
     return f'<tr style="background:none;border:0">{"".join(cells)}</tr>'

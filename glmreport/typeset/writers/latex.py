@@ -139,11 +139,10 @@ def _cell(cell: Cell, layout: Layout, position: str) -> str:
 
 
 def _row(row: Row, layout: Layout, position: str, end: str) -> str:
-    def rule(cell: Cell, trim: str = "") -> str:
+    def rule(cell: Cell, is_trimmed: bool = False) -> str:
+        trim = "(lr)" if is_trimmed else ""
         return rf"\cmidrule{trim}{{{cell.column + 1}-{cell.column + cell.span}}}"
 
-    above = "".join(rule(cell) for cell in row if cell.rule_above)
-    below = "".join(
-        rule(cell, "(lr)" * cell.spanner) for cell in row if cell.spanner or cell.rule_below
-    )
+    above = "".join(rule(cell) for cell in row if "top" in cell.rules)
+    below = "".join(rule(c, c.spanner) for c in row if c.spanner or "bottom" in c.rules)
     return above + " & ".join(_cell(cell, layout, position) for cell in row) + end + below

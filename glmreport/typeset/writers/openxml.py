@@ -7,7 +7,7 @@ reference to a missing style is invalid. The extension's `floats.lua` adds them.
 from collections.abc import Sequence
 from xml.sax.saxutils import escape
 
-from glmreport.typeset.grid import HANGING, PADDING, ROW_GAP, Cell, Layout, Line, Row
+from glmreport.typeset.grid import PADDING, ROW_GAP, Cell, Layout, Line, Row
 from glmreport.typeset.text import typeset
 
 _TWIPS = 20
@@ -41,7 +41,7 @@ def _panel(layout: Layout, last: bool) -> str:
         rows.append(_row(row, layout, head=False, keep=follows and kept))
     margin = (1 - sum(layout.shares)) * layout.page.width
     below = notes(layout.notes, margin, whole=not layout.long)
-    spacer = _SPACER.format("<w:keepNext/>" * joined)
+    spacer = _SPACER.format(_switches(keepNext=joined))
     return "\n".join([opening, *rows, "</w:tbl>", below or spacer])
 
 
@@ -52,7 +52,7 @@ def notes(paragraphs: Sequence[str], margin: float = 0.0, whole: bool = True) ->
     for index, paragraph in enumerate(paragraphs):
         last = index == len(paragraphs) - 1
         written.append(
-            f"<w:p><w:pPr>{'<w:keepNext/>' * (whole and not last)}{'<w:keepLines/>' * whole}"
+            f"<w:p><w:pPr>{_switches(keepNext=whole and not last, keepLines=whole)}"
             f'<w:spacing w:before="{0 if index else 120}" w:after="{240 if last else 0}"/>'
             f'<w:ind w:left="0" w:right="{right}" w:firstLine="0"/><w:jc w:val="left"/></w:pPr>'
             f"{_runs(paragraph)}</w:p>"
@@ -60,10 +60,14 @@ def notes(paragraphs: Sequence[str], margin: float = 0.0, whole: bool = True) ->
     return "\n".join(written)
 
 
+def _switches(**properties: bool) -> str:
+    return "".join(f"<w:{name}/>" for name, is_on in properties.items() if is_on)
+
+
 def _runs(marked: str, font: str = "", look: str = "") -> str:
     written = []
     for run in typeset(marked):
-        face = "<w:b/><w:bCs/>" * run.bold + "<w:i/><w:iCs/>" * run.italic
+        face = _switches(b=run.bold, bCs=run.bold, i=run.italic, iCs=run.italic)
         script = "superscript" if run.superscript else "subscript" if run.subscript else ""
         position = f'<w:vertAlign w:val="{script}"/>' if script else ""
         written.append(
@@ -76,8 +80,8 @@ def _runs(marked: str, font: str = "", look: str = "") -> str:
 def _row(row: Row, layout: Layout, head: bool, keep: bool) -> str:
     cells = []
     for cell in row:
-        below = cell.rule_below or (head and row is layout.head[-1])
-        rules = f"<w:top {_RULE}/>" * cell.rule_above + f"<w:bottom {_RULE}/>" * below
+        edges = [*cell.rules, "bottom"] if head and row is layout.head[-1] else cell.rules
+        rules = "".join(f"<w:{edge} {_RULE}/>" for edge in dict.fromkeys(edges))
         lines = cell.lines or (Line(""),)
         cells.append(
             f'<w:tc><w:tcPr><w:tcW w:w="{round(5000 * layout.share(cell) / sum(layout.shares))}"'
@@ -92,14 +96,14 @@ def _row(row: Row, layout: Layout, head: bool, keep: bool) -> str:
             )
             + "</w:tc>"
         )
-    return f"<w:tr><w:trPr><w:cantSplit/>{'<w:tblHeader/>' * head}</w:trPr>{''.join(cells)}</w:tr>"
+    properties = _switches(cantSplit=True, tblHeader=head)
+    return f"<w:tr><w:trPr>{properties}</w:trPr>{''.join(cells)}</w:tr>"
 
 
 def _paragraph(cell: Cell, line: Line, size: float, keep: bool, first: bool, last: bool) -> str:
     def twips(ems: float) -> int:
         return round(ems * size * _TWIPS)
 
-    hanging = HANGING if cell.align == "left" else 0.0
     # The paragraph's own border stops short of the cell's edges, which parts two spanners.
     ruled = cell.spanner and last
     rule = _RULE.replace('w:space="0"', 'w:space="3"')
@@ -107,13 +111,13 @@ def _paragraph(cell: Cell, line: Line, size: float, keep: bool, first: bool, las
     type_size = f'<w:sz w:val="{round(2 * size)}"/><w:szCs w:val="{round(2 * size)}"/>'
     color = f'<w:color w:val="{cell.color}"/>' if cell.color else ""
     return (
-        f"<w:p><w:pPr>{'<w:keepNext/>' * keep}"
+        f"<w:p><w:pPr>{_switches(keepNext=keep)}"
         + (f"<w:pBdr><w:bottom {rule}/></w:pBdr>" if ruled else "")
-        + f'<w:suppressAutoHyphens/><w:spacing w:before="{twips(ROW_GAP) * first}"'
-        f' w:after="{twips(ROW_GAP) * (last and not ruled)}" w:line="240" w:lineRule="auto"/>'
-        f'<w:ind w:left="{twips(cell.indent + hanging + line.before)}"'
-        f' w:right="{twips(line.after)}" w:hanging="{twips(hanging)}"/>'
-        f'<w:jc w:val="{"center" if cell.align == "number" else cell.align}"/>'
+        + f'<w:suppressAutoHyphens/><w:spacing w:before="{twips(ROW_GAP) if first else 0}"'
+        f' w:after="{twips(ROW_GAP) if last and not ruled else 0}" w:line="240" w:lineRule="auto"/>'
+        f'<w:ind w:left="{twips(cell.indent + cell.hanging + line.before)}"'
+        f' w:right="{twips(line.after)}" w:hanging="{twips(cell.hanging)}"/>'
+        f'<w:jc w:val="{cell.side}"/>'
         f"<w:rPr>{_FONT}{type_size}</w:rPr></w:pPr>"
         f"{_runs(line.marked, _FONT, color + type_size)}</w:p>"
     )

@@ -136,10 +136,10 @@ def _row(row: Row, vertical: str) -> str:
         if cell.spanner:
             gap = f"outset: (bottom: {ROW_GAP}em)"
             content = f"block(width: 100%, stroke: (bottom: {_RULE}), {gap}, {content})"
-        options = [f"align: {'center' if cell.align == 'number' else cell.align} + {vertical}"]
-        options += ["breakable: false"] + [f"colspan: {cell.span}"] * (cell.span > 1)
-        options += [f'fill: rgb("{cell.fill}")'] * bool(cell.fill)
-        rules = f"top: {_RULE}, " * cell.rule_above + f"bottom: {_RULE}" * cell.rule_below
-        options += [f"stroke: ({rules})"] * bool(rules)
+        options = [f"align: {cell.side} + {vertical}", "breakable: false"]
+        options += [f"colspan: {cell.span}"] if cell.span > 1 else []
+        options += [f'fill: rgb("{cell.fill}")'] if cell.fill else []
+        rules = ", ".join(f"{edge}: {_RULE}" for edge in cell.rules)
+        options += [f"stroke: ({rules})"] if rules else []
         cells.append(f"table.cell({', '.join(options)}, {content}),")
     return " ".join(cells)
