@@ -48,21 +48,10 @@ def code_listing(document: str | Path) -> Listing:
     document = Path(document)
     code = "\n\n".join(filter(None, map(_code, read_body(document))))
     # The document that prints the listing may be masked where this one is not.
-    identity = masked_identity([*_running_document(), document])
+    running = Path(os.environ.get("QUARTO_DOCUMENT_FILE", document)).stem
+    printing = Path(os.environ.get("QUARTO_DOCUMENT_PATH", document.parent), f"{running}.qmd")
+    identity = masked_identity(filter(Path.is_file, [document, printing]))
     return Listing(masked_code(code, identity) if identity else code)
-
-
-def printable_name(file: str) -> str:
-    """A file's name as the running document may print it: without the authors, if it is masked."""
-    identity = masked_identity(_running_document())
-    return masked_code(f'"""{file}"""', identity).strip('"') if identity else file
-
-
-def _running_document() -> list[Path]:
-    """The .qmd file whose code is running, if there is one."""
-    stem = Path(os.environ.get("QUARTO_DOCUMENT_FILE", "")).stem
-    document = Path(os.environ.get("QUARTO_DOCUMENT_PATH", ""), f"{stem}.qmd")
-    return [document] if document.is_file() else []
 
 
 def _code(part: Cell | Prose) -> str:

@@ -14,7 +14,7 @@ from PIL import Image, PngImagePlugin
 
 from glmreport.errors import RenderError
 from glmreport.manuscript.extension import install
-from glmreport.manuscript.listing import code_listing, printable_name
+from glmreport.manuscript.listing import code_listing
 from glmreport.manuscript.masking.check import check_masking
 from glmreport.manuscript.project import new
 from glmreport.manuscript.quarto import find_quarto
@@ -340,13 +340,6 @@ def test_plain_quarto_masks_a_supplement_by_its_manuscripts_metadata_file(tmp_pa
     done = find_quarto().run("render", "supplement.qmd", "--to", "glmreport-html", cwd=tmp_path)
     assert done.returncode == 0, done.stdout
     assert "llerson" not in (tmp_path / "supplement.html").read_text(encoding="utf-8")
-
-
-def test_a_data_files_name_is_masked_as_in_the_listing(tmp_path, monkeypatch):
-    assert printable_name("Müllerson 2024.sav") == "Müllerson 2024.sav"
-    monkeypatch.setenv("QUARTO_DOCUMENT_PATH", str(tmp_path))
-    monkeypatch.setenv("QUARTO_DOCUMENT_FILE", paper(tmp_path).name)
-    assert printable_name("Müllerson 2024.sav") == "masked1 2024.sav"
 
 
 def test_a_name_in_the_text_does_not_excuse_one_that_code_printed(tmp_path):
