@@ -31,11 +31,8 @@ _SCALES = {
 
 def estimates_of(model: Model, block: Block) -> Estimates:
     found = model.inference.evaluate(lambda at: at.values[:, block.positions].T).summary(DIFFERENCE)
-    if (covariance := model.inference.covariance) is None:
-        return found
     # Draws from a t distribution spread more widely than the standard error says.
-    root = model.fitted.root[block.positions] @ covariance.spread
-    return replace(found, std_error=np.linalg.norm(root, axis=1))
+    return replace(found, std_error=np.linalg.norm(model.inference.root[block.positions], axis=1))
 
 
 @per_model

@@ -4,7 +4,7 @@ import warnings
 from contextlib import suppress
 from dataclasses import replace
 
-from glmreport.errors import GlmReportError, GlmReportWarning
+from glmreport.errors import GlmReportError, GlmReportWarning, SpecificationError
 from glmreport.estimands.summary import method_of
 from glmreport.estimands.view import View
 from glmreport.model import Model
@@ -29,7 +29,9 @@ def under_other_methods(model: Model) -> list[Model]:
 def alternatives(view: View, others: list[Model]) -> list[Predictions]:
     """As they are first. A model's views are given the same `others`, so as to share the draws."""
     views = [view, *(view.under(model=other) for other in others)]
+    found = [own.predictions for own in views]
     if view.quantity.held:
-        typical = view.scenario.covariates == "typical"
-        views.append(view.under(covariates="observed" if typical else "typical"))
-    return [own.predictions for own in views]
+        other = "observed" if view.scenario.covariates == "typical" else "typical"
+        with suppress(SpecificationError):  # it can ask for rows that cannot exist
+            found.append(view.under(covariates=other).predictions)
+    return found

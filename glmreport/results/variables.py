@@ -23,6 +23,14 @@ class Spread:
 
 
 @dataclass(frozen=True)
+class Unit:
+    """The increase to which a coefficient refers, and the words that follow "per"."""
+
+    size: float = 1
+    words: str = "unit"
+
+
+@dataclass(frozen=True)
 class Variable:
     """`levels` are given for one that is shown as groups, and `spread` for one that is a number."""
 
@@ -33,6 +41,7 @@ class Variable:
     words: Mapping[Any, str] = field(default_factory=dict)
     levels: tuple[Any, ...] = ()
     spread: Spread | None = None
+    unit: Unit = Unit()
     categorical: bool = False
     #: Where it is held by default: 0 if another variable's typical value rules out the rest.
     held_at: Literal["mean", "mode", "tied mode", "zero"] = "mean"

@@ -8,8 +8,10 @@ import numpy as np
 from glmreport.results.coefficients import Coefficients
 from glmreport.results.estimates import Estimates, Method
 from glmreport.results.predictions import Estimate, OnGrid
+from glmreport.results.tests import Test
 from glmreport.styles.style import Style
 from glmreport.typeset import numbers
+from glmreport.typeset.text import italic
 
 _MOST_SHARED = 3
 
@@ -109,3 +111,19 @@ class Printer:
 
     def test(self, estimates: Estimates) -> str:
         return numbers.equation(self.style.p, self.p(estimates.p_value))
+
+    def statistic(self, test: Test, sign: float = 0) -> str:
+        """Such as "χ²(5) = 21.20" or "F(2, 117) = 3.10". An estimate's `sign` asks for its t."""
+        if math.isinf(test.df_residual):
+            return f"χ²({test.df}) = {self.style.number(test.statistic)}"
+        df = f"{test.df_residual:.1f}".removesuffix(".0")
+        if sign and test.df == 1:
+            t = math.copysign(math.sqrt(test.statistic), sign)
+            return f"{italic('t')}({df}) = {self.style.number(t)}"
+        return f"{italic('F')}({test.df}, {df}) = {self.style.number(test.statistic)}"
+
+    def p_of(self, test: Test) -> str:
+        """Only the p value of a single combination is counted from draws."""
+        if test.df == 1:
+            return self.p(test.p_value)
+        return self.style.p_value(test.p_value, self.method.alpha)

@@ -73,7 +73,19 @@ class Analysis:
 
     def _from_draws(self, method: str, others: Array, spread: Covariance | None) -> Inference:
         points = np.vstack([self.fitted.params, others])
-        return Percentiles(method, points, self.settings.alpha, spread)
+        if spread is None:
+            shifts = (others - points[1:].sum(axis=0) / max(len(others), 1)) / np.sqrt(
+                max(len(others) - 1, 1)
+            )
+            root, df = (
+                np.transpose(np.linalg.qr(shifts, mode="r")),
+                covariance.model_based(self.fitted).df,
+            )
+            if self.clusters is not None:
+                df = float(self.clusters.max())
+        else:
+            root, df = self.fitted.root @ spread.spread, spread.df
+        return Percentiles(method, points, self.settings.alpha, root, spread, residual_df=df)
 
     def _simulation(self, spread: Covariance) -> Inference:
         draws = simulate(self.fitted, spread, self.settings.draws, self.settings.seed)

@@ -1,6 +1,6 @@
 """The delta method: limits from a quantity's gradient."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -19,20 +19,27 @@ _ANGLES = np.linspace(0, 2 * np.pi, 360, endpoint=False)[:, None]
 
 @dataclass(frozen=True, eq=False)
 class Delta(Inference):
-    """After the estimate, its points are a `step` up and then down each axis of the fit's root."""
+    """After the estimate, its points are a `step` up and then down each of the fit's `axes`."""
 
-    step: float = _STEP
+    step: float = field(kw_only=True)
+    axes: Array = field(kw_only=True)
 
     @staticmethod
     def of(fitted: Fit, alpha: float, covariance: Covariance, reason: str | None = None) -> "Delta":
         step = _step(fitted)
         moves = step * fitted.root.T
         points = np.vstack([fitted.params, fitted.params + moves, fitted.params - moves])
-        return Delta("delta", points, alpha, covariance, reason, step=step)
+        root = fitted.root @ covariance.spread
+        return Delta("delta", points, alpha, root, covariance, reason, step=step, axes=fitted.root)
 
     @cached_property
     def _points(self) -> Points:
         return Points(self.points, near=True)
+
+    def df(self, hypothesis: Array) -> float:
+        assert self.covariance is not None
+        each = np.minimum(self.covariance.degrees_of_freedom(hypothesis @ self.axes), 1e12)
+        return float(each[0] if np.ptp(each) == 0 else 1 / np.mean(1 / each))
 
     def limits(self, estimate: Array, moved: Array, scale: Scale) -> tuple[Array, ...]:
         linear, df = self._linearized(moved)

@@ -5,12 +5,15 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy.special import chdtrc, fdtrc
 
 from glmreport.design import Array
 from glmreport.estimators.covariance import Covariance
 from glmreport.families.links import RATIO, Link, Scale
 from glmreport.results.estimates import Estimates
+from glmreport.results.tests import Test
 
+_NORMAL = 1e9  # degrees of freedom
 _ROUNDING = 1e-9  # by which a sum of probabilities can leave their range
 
 
@@ -33,12 +36,14 @@ Estimand = Callable[[Points], Array]
 class Inference:
     """One way to be uncertain about a model's parameters. All its displays share its points.
 
-    `reason` says why "auto" left the bootstrap, and `failed` counts resamples without estimates.
+    `root` times its transpose is the parameters' covariance. `reason` says why "auto" left the
+    bootstrap, and `failed` counts resamples without estimates.
     """
 
     method: str
     points: Array
     alpha: float
+    root: Array
     covariance: Covariance | None = None
     reason: str | None = None
     failed: int = 0
@@ -49,6 +54,26 @@ class Inference:
     @cached_property
     def _points(self) -> Points:
         return Points(self.points)
+
+    def spread(self, hypothesis: Array) -> Array:
+        """Rows whose inner products are the covariances of combinations of the parameters."""
+        return hypothesis @ self.root
+
+    def test(self, hypothesis: Array) -> Test:
+        """Wald's test that independent combinations of the parameters, one a row, are all 0."""
+        lower = np.transpose(np.linalg.qr(self.spread(hypothesis).T, mode="r"))
+        standard, count = np.linalg.solve(lower, hypothesis), len(hypothesis)
+        wald, df = float(np.sum((standard @ self.points[0]) ** 2)), self.df(standard)
+        if df >= _NORMAL:
+            return Test(wald, count, float(chdtrc(count, wald)))
+        if self.covariance and self.covariance.shares and count > 1:
+            # A sandwich is estimated afresh in each direction, as in Hotelling's test.
+            wald, df = wald * max(df - count + 1, 1) / df, max(df - count + 1, 1)
+        return Test(wald / count, count, float(fdtrc(count, df, wald / count)), df)
+
+    def df(self, hypothesis: Array) -> float:
+        """The degrees of freedom with which the combinations' variances are estimated."""
+        raise NotImplementedError
 
     def limits(self, estimate: Array, others: Array, scale: Scale) -> tuple[Array, ...]:
         """The standard errors, both limits and p values, from a row of values for each quantity."""

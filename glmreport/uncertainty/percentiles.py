@@ -1,15 +1,41 @@
 """Limits from draws of the parameters, whether resampled or simulated."""
 
 import math
+from dataclasses import dataclass, field, replace
 
 import numpy as np
+from scipy.special import chdtri, fdtri
 
 from glmreport.design import Array
-from glmreport.families.links import Scale
+from glmreport.families.links import DIFFERENCE, Scale
+from glmreport.results.tests import Test
 from glmreport.uncertainty.inference import Inference
 
 
+@dataclass(frozen=True, eq=False)
 class Percentiles(Inference):
+    """`residual_df` is that of the draws' t distribution, or of a resampled linear model."""
+
+    residual_df: float = field(kw_only=True)
+
+    def df(self, hypothesis: Array) -> float:
+        normal = self.covariance.normal if self.covariance else ()
+        heavy = np.delete(np.abs(hypothesis), normal, axis=1)
+        return (
+            self.residual_df if heavy.max(initial=0) > 1e-9 * np.abs(hypothesis).max() else np.inf
+        )
+
+    def test(self, hypothesis: Array) -> Test:
+        """One combination has the p value of its interval, and a statistic to match."""
+        wald = super().test(hypothesis)
+        if wald.df > 1:
+            return wald
+        p = float(self.evaluate(lambda at: at.values @ hypothesis[0]).summary(DIFFERENCE).p_value)
+        own = fdtri(1, wald.df_residual, 1 - p) if np.isfinite(wald.df_residual) else chdtri(1, p)
+        # With no draw beyond 0, the p value is only a bound.
+        is_bound = p <= 2 / len(self.points)
+        return replace(wald, statistic=max(own, wald.statistic) if is_bound else own, p_value=p)
+
     def limits(self, estimate: Array, draws: Array, scale: Scale) -> tuple[Array, ...]:
         """The limits are order statistics such that p < α exactly when they exclude the null.
 

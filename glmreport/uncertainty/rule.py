@@ -1,4 +1,4 @@
-"""When ci="auto" leaves the bootstrap, and for what. `docs/intervals.md` has the evidence."""
+"""When ci="auto" leaves the bootstrap, and for what. `docs/coverage.md` has the evidence."""
 
 import numpy as np
 

@@ -40,7 +40,7 @@ def test_rounding_does_not_take_an_average_out_of_range():
         [[1 + 2e-16, 1, 1 + 2e-16, 0.9], [-1e-17, 0, -1e-17, 0.1], [1.2, 1.1, 1.2, 1.3]]
     )
     got = (
-        Percentiles("bootstrap", np.zeros((4, 1)), 0.5)
+        Percentiles("bootstrap", np.zeros((4, 1)), 0.5, np.eye(1), residual_df=np.inf)
         .evaluate(lambda _: values)
         .summary(PROBABILITY)
     )

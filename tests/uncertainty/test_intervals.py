@@ -42,7 +42,11 @@ def test_p_is_below_alpha_exactly_when_the_interval_excludes_the_null(ci, family
 def test_percentile_limits_agree_with_p_at_every_shift(draws, undefined):
     values = np.arange(draws + 1.0) - np.arange(0, draws, 0.5)[:, None]
     values[:, 500 : 500 + undefined] = np.nan
-    found = Percentiles("bootstrap", values.T, 0.05).evaluate(lambda _: values).summary(DIFFERENCE)
+    found = (
+        Percentiles("bootstrap", values.T, 0.05, np.eye(1), residual_df=np.inf)
+        .evaluate(lambda _: values)
+        .summary(DIFFERENCE)
+    )
     assert ((found.p_value < 0.05) == ((found.conf_low > 0) | (found.conf_high < 0))).all()
     # 2 (k + 1) / (draws + 1) < .05 holds for up to 23 of 999 draws beyond the null, or 24 of 1,000.
     left = {999: 24, 1_000: 25}[draws] - undefined

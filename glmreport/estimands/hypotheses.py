@@ -1,0 +1,73 @@
+"""Hypotheses about how variables move the linear predictors, however the formula codes them.
+
+A hypothesis is a matrix with a row for each combination of the parameters that it sets to 0.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.linalg import qr
+
+from glmreport.design import Array
+from glmreport.design.variables import Variable
+from glmreport.estimands.grids import crossed
+from glmreport.estimands.scenario import Scenario
+from glmreport.model import Model
+from glmreport.results.predictions import Setting
+from glmreport.spec import Spec
+
+
+def linear_predictors(model: Model, grid: pd.DataFrame) -> Array:
+    """As (equations, rows, parameters), with the variables that the grid leaves at typical."""
+    rows = Scenario.of(model, Spec()).typical_rows(grid)
+    blocks = model.family.blocks(model.design.fitted_rows)
+    found = np.zeros((len(blocks), len(grid), len(model.fitted.params)))
+    for own, block in zip(found, blocks, strict=True):
+        own[:, block.positions] = rows.matrices[block.part]
+    return found
+
+
+def no_effect(model: Model, names: Sequence[str], at: Setting | None = None) -> Array:
+    """That one variable makes no difference `at` a setting, or that several do not interact."""
+    values = {name: _probes(model, model.design.variable(name)) for name in names}
+    grid = crossed(values | {name: [value] for name, value in (at or {}).items()})
+    rows = linear_predictors(model, grid)
+    sizes = np.abs(rows).max(axis=(0, 1))
+    changes = rows.reshape(len(rows), *map(len, values.values()), -1)
+    for axis in range(1, len(names) + 1):
+        changes = np.diff(changes, axis=axis)
+    changes = changes.reshape(-1, len(sizes))
+    return changes[_spanning(changes / np.where(sizes > 0, sizes, 1), 1e-11)]
+
+
+def _probes(model: Model, variable: Variable) -> list[Any]:
+    """Enough values to tell apart all the columns that depend on the variable."""
+    if variable.discrete or variable.steps:
+        return list(variable.steps or variable.levels)
+    factors = model.design.terms_of(variable.name).factors
+    count = 3 * sum(factor.width for factor in factors) + 2 * len(model.design.jumps(variable.name))
+    places = np.linspace(0, 1, count + 2)
+    return list(
+        np.union1d(np.quantile(variable.numbers, places), np.quantile(variable.span, places))
+    )
+
+
+def _spanning(rows: Array, tolerance: float) -> Array:
+    """The places of independent rows that span the rest."""
+    if not len(rows):
+        return np.arange(0)
+    upper, order = qr(rows.T, mode="r", pivoting=True)
+    return order[: np.sum(np.abs(np.diag(upper)) > tolerance)]
+
+
+def given(model: Model, hypothesis: Array, others: Array) -> Array:
+    """What a hypothesis adds to others that are taken to hold, as in a Type II test."""
+    if not len(others) or not len(hypothesis):
+        return hypothesis
+    own, rest = map(model.inference.spread, (hypothesis, others))
+    weights = 1 / np.linalg.norm(rest, axis=1, keepdims=True)
+    shares = np.linalg.lstsq((rest * weights).T, own.T, rcond=1e-10)[0].T * weights.T
+    left = (own - shares @ rest) / np.linalg.norm(own, axis=1, keepdims=True)
+    return (hypothesis - shares @ others)[_spanning(left, 1e-7)]
