@@ -5,17 +5,16 @@ from scipy.linalg import block_diag
 from scipy.optimize import minimize
 from scipy.special import expit
 
+from benchmarks.multilevel import fit_arrays
 from glmreport.errors import GlmReportError
-from glmreport.estimators.quadrature import fit_mixed
 from glmreport.estimators.quadrature.likelihood import evaluate
 from glmreport.estimators.quadrature.modes import ModeNotFound
 from glmreport.estimators.quadrature.optimize import bfgs
-from glmreport.estimators.quadrature.outcomes import OUTCOMES
 from glmreport.estimators.quadrature.problem import Problem
 from glmreport.estimators.quadrature.rules import gauss_hermite, trapezoid
-from glmreport.estimators.quadrature.start import starting_values
-from glmreport.estimators.reml import solve
+from glmreport.estimators.quadrature.starts import starting_values
 from glmreport.estimators.scaling import orthonormal
+from glmreport.families.registry import family_named
 
 FITS, STARTS = 200, 12
 LOWER = 0.005  # in log likelihood, which is a tenth of a standard error
@@ -62,11 +61,11 @@ def best_linear(design: np.ndarray, y: np.ndarray, groups: np.ndarray, starts: i
     return -min(minimize(cost, at, tol=1e-3).fun for at in random_factors(starts))
 
 
-def best_generalized(family: str, design: np.ndarray, y, groups: np.ndarray, starts: int) -> float:
+def best_generalized(family: str, design: np.ndarray, y, groups, beta, starts: int) -> float:
     """Each start is searched with 7 × 7 points, and its end measured on a fine grid."""
-    ones = np.ones(len(y))
-    problem = Problem(OUTCOMES[family], design.T, design.T, y, ones, 0 * ones, np.bincount(groups))
-    params, modes, axes = starting_values(problem)
+    kind, ones = family_named(family), np.ones(len(y))
+    problem = Problem(kind, design.T, design.T, y, ones, 0 * ones, np.bincount(groups))
+    params, modes, axes = starting_values(problem, beta)
     rule, ends = gauss_hermite(problem, 7, params, modes), {}
     for factor in random_factors(starts):
         try:
@@ -85,13 +84,12 @@ def shortfall(family: str, seed: int, starts: int = STARTS) -> float:
     design, y, groups = simulate(family, seed)
     with np.errstate(all="ignore"):
         try:
-            if family == "linear":
-                ours = solve(y, design, design, groups, reml=True).loglik
-                return best_linear(design, y, groups, starts) - ours
-            ours = fit_mixed(design, design, y, groups, family=family).loglik
+            ours = fit_arrays(design, design, y, groups, family)
         except GlmReportError:
             return np.nan
-        return best_generalized(family, design, y, groups, starts) - ours
+        if family == "linear":
+            return best_linear(design, y, groups, starts) - ours.loglik
+        return best_generalized(family, design, y, groups, ours.params[:2], starts) - ours.loglik
 
 
 def run() -> None:

@@ -15,7 +15,15 @@ import pandas as pd
 from scipy.special import expit
 from threadpoolctl import threadpool_limits
 
-from glmreport.estimators.quadrature import MixedFit, fit_mixed
+from glmreport.design.design import Rows
+from glmreport.design.response import Response
+from glmreport.estimators.fit import Fit, maximum
+from glmreport.estimators.likelihood import Likelihood
+from glmreport.estimators.linear_mixed import fit_linear_mixed
+from glmreport.estimators.quadrature.fit import fit_mixed
+from glmreport.estimators.random_effects import Grouped
+from glmreport.families.multilevel import with_random_effects
+from glmreport.families.registry import family_named
 
 # glmer runs with its defaults, whose loose tolPwrss leaves its Laplace fits a little short of the
 # optimum: that is the gap in the table. Its first call loads code, so that one is not timed.
@@ -29,6 +37,17 @@ seconds <- replicate(as.integer(a[5]), sum(system.time(
   m <<- suppressWarnings(glmer(formula, d, a[3], nAGQ = as.integer(a[4]))))[1:2]))
 cat(min(seconds), fixef(m))
 """
+
+
+def fit_arrays(X, Z, y, groups, family, trials=None, offset=None, points=None) -> Fit:
+    """The estimator without a formula. The Cholesky factor is in the units of Z, as lme4's is."""
+    kind, response = family_named(family), Response("y", np.asarray(y, dtype=float), trials)
+    mixed = with_random_effects(kind, np.eye(Z.shape[1]), response)
+    codes = np.unique(groups, return_inverse=True)[1]
+    data = Grouped(Likelihood(mixed, Rows((X, Z), offset), response), "group", codes)
+    if kind.quadratic:
+        return fit_linear_mixed(data)
+    return fit_mixed(data, points, maximum(Likelihood(kind, Rows((X,), offset), response)).params)
 
 
 @dataclass(frozen=True)
@@ -51,17 +70,17 @@ class Case:
         y = rng.poisson(np.exp(eta)) if self.family == "poisson" else rng.binomial(1, expit(eta))
         return pd.DataFrame({"y": y, "x": x, "w": w, "group": group})
 
-    def fit(self, data: pd.DataFrame) -> MixedFit:
+    def fit(self, data: pd.DataFrame) -> Fit:
         X = np.column_stack([np.ones(len(data)), data.x, data.w])
         Z = X[:, : 1 + self.slope]
-        return fit_mixed(X, Z, data.y, data.group, family=self.family, points=self.points)
+        return fit_arrays(X, Z, data.y, data.group, family=self.family, points=self.points)
 
     def cells(self) -> list[str]:
         effects = "Intercept and slope" if self.slope else "Intercept"
         return [self.family.capitalize(), effects, str(self.points or "Default")]
 
 
-def time_ours(case: Case) -> tuple[float, MixedFit]:
+def time_ours(case: Case) -> tuple[float, Fit]:
     data, seconds = case.simulate(), []
     for _ in range(3):
         start = time.process_time()
@@ -132,7 +151,7 @@ def compare_with_glmer() -> None:
         cells = [*case.cells(), f"{case.rows:,}", f"{ours:.3f}"]
         if beside:
             seconds, beta = time_glmer(case)
-            gap = np.abs(fit.params[:3] - beta) / np.sqrt(np.diag(fit.covariance)[:3])
+            gap = np.abs(fit.params[:3] - beta) / np.linalg.norm(fit.root[:3], axis=1)
             cells += [f"{seconds:.2f}", f"{seconds / ours:.1f}", f"{gap.max():.3f}"]
         print_row(*cells)
 

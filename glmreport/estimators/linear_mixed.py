@@ -7,40 +7,37 @@ from scipy.linalg import block_diag
 
 from glmreport.design import Array
 from glmreport.estimators.fit import NEGLIGIBLE_GAIN, Fit, Grouping, short_of_maximum
-from glmreport.estimators.likelihood import Likelihood
-from glmreport.estimators.multilevel import Multilevel
-from glmreport.estimators.random_effects import by_group
+from glmreport.estimators.random_effects import Grouped, by_group
 from glmreport.estimators.reml import Solution, solve
 from glmreport.estimators.scaling import orthonormal, square_root, survives_rounding
 
 _NEGLIGIBLE = 1e-4  # a variance this small, against the residual's, is at zero
 
 
-def fit_linear_mixed(likelihood: Likelihood, group: str, codes: Array) -> Fit:
+def fit_linear_mixed(data: Grouped) -> Fit:
     """By restricted maximum likelihood, with the standard errors that lme4 gives."""
-    return _fitted(likelihood, group, codes, _solve(likelihood, codes, reml=True))
+    return _fitted(data, solve(data, reml=True))
 
 
-def adopt_linear_mixed(result: Any, likelihood: Likelihood, group: str, codes: Array) -> Fit:
+def adopt_linear_mixed(result: Any, data: Grouped) -> Fit:
     """Take a MixedLM result as it is. Its own flag errs both ways, so it is fitted again."""
     beta, reml = np.array(result.fe_params), result.model.reml
-    factor = np.linalg.solve(_to_effects(likelihood), square_root(np.array(result.cov_re)))
+    factor = np.linalg.solve(data.to_effects, square_root(np.array(result.cov_re)))
     theirs = Solution(beta, factor, float(result.scale), float(result.llf), reml)
-    ours = _solve(likelihood, codes, reml)
+    ours = solve(data, reml)
     if not -np.inf < (gap := ours.loglik - theirs.loglik) < NEGLIGIBLE_GAIN:
         raise short_of_maximum(gap)
-    own = _covariance_of(result, likelihood, theirs)
-    return _fitted(likelihood, group, codes, theirs, own)
+    return _fitted(data, theirs, _covariance_of(result, data, theirs))
 
 
-def _covariance_of(result: Any, likelihood: Likelihood, theirs: Solution) -> Array:
+def _covariance_of(result: Any, data: Grouped, theirs: Solution) -> Array:
     """MixedLM's covariance of the coefficients of the orthonormal columns."""
-    fixed, model, count = likelihood.rows.matrices[0], result.model, len(theirs.beta)
+    fixed, model, count = data.fixed, result.model, len(theirs.beta)
     to_beta = orthonormal(fixed)
     if survives_rounding(to_beta):
         from_beta = np.linalg.inv(to_beta)
         return from_beta @ np.array(result.cov_params())[:count, :count] @ from_beta.T
-    scaled = type(model)(model.endog, fixed @ to_beta, model.groups, _random(likelihood))
+    scaled = type(model)(model.endog, fixed @ to_beta, model.groups, data.random)
     scaled.reml, scaled.cov_pen = model.reml, None
     params = result.params_object.from_components(
         np.linalg.solve(to_beta, theirs.beta), theirs.factor @ theirs.factor.T / theirs.scale
@@ -48,34 +45,12 @@ def _covariance_of(result: Any, likelihood: Likelihood, theirs: Solution) -> Arr
     return np.linalg.inv(-scaled.hessian(params)[0])[:count, :count]
 
 
-def _to_effects(likelihood: Likelihood) -> Array:
-    assert isinstance(likelihood.family, Multilevel)
-    return np.array(likelihood.family.to_effects)
-
-
-def _random(likelihood: Likelihood) -> Array:
-    return likelihood.rows.matrices[1] @ _to_effects(likelihood)
-
-
-def _solve(likelihood: Likelihood, codes: Array, reml: bool) -> Solution:
-    return solve(
-        _outcome(likelihood), likelihood.rows.matrices[0], _random(likelihood), codes, reml
-    )
-
-
-def _outcome(likelihood: Likelihood) -> Array:
-    offset = likelihood.rows.offset
-    return likelihood.response.y - (0 if offset is None else offset)
-
-
-def _fitted(
-    likelihood: Likelihood, group: str, codes: Array, solution: Solution, own: Array | None = None
-) -> Fit:
+def _fitted(data: Grouped, solution: Solution, own: Array | None = None) -> Fit:
     """Fixed effects and variances are taken as independent, which they are in expectation."""
-    (beta, factor, scale, loglik, reml), random = solution, _random(likelihood)
-    residuals = _outcome(likelihood) - likelihood.rows.matrices[0] @ beta
-    to_beta, between = orthonormal(likelihood.rows.matrices[0]), factor @ factor.T
-    fixed = likelihood.rows.matrices[0] @ to_beta
+    (beta, factor, scale, loglik, reml), random, codes = solution, data.random, data.codes
+    residuals = data.y - data.offset - data.fixed @ beta
+    to_beta, between = orthonormal(data.fixed), factor @ factor.T
+    fixed = data.fixed @ to_beta
     gram, cross = by_group(random, random, codes), by_group(random, fixed, codes)
     shrink = np.linalg.inv(scale * np.eye(len(between)) + between @ gram)
     relative = np.linalg.eigvals(between @ gram.sum(axis=0) / len(codes)).real / scale
@@ -98,9 +73,9 @@ def _fitted(
         variances = np.linalg.inv(information)
     params = np.concatenate([beta, factor[np.tril_indices(len(factor))], [np.sqrt(scale)]])
     rule = "restricted maximum likelihood" if reml else "maximum likelihood"
-    grouping = Grouping(group, codes, modes @ _to_effects(likelihood).T, rule, None, singular)
+    grouping = Grouping(data.name, codes, modes @ data.to_effects.T, rule, None, singular)
     root = block_diag(to_beta @ square_root(covariance), square_root(variances))
-    return Fit(likelihood, params, root, scale, grouping, loglik)
+    return Fit(data.likelihood, params, root, scale, grouping, loglik)
 
 
 def _variance_information(factor: Array, scale: float, gram: Array, shrink: Array, n: int) -> Array:

@@ -3,12 +3,27 @@
 import numpy as np
 
 from glmreport.design import Array
+from glmreport.estimators.likelihood import Likelihood
 from glmreport.estimators.scaling import outlier_weights
+from glmreport.families.multilevel import Multilevel
 
 #: With few groups the likelihood can have several maxima: one with a variance of zero and one
 #: without, or one for each sign of a perfect correlation. With more than this, a second is too rare
 #: to look for. `python -m benchmarks.maxima` checks the starts below against many more.
 FEW_GROUPS = 50
+
+
+class Grouped:
+    """A multilevel model's data. `random` has the columns Z times the family's `to_effects`."""
+
+    def __init__(self, likelihood: Likelihood, name: str, codes: Array) -> None:
+        family, rows = likelihood.family, likelihood.rows
+        assert isinstance(family, Multilevel)
+        self.likelihood, self.name, self.codes = likelihood, name, codes
+        self.to_effects = np.array(family.to_effects)
+        self.fixed, self.random = rows.matrices[0], rows.matrices[1] @ self.to_effects
+        self.y = likelihood.response.y
+        self.offset = np.zeros(likelihood.n) if rows.offset is None else rows.offset
 
 
 def by_group(left: Array, right: Array, codes: Array) -> Array:

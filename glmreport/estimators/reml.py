@@ -13,6 +13,7 @@ from glmreport.design import Array
 from glmreport.errors import DataError, FitError
 from glmreport.estimators.random_effects import (
     FEW_GROUPS,
+    Grouped,
     by_group,
     correlated_starts,
     identified,
@@ -31,13 +32,14 @@ class Solution(NamedTuple):
     reml: bool
 
 
-def solve(y: Array, fixed: Array, random: Array, codes: Array, reml: bool) -> Solution:
+def solve(data: Grouped, reml: bool) -> Solution:
     """Search over Λ, where each group's covariance is σ²V and V = I + ZΛΛ′Z′.
 
     With R′R = [X y]′V⁻¹[X y], R's last column gives b and σ, and its diagonal the likelihood.
     """
-    to_beta, to_effects = orthonormal(fixed), robust_orthonormal(random)
-    fixed, random = fixed @ to_beta, random @ to_effects
+    y, codes = data.y - data.offset, data.codes
+    to_beta, to_effects = orthonormal(data.fixed), robust_orthonormal(data.random)
+    fixed, random = data.fixed @ to_beta, data.random @ to_effects
     if not identified(random, codes, residual=True):
         raise DataError(
             "The groups cannot show all the random effects' variances: a variable with a random "

@@ -78,7 +78,7 @@ def _integrate(
         for first in range(0, count, stride):
             some = slice(first, first + stride)
             nodes, squares = rule.nodes[:, some], rule.squares[:, some]
-            cumulant, mean = problem.outcome.cumulant(to_eta[:, block.rows].T @ nodes)
+            cumulant, mean = problem.cumulant(to_eta[:, block.rows].T @ nodes)
             exponent = form[:, block.groups].T @ squares - block.adder @ cumulant
             # The floor keeps clear of subnormal numbers, which are very slow.
             weights = np.exp(np.maximum(exponent + rule.log_weights[some], -600))
@@ -120,8 +120,9 @@ def _gradient(
     half = product(root, product(inner, transposed(root)))
     bent = times(problem.spread(half + transposed(half)), loadings)  # 2Sa
 
-    variance, skew = (problem.trials * part for part in problem.outcome.curvature(mode.mean))
-    by_eta = skew * (loadings * bent).sum(axis=0) / -2
+    slope, bend = problem.family.link.slopes(mode.eta, mode.mean)
+    variance = problem.trials * slope
+    by_eta = variance * bend * (loadings * bent).sum(axis=0) / -2
     by_mode = slopes[:, 0] + problem.total(loadings * by_eta)
     solved = problem.spread(times(root, times(transposed(root), by_mode)))
     by_eta -= variance * (loadings * solved).sum(axis=0)

@@ -59,14 +59,14 @@ def find_mode(
 
     def at(u: Array) -> tuple[Array, Array, Array]:
         eta = fixed + np.einsum("in,in->n", loadings, problem.spread(u))
-        cumulant, mean = problem.outcome.cumulant(eta)
+        cumulant, mean = problem.cumulant(eta)
         prior = (u * (tilt - u / 2)).sum(axis=0)
         return problem.total(y * eta - trials * cumulant) + prior, eta, mean
 
     mode, previous = start, np.inf
     value, eta, mean = at(mode)
     for count in range(1, 101):
-        variance = problem.outcome.curvature(mean)[0]
+        variance = problem.family.link.slopes(eta, mean)[0]
         root = inverse_root(problem.total(squares * variance) + identity)
         slope = problem.total(loadings * (y - trials * mean)) + tilt - mode
         whitened = times(transposed(root), slope)

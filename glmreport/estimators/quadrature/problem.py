@@ -1,4 +1,8 @@
-"""The data as the fitter wants them: sorted by group, with orthonormal columns."""
+"""The data as the fitter wants them: sorted by group, with orthonormal columns.
+
+Under a canonical link a row's log density is ``yη − n·b(η) + constant``, where n is the number of
+trials (1 for a count) and b is the cumulant function.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,7 +12,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from glmreport.design import Array
-from glmreport.estimators.quadrature.outcomes import Outcome
+from glmreport.design.response import Response
+from glmreport.families.family import Family
+from glmreport.families.links import LOG
 
 
 @dataclass(frozen=True)
@@ -25,7 +31,7 @@ class Block:
 class Problem:
     """One model's data. A parameter vector holds β, then the lower triangle of L by rows."""
 
-    outcome: Outcome
+    family: Family  # of a row, given its group's random effects
     X: Array  # (p, n)
     Z: Array  # (q, n)
     y: Array
@@ -51,18 +57,20 @@ class Problem:
 
     @cached_property
     def constant(self) -> float:
-        return self.outcome.constant(self.y, self.trials)
+        """The part of the log likelihood that no parameter changes."""
+        zero = np.zeros(1)
+        rows = self.family.loglik(Response("", self.y, self.trials), [zero])
+        return float(np.sum(rows + self.trials * self.cumulant(zero)[0]))
 
     @cached_property
     def parts(self) -> list[tuple[slice, "Problem"]]:
         """Runs of groups as problems of their own, so that big data cost no more per row."""
-        columns = (self.X, self.Z, self.y, self.trials, self.offset)
+        by_row = (self.X, self.Z, self.y, self.trials, self.offset)
         parts = []
         for rows, groups in self._runs(12_000):
-            X, Z, y, trials, offset = (column[..., rows] for column in columns)
-            parts.append(
-                (groups, Problem(self.outcome, X, Z, y, trials, offset, self.sizes[groups]))
-            )
+            X, Z, y, trials, offset = (values[..., rows] for values in by_row)
+            part = Problem(self.family, X, Z, y, trials, offset, self.sizes[groups])
+            parts.append((groups, part))
         return parts
 
     @cached_property
@@ -82,6 +90,21 @@ class Problem:
             (slice(edges[first], edges[last]), slice(first, last))
             for first, last in pairwise([*firsts, len(self.sizes)])
         ]
+
+    def cumulant(self, eta: Array) -> tuple[Array, Array]:
+        """b(η) and the mean, b′(η). The link's slopes give b″ and b‴/b″."""
+        if self.family.link is LOG:
+            # A node this far out has no weight; the cap keeps its 0 × mean from being 0 × ∞.
+            mean = np.exp(np.minimum(eta, 200.0))
+            return mean, mean
+        # Beyond 40, log(1 + e^η) is η to rounding. This is the fitter's innermost loop, and
+        # working in place takes a third of the time of logaddexp and expit.
+        odds = np.minimum(eta, 40.0)
+        np.exp(odds, out=odds)
+        total = odds + 1
+        odds /= total
+        np.log(total, out=total)
+        return np.maximum(total, eta, out=total), odds
 
     def total(self, by_row: Array) -> Array:
         """Sum the rows of each group."""

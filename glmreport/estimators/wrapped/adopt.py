@@ -16,7 +16,7 @@ from glmreport.estimators.covariance import MODEL_BASED, Covariance
 from glmreport.estimators.fit import Equations, Fit, adopt
 from glmreport.estimators.likelihood import Likelihood
 from glmreport.estimators.linear_mixed import adopt_linear_mixed
-from glmreport.estimators.multilevel import group_codes, multilevel_likelihood
+from glmreport.estimators.multilevel import grouped, multilevel_likelihood
 from glmreport.estimators.wrapped.covariance import (
     CLUSTERED,
     cluster_groups,
@@ -81,8 +81,7 @@ def adopted(result: Any, cluster: Any, names: Mapping[str, Any]) -> Adopted:
     own = None
     if kind == "MixedLM":
         likelihood = multilevel_likelihood(family, design.fitted_rows, response)
-        codes = group_codes(likelihood, design, str(groups))
-        fitted = adopt_linear_mixed(result, likelihood, str(groups), codes)
+        fitted = adopt_linear_mixed(result, grouped(likelihood, design, str(groups)))
     else:
         likelihood = Likelihood(family, design.fitted_rows, response)
         fitted = _adopt(result, translation, likelihood, design)

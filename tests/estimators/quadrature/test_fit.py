@@ -10,11 +10,12 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy.special import expit, gammaln, log_expit, logsumexp
 
+from benchmarks.multilevel import fit_arrays
 from glmreport.errors import DataError, FitError, SpecificationError
-from glmreport.estimators.quadrature import convergence, fit_mixed, likelihood
-from glmreport.estimators.quadrature.outcomes import OUTCOMES
+from glmreport.estimators.quadrature import convergence, likelihood
 from glmreport.estimators.quadrature.problem import Problem
 from glmreport.estimators.quadrature.rules import gauss_hermite, trapezoid
+from glmreport.families.registry import family_named
 
 ROW = np.arange(300)
 GROUP = ROW % 30
@@ -29,8 +30,12 @@ POISSON = {"y": np.floor(np.exp(ETA + OFFSET) + 0.5), "family": "poisson", "offs
 ALIKE = {"y": (ETA + 7 * EFFECT > 0) * 1.0, "family": "logistic"}
 
 
+def covariance(fit):
+    return fit.root @ fit.root.T
+
+
 def errors(fit):
-    return np.sqrt(np.diag(fit.covariance))
+    return np.sqrt(np.diag(covariance(fit)))
 
 
 def brute_force(params, Z, y, step):
@@ -49,7 +54,8 @@ def problem_of(data, q):
     rows = [data["y"], data.get("trials", np.ones(300)), data.get("offset", np.zeros(300))]
     columns = X[order].T
     sizes = np.array([1, 19, *[10] * 28])
-    return Problem(OUTCOMES[data["family"]], columns, columns[:q], *(r[order] for r in rows), sizes)
+    family = family_named(data["family"])
+    return Problem(family, columns, columns[:q], *(r[order] for r in rows), sizes)
 
 
 @pytest.mark.parametrize(
@@ -71,13 +77,13 @@ def problem_of(data, q):
     ],
 )  # fmt: skip
 def test_a_fixed_rule_matches_glmer(data, Z, points, params, std_errors, loglik, modes):
-    fit = fit_mixed(X, Z, groups=GROUP, points=points, **data)
+    fit = fit_arrays(X, Z, groups=GROUP, points=points, **data)
     assert_allclose(fit.params, params, atol=1e-4)
     assert_allclose(errors(fit), std_errors, rtol=1e-3)
-    assert_allclose(fit.modes[1], modes, atol=1e-4)
+    assert_allclose(fit.grouping.modes[1], modes, atol=1e-4)
     assert loglik is None or fit.loglik == pytest.approx(loglik, abs=1e-4)
-    assert (fit.points, fit.singular) == (points, False)
-    assert ("Laplace" if points == 1 else "Gauss–Hermite") in fit.rule
+    assert (fit.grouping.points, fit.grouping.singular) == (points, False)
+    assert ("Laplace" if points == 1 else "Gauss–Hermite") in fit.grouping.rule
 
 
 @pytest.mark.parametrize("data", [BINOMIAL, POISSON], ids=["logistic", "poisson"])
@@ -102,7 +108,7 @@ def test_the_gradient_is_exact_even_for_a_poor_rule(data, q, make, points):
 def test_large_data_worked_in_pieces_add_up(make):
     one = problem_of(BINOMIAL, 2)
     arrays = (one.X, one.Z, one.y, one.trials, one.offset, one.sizes)
-    many = Problem(one.outcome, *(np.tile(array, 45) for array in arrays))
+    many = Problem(one.family, *(np.tile(array, 45) for array in arrays))
     assert len(many.parts) > 1
     params, points = np.array([-0.5, 0.4, 2.0, -0.7, 1.1]), []
     for problem in (one, many):
@@ -113,24 +119,25 @@ def test_large_data_worked_in_pieces_add_up(make):
 
 
 def test_units_and_row_order_do_not_matter():
-    plain = fit_mixed(X, X, groups=GROUP, **POISSON)
+    plain = fit_arrays(X, X, groups=GROUP, **POISSON)
     to_days = np.array([[1.0, 730_000.0], [0.0, 365.0]])
     order = np.argsort(np.sin(ROW))
     days, y, offset = (X @ to_days)[order], POISSON["y"][order], OFFSET[order]
-    fit = fit_mixed(days, days, y, GROUP[order], family="poisson", offset=offset)
+    fit = fit_arrays(days, days, y, GROUP[order], family="poisson", offset=offset)
     assert fit.loglik == pytest.approx(plain.loglik, abs=1e-7)
     assert_allclose(to_days @ fit.params[:2], plain.params[:2], atol=1e-5)
-    assert_allclose(fit.modes @ to_days.T, plain.modes, atol=1e-5)
+    assert_allclose(fit.grouping.modes @ to_days.T, plain.grouping.modes, atol=1e-5)
 
 
 @pytest.mark.parametrize("q", [1, 2], ids=["intercept", "slope"])
 def test_identical_groups_give_the_single_level_fit(q):
     x, y = np.tile([0.0, 0, 1, 1], 12), np.tile([1, 3, 5, 7], 12)
     design = np.column_stack([np.ones(48), x])
-    fit = fit_mixed(design, design[:, :q], y, np.arange(48) // 4, family="poisson")
+    fit = fit_arrays(design, design[:, :q], y, np.arange(48) // 4, family="poisson")
     mean = 2 + 4 * x
-    assert fit.singular
-    assert not fit.params[2:].any() and not fit.modes.any() and not fit.covariance[2:].any()
+    assert fit.grouping.singular
+    assert not fit.params[2:].any() and not covariance(fit)[2:].any()
+    assert not fit.grouping.modes.any()
     assert_allclose(fit.params[:2], np.log([2, 3]), atol=1e-5)
     assert_allclose(errors(fit)[:2], np.sqrt([1 / 48, 1 / 48 + 1 / 144]), rtol=1e-4)
     assert fit.loglik == pytest.approx(np.sum(y * np.log(mean) - mean - gammaln(y + 1)))
@@ -138,11 +145,11 @@ def test_identical_groups_give_the_single_level_fit(q):
 
 def test_a_correlation_of_one_is_exact_and_the_rest_stays_uncertain():
     y = np.floor(np.exp(1 + 0.6 * X[:, 1] + EFFECT * (1 + 0.5 * X[:, 1])) + 0.5)
-    fit = fit_mixed(X, X, y, GROUP, family="poisson", points=1)
-    assert fit.singular and fit.params[4] == 0 and not fit.covariance[4].any()
+    fit = fit_arrays(X, X, y, GROUP, family="poisson", points=1)
+    assert fit.grouping.singular and fit.params[4] == 0 and not covariance(fit)[4].any()
     assert_allclose(fit.params[:4], [1.095470, 0.629616, 0.954833, 0.498372], atol=1e-4)
     assert fit.loglik == pytest.approx(-525.350572, abs=1e-4)
-    assert np.linalg.eigvalsh(fit.covariance[:4, :4]).min() > 0
+    assert np.linalg.eigvalsh(covariance(fit)[:4, :4]).min() > 0
 
 
 @pytest.mark.parametrize(
@@ -154,11 +161,11 @@ def test_a_correlation_of_one_is_exact_and_the_rest_stays_uncertain():
     ],
 )
 def test_the_default_is_the_maximum_of_the_true_likelihood(data, Z, step, rule):
-    fit = fit_mixed(X, Z, groups=GROUP, **data)
-    assert rule in fit.rule
+    fit = fit_arrays(X, Z, groups=GROUP, **data)
+    assert rule in fit.grouping.rule
     top = brute_force(fit.params, Z, data["y"], step)
     assert fit.loglik == pytest.approx(top, abs=2e-3)
-    values, vectors = np.linalg.eigh(fit.covariance)
+    values, vectors = np.linalg.eigh(covariance(fit))
     for axis in (vectors * np.sqrt(np.abs(values))).T:
         if axis.any():
             slope = (brute_force(fit.params + 1e-4 * axis, Z, data["y"], step) - top) / 1e-4
@@ -169,19 +176,19 @@ def test_toenail_converges_where_25_points_are_not_enough(private_data):
     data = pd.read_csv(private_data / "toenail.csv")
     design = np.column_stack([np.ones(len(data)), data.Tx, data.month, data.Tx * data.month])
     groups = pd.factorize(data.patient)[0]
-    fit = fit_mixed(design, design[:, :1], data.outcome, groups, family="logistic")
+    fit = fit_arrays(design, design[:, :1], data.outcome, groups, family="logistic")
     assert fit.params[[0, 4]].round(2).tolist() == [-1.62, 4.01]
 
 
 def test_estimates_that_keep_changing_are_refused(monkeypatch):
     monkeypatch.setitem(convergence.RULES, 1, [(gauss_hermite, 3), (gauss_hermite, 5)])
     with pytest.raises(FitError, match="still changing with 5 quadrature points"):
-        fit_mixed(X, ONES, groups=GROUP, **ALIKE)
+        fit_arrays(X, ONES, groups=GROUP, **ALIKE)
 
 
 def test_an_infinite_variance_is_refused():
     with pytest.raises(FitError, match="did not converge"):
-        fit_mixed(X, ONES, GROUP % 2, GROUP, family="logistic")
+        fit_arrays(X, ONES, GROUP % 2, GROUP, family="logistic")
 
 
 @pytest.mark.parametrize(
@@ -195,4 +202,4 @@ def test_an_infinite_variance_is_refused():
 )
 def test_what_cannot_be_fitted_is_named(change, error, words):
     with pytest.raises(error, match=words):
-        fit_mixed(**({"X": X, "Z": ONES, "groups": GROUP} | ALIKE | change))
+        fit_arrays(**({"X": X, "Z": ONES, "groups": GROUP} | ALIKE | change))

@@ -1,4 +1,4 @@
-"""Look for a higher maximum from other starts, where the data say little about a variance."""
+"""Where the search begins, and begins again if the data say little about a variance."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -9,8 +9,8 @@ from glmreport.design import Array
 from glmreport.errors import FitError
 from glmreport.estimators.quadrature.convergence import RULES, TOLERANCE, converge
 from glmreport.estimators.quadrature.likelihood import Point, evaluate
-from glmreport.estimators.quadrature.modes import ModeNotFound
-from glmreport.estimators.quadrature.optimize import Optimum, bfgs
+from glmreport.estimators.quadrature.modes import ModeNotFound, find_mode
+from glmreport.estimators.quadrature.optimize import Optimum, axes_of, bfgs
 from glmreport.estimators.quadrature.problem import Problem
 from glmreport.estimators.quadrature.rules import gauss_hermite, trapezoid
 from glmreport.estimators.random_effects import FEW_GROUPS, correlated_starts, independent_starts
@@ -19,6 +19,29 @@ _CLEAR = 2.0  # standard errors
 # In log likelihood: a rough search that ends within the first of a known maximum has found it
 # again, and one that ends more than the second below it cannot be higher.
 _SAME, _LOWER = 0.002, 0.1
+
+
+def starting_values(problem: Problem, beta: Array) -> tuple[Array, Array, Array]:
+    """Parameters, their modes, and the axes of a rough covariance for them.
+
+    The information of β is that of penalized quasi-likelihood, X'WX − Σ X'WA H⁻¹ A'WX, which
+    knows how much less the data say about a predictor that varies only between groups.
+    """
+    params = np.concatenate([beta, np.diag([1.0, 0.5][: problem.q])[problem.triangle]])
+
+    fixed, loadings = problem.predictor(params)
+    mode = find_mode(problem, fixed, loadings, np.zeros((problem.q, len(problem.sizes))))
+    weighted = problem.X * (problem.trials * problem.family.link.slopes(mode.eta, mode.mean)[0])
+    within = weighted @ problem.X.T
+    for whitened in np.einsum("in,ikn->kn", loadings, problem.spread(mode.root)):
+        between = problem.total(weighted * whitened)
+        within -= between @ between.T
+    # A group informs L by the square of the share of its variance that its rows explain.
+    explained = 1 - (mode.root**2).sum(axis=1)
+    rows = problem.triangle[0]
+    information = np.diag(np.append(np.zeros(problem.p), 1 + 2 * (explained**2).sum(axis=1)[rows]))
+    information[: problem.p, : problem.p] = within
+    return params, mode.u, axes_of(information, np.eye(len(params)))
 
 
 def best_of_restarts(problem: Problem, points: int | None, first: Optimum, axes: Array) -> Optimum:

@@ -5,7 +5,8 @@ import pytest
 from scipy.special import gammaln, log_expit, logsumexp
 
 from benchmarks import maxima
-from glmreport.estimators.quadrature import fit_mixed, restarts
+from benchmarks.multilevel import fit_arrays
+from glmreport.estimators.quadrature import starts
 
 
 def brute_force(family, design, y, groups, params):
@@ -26,9 +27,9 @@ def brute_force(family, design, y, groups, params):
 @pytest.mark.parametrize(("family", "seed"), [("poisson", 69), ("poisson", 186), ("logistic", 35)])
 def test_the_higher_maximum_is_found(family, seed, monkeypatch):
     design, y, groups = maxima.simulate(family, seed)
-    default = fit_mixed(design, design, y, groups, family=family)
-    monkeypatch.setattr(restarts, "_weakly_identified", lambda *_: False)
-    single = fit_mixed(design, design, y, groups, family=family)
+    default = fit_arrays(design, design, y, groups, family=family)
+    monkeypatch.setattr(starts, "_weakly_identified", lambda *_: False)
+    single = fit_arrays(design, design, y, groups, family=family)
     high, low = (brute_force(family, design, y, groups, f.params) for f in (default, single))
     assert high > low + maxima.LOWER
     assert default.loglik == pytest.approx(high, abs=maxima.LOWER)
@@ -38,8 +39,8 @@ def test_a_well_identified_model_is_searched_once(monkeypatch):
     rng, groups = np.random.default_rng(1), np.arange(600) // 20
     design = np.column_stack([np.ones(600), rng.normal(size=600)])
     y = rng.poisson(np.exp(1 + (design * rng.normal(0, 0.5, (30, 2))[groups]).sum(axis=1)))
-    monkeypatch.setattr(restarts, "_candidates", lambda *_: pytest.fail("searched again"))
-    assert not fit_mixed(design, design, y, groups, family="poisson").singular
+    monkeypatch.setattr(starts, "_candidates", lambda *_: pytest.fail("searched again"))
+    assert not fit_arrays(design, design, y, groups, family="poisson").grouping.singular
 
 
 @pytest.mark.slow
