@@ -67,13 +67,10 @@ class BetaBinomial(Family):
         score = size * density * (hit - miss)
         information = (size * density) ** 2 * (hit_bend + miss_bend) - score * (rest - mean)
         cross = size * density * (mean * hit_bend - rest * miss_bend) - score / size
-        root_score, root_information, slope = in_root(
-            etas[1],
-            mean * hit + rest * miss - total,
-            mean * mean * hit_bend + rest * rest * miss_bend - total_bend,
-        )
-        pairs = {(0, 0): information, (0, 1): cross * slope, (1, 1): root_information}
-        return [score, root_score], pairs
+        size_score = mean * hit + rest * miss - total
+        size_information = mean * mean * hit_bend + rest * rest * miss_bend - total_bend
+        pairs = {(0, 0): information, (0, 1): cross, (1, 1): size_information}
+        return in_root(etas[1], [score, size_score], pairs)
 
     def margins(self, response: Response) -> list[Margin]:
         return binary_margins(response)

@@ -136,7 +136,7 @@ class Family:
     @property
     def side(self) -> int:
         """The sign that the first index needs for its mean to be possible, or 0 if any will do."""
-        return 0
+        return int((self.outcome.counts or self.outcome.positive) and self.link is not LOG)
 
     def indices(self, rows: Rows) -> list[Index]:
         return in_sequence(*rows.matrices, *[CONSTANT] * self.auxiliary, offset=rows.offset)

@@ -23,10 +23,6 @@ class Gamma(Family):
     def ratio(self) -> Ratio | None:
         return MEANS if self.link is LOG else None
 
-    @property
-    def side(self) -> int:
-        return int(self.link is not LOG)
-
     def variance(self, response: Response, etas: list[Array]) -> Array:
         return self.link.inverse(etas[0]) ** 2
 

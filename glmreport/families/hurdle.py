@@ -9,12 +9,10 @@ from glmreport.design.response import Response
 from glmreport.families.binomial import Binomial, binary_margins
 from glmreport.families.family import Derivatives, Margin
 from glmreport.families.outcomes import BINARY
-from glmreport.families.two_part import HIGHEST, ZERO, TwoPart
+from glmreport.families.two_part import ZERO, TwoPart
 from glmreport.results.family import (
     FamilyFacts,
 )
-
-_LOWEST = -30  # a count part below this gives 1 with certainty
 
 
 @dataclass(frozen=True)
@@ -26,6 +24,7 @@ class Hurdle(TwoPart):
         "or too dispersed. Simplify the formula, or use a family without a hurdle."
     )
 
+    lowest = -30  # a count part below this gives 1 with certainty
     # It reproduces the share of zeros by construction.
     checks = ("overdispersion", "exposure", "influential rows")
 
@@ -47,21 +46,15 @@ class Hurdle(TwoPart):
 
     def _informative(self, response: Response, etas: list[Array]) -> tuple[Array, list[Array]]:
         """The rows that bear on the count part, and its indices with the others out of harm."""
-        rows = response.y > (etas[0] < _LOWEST)
+        rows = response.y > (etas[0] < self.lowest)
         return rows.astype(etas[0].dtype), [etas[0] * rows, *etas[2:]]
 
     def count_mean(self, etas: list[Array]) -> Array:
-        etas = _bounded(etas)
-        return np.exp(etas[0]) / self._above_zero(self.count_indices(etas))
+        inner = self.count_indices(etas)
+        return np.exp(inner[0]) / self._above_zero(inner)
 
     def weight(self, etas: list[Array]) -> Array:
         return self.zero_link.inverse(etas[1]) / self._above_zero(self.count_indices(etas))
-
-    def means(self, etas: list[Array]) -> list[Array]:
-        return super().means(_bounded(etas))
-
-    def variance(self, response: Response, etas: list[Array]) -> Array:
-        return super().variance(response, _bounded(etas))
 
     def margins(self, response: Response) -> list[Margin]:
         gate = binary_margins(self._gate(response)[1], 1)
@@ -85,7 +78,3 @@ class Hurdle(TwoPart):
             pairs[first, second] = counted * (pairs[first, second] + lost)
         (score,), information = gate.derivatives(crossed, etas[1:2])
         return self.with_zero_part((truncated, pairs), score, information[0, 0])
-
-
-def _bounded(etas: list[Array]) -> list[Array]:
-    return [np.clip(etas[0], _LOWEST, HIGHEST), *etas[1:]]

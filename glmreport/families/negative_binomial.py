@@ -57,10 +57,6 @@ class NegativeBinomial(Family):
     def overdispersed(self) -> bool:
         return self.alpha is None
 
-    @property
-    def side(self) -> int:
-        return int(self.link is not LOG)
-
     def _moments(self, etas: list[Array]) -> tuple[Array, Any]:
         mean = np.exp(etas[0]) if self.link is LOG else positive(self.link.inverse(etas[0]))
         return mean, 1 / (self.alpha or dispersion(etas[1]))
@@ -90,11 +86,9 @@ class NegativeBinomial(Family):
         if not self.auxiliary:
             return [score], {(0, 0): information}
         first, second = shared_rising_slopes(size, y)
-        root_score, root_information, slope = in_root(
-            etas[1], first - np.log1p(mean / size) - gap, second - shrunk / size - gap * share
-        )
-        pairs = {(0, 0): information, (0, 1): cross * slope, (1, 1): root_information}
-        return [score, root_score], pairs
+        scores = [score, first - np.log1p(mean / size) - gap]
+        pairs = {(0, 0): information, (0, 1): cross, (1, 1): second - shrunk / size - gap * share}
+        return in_root(etas[1], scores, pairs)
 
     def extras(self, params: Array) -> dict[Parameter, Array]:
         return {ALPHA: dispersion(params[..., -1])} if self.auxiliary else {}

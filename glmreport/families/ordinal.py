@@ -18,6 +18,8 @@ from glmreport.results.family import (
     Ratio,
 )
 
+_THRESHOLD = Parameter("{0}/{1}", "{0} | {1}", "Thresholds", "any")
+
 
 @dataclass(frozen=True)
 class Ordinal(Family):
@@ -107,10 +109,5 @@ class Ordinal(Family):
         return [(response.y < self.auxiliary, {0: 1}), (response.y > 0, {1: -1})]
 
     def extras(self, params: Array) -> dict[Parameter, Array]:
-        cuts = params[..., -self.auxiliary :]
-        return {
-            Parameter("{0}/{1}", "{0} | {1}", "Thresholds", "any", categories=(k, k + 1)): cuts[
-                ..., k
-            ]
-            for k in range(self.auxiliary)
-        }
+        cuts = np.moveaxis(params[..., -self.auxiliary :], -1, 0)
+        return {replace(_THRESHOLD, categories=(k, k + 1)): cut for k, cut in enumerate(cuts)}

@@ -10,6 +10,7 @@ import numpy as np
 from scipy.special import gammaln
 
 from glmreport.design import Array
+from glmreport.families.family import Derivatives
 
 FLOOR = 1e-7
 
@@ -28,14 +29,15 @@ def moved_root(root: float, shifts: Array) -> Array:
     return np.sqrt(np.maximum(root * root + 2 * root * shifts, 0))
 
 
-def in_root(root: Array, score: Array, information: Array) -> tuple[Array, Array, Array]:
-    """Carry the score and information for the size 1/α over to τ; also give d size / dτ."""
+def in_root(root: Array, scores: list[Array], pairs: dict[tuple[int, int], Array]) -> Derivatives:
+    """Carry derivatives in the mean's index and the size 1/α over to that index and τ."""
     size = 1 / dispersion(root)
     if size.dtype == np.float32:  # rounding swamps these terms near τ = 0; NaN asks for a redo
         size = np.where(size < 1_000, size, np.nan)
     slope = -2 * root * size**2
     bend = 8 * root**2 * size**3 - 2 * size**2
-    return score * slope, information * slope**2 - score * bend, slope
+    moved = {(0, 1): pairs[0, 1] * slope, (1, 1): pairs[1, 1] * slope**2 - scores[1] * bend}
+    return [scores[0], scores[1] * slope], pairs | moved
 
 
 def rising_slopes(x: Array, count: Any) -> tuple[Array, Array]:

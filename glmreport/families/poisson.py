@@ -52,10 +52,6 @@ class Poisson(Family):
         binary = ("predictions in range", "influential rows")
         return binary if self.outcome == BINARY else super().checks
 
-    @property
-    def side(self) -> int:
-        return int(self.link is not LOG)
-
     def variance(self, response: Response, etas: list[Array]) -> Array:
         return self.link.inverse(etas[0])
 

@@ -1,7 +1,7 @@
 """What zero-inflated and hurdle models share: a count part, and a binary part for zeros."""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -22,7 +22,7 @@ from glmreport.results.family import (
 
 ZERO = Response("", np.zeros(1, np.float32))  # narrow, so that it widens nothing
 # A row that is surely 0 may have a count part that would overflow.
-HIGHEST = 200
+_HIGHEST = 200
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,8 @@ class TwoPart(Family):
 
     parts = 2
     ratio = RATE
+    #: The count part is taken to be no lower than this.
+    lowest: ClassVar[float] = -np.inf
 
     @property
     def auxiliary(self) -> int:  # type: ignore[override]
@@ -68,17 +70,18 @@ class TwoPart(Family):
         yield response.y == 0, f"{response.name!r} is never 0"
 
     def count_indices(self, etas: list[Array]) -> list[Array]:
-        return [etas[0], *etas[2:]]
+        return [etas[0].clip(self.lowest, _HIGHEST), *etas[2:]]
 
     def weight(self, etas: list[Array]) -> Array:
         """The factor by which P(y) for y > 0 differs from the plain count distribution's."""
         raise NotImplementedError
 
     def means(self, etas: list[Array]) -> list[Array]:
-        return [self.weight(etas) * np.exp(np.minimum(etas[0], HIGHEST))]
+        return [self.weight(etas) * np.exp(self.count_indices(etas)[0])]
 
     def variance(self, response: Response, etas: list[Array]) -> Array:
-        square = self.counts.variance(response, self.count_indices(etas)) + np.exp(2 * etas[0])
+        inner = self.count_indices(etas)
+        square = self.counts.variance(response, inner) + np.exp(2 * inner[0])
         return self.weight(etas) * square - self.means(etas)[0] ** 2
 
     def start(self, response: Response) -> list[Any]:

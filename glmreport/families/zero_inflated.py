@@ -8,7 +8,7 @@ from glmreport.design import Array
 from glmreport.design.response import Response
 from glmreport.families.family import Derivatives, Margin
 from glmreport.families.links import expit
-from glmreport.families.two_part import HIGHEST, ZERO, TwoPart
+from glmreport.families.two_part import ZERO, TwoPart
 from glmreport.results.family import FamilyFacts
 
 
@@ -32,9 +32,6 @@ class ZeroInflated(TwoPart):
 
     def count_mean(self, etas: list[Array]) -> Array:
         return np.exp(etas[0])
-
-    def count_indices(self, etas: list[Array]) -> list[Array]:
-        return [np.minimum(etas[0], HIGHEST), *etas[2:]]
 
     def margins(self, response: Response) -> list[Margin]:
         zero = response.y == 0
