@@ -66,7 +66,6 @@ def scaled_if_overdispersed(fitted: Fit) -> Covariance:
     return Covariance("scaled", np.eye(len(fitted.params)) * np.sqrt(fitted.pearson / df), df)
 
 
-@dataclass(frozen=True)
 class _Terms:
     """Some rows' scores, (n, p), and their information as Σ hₖₗ zₖ zₗ′ over pairs of indices.
 
@@ -74,11 +73,20 @@ class _Terms:
     products would each be as wide as all the parameters.
     """
 
-    rows: slice
-    scores: Array
-    designs: list[Array]
-    roots: list[Array]
-    pairs: dict[tuple[int, int], Array]
+    def __init__(self, fitted: Fit, tile: Tile) -> None:
+        basis, count = fitted.likelihood.basis, len(tile.response.y)
+        root = np.linalg.solve(basis, fitted.root)
+        with np.errstate(all="ignore"):
+            scores, pairs = tile.derivatives(np.linalg.solve(basis, fitted.params)[None])
+        self.rows = tile.rows
+        self.designs = [tile.design(place) for place in range(len(tile.indices))]
+        self.roots = [root[index.positions] for index in tile.indices]
+        wide = np.hstack([score.T * x for score, x in zip(scores, self.designs, strict=True)])
+        self.scores = wide @ (np.vstack(self.roots) / fitted.dispersion)
+        self.pairs = {
+            pair: np.broadcast_to(h, (1, count))[0] * (len(set(pair)) / fitted.dispersion)
+            for pair, h in pairs.items()
+        }
 
     def leverage(self) -> Array:
         x, roots = self.designs, self.roots
@@ -109,24 +117,9 @@ class _Terms:
         return (half + half.T) / 2
 
 
-def _terms(fitted: Fit, tile: Tile) -> _Terms:
-    basis, count = fitted.likelihood.basis, len(tile.response.y)
-    root = np.linalg.solve(basis, fitted.root)
-    with np.errstate(all="ignore"):
-        scores, pairs = tile.derivatives(np.linalg.solve(basis, fitted.params)[None])
-    designs = [tile.design(place) for place in range(len(tile.indices))]
-    roots = [root[index.positions] for index in tile.indices]
-    wide = np.hstack([score.T * design for score, design in zip(scores, designs, strict=True)])
-    weights = {
-        pair: np.broadcast_to(h, (1, count))[0] * (len(set(pair)) / fitted.dispersion)
-        for pair, h in pairs.items()
-    }
-    return _Terms(tile.rows, wide @ (np.vstack(roots) / fitted.dispersion), designs, roots, weights)
-
-
 def _all_terms(fitted: Fit) -> Iterator[_Terms]:
     length = min(8_192, _CELLS // len(fitted.params))
-    return (_terms(fitted, tile) for tile in fitted.likelihood.tiles(length))
+    return (_Terms(fitted, tile) for tile in fitted.likelihood.tiles(length))
 
 
 def row_scores(fitted: Fit) -> Array:
@@ -163,12 +156,9 @@ def jackknife(fitted: Fit) -> Covariance | None:
     spread, leverage = _sandwich(fitted, "HC3")
     if leverage.max() > 1 - 1e-6:
         return None
-    influential = _terms(fitted, fitted.likelihood.tile(_highest(leverage)))
+    count = min(len(leverage), _INFLUENTIAL_ROWS)
+    influential = _Terms(fitted, fitted.likelihood.tile(np.argpartition(leverage, -count)[-count:]))
     return Covariance("jackknife", spread, fitted.residual_df, influential.shares)
-
-
-def _highest(leverage: Array) -> Array:
-    return np.argpartition(leverage, -min(len(leverage), _INFLUENTIAL_ROWS))[-_INFLUENTIAL_ROWS:]
 
 
 def _add_by_cluster(totals: Array, terms: _Terms, codes: Array) -> None:

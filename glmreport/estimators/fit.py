@@ -96,11 +96,8 @@ def estimate(likelihood: Likelihood, design: Design) -> Fit:
 
 def maximum(likelihood: Likelihood) -> Fit | None:
     with one_blas_thread(), np.errstate(all="ignore"):
-        objective, ones, start = (
-            Objective(likelihood),
-            np.ones((1, likelihood.n)),
-            likelihood.start(),
-        )
+        objective, ones = Objective(likelihood), np.ones((1, likelihood.n))
+        start = likelihood.start()
         (point,), (converged,) = maximize(objective, start, ones)
         if not converged:
             start, likelihood = likelihood.basis @ start, replace(likelihood, downweighted=True)
@@ -125,12 +122,10 @@ def adopt(likelihood: Likelihood, design: Design, params: Array, exact: bool = T
         objective, ones = Objective(likelihood), np.ones((1, likelihood.n))
         point = np.linalg.solve(likelihood.basis, params)
         (score,), (information,) = objective.derivatives(point[None], ones)
-        usable = bool(np.isfinite(information).all())
-        if usable and np.linalg.eigvalsh(information)[0] > 1e-7 * likelihood.n:
-            fitted, step = (
-                _finish(likelihood, params, information),
-                np.linalg.solve(information, score),
-            )
+        finite = np.isfinite(information).all()
+        if finite and np.linalg.eigvalsh(information)[0] > 1e-7 * likelihood.n:
+            fitted = _finish(likelihood, params, information)
+            step = np.linalg.solve(information, score)
             small = np.abs(step).max() < 1e-6 * np.abs(point).max()
             if small and step @ score / fitted.dispersion < NEGLIGIBLE_GAIN:
                 return fitted
@@ -165,9 +160,8 @@ def _finish(likelihood: Likelihood, params: Array, information: Array) -> Fit:
         left = likelihood.n - len(params)
         dispersion = pearson_statistic(family, likelihood.response, etas) / left if left else 0
         y = likelihood.response.y
-        if dispersion <= (
-            1e-24 * np.var(y) + 1e-29 * np.mean(y * y) if family.quadratic else 1e-24
-        ):
+        rounding = 1e-24 * np.var(y) + 1e-29 * np.mean(y * y) if family.quadratic else 1e-24
+        if dispersion <= rounding:
             raise FitError(
                 f"The model reproduces {likelihood.response.name!r} exactly, which leaves nothing "
                 "from which to estimate its uncertainty. Drop a term or add rows."

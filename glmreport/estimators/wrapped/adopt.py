@@ -50,28 +50,18 @@ class Adopted:
 def adopted(result: Any, cluster: Any, names: Mapping[str, Any]) -> Adopted:
     """`names` are those that the result's formula may use besides columns."""
     translation, model = translate(result), result.model
-    source, kind, stated = (
-        Recovery(model, names),
-        type(model).__name__,
-        stated_kind(result),
-    )
+    source, kind = Recovery(model, names), type(model).__name__
     if source.empty:
         translation = replace(translation, params=partial(np.matmul, source.reduction))
-    robust = stated not in MODEL_BASED or cluster is not None
+    robust = stated_kind(result) not in MODEL_BASED or cluster is not None
     family, response, outcome = read_outcome(source, translation.family, robust)
     family = for_categories(family, response)
     own_groups = _own_groups(result, source)
     groups = own_groups if cluster is None else _clusters(source, cluster)
     if groups != own_groups and kind in ("GEE", "MixedLM"):
         raise SpecificationError(f"A {kind} result has its own groups, so leave out cluster.")
-    exposure, offset = (getattr(model, name, None) for name in ("exposure", "offset"))
-    design = source.design(
-        [source.columns, *_second_part(source, family.parts)],
-        outcome,
-        [groups] if groups else [],
-        None if exposure is None else source.name_of(exposure, "exposure", logged=True),
-        source.name_of(offset, "offset") if offset is not None and np.any(offset) else None,
-    )
+    parts = [source.columns, *_second_part(source, family.parts)]
+    design = source.design(parts, outcome, [groups] if groups else [])
     weights = getattr(model, "freq_weights", 1)
     if weighted := bool(np.any(weights != 1)):
         rows = frames.repeats("freq_weights", weights)

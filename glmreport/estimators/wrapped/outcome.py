@@ -34,12 +34,8 @@ def read_outcome(
         return family, Response(name, y, None, _categories(source, family, name, raw, y)), columns
     trials = _trials(model, family)
     if trials is not None:
-        hits = pd.Series(y * trials).round(6)
-        return (
-            family,
-            code_outcome(family, name, hits, pd.Series(trials, name="trials")),
-            columns,
-        )
+        hits, tries = pd.Series(y * trials).round(6), pd.Series(trials, name="trials")
+        return family, code_outcome(family, name, hits, tries), columns
     binary = bool(np.isin(y, (0, 1)).all())
     rates, mixed = getattr(model, "exposure", None) is not None, type(model).__name__ == "MixedLM"
     base = log_base(syntax) if syntax else None

@@ -1,7 +1,6 @@
 """Recover the rows, variables and design behind a statsmodels model."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -30,7 +29,6 @@ CHANGED = (
 )
 
 
-@dataclass
 class Recovery:
     """`data` is the user's whole frame, and `kept` the positions of the rows that were used.
 
@@ -38,38 +36,30 @@ class Recovery:
     or for the constant in a spline. `reduction` takes its coefficients to those of the others.
     """
 
-    model: Any
-    names: Mapping[str, Any]
-    data: pd.DataFrame = field(init=False)
-    kept: Array = field(init=False)
-    columns: Columns = field(init=False)
-    empty: list[int] = field(default_factory=list)
-    reduction: Array = field(init=False)
-    added: dict[str, Any] = field(default_factory=dict)
-
-    def __post_init__(self) -> None:
-        source = self.model.data
+    def __init__(self, model: Any, names: Mapping[str, Any]) -> None:
+        self.model, self.names, source = model, names, model.data
+        self.has_formula = getattr(source, "model_spec", None) is not None
         self.dropped = np.asarray(getattr(source, "missing_row_idx", []), dtype=int)
-        if self.has_formula:
-            frame = source.frame
-            frame = frame.to_pandas() if hasattr(frame, "to_pandas") else pd.DataFrame(frame)
-            if type(self.model).__name__ == "GEE":  # which forgets the rows that it dropped
-                self.dropped = np.flatnonzero(~frame.index.isin(source.row_labels))
-            self.data = frame.reset_index(drop=True)
-            self.data.attrs = {}
-            self.kept = np.delete(
-                np.arange(len(self.data)), self.dropped[self.dropped < len(frame)]
-            )
-            if len(self.kept) != len(source.exog):
-                raise DataError(CHANGED)
-            self.columns = columns_of(source.model_spec, self.data, self.names)
-            self._check_arithmetic()
-            if type(self.model).__name__ in ("OLS", "GLM"):
-                self._drop_empty()
-        else:
-            self.data = _matrix_as_frame(self.model)
+        self.empty: list[int] = []
+        self.added: dict[str, Any] = {}
+        if not self.has_formula:
+            self.data = _matrix_as_frame(model)
             self.kept = np.arange(len(self.data))
             self.columns = bare_columns(self.data)
+            return
+        frame = source.frame
+        frame = frame.to_pandas() if hasattr(frame, "to_pandas") else pd.DataFrame(frame)
+        if type(model).__name__ == "GEE":  # which forgets the rows that it dropped
+            self.dropped = np.flatnonzero(~frame.index.isin(source.row_labels))
+        self.data = frame.reset_index(drop=True)
+        self.data.attrs = {}
+        self.kept = np.delete(np.arange(len(frame)), self.dropped[self.dropped < len(frame)])
+        if len(self.kept) != len(source.exog):
+            raise DataError(CHANGED)
+        self.columns = columns_of(source.model_spec, self.data, names)
+        self._check_arithmetic()
+        if type(model).__name__ in ("OLS", "GLM"):
+            self._drop_empty()
 
     def _check_arithmetic(self) -> None:
         codes = formulas.outcome_terms(str(getattr(self.model, "formula", "")))
@@ -97,13 +87,8 @@ class Recovery:
             rest = np.delete(exog, self.empty, axis=1)
             self.reduction[:, self.empty] = np.linalg.lstsq(rest, exog[:, self.empty])[0]
 
-    @property
-    def has_formula(self) -> bool:
-        return getattr(self.model.data, "model_spec", None) is not None
-
-    def name_of(self, values: Any, default: str, logged: bool = False) -> str:
+    def name_of(self, values: Any, default: str) -> str:
         """The column that holds `values`, or else a new one."""
-        values = np.exp(values) if logged else np.asarray(values)
         wanted = pd.Series(np.broadcast_to(values, len(self.kept)), self.kept, copy=True)
         numeric = wanted.dtype.kind in "iuf"
         for name in self.data.columns[~self.data.columns.duplicated(keep=False)]:
@@ -151,14 +136,10 @@ class Recovery:
             "the model with glmreport.fit, whose formula can state both parts."
         )
 
-    def design(
-        self,
-        parts: list[Columns],
-        outcome: list[str],
-        groups: list[str],
-        exposure: str | None,
-        offset: str | None,
-    ) -> Design:
+    def design(self, parts: list[Columns], outcome: list[str], groups: list[str]) -> Design:
+        logs, shifts = (getattr(self.model, name, None) for name in ("exposure", "offset"))
+        exposure = None if logs is None else self.name_of(np.exp(logs), "exposure")
+        offset = self.name_of(shifts, "offset") if shifts is not None and np.any(shifts) else None
         variables = [name for part in parts for column in part for name in column.variables]
         used = list(dict.fromkeys([*variables, *outcome, *filter(None, [exposure, offset])]))
         everything = frames.select(self._everything(), [*used, *groups])

@@ -42,21 +42,14 @@ def _with_root(params: Array) -> Array:
 
 def _glm(model: Any, result: Any) -> Translation:
     kind = type(model.family).__name__
-    link = (
-        type(model.family.link).__name__.lower().replace("_", "").replace("inversepower", "inverse")
-    )
-    binomial = {
-        "logit": "logistic",
-        "probit": "probit",
-        "cloglog": "cloglog",
-        "log": "log-binomial",
-    }
+    link = type(model.family.link).__name__.lower().replace("_", "")
+    link = link.replace("inversepower", "inverse")
     scaled = result.scale != 1
     if link != "log" and getattr(model, "exposure", None) is not None:
         raise unsupported(f"An exposure with the {link} link")
     names = {
         "Gaussian": "linear",
-        "Binomial": binomial.get(link, ""),
+        "Binomial": {"logit": "logistic", "log": "log-binomial"}.get(link, link),
         "Poisson": "quasi-poisson" if scaled else "poisson",
         "NegativeBinomial": "negative-binomial",
         "Gamma": "gamma",
