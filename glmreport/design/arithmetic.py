@@ -7,8 +7,8 @@ its own type for as long as that gives the right numbers.
 
 import ast
 import operator
-from collections.abc import Callable, Mapping
-from functools import lru_cache, partial
+from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -29,17 +29,22 @@ def _kind(value: Any) -> str:
     return value.dtype.kind if isinstance(value, pd.Series | np.ndarray | np.generic) else "O"
 
 
-def _compute(function: Callable[..., Any], sums: bool, *values: Any, **options: Any) -> Any:
+def _compute(method: str, /, *values: Any, **options: Any) -> Any:
+    """Call a method of the first value on the rest. An operator is one of the module `operator`."""
+
+    def call(owner: Any, *arguments: Any) -> Any:
+        return getattr(owner, method)(*arguments, **options)
+
     if not any(_kind(value) in "iub" for value in values):
-        return function(*values, **options)
+        return call(*values)
     try:
-        exact = function(*(v.astype(float) if _kind(v) in "iub" else v for v in values), **options)
+        exact = call(*(v.astype(float) if _kind(v) in "iub" else v for v in values))
     except _REFUSALS:  # it needs whole numbers, as an index does
-        return function(*values, **options)
-    if sums:  # so that a sum is a count even in rows where it never reaches 2
+        return call(*values)
+    if method == "add":  # so that a sum is a count even in rows where it never reaches 2
         values = tuple(v * 1 if _kind(v) == "b" else v for v in values)
     try:
-        own = function(*values, **options)
+        own = call(*values)
     except _REFUSALS:  # as for an integer to a negative power
         return exact
     if _kind(exact) != "f":
@@ -52,24 +57,13 @@ def same_numbers(first: Any, second: Any, tolerance: float) -> bool:
     return np.allclose(first, second, rtol=tolerance, atol=0, equal_nan=True)
 
 
-def _function(function: Callable[..., Any]) -> Callable[..., Any]:
-    return partial(_compute, function, False)
-
-
-def _operator(name: str) -> Callable[..., Any]:
-    return partial(_compute, getattr(operator, name), name == "add")
-
-
-def _method(name: str) -> Callable[..., Any]:
-    return partial(_compute, lambda own, *a, **k: getattr(own, name)(*a, **k), name == "add")
-
-
 #: What the code from `in_floats` calls.
-HELPERS: Mapping[str, Any] = {"_function_": _function, "_operator_": _operator, "_method_": _method}
+HELPERS: Mapping[str, Any] = {"_compute_": _compute, "_operator_": operator}
+_COMPUTE, _OPERATOR = (ast.Name(name, ast.Load()) for name in HELPERS)
 
 
-def _through(helper: str, what: ast.expr, values: list[ast.expr], options: Any = ()) -> ast.Call:
-    return ast.Call(ast.Call(ast.Name(helper, ast.Load()), [what], []), values, list(options))
+def _through(method: str, values: list[ast.expr], options: Any = ()) -> ast.Call:
+    return ast.Call(_COMPUTE, [ast.Constant(method), *values], list(options))
 
 
 class _InFloats(ast.NodeTransformer):
@@ -77,23 +71,22 @@ class _InFloats(ast.NodeTransformer):
         self.generic_visit(node)
         if (name := _OPERATORS.get(type(node.op))) is None:
             return node
-        return _through("_operator_", ast.Constant(name), [node.left, node.right])
+        return _through(name, [_OPERATOR, node.left, node.right])
 
     def visit_UnaryOp(self, node: ast.UnaryOp) -> ast.AST:
         self.generic_visit(node)
         if not isinstance(node.op, ast.USub) or isinstance(node.operand, ast.Constant):
             return node
-        return _through("_operator_", ast.Constant("neg"), [node.operand])
+        return _through("neg", [_OPERATOR, node.operand])
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
         self.generic_visit(node)
         called = node.func
         if isinstance(called, ast.Attribute) and called.attr in _METHODS:
-            values = [called.value, *node.args]
-            return _through("_method_", ast.Constant(called.attr), values, node.keywords)
+            return _through(called.attr, [called.value, *node.args], node.keywords)
         if not node.args or getattr(called, "id", "") in _UNTOUCHED:
             return node
-        return _through("_function_", called, node.args, node.keywords)
+        return _through("call", [_OPERATOR, called, *node.args], node.keywords)
 
 
 @lru_cache(maxsize=4_096)
