@@ -141,7 +141,10 @@ class Expression:
     def __init__(self, syntax: Syntax, frame: pd.DataFrame, code: str = "") -> None:
         self.code = code or syntax.code
         self.variables, self.bare = syntax.variables, syntax.bare
-        self._aliases, self._constants = syntax.aliases, dict(syntax.constants)
+        self._aliases = syntax.aliases
+        # formulaic's transforms cannot be pickled, so they are looked up when they are needed.
+        own = syntax.constants.items()
+        self._constants = {k: v for k, v in own if k not in TRANSFORMS or v is not TRANSFORMS[k]}
         self.tests_equality = syntax.tests_equality
         self.marked_categorical = syntax.marked_categorical
         self._state: dict[str, Any] = {}
@@ -160,17 +163,12 @@ class Expression:
             self._spans = {name: (own.min(), own.max()) for name, own in numeric.items()}
 
     def __getstate__(self) -> dict[str, Any]:
-        """A module, such as the np of np.log, is pickled by its name, and so is a transform."""
+        """A module, such as the special of special.expit, is pickled by its name."""
         modules = {k: v.__name__ for k, v in self._constants.items() if isinstance(v, ModuleType)}
-        transforms = [k for k, v in self._constants.items() if v is TRANSFORMS.get(k, self)]
-        constants = self._constants | modules | dict.fromkeys(transforms)
-        own = [name for name in modules if name not in transforms]
-        return vars(self) | {"_constants": constants, "modules": own, "transforms": transforms}
+        return vars(self) | {"_constants": self._constants | modules, "modules": modules}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        for name in state.pop("modules"):
-            state["_constants"][name] = import_module(state["_constants"][name])
-        state["_constants"] |= {name: TRANSFORMS[name] for name in state.pop("transforms")}
+        state["_constants"] |= {k: import_module(name) for k, name in state.pop("modules").items()}
         vars(self).update(state)
 
     def __call__(self, frame: pd.DataFrame) -> pd.Series | Array:
@@ -193,11 +191,10 @@ class Expression:
             alias: frame[name].astype(self._orders[name]) if name in self._orders else frame[name]
             for alias, name in self._aliases.items()
         }
+        names = {**TRANSFORMS, **HELPERS, **self._constants, **columns}
         try:
             with warnings.catch_warnings(action="ignore"):
-                return stateful_eval(
-                    source, {**HELPERS, **self._constants, **columns}, None, state, None
-                )
+                return stateful_eval(source, names, None, state, None)
         except Exception as error:  # the user's own code can raise anything
             self._check_spline(error, frame)
             raise SpecificationError(f"The term {self.code} cannot be computed: {error}") from error
