@@ -10,13 +10,7 @@ from glmreport.design import Array
 from glmreport.design.response import Response
 from glmreport.families.family import Derivatives, Family, Margin
 from glmreport.families.links import LOG, LOGIT, PROBIT, Link, positive
-from glmreport.results.family import (
-    HAZARD,
-    ODDS,
-    RISK,
-    FamilyFacts,
-    Ratio,
-)
+from glmreport.results.family import HAZARD, ODDS, RISK, FamilyFacts, Ratio
 
 RATIOS = {"logit": ODDS, "log": RISK, "cloglog": HAZARD}
 

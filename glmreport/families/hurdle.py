@@ -10,9 +10,7 @@ from glmreport.families.binomial import Binomial, binary_margins
 from glmreport.families.family import Derivatives, Margin
 from glmreport.families.outcomes import BINARY
 from glmreport.families.two_part import ZERO, TwoPart
-from glmreport.results.family import (
-    FamilyFacts,
-)
+from glmreport.results.family import FamilyFacts
 
 
 @dataclass(frozen=True)

@@ -9,12 +9,7 @@ from glmreport.design.response import Response
 from glmreport.families.family import Derivatives, Family
 from glmreport.families.links import Scale
 from glmreport.families.outcomes import BINARY
-from glmreport.results.family import (
-    GEOMETRIC,
-    Equation,
-    FamilyFacts,
-    Ratio,
-)
+from glmreport.results.family import GEOMETRIC, Equation, FamilyFacts, Ratio
 
 
 @dataclass(frozen=True)

@@ -11,11 +11,7 @@ from glmreport.design import Array
 from glmreport.design.design import Rows
 from glmreport.design.response import Response
 from glmreport.families.family import Block, Derivatives, Family, Index, Margin, in_sequence
-from glmreport.results.family import (
-    RELATIVE_RISK,
-    Equation,
-    FamilyFacts,
-)
+from glmreport.results.family import RELATIVE_RISK, Equation, FamilyFacts
 
 
 @dataclass(frozen=True)

@@ -10,18 +10,8 @@ from glmreport.design import Array
 from glmreport.design.response import Response
 from glmreport.families.family import Derivatives, Family
 from glmreport.families.links import LOG, positive
-from glmreport.families.overdispersion import (
-    dispersion,
-    in_root,
-    log_rising,
-    shared_rising_slopes,
-)
-from glmreport.results.family import (
-    RATE,
-    FamilyFacts,
-    Parameter,
-    Ratio,
-)
+from glmreport.families.overdispersion import dispersion, in_root, log_rising, shared_rising_slopes
+from glmreport.results.family import RATE, FamilyFacts, Parameter, Ratio
 from glmreport.typeset.numbers import number
 
 ALPHA = Parameter("alpha", "α", note="The negative binomial variance is μ + αμ².", can_be_zero=True)

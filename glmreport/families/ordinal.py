@@ -11,12 +11,7 @@ from glmreport.design.design import Rows
 from glmreport.design.response import Response
 from glmreport.families.family import Derivatives, Family, Index, Margin
 from glmreport.families.links import LOGIT, positive
-from glmreport.results.family import (
-    CUMULATIVE_ODDS,
-    FamilyFacts,
-    Parameter,
-    Ratio,
-)
+from glmreport.results.family import CUMULATIVE_ODDS, FamilyFacts, Parameter, Ratio
 
 _THRESHOLD = Parameter("{0}/{1}", "{0} | {1}", "Thresholds", "any")
 

@@ -10,12 +10,7 @@ from glmreport.design.response import Response
 from glmreport.families.family import Derivatives, Family
 from glmreport.families.links import LOG, positive
 from glmreport.families.outcomes import BINARY, COUNT
-from glmreport.results.family import (
-    RATE,
-    RISK,
-    FamilyFacts,
-    Ratio,
-)
+from glmreport.results.family import RATE, RISK, FamilyFacts, Ratio
 
 
 def power_derivatives(family: Family, power: int, y: Array, eta: Array) -> Derivatives:

@@ -13,12 +13,7 @@ from glmreport.families.family import Block, Derivatives, Family
 from glmreport.families.links import LOGIT, Link
 from glmreport.families.outcomes import Needs
 from glmreport.families.poisson import POISSON
-from glmreport.results.family import (
-    RATE,
-    Equation,
-    FamilyFacts,
-    Parameter,
-)
+from glmreport.results.family import RATE, Equation, FamilyFacts, Parameter
 
 ZERO = Response("", np.zeros(1, np.float32))  # narrow, so that it widens nothing
 # A row that is surely 0 may have a count part that would overflow.

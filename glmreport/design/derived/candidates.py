@@ -143,10 +143,8 @@ def _plain_products(excerpt: Excerpt) -> Iterator[Proposal]:
         *combinations_with_replacement(plain, 2),
         *product(range(len(names), len(parts)), dummies),
     ]
-    values, targets = (
-        np.array([part(excerpt.rows)[rows] for part in parts]),
-        excerpt.matrix(amounts)[rows],
-    )
+    values = np.array([part(excerpt.rows)[rows] for part in parts])
+    targets = excerpt.matrix(amounts)[rows]
     for terms in (np.array(own) for own in (pairs, list(combinations(plain, 3))) if own):
         made = values[terms].prod(axis=1).T
         close = standardized(made).T @ standardized(targets) > 0.9

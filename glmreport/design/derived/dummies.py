@@ -190,8 +190,8 @@ def _exclusive(
 
     for members in (sorted(members) for members in sets if len(members) > 1):
         own = {names[place]: marks[names[place]] for place in members}
-        if data is not None and len(sourced := _levels_of_a_column(own, index, data)) == len(own):
-            yield sourced
+        if data is not None and _are_levels_of_a_column(own, index, data):
+            yield list(own)
             continue
         # A rare dummy avoids the others by chance, unless it is listed or named with them.
         total, limit = sizes[members].sum(), _CHANCE - np.log(len(names) - 1)
@@ -208,19 +208,17 @@ def _exclusive(
             yield [names[k] for k in kept]
 
 
-def _levels_of_a_column(
-    marks: Mapping[str, Array], index: pd.Index, data: pd.DataFrame
-) -> list[str]:
-    """The dummies, if each marks one value of some column in the user's data."""
-    firsts = [int(mark.argmax()) for mark in marks.values()]
+def _are_levels_of_a_column(own: Mapping[str, Array], index: pd.Index, data: pd.DataFrame) -> bool:
+    """Whether each dummy marks one value of some column in the user's data."""
+    firsts = [int(mark.argmax()) for mark in own.values()]
     rows = np.union1d(firsts, np.arange(0, len(index), len(index) // 500 + 1))
-    wanted = np.array([mark[rows] for mark in marks.values()])
+    wanted = np.array([mark[rows] for mark in own.values()])
     for _, column in data.iloc[index[rows]].items():
         if pd.api.types.is_hashable(column.iloc[0]):
             codes = pd.factorize(column)[0]
             if np.array_equal(codes == codes[np.searchsorted(rows, firsts)][:, None], wanted):
-                return list(marks)
-    return []
+                return True
+    return False
 
 
 def _linked(numbers: Mapping[str, pd.Series], levels: Mapping[str, Array]) -> list[list[str]]:

@@ -118,9 +118,8 @@ def _extremes(excerpt: Excerpt) -> Iterator[Dependence]:
     for first, second in combinations(range(len(names)), 2):
         a, b = values[:, [first]], values[:, [second]]
         if min((a > b).sum(), (a < b).sum()) >= _FEWEST_VALUES:
-            made = (values == np.maximum(a, b)).all(axis=0) | (values == np.minimum(a, b)).all(
-                axis=0
-            )
+            made = (values == np.maximum(a, b)).all(axis=0)
+            made |= (values == np.minimum(a, b)).all(axis=0)
             for place in np.flatnonzero(made):
                 yield Dependence((names[place],), (names[first], names[second]))
 
