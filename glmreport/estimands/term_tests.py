@@ -1,0 +1,58 @@
+"""Type II Wald tests of a model's terms, as in R's car::Anova."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from glmreport.design import Array
+from glmreport.design.matrix import Factor
+from glmreport.estimands.cache import per_model
+from glmreport.estimands.expressions import factor_label
+from glmreport.estimands.hypotheses import given
+from glmreport.estimands.summary import method_of, summary_of
+from glmreport.model import Model
+from glmreport.results.term_tests import TermTest, TermTests, WholeTerm
+from glmreport.results.tests import Test
+
+
+def whole_terms(model: Model) -> list[WholeTerm]:
+    """Every term but the intercept, in the model's order."""
+    found: dict[tuple[int, frozenset[str]], WholeTerm] = {}
+    blocks = model.family.blocks(model.design.fitted_rows)
+    for block, equation in zip(blocks, model.family.facts.equations, strict=True):
+        for place, column in enumerate(model.design.parts[block.part], block.positions.start):
+            codes = [factor.expression.code for factor in column.factors]
+            if (key := (block.part, frozenset(codes))) not in found:
+                label = " × ".join(_label(model, factor) for factor in column.factors)
+                found[key] = WholeTerm(":".join(codes), label, (), equation, key[1])
+            found[key] = replace(found[key], positions=(*found[key].positions, place))
+    return [term for term in found.values() if term.factors]
+
+
+def _label(model: Model, factor: Factor) -> str:
+    label = factor_label(model, factor)
+    if factor.levels is not None or factor.width == 1:
+        return label
+    return f"{label} ({'polynomial' if factor.expression.code.startswith('poly') else 'spline'})"
+
+
+@per_model
+def term_tests_of(model: Model) -> TermTests:
+    terms, each, rows = whole_terms(model), np.eye(len(model.fitted.params)), []
+    for term in terms:
+        own = each[list(term.positions)]
+        higher = each[[k for other in terms if term.within(other) for k in other.positions]]
+        added = given(model, own, higher)
+        test = wald(model, added) if len(added) == len(own) else Test(np.nan, len(own), np.nan)
+        rows.append(TermTest(term, test))
+    return TermTests(summary_of(model), method_of(model), tuple(rows))
+
+
+def wald(model: Model, hypothesis: Array) -> Test:
+    """NaN where the covariance, as from a few clusters, cannot show every direction tested."""
+    count, clusters = len(hypothesis), model.analysis.clusters
+    lower = np.transpose(np.linalg.qr((hypothesis @ model.fitted.root).T, mode="r"))
+    rank = np.linalg.matrix_rank(np.linalg.solve(lower, model.inference.spread(hypothesis)), 1e-6)
+    if rank < count or (clusters is not None and clusters.max() < count):
+        return Test(np.nan, count, np.nan)
+    return model.inference.test(hypothesis)
