@@ -45,6 +45,10 @@ class Model:
     exclusions_known: bool = True
     #: The codes that the user declared missing, by column.
     missing: Mapping[str, list[Any]] = field(default_factory=dict)
+    #: The increase for which a variable's coefficients are given, where the user named one.
+    per: Mapping[str, float | str] = field(default_factory=dict)
+    #: How predictions hold the other variables, unless a call says otherwise.
+    covariates: str = "typical"
 
     def __post_init__(self) -> None:
         settings = self.settings

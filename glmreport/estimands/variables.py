@@ -5,8 +5,9 @@ from typing import Literal
 
 from glmreport.design import variables
 from glmreport.estimands.cache import per_model
+from glmreport.estimands.units import units_of
 from glmreport.model import Model
-from glmreport.results.variables import Spread, Variable
+from glmreport.results.variables import Spread, Unit, Variable
 
 
 def named(model: Model, name: str) -> Variable:
@@ -24,6 +25,7 @@ def variables_of(model: Model) -> dict[str, Variable]:
             named(model, name),
             levels=own.levels if own.discrete else (),
             spread=Spread(*own.span, own.mean, own.sd) if numeric else None,
+            unit=units_of(model).get(name, Unit()),
             categorical=own.categorical,
             held_at="zero" if name in model.design.held_at_zero else _typical_place(own),
         )

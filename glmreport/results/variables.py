@@ -28,6 +28,10 @@ class Unit:
 
     size: float = 1
     words: str = "unit"
+    #: "given" is by `per=`, and "chosen" is in place of a 1 that could not be read.
+    source: Literal["default", "formula", "given", "chosen"] = field(
+        default="default", compare=False
+    )
 
 
 @dataclass(frozen=True)

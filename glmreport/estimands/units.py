@@ -1,0 +1,134 @@
+"""The increase to which each variable's coefficients refer."""
+
+import math
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any
+
+import numpy as np
+
+from glmreport.design.matrix import Factor
+from glmreport.design.variables import Variable
+from glmreport.estimands.cache import per_model
+from glmreport.estimands.expressions import is_product, spelling
+from glmreport.model import Model
+from glmreport.results.variables import Unit
+from glmreport.typeset.text import italic
+
+_WIDEST_SD = 50  # beyond which an ordinary association has a ratio of 1.00
+_NOUNS = (
+    "year month week day hour minute second millisecond point dollar euro pound ounce gram "
+    "kilogram milligram mile meter metre kilometer kilometre centimeter centimetre millimeter "
+    "millimetre liter litre degree calorie"
+)
+_SYMBOLS = "kg g mg lb oz km cm mm ms min ml mL mmHg mg/dL mg/dl mmol/L kg/m² kcal bpm °C °F"
+#: What a label may end in, with the words for one and for several.
+_KNOWN = (
+    {f"{noun}s": (noun, f"{{}} {noun}s") for noun in _NOUNS.split()}
+    | {symbol: (symbol, f"{{}} {symbol}") for symbol in _SYMBOLS.split()}
+    | dict.fromkeys(["dollars", "USD", "$"], ("dollar", "${}"))
+    | dict.fromkeys(["percent", "%"], ("percentage point", "{} percentage points"))
+    | {"inches": ("inch", "{} inches"), "feet": ("foot", "{} feet"), "lbs": ("lb", "{} lb")}
+)
+_ENDING = re.compile(r"(.+?)(?:,? in (\S+)|, (\S+)| [(\[](?:in )?(\S+)[)\]])", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Power:
+    """`weight` × (variable − `origin`) ** `degree`."""
+
+    name: str
+    degree: int = 1
+    weight: float = 1
+    origin: float = 0
+
+
+def without_unit(label: str) -> tuple[str, tuple[str, str]]:
+    """A label less the unit that it plainly ends in, and the words for one and several of that.
+
+    >>> without_unit("weight (kg)"), without_unit("trust in government")[0]
+    (('weight', ('kg', '{} kg')), 'trust in government')
+    """
+    if found := _ENDING.fullmatch(label):
+        rest, unit = filter(None, found.groups())
+        if words := _KNOWN.get(unit) or (len(unit) > 3 and _KNOWN.get(unit.lower())):
+            return rest, words
+    return label, ("unit", "{} units")
+
+
+def worded(size: float, label: str) -> str:
+    one, several = without_unit(label)[1]
+    return one if size == 1 else several.format(f"{Decimal(f'{size:.6g}'):,f}")
+
+
+@per_model
+def powers_of(model: Model) -> dict[Factor, tuple[Power, ...]]:
+    """The factors that are products of powers, whose coefficients a change of unit only scales."""
+    numeric = (f for f in model.design.factors if f.levels is None and f.width == 1)
+    return {factor: own for factor in numeric if (own := _powers(model, factor))}
+
+
+def _powers(model: Model, factor: Factor) -> tuple[Power, ...]:
+    if not factor.rules and (factor.expression.bare or is_product(factor)):
+        return tuple(map(Power, factor.variables))
+    variable = model.design.variables[factor.variables[0]]
+    if len(factor.variables) > 1 or variable.discrete:
+        return ()
+    ends = [variable.numbers.argmin(), variable.numbers.argmax()]
+    rows = np.r_[ends, np.flatnonzero(~variable.values.duplicated())[:200]]
+    x, values = variable.numbers[rows], factor.evaluate(model.design.frame.iloc[rows])[:, 0]
+    z = (x - variable.mean) / variable.sd
+    for degree in range(1, min(4, len(set(x)))):
+        first, second, *_ = np.linalg.lstsq(np.vander(z, degree + 1), values, rcond=None)[0]
+        shift = second / (degree * first) if first else 0
+        if first and np.abs(first * (z + shift) ** degree - values).max() < 1e-6 * np.ptp(values):
+            origin = variable.mean - shift * variable.sd
+            origin = origin if abs(origin) > 1e-6 * variable.sd else 0
+            return (Power(variable.name, degree, first / variable.sd**degree, origin),)
+    return ()
+
+
+@per_model
+def units_of(model: Model) -> Mapping[str, Unit]:
+    """For each numeric predictor."""
+    variables = (model.design.variables[name] for name in model.predictors)
+    return {own.name: _unit(model, own) for own in variables if not own.categorical}
+
+
+def _unit(model: Model, variable: Variable) -> Unit:
+    label, sd = model.label(variable.name), italic("SD")
+    given: Any = model.per.get(variable.name)
+    if given == "sd":
+        return Unit(variable.sd, sd, "given")
+    if given:
+        return Unit(given, worded(given, label), "given")
+    written = [
+        (power.degree, float(f"{abs(power.weight) ** (-1 / power.degree):.10g}"), factor)
+        for factor, powers in powers_of(model).items()
+        for power in powers
+        if power.name == variable.name
+    ]
+    if written:
+        _, size, factor = min(written, key=lambda own: own[0])
+        if not factor.expression.bare and (
+            re.match(r"(scale|standardize)\(", spelling(factor)) or math.isclose(size, variable.sd)
+        ):
+            return Unit(size, sd, "formula")
+        if size != 1:
+            return Unit(size, worded(size, label), "formula")
+    size = _readable(model, variable)
+    return Unit(size, worded(size, label), "default" if size == 1 else "chosen")
+
+
+def _readable(model: Model, variable: Variable) -> float:
+    """1, or a power of ten where that is the data's whole range or too little of it to notice."""
+    width = variable.span[1] - variable.span[0]
+    if 0 < width <= 1 and not (variable.two_valued and width == 1):
+        return 10.0 ** (math.ceil(math.log10(width) - 1e-9) - 1)
+    # Dollars spent for each dollar earned can be read as they are.
+    outcome = float(np.std(model.response.y)) if model.family.link.name == "identity" else 1
+    if variable.sd > _WIDEST_SD * max(outcome, 1):
+        return 10 ** math.floor(math.log10(variable.sd))
+    return 1
