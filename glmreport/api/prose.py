@@ -44,7 +44,7 @@ def describe_method(model: ModelLike, *others: ModelLike, covariates: str = "typ
     >>> import glmreport as gr, pandas as pd
     >>> model = gr.fit("y ~ x", pd.DataFrame({"y": [1, 2, 4, 9], "x": [0, 1, 2, 3]}), "poisson")
     >>> str(describe_method(model)).split(". ")[0]
-    'We modeled the number of y using Poisson regression with a log link'
+    'We modeled the number of y events using Poisson regression with a log link'
     """
     spec = Spec(covariates=covariates)
     return method_text([procedure_of(as_model(own)) for own in (model, *others)], spec.covariates)

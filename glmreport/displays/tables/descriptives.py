@@ -6,7 +6,7 @@ from glmreport.results.sample import Described, Description
 from glmreport.styles.style import APA, Style
 from glmreport.styles.wording.methods import N, sample_size, weighting
 from glmreport.styles.wording.outcome import counted_thing
-from glmreport.styles.wording.values import SD
+from glmreport.styles.wording.values import SD, group_noun
 from glmreport.typeset.english import capitalized, sentences
 from glmreport.typeset.numbers import counted, number
 from glmreport.typeset.table import ApaTable, Column, build_table
@@ -101,7 +101,7 @@ def _note(result: Description, kinds: list[str]) -> str:
         for row in filter(None, [*sorted(result.rows, key=lambda r: not r.by_cluster), result.by])
         if (gap := _sizes(result, row.by_cluster)[-1] - row.totals[-1])
     ]
-    defined = f" defined by {cluster}" if sample.clusters else ""
+    defined = f" ({cluster})" if sample.clusters and group_noun(model) == whole else ""
     return sentences(
         f"{sample_size(model, result.by_trial)}{defined}.",
         weighting(model),

@@ -155,10 +155,19 @@ _WORDS: dict[str, tuple[str, Callable[[Check, Summary, Style], str]]] = {
     "influential rows": ("influential observations", _influence),
     "random effects": ("random effects", _variance),
 }
+# These bear on the choice of a model, or on a reading of it that the prose does not make.
+_ADVISORY = {"odds and probabilities", "outcome rate", "leverage", "zeros"}
 
 
 def heading(check: Check) -> str:
     return capitalized(_WORDS[check.name][0])
+
+
+def is_material(check: Check) -> bool:
+    """Whether it failed in a way that changes how the results are to be read."""
+    if check.passed is None or check.passed or check.details.get("allowed for"):
+        return False
+    return check.name not in _ADVISORY
 
 
 def finding(check: Check, model: Summary, style: Style) -> str:

@@ -2,6 +2,7 @@
 
 from glmreport.results.estimates import Method
 from glmreport.results.model import Summary
+from glmreport.styles.wording.values import grouping, groups_counted
 from glmreport.typeset import numbers
 from glmreport.typeset.text import italic
 
@@ -31,7 +32,7 @@ def sample_size(model: Summary, count_trials: bool = True) -> str:
     if sample.trials or sample.clusters:
         text += " observations"
     if sample.clusters:
-        text += f" in {sample.clusters.count:,} {'groups' if model.random else 'clusters'}"
+        text += f" from {groups_counted(model)}"
     return f"{N} = {text}"
 
 
@@ -43,8 +44,7 @@ def weighting(model: Summary) -> str:
 
 
 def _clusters(model: Summary, joint: str) -> str:
-    clusters = model.sample.clusters
-    return f" {joint} {clusters.count:,} clusters ({clusters.label})" if clusters else ""
+    return f" {joint} {grouping(model)}" if model.sample.clusters else ""
 
 
 def _standard_errors(model: Summary, method: Method) -> str:
@@ -70,6 +70,8 @@ def how(model: Summary, method: Method) -> str:
     errors = _standard_errors(model, method)
     if method.name == "simulation":
         return f"from {method.draws:,} simulated draws of the parameters, with {errors}"
+    if method.name != "delta":
+        return f"by the {method.name} method"
     student = f" and a {italic('t')} distribution" if method.t_limits else ""
     return f"by the delta method, with {errors}{student}"
 

@@ -6,7 +6,7 @@ from typing import Any
 from glmreport.results.family import Equation
 from glmreport.results.model import Summary
 from glmreport.results.predictions import Quantity
-from glmreport.styles.wording.values import SD, group_noun
+from glmreport.styles.wording.values import SD, group_noun, is_item, term
 from glmreport.typeset import numbers
 from glmreport.typeset.english import capitalized, series
 from glmreport.typeset.text import italic
@@ -20,12 +20,17 @@ def phrase(model: Summary, template: str, *values: str, per_unit: bool = True) -
     joint, event = _event(model)
     return template.format(
         *values,
-        label=model.outcome.label,
-        thing=counted_thing(model),
+        label=_label(model),
+        thing=_things(model),
         event=f"{joint} {event}",
         of_event=f"of {event if joint == 'of' else 'that event'}",
         per=f" per {_exposure_unit(model)}" if per_unit and model.exposure else "",
     )
+
+
+def _label(model: Summary) -> str:
+    """The outcome as it follows "mean"."""
+    return re.sub("^the (?=number of )", "", term(model, model.outcome.name))
 
 
 def counted_thing(model: Summary) -> str:
@@ -33,25 +38,42 @@ def counted_thing(model: Summary) -> str:
     return _as_noun(re.sub(r"(?i)^(the )?(number|count|no\.) of ", "", model.outcome.label))
 
 
+def _things(model: Summary) -> str:
+    """What follows "the number of", as a column's bare name can only if it is a plural."""
+    thing = counted_thing(model)
+    if is_item(model.outcome.label):
+        return f"events reported for {thing}"
+    return (
+        thing if model.outcome.labelled or thing.endswith(("s", "children")) else f"{thing} events"
+    )
+
+
 def _as_noun(label: str) -> str:
     """A survey's question can follow "of" only in quotation marks."""
-    return f"“{label}”" if label.endswith("?") else label
+    return f"“{label}”" if is_item(label) else label
 
 
 def _event(model: Summary) -> tuple[str, str]:
     """What follows "the probability": "of" and a noun, or "that" and a clause."""
     outcome, values, label = model.outcome, model.categories, model.outcome.label
     if not values:
-        return "of", f"{counted_thing(model)} in one trial"
+        return "of", counted_thing(model) if outcome.labelled else f"the event ({label})"
+    if model.is_condition and not outcome.labelled:
+        return "that", label
     words = outcome.worded(values[1])
-    if words and words.casefold() in ("yes", "true") and outcome.labelled:
-        # A file's label is often a question or a clause, which only quotation marks make a noun.
-        return "of", f"“{label}”" if label[0].isupper() and " " in label else label
+    affirms = words.casefold() in ("yes", "true") if words else values == (0, 1)
+    if is_item(label) and (words or affirms):
+        return "of", f"answering “{words or 'yes'}” to “{label}”"
+    if affirms and outcome.labelled:
+        # A file's label is often a clause, which only quotation marks make a noun.
+        return "of", f"“{label}”" if words and label[0].isupper() and " " in label else _label(
+            model
+        )
+    if affirms and (values[1] is True or (words and len(label) > 2)):
+        return "of", f"“{label}”"
     if words:
-        return "that", f"{label} was {outcome.quoted(values[1])}"
-    if outcome.labelled and values == (0, 1):
-        return "of", _as_noun(label)
-    return "that", label if model.is_condition else f"{label} = {outcome.level(values[1])}"
+        return "that", f"{_label(model)} was {outcome.quoted(values[1])}"
+    return "that", f"{_as_noun(label)} = {outcome.level(values[1])}"
 
 
 def _exposure_unit(model: Summary) -> str:
@@ -128,13 +150,15 @@ def bare_name(model: Summary, quantity: Quantity, category: Any = None) -> str:
     """The whole name, apart from the group of a multilevel model."""
     if quantity.categories is not None:
         if category is None and len(quantity.categories) > 1:
-            return f"probability of each category of {model.outcome.label}"
+            return f"probability of each category of {_label(model)}"
         members = quantity.categories[quantity.keys[0] if category is None else category]
         values = series(map(model.outcome.quoted, members), "or")
-        return f"probability that {model.outcome.label} was {values}"
+        if is_item(model.outcome.label):
+            return f"probability of answering {values} to “{model.outcome.label}”"
+        return f"probability that {_label(model)} was {values}"
     if quantity.counts is not None:
         within = f" in one {_exposure_unit(model)}" if quantity.per_unit else ""
-        return f"probability of {_counts(*quantity.counts)} {counted_thing(model)}{within}"
+        return f"probability of {_counts(*quantity.counts)} {_things(model)}{within}"
     template = model.family.count_part if quantity.kind == "count part" else model.family.mean
     return phrase(model, template, per_unit=quantity.per_unit)
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from glmreport.results.model import Summary
 from glmreport.results.predictions import OnGrid
+from glmreport.results.variables import Variable
 from glmreport.typeset.english import aside, series
 from glmreport.typeset.text import italic
 
@@ -20,18 +21,56 @@ PLACES = {
     "min": "minimum",
     "max": "maximum",
 }
-_PEOPLE = re.compile(
-    r"(.* )?((wo)?men|people|children|(fe)?males|boys|girls|adults|controls|cases|"
-    r"[a-z-]{3,}(ers|ents|ants|ists|crats|cans|ians|ates|ees|ors))",
-    re.IGNORECASE,
+
+
+def _any_case(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern, re.IGNORECASE)
+
+
+# No rule tells a noun from another word. So each pattern holds only words that are sure to fit its
+# phrase, and any other label gets a plainer phrase that is always grammatical.
+_PEOPLE = _any_case(
+    r"(?!(no|not|has|have|had|with|without|any|one|two|three) |\d)(.* )?((wo)?men|people|children|"
+    r"(fe)?males|boys|girls|adults|controls|cases|"
+    r"[a-z-]{3,}(ers|ents|ants|ists|crats|cans|ians|ates|ees|ors))"
 )
 # Words that say nothing without their variable's name.
-_RELATIVE = re.compile(
+_RELATIVE = _any_case(
     r"[^a-z].*|.{1,2}|.*\b(yes|no|not|true|false|none|other|low|lower|medium|mid|middle|moderate|"
     r"high|higher|some|never|rarely|sometimes|often|always|poor|fair|good|excellent|agree|disagree|"
-    r"present|absent|small|large|more|less|or)\b.*",
-    re.IGNORECASE,
+    r"present|absent|small|large|more|less|or|has|have|had|with|without)\b.*"
 )
+_HUMAN = _any_case(
+    r"(wo)?m[ae]n|boys?|girls?|mothers|fathers|(non-?)?smok(ers?|ing)|gender|marital status|"
+    r"married|(un)?employed|occupation|.*\b(you|your|respondent|participant)\b.*|I .*"
+)
+_ROLE = _any_case("smoker|drinker|parent|veteran|student|member|voter|immigrant|homeowner|user")
+_STATE = _any_case(
+    "(un)?(married|employed|insured|treated|exposed|vaccinated)|divorced|widowed|retired|pregnant|"
+    "obese|overweight|hospitalized|(fe)?male|urban|rural|foreign"
+)
+_POSSESSION = _any_case(
+    r"an? .*|(?!(no|not|non|never|any|with|without) )([a-z0-9'’-]+ ){0,2}(?<!ed )(smoking|diabetes|"
+    r"hypertension|asthma|cancer|depression|anxiety|obesity|dementia|pain|disease|disorder|syndrome|"
+    r"insurance|children|treatment|therapy|training|experience|[a-z]+(itis|emia))"
+)
+_NUMBERED = _any_case("year|wave|week|month|session|grade|stage|class|group|condition|cohort|phase")
+_DEGREE = _any_case("(very )?(low|high)|medium|moderate")
+_GROUPING = _any_case(
+    r"((?:(?!(?:of|per|in|by|the) )[a-z]+ )?(?:person|participant|subject|patient|student|"
+    r"respondent|child|individual|teacher|therapist|physician|doctor|worker|employee|mother|rater|"
+    r"couple|dyad|family|household|team|firm|company|organization|department|school|class|classroom|"
+    r"university|clinic|hospital|ward|practice|site|cent(?:er|re)|lab|laboratory|village|city|"
+    r"neighbou?rhood|community|district|county|state|province|region|country|item|study|cohort|year|"
+    r"batch|block|plot|farm|herd|litter|nest|animal|rat|pig|plant|tree|store))"
+)
+_CLAUSE = _any_case(r"(has|have|had|is|are|was|were|do|does|did|ever|how|what|which|whether) ")
+# A file's labels open with a capital, which these words have for no other reason.
+_COMMON = re.compile(
+    r"(Age|Sex|Gender|Race|Income|Education|Number|Years|Total|Marital|Household|Family|Body|Weight|"
+    r"Height|Level|Time|Treatment|Smoking|Employment|Respondent|Highest|Hours|Self)\b[^A-Z]*"
+)
+_ANSWERS = {"yes": True, "true": True, "1": True, "no": False, "false": False, "0": False}
 
 
 def placed(result: OnGrid, name: str, value: Any) -> str:
@@ -43,19 +82,101 @@ def condition(model: Summary, setting: Mapping[str, Any]) -> str:
     return series(f"{model.label(n)} = {model[n].quoted(value)}" for n, value in setting.items())
 
 
+def is_item(label: str) -> bool:
+    """Whether a label is a survey's question or statement."""
+    return "?" in label or label.startswith(("I ", "I'", "I’"))
+
+
+def _named(variable: Variable) -> str:
+    """A label as a noun, which a question or a clause is only in quotation marks."""
+    label = variable.label
+    if is_item(label) or _CLAUSE.match(label):
+        return f"“{label}”"
+    return label[0].lower() + label[1:] if variable.labelled and _COMMON.fullmatch(label) else label
+
+
+def term(model: Summary, name: str) -> str:
+    """A variable as it stands in a sentence: "age", or "responses to “How often …?”"."""
+    words = _named(model[name])
+    if is_item(words.strip("“")):
+        return f"responses to {words}"
+    return f"the {words}" if words.startswith("number of ") else words
+
+
+def _rows(model: Summary) -> str:
+    """What the rows are. They may be cars or occasions unless the words show them to be people."""
+    if model.sample.clusters or model.sample.trials:
+        return "observations"
+    variables = (model.outcome, *model.variables.values())
+    texts = (text for own in variables for text in (own.label, *_words(own)))
+    return "participants" if any(map(_HUMAN.fullmatch, texts)) else "observations"
+
+
+def _words(variable: Variable) -> list[str]:
+    return [variable.worded(each) or "" for each in variable.levels] or [""]
+
+
+def _is_yes(variable: Variable, value: Any) -> bool | None:
+    """Whether a value says yes, if its variable only says yes or no."""
+    answers = [_ANSWERS.get(variable.level(each).casefold()) for each in variable.levels]
+    return _ANSWERS.get(variable.level(value).casefold()) if {*answers} == {True, False} else None
+
+
+def _own_noun(variable: Variable, value: Any, rows: str) -> str:
+    """The noun that a level gives its rows without the variable's name, if it gives one."""
+    words, own, label = _words(variable), variable.worded(value), variable.label.casefold()
+    if (yes := _is_yes(variable, value)) is not None:
+        return f"{'' if yes else 'non'}{label}s" if _ROLE.fullmatch(label) else ""
+    if not own or not all(words):
+        return ""
+    if {each.casefold() for each in words} == {"male", "female"}:
+        return f"{own.lower()} {rows}" if rows == "participants" else f"{own.lower()}s"
+    if all(_PEOPLE.fullmatch(each) for each in words):
+        return own
+    if is_item(variable.label) or any(_RELATIVE.fullmatch(each) for each in words):
+        return ""
+    if re.fullmatch(r"(?i)(group|arm|condition|cohort) \w+", own):
+        return f"{rows} in {own}"
+    return f"the {own}" if own.casefold().endswith("group") else f"the {own} group"
+
+
+def _having(variable: Variable, value: Any, people: bool) -> str:
+    """What follows a plural noun to pick out the rows with a value."""
+    name, shown, yes = _named(variable), variable.quoted(value), _is_yes(variable, value)
+    if isinstance(value, bool) and not variable.worded(value):
+        shown = "“yes”" if value else "“no”"
+    if is_item(variable.label):
+        return f"{'who answered' if people else 'with the answer'} {shown} to {name}"
+    if yes is not None:
+        if _STATE.fullmatch(name):
+            return f"{'who' if people else 'that'} were {'' if yes else 'not '}{name.lower()}"
+        if _POSSESSION.fullmatch(name):
+            return f"{'with' if yes else 'without'} {name}"
+        return f"coded {shown} on {name}"
+    if _NUMBERED.fullmatch(name) and re.fullmatch(
+        r"\d+|[A-Z]|[IV]+", level := variable.level(value)
+    ):
+        return f"in {level}" if len(level) == 4 and level.isdigit() else f"in {name} {level}"
+    if variable.labelled and name[0] != "“" and all(map(_DEGREE.fullmatch, _words(variable))):
+        return f"with {variable.level(value).lower()} {name}"
+    return f"whose {name} was {shown}" if variable.labelled else f"coded {shown} on {name}"
+
+
 def who(model: Summary, setting: Mapping[str, Any]) -> str:
-    """The rows that have some values: "men", "the placebo group" or "those with dose = 2"."""
-    (name, value), *others = setting.items()
-    variable, noun = model[name], None
-    words = [variable.worded(each) or "" for each in variable.levels] or [""]
-    if all(words) and (own := variable.worded(value)):
-        if all(_PEOPLE.fullmatch(each) for each in words):
-            noun = own
-        elif not any(_RELATIVE.fullmatch(each) for each in words):
-            noun = f"the {own}" if own.casefold().endswith("group") else f"the {own} group"
-    if noun is None:
-        return f"those with {condition(model, setting)}"
-    return f"{noun} with {condition(model, dict(others))}" if others else noun
+    """The rows that have some values: "men", "the placebo group" or "smokers with asthma"."""
+    rows = _rows(model)
+    nouns = {name: _own_noun(model[name], value, rows) for name, value in setting.items()}
+    groups = [noun for noun in nouns.values() if noun.startswith("the ")]
+    if len(groups) == 1 == len(setting):
+        return groups[0]
+    head = next((name for name, noun in nouns.items() if noun and noun not in groups), "")
+    clauses = [
+        _having(model[name], value, rows == "participants")
+        for name, value in setting.items()
+        if name != head and nouns[name] not in groups
+    ]
+    within = f"in {series(groups)}" if groups else ""
+    return " ".join(filter(None, [nouns.get(head, rows), within, " and ".join(clauses)]))
 
 
 def among(rows: str) -> str:
@@ -63,6 +184,34 @@ def among(rows: str) -> str:
 
 
 def group_noun(model: Summary) -> str:
-    """What one group of a multilevel model is: its label, unless an identifier or a plural."""
+    """What one cluster is: the noun in its label, where there is sure to be one."""
     label = model.sample.clusters.label if model.sample.clusters else ""
-    return "group" if len(label) < 3 or re.search(r"(\b|_)id\b|ID\b|[^su]s$", label) else label
+    words = re.sub(r"(?i)[ _.]?(id|identifier|code|number|name)$", "", label).replace("_", " ")
+    if found := _GROUPING.fullmatch(words):
+        noun = found[1].lower()
+        return "participant" if noun == "person" else noun
+    singular = (one for one in _singulars(words.lower()) if _GROUPING.fullmatch(one))
+    return next(singular, "group" if model.random or not label else "cluster")
+
+
+def _singulars(word: str) -> list[str]:
+    return [word.removesuffix("s"), word.removesuffix("es"), re.sub("ies$", "y", word)]
+
+
+def groups_counted(model: Summary) -> str:
+    """Such as "70 participants" or "12 counties"."""
+    assert model.sample.clusters is not None
+    noun = group_noun(model)
+    plural = re.sub(r"(?<=[^aeiou])y$", "ie", noun) + ("es" if noun.endswith(("s", "ch")) else "s")
+    return f"{model.sample.clusters.count:,} {plural.replace('childs', 'children')}"
+
+
+def grouping(model: Summary) -> str:
+    """The count of clusters, with their variable where its label gave no noun."""
+    assert model.sample.clusters is not None
+    label = model.sample.clusters.label
+    is_named = group_noun(model) not in ("group", "cluster") or label.lower() in (
+        "group",
+        "cluster",
+    )
+    return groups_counted(model) + aside("" if is_named else label)

@@ -60,7 +60,7 @@ def test_clusters_are_found_and_used_by_default(engine):
     model = gr.wrap(MODELS["Logit"](**CLUSTER))
     assert model.settings.cluster == "site"
     assert kind(model) == "cluster"
-    assert "cluster-robust standard errors for 30 clusters (site)" in str(gr.describe_method(model))
+    assert "cluster-robust standard errors for 30 sites" in str(gr.describe_method(model))
 
 
 MANY_CLUSTERS = {"cov_type": "cluster", "cov_kwds": {"groups": DATA.index // 3}}

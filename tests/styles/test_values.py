@@ -1,0 +1,101 @@
+from dataclasses import replace
+
+import pytest
+
+from glmreport.families.poisson import POISSON
+from glmreport.results.estimates import Method
+from glmreport.results.model import Clusters, RandomEffects, Sample, Summary
+from glmreport.results.variables import Variable
+from glmreport.styles.wording.methods import how, sample_size
+from glmreport.styles.wording.outcome import phrase
+from glmreport.styles.wording.values import term, who
+
+GENDER = Variable("gender", "gender", levels=("men", "women"))
+BOOLEAN, QUESTION = (False, True), "Do you smoke?"
+
+
+def summary(*variables):
+    return Summary(POISSON.facts, Variable("y", "y"), {v.name: v for v in variables}, Sample(300))
+
+
+@pytest.mark.parametrize(
+    ("label", "levels", "words"),
+    [
+        ("smoking", BOOLEAN, "participants with smoking"),
+        ("heart disease", ("Yes", "No"), "observations without heart disease"),
+        ("smoker", (1, 0), "nonsmokers"),
+        ("married", (1, 0), "participants who were not married"),
+        ("voted", BOOLEAN, "observations coded “yes” on voted"),
+        ("has children", (0, 1), "observations coded 1 on “has children”"),
+        (QUESTION, ("No", "Yes"), "participants who answered “Yes” to “Do you smoke?”"),
+        ("arm", ("drug", "placebo"), "the placebo group"),
+        ("sex", ("Male", "Female"), "females"),
+        ("family", ("no children", "children"), "observations whose family was “children”"),
+        ("income", ("low", "High"), "observations with high income"),
+        ("year", (1977, 1978), "observations in 1978"),
+        ("dose", (1, 2), "observations whose dose was 2"),
+    ],
+)
+def test_the_rows_at_a_level(label, levels, words):
+    assert who(summary(Variable("x", label, True, levels=levels)), {"x": levels[-1]}) == words
+
+
+def test_several_settings_share_one_noun():
+    arm, t = Variable("arm", "arm", levels=("drug", "placebo")), Variable("t", "t", levels=(0, 1))
+    setting = {"t": 1, "arm": "drug", "gender": "men"}
+    assert who(summary(GENDER, arm, t), setting) == "men in the drug group coded 1 on t"
+
+
+def test_repeated_rows_are_not_called_people():
+    model = summary(GENDER, Variable("pain", "pain", levels=BOOLEAN))
+    assert who(model, {"pain": True}) == "participants with pain"
+    repeated = replace(model, sample=Sample(300, clusters=Clusters("id", 70)))
+    assert who(repeated, {"pain": True}) == "observations with pain"
+
+
+@pytest.mark.parametrize(
+    ("label", "words"),
+    [
+        (QUESTION, "responses to “Do you smoke?”"),
+        ("I feel sad", "responses to “I feel sad”"),
+        ("Number of rooms", "the number of rooms"),
+        ("English score", "English score"),
+    ],
+)
+def test_a_label_in_a_sentence(label, words):
+    assert term(summary(Variable("x", label, True)), "x") == words
+
+
+@pytest.mark.parametrize(
+    ("label", "plural"),
+    [
+        ("person", "participants"),
+        ("id", "groups"),
+        ("grid", "groups"),
+        ("school_id", "schools"),
+        ("County", "counties"),
+        ("classes", "classes"),
+        ("child", "children"),
+        ("place of study", "groups"),
+    ],
+)
+def test_a_grouping_is_counted_in_the_plural(label, plural):
+    sample = Sample(300, clusters=Clusters(label, 70, RandomEffects(("",), "REML")))
+    assert sample_size(replace(summary(), sample=sample)).endswith(f"observations from 70 {plural}")
+
+
+@pytest.mark.parametrize(
+    ("outcome", "categories", "words"),
+    [
+        (Variable("died", "died"), BOOLEAN, "of “died”"),
+        (Variable("y", "y"), (0, 1), "that y = 1"),
+        (Variable("y", QUESTION, True), ("No", "Yes"), "of answering “Yes” to “Do you smoke?”"),
+        (Variable("hits", "hits"), (), "of the event (hits)"),
+    ],
+)
+def test_the_event(outcome, categories, words):
+    assert phrase(replace(summary(), outcome=outcome, categories=categories), "{event}") == words
+
+
+def test_an_unknown_method_is_not_called_the_delta_method():
+    assert how(summary(), Method("profile likelihood")) == "by the profile likelihood method"
