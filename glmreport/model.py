@@ -13,6 +13,7 @@ from glmreport.errors import DataError, SpecificationError
 from glmreport.estimators.covariance import MODEL_BASED
 from glmreport.estimators.fit import Fit
 from glmreport.families.family import Family
+from glmreport.spec import check_covariates
 from glmreport.uncertainty.analysis import Analysis
 from glmreport.uncertainty.inference import Inference
 from glmreport.uncertainty.settings import SANDWICHES, Settings
@@ -52,6 +53,7 @@ class Model:
 
     def __post_init__(self) -> None:
         settings = self.settings
+        check_covariates(self.covariates)
         if self.fitted.grouping and (settings.cluster or settings.robust):
             raise SpecificationError(
                 "A multilevel model accounts for its groups itself; leave out cluster and robust."

@@ -16,6 +16,11 @@ def listed(values: Any) -> list[Any]:
     return list(values) if several and not isinstance(values, str) else [values]
 
 
+def check_covariates(way: Any) -> None:
+    if way not in (known := ["typical", "observed"]):
+        raise unknown("way to hold covariates:", way, known)
+
+
 def _argument(default: Any, meaning: str) -> Any:
     return field(default=default, metadata={"meaning": meaning})
 
@@ -40,10 +45,10 @@ class Spec:
         rises by a unit (or an SD, if a unit would leave the data) from its mean or, with
         ``covariates="observed"``, from each row's own value. Steps are compared with the first.""",
     )
-    covariates: str = _argument(
-        "typical",
+    covariates: str | None = _argument(
+        None,
         """``"typical"`` holds the other variables at their mean or most frequent level, and
-        ``"observed"`` averages over the rows used.""",
+        ``"observed"`` averages over the rows used. By default, as the model was given.""",
     )
     scale: str = _argument(
         "difference", '``"difference"``, or ``"ratio"`` for a risk or rate ratio.'
@@ -70,12 +75,13 @@ class Spec:
 
     def __post_init__(self) -> None:
         for what, value, known in (
-            ("way to hold covariates:", self.covariates, ["typical", "observed"]),
             ("scale", self.scale, ["difference", "ratio"]),
             ("adjustment", self.adjust or "holm", ["holm"]),
         ):
             if value not in known:
                 raise unknown(what, value, known)
+        if self.covariates is not None:
+            check_covariates(self.covariates)
         if self.at is not None and not isinstance(self.at, Mapping):
             raise SpecificationError("at maps variables to values, as in {'age': [20, 40, 60]}.")
         object.__setattr__(self, "by", () if self.by is None else tuple(listed(self.by)))
@@ -91,12 +97,12 @@ class TargetOptions(TypedDict, total=False):
 
 class GridOptions(TargetOptions, total=False):
     at: At
-    covariates: str
+    covariates: str | None
 
 
 class PredictionOptions(TargetOptions, total=False):
     by: By
-    covariates: str
+    covariates: str | None
 
 
 class ComparisonOptions(GridOptions, total=False):

@@ -19,6 +19,7 @@ from glmreport.design.formula import Formula, Part
 from glmreport.design.response import log_base
 from glmreport.design.variables import Variable
 from glmreport.errors import SpecificationError
+from glmreport.estimands.units import with_units
 from glmreport.estimators.fit import estimate
 from glmreport.estimators.likelihood import Likelihood
 from glmreport.estimators.multilevel import estimate_multilevel, multilevel_likelihood
@@ -48,6 +49,8 @@ def fit(
     quadrature: int | None = None,
     labels: Mapping[str, str] | None = None,
     levels: Mapping[str, Mapping[Any, str]] | None = None,
+    per: Mapping[str, float | str] | None = None,
+    covariates: str = "typical",
     cluster: str | None = None,
     ci: str = "auto",
     draws: int = 10_000,
@@ -82,6 +85,13 @@ def fit(
         Points per random effect; 1 is Laplace. By default, as many as the estimates need.
     labels, levels
         Words for variables, and for their values. By default, those of the data file.
+    per
+        The increase for which tables and sentences give a variable's coefficient and ratio, as in
+        ``{"weight": 20}`` or ``{"stress": "sd"}``. By default it is the formula's own, or a power
+        of ten where 1 is too small or too large to read.
+    covariates
+        How every display holds the other variables unless it is told otherwise: at ``"typical"``
+        values, or averaged over the ``"observed"`` rows.
     cluster
         A column whose values group dependent rows.
     ci, draws, level, seed
@@ -154,7 +164,8 @@ def fit(
     else:
         fitted = estimate(Likelihood(kind, design.fitted_rows, response), design)
     analysis = Analysis(fitted, design, settings)
-    return Model(analysis, worded, formula, data=design.data, missing=codes)
+    model = Model(analysis, worded, formula, data=design.data, missing=codes, covariates=covariates)
+    return with_units(model, per, columns)
 
 
 def _columns_named(**roles: Any) -> list[str]:

@@ -8,7 +8,7 @@ import numpy as np
 from glmreport.api.public import public
 from glmreport.api.wrap import as_model
 from glmreport.errors import GlmReportWarning, SpecificationError, listing, unknown
-from glmreport.estimands.coefficients import coefficients_of
+from glmreport.estimands.coefficients import as_asked
 from glmreport.estimands.contrasts import compare, comparison_of
 from glmreport.estimands.grids import checked, crossed
 from glmreport.estimands.scenario import Scenario
@@ -41,7 +41,8 @@ def inline(
     ----------
     variable, values
         With neither, the prediction. With a variable or a term's name, its ratio (or coefficient)
-        as in `coef_table`. With both, the contrast.
+        for the unit in the model's `per` or else the formula's, and never for one that a table
+        chose. With both, the contrast.
     part
         ``"count"`` or ``"zero"``, for a coefficient of a two-part model. For one of a multinomial
         model, `outcome` names the category.
@@ -75,13 +76,13 @@ def inline(
         )
     elif variable is None or values is not None:
         return estimate_text(_estimate(model, spec), interval)
-    elif spec.at is not None or compares or spec.covariates != "typical":
+    elif spec.at is not None or compares or spec.covariates == "observed":
         raise SpecificationError(
             "at, scale, across and covariates are for a contrast, so also give two values, as in "
             f"{_contrast_call(model, variable)}. For a prediction, put {variable!r} in at alone."
         )
     row = _coefficient(model, term or spec.focal, part, spec.outcome, exact=term is not None)
-    return coefficient_text(coefficients_of(model), row, interval)
+    return coefficient_text(as_asked(model), row, interval)
 
 
 def _estimate(model: Model, spec: Spec) -> Estimate:
@@ -129,7 +130,7 @@ def _in_equation(model: Model, part: Any, category: Any) -> list[Coefficient]:
         )
     return [
         row
-        for row in coefficients_of(model).rows
+        for row in as_asked(model).rows
         if part in (None, row.equation.name)
         if not compared or category in (None, compared[row.equation])
     ]

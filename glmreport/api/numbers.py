@@ -7,7 +7,7 @@ import pandas as pd
 from glmreport.api.public import public
 from glmreport.api.wrap import as_model
 from glmreport.estimands.checks import checks_of
-from glmreport.estimands.coefficients import coefficients_of
+from glmreport.estimands.coefficients import coefficients_of, with_standardized, with_tests
 from glmreport.estimands.contrasts import compare, comparison_of, holm
 from glmreport.estimands.grids import checked, crossed
 from glmreport.estimands.scenario import Scenario
@@ -23,16 +23,23 @@ from glmreport.typeset.text import plain
 
 
 @public
-def coefficients(model: ModelLike, *, auxiliary: bool = False) -> pd.DataFrame:
+def coefficients(
+    model: ModelLike, *, auxiliary: bool = False, tests: bool = False, standardized: bool = False
+) -> pd.DataFrame:
     """The regression coefficients on the scale of the link, under statsmodels' names.
 
     The columns are ``term``, ``part`` for a two-part model or ``category`` for a multinomial one,
-    ``estimate``, ``std_error``, ``conf_low``, ``conf_high`` and ``p_value``.
+    ``estimate``, ``std_error``, ``conf_low``, ``conf_high`` and ``p_value``. The numbers are
+    those of the formula's own terms, whatever `per` is.
 
     Parameters
     ----------
     auxiliary
         Whether to add rows for thresholds, dispersion (``alpha``, ``rho``) and random effects.
+    tests
+        Whether to add the columns ``statistic`` and ``df``: t, or z where ``df`` is infinite.
+    standardized
+        Whether to add the column ``standardized``, as in `coef_table`.
 
     Examples
     --------
@@ -44,10 +51,16 @@ def coefficients(model: ModelLike, *, auxiliary: bool = False) -> pd.DataFrame:
     0  Intercept    -1.386      0.791    -2.936      0.163    0.080
     1          t     1.792      1.021    -0.209      3.792    0.079
     """
-    return coefficients_frame(coefficients_of(as_model(model)), auxiliary)
+    model = as_model(model)
+    result, more = coefficients_of(model), []
+    if tests:
+        result, more = with_tests(model, result), ["statistic", "df"]
+    if standardized:
+        result, more = with_standardized(model, result), [*more, "standardized"]
+    return coefficients_frame(result, auxiliary, *more)
 
 
-def coefficients_frame(result: Coefficients, auxiliary: bool) -> pd.DataFrame:
+def coefficients_frame(result: Coefficients, auxiliary: bool, *more: str) -> pd.DataFrame:
     rows = []
     for row in result.rows:
         keys: dict[str, Any] = {"term": row.name}
@@ -55,8 +68,10 @@ def coefficients_frame(result: Coefficients, auxiliary: bool) -> pd.DataFrame:
             keys["part"] = row.equation.name
         if row.equation.versus:
             keys["category"] = result.model.categories[row.equation.versus[0]]
-        rows.append(keys | row.estimates.columns())
-    rows += [{"term": own.name} | own.estimates.columns() for own in result.auxiliary if auxiliary]
+        fitted = row.estimates.times(1 / row.multiplier).columns()
+        rows.append(keys | fitted | {name: getattr(row, name) for name in more})
+    for own in result.auxiliary if auxiliary else ():
+        rows.append({"term": own.name} | own.estimates.times(1 / own.multiplier).columns())
     return pd.DataFrame(rows)
 
 

@@ -31,7 +31,7 @@ def describe(model: ModelLike, focal: str, by: By = None, **options: Unpack[Grid
 
 
 @public
-def describe_method(model: ModelLike, *others: ModelLike, covariates: str = "typical") -> Text:
+def describe_method(model: ModelLike, *others: ModelLike, covariates: str | None = None) -> Text:
     """The analysis paragraphs: each model, its missing data, its intervals, and the software.
 
     Parameters
@@ -46,5 +46,6 @@ def describe_method(model: ModelLike, *others: ModelLike, covariates: str = "typ
     >>> str(describe_method(model)).split(". ")[0]
     'We modeled the number of y events using Poisson regression with a log link'
     """
-    spec = Spec(covariates=covariates)
-    return method_text([procedure_of(as_model(own)) for own in (model, *others)], spec.covariates)
+    spec, models = Spec(covariates=covariates), [as_model(own) for own in (model, *others)]
+    ways = {spec.covariates or own.covariates for own in models}
+    return method_text(list(map(procedure_of, models)), "mixed" if len(ways) > 1 else ways.pop())

@@ -12,7 +12,7 @@ from glmreport.displays.tables.diagnostics import checks_table
 from glmreport.displays.tables.predictions import predictions_table
 from glmreport.errors import SpecificationError
 from glmreport.estimands.checks import checks_of
-from glmreport.estimands.coefficients import side_by_side
+from glmreport.estimands.coefficients import side_by_side, with_standardized
 from glmreport.estimands.contrasts import contrasts_in
 from glmreport.estimands.descriptives import description_of
 from glmreport.estimands.summary import summary_of
@@ -25,9 +25,14 @@ from glmreport.typeset.table import ApaTable
 
 @public
 def coef_table(
-    *models: ModelLike, names: Sequence[str] | None = None, ratios: bool = True
+    *models: ModelLike,
+    names: Sequence[str] | None = None,
+    ratios: bool = True,
+    standardized: bool = False,
 ) -> ApaTable:
     """A table of coefficients, with the ratio that each one implies under its right name.
+
+    A factor of three or more levels, a spline, and their interactions each have an omnibus p value.
 
     Parameters
     ----------
@@ -38,6 +43,9 @@ def coef_table(
         its family, its sample or its terms.
     ratios
         ``False`` gives intervals for the coefficients themselves.
+    standardized
+        Whether to add the coefficients that z scores would give: of the continuous predictors
+        and, in a linear model, of the outcome (β).
 
     Examples
     --------
@@ -50,7 +58,10 @@ def coef_table(
     fitted = [as_model(model) for given in models for model in listed(given)]
     if not fitted or (names is not None and len(names) != len(fitted)):
         raise SpecificationError("coef_table needs at least one model, and a name for each if any.")
-    return coefficients_table(side_by_side(fitted), names, ratios)
+    results = side_by_side(fitted)
+    if standardized:
+        results = list(map(with_standardized, fitted, results))
+    return coefficients_table(results, names, ratios)
 
 
 @public

@@ -7,8 +7,10 @@ from weakref import WeakKeyDictionary
 
 from glmreport.data.missing_codes import check_codes, codes_by_column
 from glmreport.data.names import Names
+from glmreport.design import frames
 from glmreport.design.expression import callers_names
 from glmreport.errors import SpecificationError
+from glmreport.estimands.units import with_units
 from glmreport.estimators.wrapped.adopt import adopted
 from glmreport.estimators.wrapped.translation import (
     translate,
@@ -35,6 +37,8 @@ def wrap(
     *,
     labels: Mapping[str, str] | None = None,
     levels: Mapping[str, Mapping[Any, str]] | None = None,
+    per: Mapping[str, float | str] | None = None,
+    covariates: str | None = None,
     missing: Mapping[str, Any] | None = None,
     cluster: Any = None,
     ci: str | None = None,
@@ -50,7 +54,7 @@ def wrap(
     ----------
     result
         A statsmodels result, with or without a formula, or a `Model`.
-    labels, levels, ci, draws, level, seed
+    labels, levels, per, covariates, ci, draws, level, seed
         As for `fit`, and with its defaults.
     missing
         Columns that have no codes for a missing answer, though they seem to: ``{"x": []}``.
@@ -88,4 +92,11 @@ def wrap(
         groups = [name for name in frame if name not in (*model.predictors, model.outcome)]
         check_codes(frame, names, {name: [] for name in groups} | codes, [model.outcome])
     analysis = replace(model.analysis, settings=settings)
-    return replace(model, analysis=analysis, names=names, missing={**model.missing, **codes})
+    model = replace(
+        model,
+        analysis=analysis,
+        names=names,
+        missing={**model.missing, **codes},
+        covariates=model.covariates if covariates is None else covariates,
+    )
+    return with_units(model, per, [] if model.data is None else frames.column_names(model.data))

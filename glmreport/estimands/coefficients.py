@@ -1,6 +1,7 @@
 """A model's parameters, and how well it fits."""
 
-from collections.abc import Collection, Iterator, Sequence
+import math
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -9,15 +10,20 @@ import pandas as pd
 from glmreport.design import frames, native
 from glmreport.estimands.cache import per_model
 from glmreport.estimands.expressions import factor_label
+from glmreport.estimands.standardized import scales_outcome, standardized
 from glmreport.estimands.summary import method_of, summary_of
+from glmreport.estimands.term_tests import term_tests_of, whole_terms
 from glmreport.estimands.terms import compare_levels, terms_of
+from glmreport.estimands.units import units_of
 from glmreport.estimands.variables import named
 from glmreport.families.family import Block
 from glmreport.families.links import DIFFERENCE, SQRT, Link, Scale
 from glmreport.model import Model
 from glmreport.results.coefficients import Auxiliary, Coefficient, Coefficients
 from glmreport.results.estimates import Estimates
+from glmreport.results.term_tests import TermTest
 from glmreport.results.terms import Term, label_of
+from glmreport.results.variables import Unit
 
 _FISHER = Link("Fisher", np.arctanh, np.tanh, lambda _, r: (1 - r * r, -2 * r))
 # Limits formed on a log or logit scale would explode for an estimate just above 0.
@@ -37,31 +43,76 @@ def estimates_of(model: Model, block: Block) -> Estimates:
 
 @per_model
 def coefficients_of(model: Model) -> Coefficients:
-    return _coefficients(model, ())
+    """In the units that were given or chosen."""
+    return _coefficients(model, (), _units(model, "given", "chosen"))
+
+
+@per_model
+def as_asked(model: Model) -> Coefficients:
+    """In no unit that was chosen for the user, whose own sentence would not name it."""
+    if not _units(model, "chosen"):
+        return coefficients_of(model)
+    return _coefficients(model, (), _units(model, "given"))
+
+
+def _units(model: Model, *sources: str) -> dict[str, Unit]:
+    return {name: unit for name, unit in units_of(model).items() if unit.source in sources}
+
+
+def with_tests(model: Model, result: Coefficients) -> Coefficients:
+    each = np.eye(len(model.fitted.params))[:, None]
+    rows = (
+        replace(row, test=model.inference.test(own)) if row.estimates.std_error > 0 else row
+        for row, own in zip(result.rows, each, strict=False)
+    )
+    return replace(result, rows=tuple(rows))
+
+
+def with_standardized(model: Model, result: Coefficients) -> Coefficients:
+    rows = (
+        row if all(part.within for part in row.term) else replace(row, standardized=float(own))
+        for row, own in zip(result.rows, standardized(model), strict=True)
+    )
+    return replace(
+        result, rows=tuple(rows), standardized="all" if scales_outcome(model) else "predictors"
+    )
 
 
 def side_by_side(models: Sequence[Model]) -> list[Coefficients]:
-    """A variable of two values is a factor in all the models if it is one in any."""
+    """A variable of two values is a factor in all the models if it is one in any.
+
+    Likewise, a unit that was chosen for one model serves them all, so that their rows line up.
+    """
     if len(models) == 1:
         return [coefficients_of(models[0])]
     factors = {factor_label(m, f) for m in models for f in m.design.factors if f.levels is not None}
     subgroups = _subgroups(models) or [""] * len(models)
-    pairs = zip(models, subgroups, strict=True)
-    return [replace(_coefficients(model, factors), subgroup=own) for model, own in pairs]
+    chosen = {n: unit for model in reversed(models) for n, unit in _units(model, "chosen").items()}
+    found = []
+    for model, subgroup in zip(models, subgroups, strict=True):
+        free = _units(model, "default", "chosen").keys() & chosen
+        units = {name: chosen[name] for name in free} | _units(model, "given")
+        found.append(replace(_coefficients(model, factors, units), subgroup=subgroup))
+    return found
 
 
-def _coefficients(model: Model, factors: Collection[str]) -> Coefficients:
+def _coefficients(
+    model: Model, factors: Collection[str], units: Mapping[str, Unit]
+) -> Coefficients:
     family, parts, summary = model.family, model.design.parts, summary_of(model)
-    terms = tuple(terms_of(model, columns, factors) for columns in parts)
+    terms = tuple(terms_of(model, columns, factors, units) for columns in parts)
     compares, rows = [compare_levels(model, columns) for columns in parts], []
     blocks = family.blocks(model.design.fitted_rows)
     for block, equation in zip(blocks, summary.family.equations, strict=True):
         estimates, part = estimates_of(model, block), block.part
-        rows += [
-            Coefficient(column.name, terms[part][k], equation, estimates[k], compares[part][k])
-            for k, column in enumerate(parts[part])
-        ]
-    return Coefficients(
+        for k, (column, term) in enumerate(zip(parts[part], terms[part], strict=True)):
+            times = _multiplier(term)
+            own = estimates[k].times(times)
+            rows.append(Coefficient(column.name, term, equation, own, compares[part][k], times))
+    for omnibus in _omnibus_tests(model, rows):
+        for place in omnibus.term.positions:
+            rows[place] = replace(rows[place], omnibus=omnibus)
+    result = Coefficients(
         summary,
         method_of(model),
         tuple(rows),
@@ -72,6 +123,22 @@ def _coefficients(model: Model, factors: Collection[str]) -> Coefficients:
         model.settings.robust,
         outcome_mean=float(model.response.y.mean()),
     )
+    return with_tests(model, result) if result.method.t_limits else result
+
+
+def _multiplier(term: Term) -> float:
+    return math.prod(part.multiplier for part in term)
+
+
+def _omnibus_tests(model: Model, rows: Sequence[Coefficient]) -> list[TermTest]:
+    """Of terms with several columns, unless those are intercepts, which no one takes to be 0."""
+    wanted = {
+        term
+        for term in whole_terms(model)
+        if len({rows[place].name for place in term.positions}) > 1
+        if not all(part.within for part in rows[term.positions[0]].term)
+    }
+    return [own for own in term_tests_of(model).rows if own.term in wanted] if wanted else []
 
 
 def _auxiliary(model: Model, effects: Sequence[Term]) -> Iterator[Auxiliary]:
@@ -88,9 +155,9 @@ def _auxiliary(model: Model, effects: Sequence[Term]) -> Iterator[Auxiliary]:
         slopes = [effects[k] for k in parameter.effects]
         subjects = [*map(outcome.level, values)]
         subjects += [f"{label_of(term)} slope" if term else "intercept" for term in slopes]
-        yield Auxiliary(
-            parameter.name.format(*values, *columns), parameter, estimates, (*subjects,)
-        )
+        name = parameter.name.format(*values, *columns)
+        times = _multiplier(slopes[0]) if len(slopes) == 1 else 1  # a correlation has no unit
+        yield Auxiliary(name, parameter, estimates.times(times), (*subjects,), times)
 
 
 def _statistics(model: Model) -> dict[str, float]:

@@ -49,7 +49,8 @@ class Scenario:
 
     @staticmethod
     def of(model: Model, spec: Spec) -> "Scenario":
-        return Scenario(model, target_for(model, spec.outcome, spec.group), spec.covariates)
+        target = target_for(model, spec.outcome, spec.group)
+        return Scenario(model, target, spec.covariates or model.covariates)
 
     def quantity(self, names: Collection[str] = ()) -> Quantity:
         """What is predicted, where `names` are set."""

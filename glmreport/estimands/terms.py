@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -12,10 +12,12 @@ from glmreport.design import native
 from glmreport.design.codings import Coding, codings_of
 from glmreport.design.matrix import Column, Columns, Factor, Piece
 from glmreport.estimands.expressions import factor_label, is_product, spelling
+from glmreport.estimands.units import part_in, powers_of
 from glmreport.estimands.variables import named, variables_of
 from glmreport.model import Model
 from glmreport.results import terms
 from glmreport.results.terms import Part, Term
+from glmreport.results.variables import Unit
 from glmreport.typeset.english import series
 
 _POWERS = {2: "squared", 3: "cubed"}
@@ -28,13 +30,23 @@ def _level(model: Model, factor: Factor, value: object) -> str:
     return (variables_of(model).get(name) or named(model, name)).level(value)
 
 
-def terms_of(model: Model, columns: Columns, factors: Collection[str] = ()) -> tuple[Term, ...]:
-    """The parts of each column. A number of two values is a factor if its label is in `factors`."""
+def terms_of(
+    model: Model,
+    columns: Columns,
+    factors: Collection[str] = (),
+    units: Mapping[str, Unit] | None = None,
+) -> tuple[Term, ...]:
+    """The parts of each column, with the variables in `units` given in those.
+
+    A number of two values is a factor if its label is in `factors`.
+    """
     columns = _as_factors(model, columns, factors)
     codings = codings_of(columns)
     distinct = {coding for own in codings.values() for coding in own.values()}
     described = {coding: _described(model, coding) for coding in distinct}
-    return tuple(_parts(model, column, codings[column], described) for column in columns)
+    return tuple(
+        _parts(model, column, codings[column], described, units or {}) for column in columns
+    )
 
 
 def term_of(model: Model, column: Column) -> Term:
@@ -68,18 +80,38 @@ def _parts(
     column: Column,
     codings: dict[Factor, Coding],
     described: dict[Coding, terms.Coding],
+    units: Mapping[str, Unit],
 ) -> Term:
     found = Counter(
         replace(part, coding=described[coding]) if (coding := codings.get(piece.factor)) else part
         for piece in column.pieces
-        for part in _piece(model, piece, codings.get(piece.factor))
+        for part in _in_units(model, piece, units)
+        or _piece(model, piece, codings.get(piece.factor))
     )
-    return tuple(
-        replace(part, name=f"{part.name} {_POWERS.get(power, f'to the power of {power}')}")
-        if power > 1
-        else part
-        for part, power in found.items()
-    )
+    return tuple(_raised(part, count) for part, count in found.items())
+
+
+def _raised(part: Part, count: int) -> Part:
+    """A part that a column holds `count` times."""
+    if (degree := part.degree * count) == 1:
+        return part
+    name = f"{part.name} {_POWERS.get(degree, f'to the power of {degree}')}"
+    if not part.unit:
+        return replace(part, name=name)
+    return replace(part, name=name, degree=degree, multiplier=part.multiplier**count)
+
+
+def _in_units(model: Model, piece: Piece, units: Mapping[str, Unit]) -> list[Part]:
+    """Nothing, if the piece is in those units already or cannot be put in them."""
+    powers = powers_of(model).get(piece.factor, ()) if units else ()
+    if not any(p.name in units and (units[p.name].size, p.weight) != (1, 1) for p in powers):
+        return []
+    return [
+        part_in(units[own.name], model, own)
+        if own.name in units
+        else Part(model.label(own.name), variables=frozenset([own.name]))
+        for own in powers
+    ]
 
 
 def _piece(model: Model, piece: Piece, coding: Coding | None) -> Iterator[Part]:

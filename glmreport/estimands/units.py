@@ -2,21 +2,26 @@
 
 import math
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
 from decimal import Decimal
+from numbers import Real
 from typing import Any
 
 import numpy as np
 
 from glmreport.design.matrix import Factor
 from glmreport.design.variables import Variable
+from glmreport.errors import SpecificationError, unknown
 from glmreport.estimands.cache import per_model
 from glmreport.estimands.expressions import is_product, spelling
 from glmreport.model import Model
+from glmreport.results.terms import Part
 from glmreport.results.variables import Unit
+from glmreport.typeset.english import aside
 from glmreport.typeset.text import italic
 
+_SD = italic("SD")
 _WIDEST_SD = 50  # beyond which an ordinary association has a ratio of 1.00
 _NOUNS = (
     "year month week day hour minute second millisecond point dollar euro pound ounce gram "
@@ -90,6 +95,54 @@ def _powers(model: Model, factor: Factor) -> tuple[Power, ...]:
     return ()
 
 
+def with_units(model: Model, per: Any, columns: Collection[Any]) -> Model:
+    """Add the user's units. Those of other `columns` pass, so that models can share a mapping."""
+    if per is None:
+        return model
+    if not isinstance(per, Mapping):
+        raise SpecificationError("per maps variables to their units, as in {'weight': 20}.")
+    scalable = {power.name for powers in powers_of(model).values() for power in powers}
+    for name, size in per.items():
+        is_number = isinstance(size, Real) and not isinstance(size, bool)
+        if not (0 < float(size) < math.inf if is_number else str(size) == "sd"):
+            raise SpecificationError(
+                f"per needs a number above 0, or 'sd', for {name!r}, and not {size!r}."
+            )
+        if name not in model.predictors:
+            if name in {rule.name for rule in model.design.rules}:
+                model.design.variable(name)  # which says what it follows from
+            if name in (*model.design.frame, model.outcome) or name not in columns:
+                raise unknown("predictor for per named", name, model.predictors)
+        elif model.design.variables[name].categorical:
+            raise SpecificationError(
+                f"{name!r} is categorical, so its coefficients compare levels. Take it out of per."
+            )
+        elif name not in scalable:
+            raise SpecificationError(
+                f"{name!r} enters only through a term such as a log, a spline or a step, so it has "
+                f"no coefficient per unit. Take it out of per, and compare two values with "
+                f"contrasts(model, {name!r}, [from, to])."
+            )
+    sizes = {name: size if size == "sd" else float(size) for name, size in per.items()}
+    return replace(model, per={**model.per, **sizes})
+
+
+def part_in(unit: Unit, model: Model, power: Power) -> Part:
+    """A power of a variable, as the part of a term that is given in that unit."""
+    variable, name = model.design.variables[power.name], model.label(power.name)
+    name = name if unit.words == _SD else without_unit(name)[0]
+    centered = f"centered at {power.origin:,.6g}".replace("-", "−") if power.origin else ""
+    if centered and math.isclose(power.origin, variable.mean, rel_tol=1e-6):
+        centered = "centered"
+    return Part(
+        name + aside(centered, "reversed" if power.weight < 0 else ""),
+        variables=frozenset([power.name]),
+        unit=unit.words,
+        degree=power.degree,
+        multiplier=abs(power.weight) * unit.size**power.degree,
+    )
+
+
 @per_model
 def units_of(model: Model) -> Mapping[str, Unit]:
     """For each numeric predictor."""
@@ -98,10 +151,10 @@ def units_of(model: Model) -> Mapping[str, Unit]:
 
 
 def _unit(model: Model, variable: Variable) -> Unit:
-    label, sd = model.label(variable.name), italic("SD")
+    label = model.label(variable.name)
     given: Any = model.per.get(variable.name)
     if given == "sd":
-        return Unit(variable.sd, sd, "given")
+        return Unit(variable.sd, _SD, "given")
     if given:
         return Unit(given, worded(given, label), "given")
     written = [
@@ -115,7 +168,7 @@ def _unit(model: Model, variable: Variable) -> Unit:
         if not factor.expression.bare and (
             re.match(r"(scale|standardize)\(", spelling(factor)) or math.isclose(size, variable.sd)
         ):
-            return Unit(size, sd, "formula")
+            return Unit(size, _SD, "formula")
         if size != 1:
             return Unit(size, worded(size, label), "formula")
     size = _readable(model, variable)

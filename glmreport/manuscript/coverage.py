@@ -65,8 +65,8 @@ def _calls_in_document() -> int:
 def _among(model: Model, others: list[Model]) -> bool:
     """Whether it is there, perhaps from another call of `fit` with the same arguments."""
     return any(
-        (model.formula, model.family.name, model.n, model.settings)
-        == (other.formula, other.family.name, other.n, other.settings)
+        (model.formula, model.family.name, model.n, model.settings, model.covariates)
+        == (other.formula, other.family.name, other.n, other.settings, other.covariates)
         and np.array_equal(model.fitted.params, other.fitted.params)
         for other in others
     )
@@ -79,7 +79,7 @@ def reported_views(model: Model) -> list[View]:
         # A term such as `x:g` is no variable, and a grid of numbers can be too large for a table.
         with suppress(GlmReportError):
             view = _view(model, request)
-            subject = repr((view.focal, request.covariates, request.outcome, request.group))
+            subject = repr((view.focal, view.scenario.covariates, request.outcome, request.group))
             key = repr((subject, view.groups, view.fixed))
             merged[key] = subject, _joined(merged[key][1], view) if key in merged else view
     views = []

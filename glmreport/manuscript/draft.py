@@ -12,7 +12,9 @@ import yaml
 
 import glmreport
 from glmreport.errors import GlmReportWarning, SpecificationError, listing, unknown
+from glmreport.estimands.view import View
 from glmreport.model import Model
+from glmreport.spec import Spec
 from glmreport.typeset.english import title_case
 from glmreport.typeset.text import to_markdown
 
@@ -39,6 +41,8 @@ def draft(starter: str, analysis: Analysis) -> str:
     analysis = replace(analysis, options=_with_values(analysis, data))
     model = glmreport.fit(analysis.formula, data, analysis.family, **analysis.options)
     focal = _focal(analysis, model)
+    held = {"covariates": _covariates(model, Spec(focal, analysis.by))}
+    analysis = replace(analysis, options=analysis.options | held)
     labels = {name: model.label(name) for name in (model.outcome, *model.predictors)}
     binary = len(model.response.categories) == 2  # whose label the prose can quote as it is
     labels |= {
@@ -133,6 +137,21 @@ def _focal(analysis: Analysis, model: Model) -> str:
             stacklevel=3,
         )
     return analysis.focal or others[0]
+
+
+def _covariates(model: Model, spec: Spec) -> str:
+    """Averages, unless they need rows that cannot exist, such as nonsmokers with cigarettes."""
+
+    def tried(covariates: str) -> str:
+        view = View.of(model, replace(spec, covariates=covariates))
+        ends: Any = [] if view.variable.discrete else view.axis()[[0, -1]]
+        view.scenario.point_estimates(view.frame_along([*view.points, *ends]))
+        return covariates
+
+    try:
+        return tried("observed")
+    except SpecificationError:
+        return tried("typical")
 
 
 def _field(key: str, text: str) -> str:

@@ -79,6 +79,8 @@ def method_text(results: Sequence[Procedure], covariates: str, style: Style = AP
         "frequent levels"
         if covariates == "typical"
         else "averaged them over the observed values of the other predictors"
+        if covariates == "observed"
+        else "held the other predictors at typical values or averaged over them, as each note says"
     )
     zero = "0" if style.leading_zero else ""
     alphas = dict.fromkeys(zero + f"{own.method.alpha:g}"[1:].ljust(3, "0") for own in results)

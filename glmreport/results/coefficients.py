@@ -3,12 +3,14 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 from glmreport.results.estimates import Estimates, Method
 from glmreport.results.family import Equation, Parameter
 from glmreport.results.model import Result
+from glmreport.results.term_tests import TermTest
 from glmreport.results.terms import Term
+from glmreport.results.tests import Test
 
 #: A ratio of billions comes of a unit that is far wider than the data, and cannot be read.
 LARGEST_LOG_RATIO = 20
@@ -16,13 +18,32 @@ LARGEST_LOG_RATIO = 20
 
 @dataclass(frozen=True)
 class Coefficient:
-    """`compares` says whether exp(b) compares anything, as an intercept's does not."""
+    """`compares` says whether exp(b) compares anything, as an intercept's does not.
+
+    The estimates are in the units that the term names: the fitted ones times `multiplier`.
+    """
 
     name: str
     term: Term
     equation: Equation
     estimates: Estimates
     compares: bool = True
+    multiplier: float = 1
+    #: Its own test, where limits are from a t distribution or the test was asked for.
+    test: Test | None = None
+    #: The test of its whole term, if that has several columns.
+    omnibus: TermTest | None = None
+    standardized: float = math.nan
+
+    @property
+    def statistic(self) -> float:
+        """t or, with infinite degrees of freedom, z."""
+        size = math.sqrt(self.test.statistic) if self.test else math.nan
+        return math.copysign(size, self.estimates.estimate)
+
+    @property
+    def df(self) -> float:
+        return self.test.df_residual if self.test else math.nan
 
     @property
     def readable(self) -> bool:
@@ -41,6 +62,7 @@ class Auxiliary:
     parameter: Parameter
     estimates: Estimates
     subjects: tuple[str, ...] = ()
+    multiplier: float = 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +81,8 @@ class Coefficients(Result):
     robust: str | None = None
     subgroup: str = ""
     outcome_mean: float = math.nan
+    #: What the standardized coefficients take as z scores, if the rows have them.
+    standardized: Literal["", "predictors", "all"] = ""
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 import numpy as np
@@ -26,6 +26,10 @@ class Estimates:
 
     def __getitem__(self, key: Any) -> "Estimates":
         return self.map(lambda values: values[key])
+
+    def times(self, multiplier: float) -> "Estimates":
+        """In another unit. The multiplier is positive."""
+        return replace(self.map(lambda values: values * multiplier), p_value=self.p_value)
 
     def exp(self, base: float | None = None) -> "Estimates":
         unit = math.log(base) if base else 1.0

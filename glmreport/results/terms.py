@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 
 from glmreport.typeset.english import aside, series
 
+_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+
 
 @dataclass(frozen=True)
 class Coding:
@@ -35,6 +37,19 @@ class Part:
     coding: Coding | None = field(default=None, compare=False)
     #: The level, if it is compared with the reference.
     level: str = field(default="", compare=False)
+    #: For a power of a variable in another unit than the formula's: that unit's words, and what
+    #: the formula's coefficient is multiplied by.
+    unit: str = ""
+    degree: int = 1
+    multiplier: float = field(default=1, compare=False)
+
+    @property
+    def label(self) -> str:
+        if not self.unit:
+            return self.name + aside(self.detail)
+        per = f"per [{self.unit}]{str(self.degree).translate(_RAISED)}"
+        per = f"per {self.unit}" if self.degree == 1 else per
+        return f"{self.name[:-1]}; {per})" if self.name.endswith(")") else self.name + aside(per)
 
 
 #: The parts of one column. An intercept has none.
@@ -43,7 +58,7 @@ Term = tuple[Part, ...]
 
 def label_of(parts: Sequence[Part]) -> str:
     """Such as "age × sex (women vs. men)", or "age for sex = women" for a slope in one level."""
-    product = " × ".join(part.name + aside(part.detail) for part in parts if not part.within)
+    product = " × ".join(part.label for part in parts if not part.within)
     levels = [f"{part.name} = {part.detail}" for part in parts if part.within]
     return (product or "intercept") + (f" for {series(levels)}" if levels else "")
 

@@ -7,14 +7,16 @@ import numpy as np
 
 from glmreport.displays.tables.codings import coding_notes
 from glmreport.results.coefficients import LARGEST_LOG_RATIO, Coefficients
+from glmreport.results.terms import distinct_terms
 from glmreport.styles.style import Style
 from glmreport.styles.wording.methods import CI, intervals, sample_size, weighting
-from glmreport.styles.wording.outcome import conditional, measure, model_of, modeled
+from glmreport.styles.wording.outcome import B, conditional, measure, model_of, modeled
 from glmreport.typeset.english import capitalized, sentences, series
 from glmreport.typeset.numbers import number
-from glmreport.typeset.text import italic
+from glmreport.typeset.text import italic, subscript
 
 STATISTICS = {"r2": f"{italic('R')}²", "loglik": "Log likelihood", "aic": "AIC", "bic": "BIC"}
+STANDARDIZED = {"all": "β", "predictors": B + subscript(italic("z"))}
 _CRITERIA = {
     "aic": "AIC = Akaike information criterion",
     "bic": "BIC = Bayesian information criterion",
@@ -23,6 +25,10 @@ _CRITERIA = {
 
 def statistic(result: Coefficients, name: str, style: Style) -> str:
     return style.number(result.statistics[name], bounded=name == "r2")
+
+
+def degrees(df: float) -> str:
+    return number(df, 1).removesuffix(".0")
 
 
 def note_for(
@@ -79,6 +85,55 @@ def _fit(result: Coefficients, style: Style) -> str:
     return "; ".join([sample_size(result.model), *shown]) + "."
 
 
+def _tests(result: Coefficients, models: int, style: Style) -> Iterator[str]:
+    t, dfs = italic("t"), sorted({row.df for row in result.rows if row.test})
+    finite = [*dict.fromkeys(degrees(df) for df in dfs if df < math.inf)]
+    if finite and (models > 1 or len(set(map(degrees, dfs))) == 1):
+        span = " to ".join(dict.fromkeys([finite[0], finite[-1]]))
+        yield f"The {t} tests have {span} degree{'' if span == '1' else 's'} of freedom."
+    if math.inf in dfs:
+        yield f"Terms that vary within groups have {italic('z')} tests (infinite {italic('df')})."
+    tests = {row.omnibus.term: row.omnibus.test for row in result.rows if row.omnibus}
+    made = [test for test in tests.values() if not math.isnan(test.p_value)]
+    if made:
+        kinds = sorted({"χ²" if math.isinf(own.df_residual) else italic("F") for own in made})
+        yield (
+            f"A {style.p} value in a row without estimates is from an omnibus Wald "
+            f"{series(kinds, 'or')} test of that whole term."
+        )
+    if any(term.within(other) for term in tests for other in tests):
+        yield "Each omnibus test leaves aside the interactions that contain its term (Type II)."
+    if len(made) < len(tests):
+        yield "There are too few clusters for an omnibus test of the terms that have none."
+
+
+def _standardized(result: Coefficients) -> Iterator[str]:
+    if not result.standardized:
+        return
+    scaled = (
+        "the outcome and the continuous predictors"
+        if result.standardized == "all"
+        else "the continuous predictors, but not the outcome,"
+    )
+    kept = any(own.levels for own in result.model.variables.values())
+    yield (
+        f"Standardized coefficients ({STANDARDIZED[result.standardized]}) take {scaled} as "
+        f"{italic('z')} scores{'; other predictors keep their codes' if kept else ''}."
+    )
+    # A variable that is in two terms is in a product or a power.
+    terms = distinct_terms(result.terms[0])
+    names = [name for term in terms for part in term if not part.coding for name in part.variables]
+    if any(
+        names.count(name) > 1 and result.model[name].continuous
+        for name in names
+        if name in result.model.variables
+    ):
+        yield (
+            "Products are formed from those scores, so a lower-order term’s standardized "
+            "coefficient applies at the means and can differ in sign from the one that is tested."
+        )
+
+
 def _reading(result: Coefficients, ratios: bool, models: int, style: Style) -> Iterator[str]:
     """What a reader needs in order to read this model's rows rightly."""
     model, family = result.model, result.model.family
@@ -86,6 +141,8 @@ def _reading(result: Coefficients, ratios: bool, models: int, style: Style) -> I
     yield intervals(model, result.method, style.intervals_are)
     if result.method.name == "bootstrap" and (models == 1 or (models == 2 and named)):
         yield "Standard errors are from the same resamples."
+    yield from _tests(result, models, style)
+    yield from _standardized(result)
     yield weighting(model)
     if named and result.auxiliary:
         yield "Intervals are for the ratios and, below the predictors, for the estimates."

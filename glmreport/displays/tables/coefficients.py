@@ -6,9 +6,22 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from glmreport.displays.tables.coefficient_notes import STATISTICS, note_for, statistic
+from glmreport.displays.tables.coefficient_notes import (
+    STANDARDIZED,
+    STATISTICS,
+    degrees,
+    note_for,
+    statistic,
+)
 from glmreport.displays.tables.headings import headings_for
-from glmreport.displays.tables.terms import Key, Row, recoded, rows_of
+from glmreport.displays.tables.terms import (
+    ALL_CATEGORIES,
+    Key,
+    Row,
+    recoded,
+    rows_of,
+    term_headings,
+)
 from glmreport.results.coefficients import Coefficients
 from glmreport.results.family import RANDOM_EFFECTS
 from glmreport.styles.printing import Printer
@@ -34,7 +47,8 @@ def coefficients_table(
     slopes = [row.compares for result in results for row in result.rows if row.term]
     ratios = ratios and (not slopes or any(slopes))
     fixed = _FIXED if all(result.model.random for result in results) else ""
-    rows = [rows_of(result, fixed, recoded(results) if several else ()) for result in results]
+    apart, tested = recoded(results) if several else (), term_headings(results)
+    rows = [rows_of(result, fixed, apart, tested) for result in results]
     intercepts = {k for own in rows for k, row in own.items() if row.intercept and not k.under}
     auxiliary = {key.group for own in rows for key, row in own.items() if row.auxiliary}
     statistics = [_statistics(result, several, style) for result in results]
@@ -87,7 +101,7 @@ def _merged(rows: Sequence[dict[Key, Any]], intercepts: set[Key], auxiliary: set
     keys = list(dict.fromkeys(key for own in rows for key in own))
     groups = sorted(
         dict.fromkeys(k.group for k in keys),
-        key=lambda g: (g == _FIT, g in auxiliary, g not in ("", _FIXED)),
+        key=lambda g: (g == _FIT, g in auxiliary, g == ALL_CATEGORIES, g not in ("", _FIXED)),
     )
     first: dict[tuple[str, str], int] = {}
     for place, key in enumerate(keys):
@@ -126,6 +140,8 @@ class _Cells:
         self.plain = Printer.for_coefficients(result, style)
         self.ratio = Printer.for_coefficients(result, style, ratios=True)
         self.symbol = " or ".join(own.symbol for own in result.model.family.ratios if ratios)
+        self.standardized = result.standardized
+        self.dfs = {degrees(row.df) for row in result.rows if row.test}
         self.label = "Estimate" if any(row.auxiliary for row in rows) else B
 
     def _values(self, cell: Callable[[Row, Any, Printer], Any], reference: str = "") -> list[Any]:
@@ -160,7 +176,26 @@ class _Cells:
 
     def _p(self) -> Column:
         values = self._values(lambda _, estimates, __: float(estimates.p_value))
+        for place, row in enumerate(self.rows):
+            if (test := row.omnibus) and not math.isnan(test.p_value):
+                text = self.plain.p_of(test)
+                values[place] = test.p_value if text == self.plain.p(test.p_value) else text
         return Column("p_value", self.plain.style.p, values, format=self.plain.p)
+
+    def _of_coefficients(self, name: str, label: str, how: Callable[[float], str]) -> Column:
+        values = [row.coefficient and getattr(row.coefficient, name) for row in self.rows]
+        return Column(name, label, values, format=how)
+
+    def _standardized(self) -> list[Column]:
+        if not self.standardized:
+            return []
+        label = STANDARDIZED[self.standardized]
+        return [self._of_coefficients("standardized", label, self.plain.style.number)]
+
+    def _t(self) -> list[Column]:
+        """Degrees of freedom that all rows share are in the note."""
+        t = self._of_coefficients("statistic", italic("t"), self.plain.style.number)
+        return [t, self._of_coefficients("df", italic("df"), degrees)][: len(self.dfs)]
 
     def alone(self) -> list[Column]:
         def ratio(printer: Printer, own: Any) -> Any:
@@ -175,6 +210,8 @@ class _Cells:
             self._numbers("std_error", italic("SE")),
             *[Column("ratio", self.symbol, ratios, format=self.ratio.number)] * bool(self.symbol),
             Column("interval", self.plain.heading, intervals, align="center"),
+            *self._standardized(),
+            *self._t(),
             self._p(),
         ]
 
@@ -196,4 +233,5 @@ class _Cells:
             f"{self.symbol or B} [{self.plain.heading}]",
             cells,
         )
-        return [*[errors] * both, main, self._p()]
+        t = self._t()[:1] if roomy and not both else []
+        return [*[errors] * both, main, *self._standardized(), *t, self._p()]

@@ -1,14 +1,17 @@
 """The rows of a coefficient table. Those of several models line up where they mean the same."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from glmreport.results.coefficients import Coefficients
+from glmreport.results.coefficients import Coefficient, Coefficients
 from glmreport.results.estimates import Estimates
 from glmreport.results.terms import Part, distinct_terms, label_of, moderators
+from glmreport.results.tests import Test
 from glmreport.styles.wording.outcome import equation_heading
 from glmreport.typeset.english import capitalized
+
+ALL_CATEGORIES = "All categories together"
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,9 @@ class Row:
     auxiliary: bool = False
     bounded: bool = False
     intercept: bool = False
+    coefficient: Coefficient | None = None
+    #: For a heading, the test of its term.
+    omnibus: Test | None = None
 
 
 def recoded(results: Sequence[Coefficients]) -> set[str]:
@@ -48,10 +54,22 @@ def recoded(results: Sequence[Coefficients]) -> set[str]:
     return {name for name, own in ways.items() if len(own) > 1}
 
 
-def rows_of(result: Coefficients, fixed: str, apart: Collection[str]) -> dict[Key, Row]:
+def term_headings(results: Sequence[Coefficients]) -> dict[Any, str]:
+    """One for each term that is tested whole, in whichever order the models multiply its parts."""
+    rows = (row for result in reversed(results) for row in result.rows)
+    return {_whole(row): capitalized(row.omnibus.term.label) for row in rows if row.omnibus}
+
+
+def _whole(row: Coefficient) -> Any:
+    return frozenset((part.name, () if part.coding else part.form) for part in row.term)
+
+
+def rows_of(
+    result: Coefficients, fixed: str, apart: Collection[str], headings: Mapping[Any, str]
+) -> dict[Key, Row]:
     """`fixed` heads coefficients that have no other heading, and `apart` is from `recoded`."""
     rows: dict[Key, Row] = {}
-    for key, row in [*_coefficients(result, fixed, apart), *_auxiliary(result)]:
+    for key, row in [*_coefficients(result, fixed, apart, headings), *_auxiliary(result)]:
         while row.estimates is not None and key in rows:  # two variables may share a label
             key = replace(key, label=key.label + " ", meaning=(key.meaning,))
         rows[key] = row
@@ -59,24 +77,32 @@ def rows_of(result: Coefficients, fixed: str, apart: Collection[str]) -> dict[Ke
 
 
 def _coefficients(
-    result: Coefficients, fixed: str, apart: Collection[str]
+    result: Coefficients, fixed: str, apart: Collection[str], headings: Mapping[Any, str]
 ) -> Iterator[tuple[Key, Row]]:
     for equation in result.model.family.equations:
         group = equation_heading(result.model, equation) or fixed
         own = [row for row in result.rows if row.equation == equation]
         others = distinct_terms([row.term for row in own]) if apart else []
         for found in own:
-            row = Row(found.estimates, found.has_ratio, intercept=all(p.within for p in found.term))
+            intercept = all(part.within for part in found.term)
+            row = Row(found.estimates, found.has_ratio, intercept=intercept, coefficient=found)
+            heading = "" if intercept or equation.versus else headings.get(_whole(found), "")
+            tested = Row(omnibus=found.omnibus.test if found.omnibus else None)
+            if found.omnibus and equation.versus:
+                yield Key(ALL_CATEGORIES, headings[_whole(found)]), tested
+                tested = Row()
             # A term that applies at another's reference level changes its meaning with that level.
             held = [_at_zero(part) for part in moderators(found.term, others) if part.name in apart]
             parts = [*found.term, *filter(None, held)]
             meaning = frozenset(parts)
             if len(parts) != 1 or parts[0].coding is None or (row.intercept and apart):
-                yield Key(group, capitalized(label_of(parts)), "", meaning), row
+                if heading:
+                    yield Key(group, heading, "", ("heading", heading)), tested
+                yield Key(group, capitalized(label_of(parts)), heading, meaning), row
                 continue
             (part,), coding = parts, parts[0].coding
             heading, label = capitalized(part.name), part.detail
-            yield Key(group, heading, "", ("heading", heading)), Row()
+            yield Key(group, heading, "", ("heading", heading)), tested
             if coding.scheme == "reference" and part.name not in apart:
                 base, label = capitalized(coding.base[0]), part.level
                 yield Key(group, f"{base} (reference)", heading), Row(reference=True)

@@ -100,7 +100,7 @@ def test_a_term_has_one_row_however_it_is_spelt(one, other):
 
 def test_different_splines_have_different_rows():
     table = gr.coef_table(fit("bs(x, df=3)"), fit("bs(x, df=4)"))
-    assert sum("spline" in label for label in labels(table)) == 7
+    assert sum("spline term" in label for label in labels(table)) == 7
 
 
 @pytest.mark.parametrize("other", ["C(k, Treatment('North'))", "C(k, Sum)", "0 + k"])

@@ -13,7 +13,7 @@ DATA = study()
 
 def test_a_predictor_in_small_units_takes_its_extra_decimals_alone():
     data = DATA.assign(pesos=DATA.age * 1e4)
-    model = gr.fit("event ~ x + pesos", data, "logistic", ci="delta")
+    model = gr.fit("event ~ x + pesos", data, "logistic", ci="delta", per={"pesos": 1})
     want = smf.logit("event ~ x + pesos", data).fit(disp=0)
     printed = {row[0]: row[1:] for row in rows(gr.coef_table(model))}
     assert printed["x"][:2] == [f"{want.params.x:.2f}", f"{want.bse.x:.2f}"]

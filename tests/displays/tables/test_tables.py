@@ -119,7 +119,8 @@ def test_a_multilevel_model_shares_rows_with_a_plain_one():
 
 
 def test_a_ratio_for_a_unit_far_wider_than_the_data_is_left_out():
-    fitted = gr.fit("count ~ x", study().assign(x=lambda d: d.x / 1e4), "poisson", ci="delta")
+    data = study().assign(x=lambda d: d.x / 1e4)
+    fitted = gr.fit("count ~ x", data, "poisson", ci="delta", per={"x": 1})
     assert len(rows(gr.coef_table(fitted))[2]) == 4  # the label, b, SE and p
     assert "too extreme" in repr(gr.coef_table(fitted))
 
