@@ -25,6 +25,10 @@ SECTIONS = {
         "Each gives a pandas frame.",
         "coefficients predictions contrasts slopes diagnostics",
     ),
+    "Tests and fit": (
+        "Each is a frame, followed by its table. See also [tests and model fit](tests.md).",
+        "term_tests term_tests_table compare compare_table vif vif_table",
+    ),
     "Prose": (
         "`str()` gives plain text, and Quarto keeps the italics.",
         "results_section describe describe_method inline",

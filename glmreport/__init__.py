@@ -18,6 +18,7 @@ _MODULES = {
     "api.sections": ["results_section"],
     "api.prose": ["describe", "describe_method"],
     "api.inline": ["inline"],
+    "api.tests": ["term_tests", "term_tests_table", "compare", "compare_table", "vif", "vif_table"],
     "api.tables": [
         "coef_table",
         "qoi_table",

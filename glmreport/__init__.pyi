@@ -11,6 +11,7 @@ from glmreport.api.tables import (
     diagnostics_table,
     qoi_table,
 )
+from glmreport.api.tests import compare, compare_table, term_tests, term_tests_table, vif, vif_table
 from glmreport.api.wrap import wrap
 from glmreport.data.reading import read_data
 from glmreport.errors import GlmReportError, GlmReportWarning
@@ -28,6 +29,8 @@ __all__ = [
     "code_listing",
     "coef_table",
     "coefficients",
+    "compare",
+    "compare_table",
     "contrast_plot",
     "contrast_table",
     "contrasts",
@@ -48,5 +51,9 @@ __all__ = [
     "results_section",
     "slopes",
     "supplement",
+    "term_tests",
+    "term_tests_table",
+    "vif",
+    "vif_table",
     "wrap",
 ]

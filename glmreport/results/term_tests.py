@@ -39,3 +39,22 @@ class TermTest:
 class TermTests(Result):
     method: Method
     rows: tuple[TermTest, ...]
+
+
+@dataclass(frozen=True)
+class Inflation:
+    """Fox and Monette's (1992) generalized variance inflation factor, for `df` columns."""
+
+    term: WholeTerm
+    vif: float
+    df: int
+
+    @property
+    def se_factor(self) -> float:
+        """How many times as wide the intervals are, which compares terms of any size."""
+        return float(self.vif ** (0.5 / self.df))
+
+
+@dataclass(frozen=True, eq=False)
+class Inflations(Result):
+    rows: tuple[Inflation, ...]

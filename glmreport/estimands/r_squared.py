@@ -1,0 +1,63 @@
+"""The kinds of R² that are usual for a model."""
+
+import numpy as np
+
+from glmreport.design.design import Rows
+from glmreport.estimands.nesting import spans
+from glmreport.estimators.fit import Fit, maximum
+from glmreport.estimators.likelihood import Likelihood
+from glmreport.families.multilevel import Multilevel
+
+
+def r_squared(fitted: Fit) -> dict[str, float]:
+    """By their names in `compare`'s frame, with the most usual first."""
+    family, response = fitted.family, fitted.likelihood.response
+    if isinstance(family, Multilevel):
+        return _nakagawa(fitted, family.level_one or fitted.dispersion)
+    if family.quadratic:
+        return _least_squares(fitted)
+    binary = family.outcome.probabilities and not family.outcome.categorical
+    found = {"r2_tjur": _tjur(fitted)} if binary else {}
+    exact = np.isfinite(fitted.loglik) and not family.dispersed
+    # Of these, only Tjur's is the same however trials are gathered into rows.
+    if (binary and (not exact or np.max(response.size) > 1)) or not (null := _null(fitted)):
+        return found
+    if not exact:
+        perfect = [family.link.forward(np.maximum(response.y, 1e-100))]
+        best, own, least = (
+            family.loglik(response, etas).sum() for etas in (perfect, fitted.etas, null.etas)
+        )
+        return {"r2_deviance": (own - least) / (best - least)}
+    gain, n = fitted.loglik - null.loglik, len(response.y)
+    nagelkerke = np.expm1(-2 * gain / n) / np.expm1(2 * null.loglik / n)
+    return {"r2_nagelkerke": nagelkerke, **found, "r2_mcfadden": -gain / null.loglik}
+
+
+def _least_squares(fitted: Fit) -> dict[str, float]:
+    y = fitted.likelihood.response.y
+    if not spans(fitted.likelihood.rows.matrices[0], np.ones((len(y), 1))):
+        return {}
+    left = fitted.pearson / (np.var(y) * len(y))
+    return {"r2": 1 - left, "r2_adjusted": 1 - left * (len(y) - 1) / fitted.residual_df}
+
+
+def _tjur(fitted: Fit) -> float:
+    response, chance = fitted.likelihood.response, fitted.family.means(fitted.etas)[0]
+    events, others = response.y, response.size - response.y
+    return float(np.average(chance, weights=events) - np.average(chance, weights=others))
+
+
+def _nakagawa(fitted: Fit, within: float) -> dict[str, float]:
+    """With random slopes, the variance between groups is averaged over rows (Johnson, 2014)."""
+    offset = fitted.likelihood.rows.offset
+    fixed = np.var(fitted.etas[0] - (0 if offset is None else offset), ddof=1)
+    explained = fixed + sum(np.mean(eta**2) for eta in fitted.etas[1:])
+    total = explained + within
+    return {"r2_marginal": fixed / total, "r2_conditional": explained / total}
+
+
+def _null(fitted: Fit) -> Fit | None:
+    """The same family and offset, with only intercepts or thresholds."""
+    family, own = fitted.family, fitted.likelihood
+    ones = np.ones((own.n, 0 if family.has_thresholds else 1))
+    return maximum(Likelihood(family, Rows((ones,) * family.parts, own.rows.offset), own.response))
