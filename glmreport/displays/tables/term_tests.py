@@ -44,7 +44,7 @@ def inflations_table(result: Inflations, style: Style = APA) -> ApaTable:
         columns.append(Column("se_factor", f"{italic('SE')} factor", factors, format=style.number))
         notes.insert(
             0,
-            f"The {italic('SE')} factor is the GVIF to the power of 1/(2 × {DF}), and is comparable "
+            f"The {italic('SE')} factor is the GVIF to the power of 1/(2 × {DF}), and compares "
             "with the square root of an ordinary variance inflation factor.",
         )
     title = style.title(f"variance inflation in the {model_of(model)}")
