@@ -59,7 +59,10 @@ class Spec:
         difference: that at its second value minus (or over) that at its first.""",
     )
     adjust: str | None = _argument(
-        None, '``"holm"`` adds a column, ``p_holm``, of p values that are adjusted over all rows.'
+        None,
+        """Adds a column of adjusted p values, such as ``p_holm``. ``"holm"``, ``"bonferroni"`` and
+        ``"fdr"`` (Benjamini–Hochberg) are over all rows. ``"tukey"`` is over the pairs within each
+        group, and needs ``values="pairwise"``.""",
     )
     outcome: Any = _argument(
         None,
@@ -76,7 +79,7 @@ class Spec:
     def __post_init__(self) -> None:
         for what, value, known in (
             ("scale", self.scale, ["difference", "ratio"]),
-            ("adjustment", self.adjust or "holm", ["holm"]),
+            ("adjustment", self.adjust or "holm", ["holm", "bonferroni", "fdr", "tukey"]),
         ):
             if value not in known:
                 raise unknown(what, value, known)

@@ -8,7 +8,7 @@ from glmreport.api.public import public
 from glmreport.api.wrap import as_model
 from glmreport.estimands.checks import checks_of
 from glmreport.estimands.coefficients import coefficients_of, with_standardized, with_tests
-from glmreport.estimands.contrasts import compare, comparison_of, holm
+from glmreport.estimands.contrasts import adjusted, compare, comparison_of
 from glmreport.estimands.grids import checked, crossed
 from glmreport.estimands.scenario import Scenario
 from glmreport.estimands.slopes import slopes_at
@@ -16,6 +16,7 @@ from glmreport.estimands.summary import summary_of
 from glmreport.estimands.view import shown_values
 from glmreport.model import Model, ModelLike
 from glmreport.results.coefficients import Coefficients
+from glmreport.results.predictions import Adjusted
 from glmreport.spec import At, ContrastOptions, PredictionOptions, SlopeOptions, Spec, Values
 from glmreport.styles.style import APA
 from glmreport.styles.wording.checks import detailed
@@ -132,11 +133,12 @@ def _contrasts(model: Model, spec: Spec) -> pd.DataFrame:
     estimates = compare(scenario, comparison, grid)
     pairs = pd.DataFrame(comparison.pairs, columns=["from", "to"])
     keys = grid.merge(pairs, how="cross", suffixes=("_", ""))
-    return _adjusted(scenario.frame(keys, estimates), spec)
+    p_values = adjusted(model, spec.adjust, estimates, comparison)
+    return _with(scenario.frame(keys, estimates), p_values)
 
 
-def _adjusted(frame: pd.DataFrame, spec: Spec) -> pd.DataFrame:
-    return frame.assign(p_holm=holm(frame["p_value"].to_numpy())) if spec.adjust else frame
+def _with(frame: pd.DataFrame, own: Adjusted | None) -> pd.DataFrame:
+    return frame.assign(**{f"p_{own.name}": own.p_value}) if own else frame
 
 
 @public
@@ -166,7 +168,8 @@ def slopes(
     if focal.categorical or focal.steps:
         return _contrasts(model, spec)
     scenario, grid = Scenario.of(model, spec), _grid(model, spec)
-    return _adjusted(scenario.frame(grid, slopes_at(scenario, spec, grid)), spec)
+    estimates = slopes_at(scenario, spec, grid)
+    return _with(scenario.frame(grid, estimates), adjusted(model, spec.adjust, estimates))
 
 
 @public

@@ -3,23 +3,32 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from itertools import combinations
+from math import comb
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.special import stdtrit
 
 from glmreport.design import Array
 from glmreport.design.design import Design
 from glmreport.design.variables import Variable
 from glmreport.errors import SpecificationError, unknown
+from glmreport.estimands.adjustments import over_all, tukey
 from glmreport.estimands.grids import MOST_GRID_ROWS, checked, default_values
+from glmreport.estimands.hypotheses import no_effect
 from glmreport.estimands.scenario import Scenario, Side
+from glmreport.estimands.summary import method_of
 from glmreport.estimands.view import View
+from glmreport.families.links import DIFFERENCE, RATIO, Scale
+from glmreport.model import Model
 from glmreport.results.estimates import Estimates
-from glmreport.results.predictions import Comparison, Contrasts
+from glmreport.results.predictions import Adjusted, Comparison, Contrasts
 from glmreport.spec import Spec, listed
 
 _MOST_STEPS = 11
+#: Degrees of freedom that stand for infinitely many.
+NORMAL = 1e9
 
 
 def comparison_of(design: Design, spec: Spec) -> Comparison:
@@ -105,8 +114,8 @@ def comparing(view: View, spec: Spec) -> tuple[View, Comparison]:
 def contrasts_in(view: View, spec: Spec) -> Contrasts:
     view, comparison = comparing(view, spec)
     estimates = compare(view.scenario, comparison, view.frame(view.groups)).map(np.ravel)
-    adjusted = None if spec.adjust is None else holm(estimates.p_value)
-    return Contrasts(*view.context, estimates, comparison, adjusted)
+    p_values = adjusted(view.model, spec.adjust, estimates, comparison)
+    return Contrasts(*view.context, estimates, comparison, p_values)
 
 
 def _steps(variable: Variable) -> list[Any]:
@@ -141,9 +150,28 @@ def across_of(design: Design, name: str, across: Any) -> tuple[str, Any, Any] | 
     return other, first, second
 
 
-def holm(p_values: Array) -> Array:
-    """Holm's step-down adjustment of a family of p values."""
-    flat = p_values.ravel()
-    order, adjusted = np.argsort(flat), np.empty_like(flat)
-    adjusted[order] = np.maximum.accumulate(flat[order] * np.arange(len(flat), 0, -1)).clip(max=1)
-    return adjusted
+def adjusted(
+    model: Model, name: str | None, estimates: Estimates, comparison: Comparison | None = None
+) -> Adjusted | None:
+    """The p values of contrasts or, without a `comparison`, of slopes."""
+    if name is None:
+        return None
+    pairs = {frozenset(pair) for pair in comparison.pairs} if comparison else set()
+    levels = len(frozenset().union(*pairs))
+    if name != "tukey" or not comparison or comparison.step or len(pairs) != comb(levels, 2):
+        return Adjusted(name, over_all(name, estimates.p_value))
+    hypothesis, flat = no_effect(model, [comparison.variable]), estimates.map(np.ravel)
+    df = model.inference.df(hypothesis if len(hypothesis) else np.eye(hypothesis.shape[1]))
+    df = df if df < NORMAL else np.inf
+    t = statistics(model, flat, RATIO if comparison.scale == "ratio" else DIFFERENCE, df)
+    return Adjusted(name, np.maximum(tukey(t, levels, df), flat.p_value))
+
+
+def statistics(model: Model, estimates: Estimates, scale: Scale, df: Any) -> Array:
+    """The t statistics that have these p values, or Wald's where a p value is only a bound."""
+    centre, least = scale.link.forward(estimates.estimate), max(method_of(model).least_p, 1e-12)
+    gap = centre - scale.link.forward(scale.null)
+    t = -stdtrit(np.minimum(df, 1e12), np.maximum(estimates.p_value, least) / 2)
+    with np.errstate(all="ignore"):
+        wald = np.abs(gap * scale.link.slopes(centre, estimates.estimate)[0] / estimates.std_error)
+    return np.sign(gap) * np.where(estimates.p_value <= least, np.fmax(t, wald), t)

@@ -148,11 +148,19 @@ class Comparison:
 
 
 @dataclass(frozen=True, eq=False)
+class Adjusted:
+    """p values that allow for multiple comparisons, under the `name` that `adjust` takes."""
+
+    name: str
+    p_value: NDArray[Any]
+
+
+@dataclass(frozen=True, eq=False)
 class Contrasts(OnGrid):
     """The estimates run over groups, points, pairs and categories, the last fastest."""
 
     comparison: Comparison
-    holm: NDArray[Any] | None = None
+    adjusted: Adjusted | None = None
     axis: Axis | None = None
     points: tuple[Any, ...] = (None,)
 

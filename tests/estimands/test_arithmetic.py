@@ -180,7 +180,7 @@ def test_a_unit_of_exposure_adds_the_rate(covariates):
         (lambda: gr.contrasts(MODEL, "x", at={"x": 1}), "being compared"),
         (lambda: gr.contrasts(MODEL, "x", across="g"), "two of its values"),
         (lambda: gr.contrasts(MODEL, "x", scale="odds"), "ratio"),
-        (lambda: gr.contrasts(MODEL, "g", adjust="tukey"), "holm"),
+        (lambda: gr.contrasts(MODEL, "g", adjust="sidak"), "holm"),
         (lambda: gr.slopes(MODEL, ["x", "t"]), "no variable"),
     ],
 )

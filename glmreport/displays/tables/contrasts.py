@@ -17,7 +17,7 @@ from glmreport.typeset.text import italic
 
 def contrasts_table(result: Contrasts, style: Style = APA) -> ApaTable:
     printer, cells = Printer.for_contrasts(result, style, result.comparison.scale), result.estimates
-    noun, adjustment = capitalized(words.contrast_noun(result)), ""
+    noun = capitalized(words.contrast_noun(result))
     intervals = [printer.interval(cells[row]) for row in range(len(cells.estimate))]
     columns = [
         Column("estimate", noun, list(cells.estimate), format=printer.number),
@@ -25,24 +25,23 @@ def contrasts_table(result: Contrasts, style: Style = APA) -> ApaTable:
         Column("interval", printer.heading, intervals, align="center"),
         Column("p_value", style.p, list(cells.p_value), format=printer.p),
     ]
-    if result.holm is not None:
-        holm = list(map(printer.p, result.holm, cells.p_value))
-        columns.append(Column("p_holm", f"Holm {style.p}", holm))
-        adjustment = "Holm’s adjustment is over all rows; the intervals are not adjusted."
-    stubhead, stubs, groups = _rows(result)
+    if own := result.adjusted:
+        p_values = list(map(printer.p, own.p_value, cells.p_value))
+        columns.append(Column(f"p_{own.name}", f"{words.ADJUSTED[own.name]} {style.p}", p_values))
+    stubhead, stubs, groups = rows_of(result)
     note = sentences(
         f"{sample_size(result.model)}.",
         words.definition(result),
         estimates_note(result, style.intervals_are),
         beyond_data(result),
-        adjustment,
-        f"{CI}.",
+        words.adjustment(result),
+        f"{CI}; FDR = false discovery rate." if own and own.name == "fdr" else f"{CI}.",
     )
     title = style.title(words.contrast_title(result))
     return build_table(stubhead, stubs, columns, title=title, notes=[note], groups=groups)
 
 
-def _rows(result: Contrasts) -> tuple[str, list[str], list[str]]:
+def rows_of(result: Contrasts) -> tuple[str, list[str], list[str]]:
     """The last axis with several values labels the rows, and the others label groups of them."""
     model, grid, keys = result.model, result.grid, result.quantity.keys
     axes = [

@@ -14,6 +14,7 @@ _RATIOS = {
     "rate": "rate ratio",
     "expected count": "rate ratio",
 }
+ADJUSTED = {"holm": "Holm", "bonferroni": "Bonferroni", "fdr": "FDR", "tukey": "Tukey"}
 
 
 def contrast_noun(result: Contrasts) -> str:
@@ -70,3 +71,18 @@ def definition(result: Contrasts) -> str:
         f"Each estimate is a contrast at {end} {versus} the same contrast at {start}, where a "
         f"contrast is {first}."
     )
+
+
+def adjustment(result: Contrasts) -> str:
+    """Names the adjustment of the p values, and the comparisons that it allows for."""
+    if result.adjusted is None:
+        return ""
+    model, name, family = result.model, result.adjusted.name, "all rows"
+    if name == "tukey":
+        within = [*result.grid.by, *[model.outcome.name] * (len(result.quantity.keys) > 1)]
+        family = f"all pairs of values of {model.label(result.grid.focal)}"
+        if within:
+            kind = "combination" if len(within) > 1 else "value"
+            family += f", separately for each {kind} of {series(map(model.label, within))}"
+    whose = "The Benjamini–Hochberg" if name == "fdr" else f"{ADJUSTED[name]}’s"
+    return f"{whose} adjustment is over {family}; the intervals are not adjusted."
