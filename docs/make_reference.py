@@ -41,6 +41,11 @@ SECTIONS = {
         "Each gives a `plotnine.ggplot`, which you can [change](customizing.md#figures).",
         "qoi_plot contrast_plot link_plot fit_plot",
     ),
+    "Follow-up tests": (
+        "See also [interactions and follow-up tests](interactions.md).",
+        "simple_slopes simple_slopes_table johnson_neyman johnson_neyman_plot trend trend_table "
+        "equivalence equivalence_table",
+    ),
     "Supplements": (
         "See also [the supplement](manuscripts.md#the-supplement).",
         "supplement rerun code_listing",

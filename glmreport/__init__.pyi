@@ -2,7 +2,17 @@ from glmreport.api.figures import contrast_plot, fit_plot, link_plot, qoi_plot
 from glmreport.api.fit import fit
 from glmreport.api.inline import inline
 from glmreport.api.numbers import coefficients, contrasts, diagnostics, predictions, slopes
+from glmreport.api.probing import (
+    equivalence,
+    equivalence_table,
+    johnson_neyman,
+    simple_slopes,
+    simple_slopes_table,
+    trend,
+    trend_table,
+)
 from glmreport.api.prose import describe, describe_method
+from glmreport.api.regions import johnson_neyman_plot
 from glmreport.api.sections import results_section
 from glmreport.api.tables import (
     coef_table,
@@ -39,9 +49,13 @@ __all__ = [
     "descriptives_table",
     "diagnostics",
     "diagnostics_table",
+    "equivalence",
+    "equivalence_table",
     "fit",
     "fit_plot",
     "inline",
+    "johnson_neyman",
+    "johnson_neyman_plot",
     "link_plot",
     "predictions",
     "qoi_plot",
@@ -49,10 +63,14 @@ __all__ = [
     "read_data",
     "rerun",
     "results_section",
+    "simple_slopes",
+    "simple_slopes_table",
     "slopes",
     "supplement",
     "term_tests",
     "term_tests_table",
+    "trend",
+    "trend_table",
     "vif",
     "vif_table",
     "wrap",

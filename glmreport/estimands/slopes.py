@@ -18,7 +18,7 @@ from glmreport.uncertainty.inference import Distribution
 _BESIDE = ((0, 1), (-1, 0), (1, 2), (-2, -1))
 
 
-def _nudged(
+def nudged(
     variable: Variable, terms: Terms, end: int, values: Array, rows: pd.DataFrame
 ) -> tuple[Array, Array]:
     """One end of a small interval at each value, and one over the interval's width."""
@@ -49,9 +49,9 @@ def _nudged(
 def slopes_at(scenario: Scenario, spec: Spec, grid: pd.DataFrame) -> Estimates:
     """With `across`, the slope at its second value minus that at its first."""
     design, name = scenario.model.design, spec.focal
-    nudged = partial(_nudged, design.variable(name), design.terms_of(name).may_jump)
+    move = partial(nudged, design.variable(name), design.terms_of(name).may_jump)
     grids = grids_across(grid, across_of(design, name, spec.across))
-    sides = [Side(own, name, partial(nudged, end)) for own in grids for end in (0, 1)]
+    sides = [Side(own, name, partial(move, end)) for own in grids for end in (0, 1)]
 
     def summarize(low: Distribution, high: Distribution, *second: Distribution) -> Estimates:
         slope = high - low
