@@ -10,6 +10,7 @@ import pandas as pd
 from glmreport.design import frames, native
 from glmreport.estimands.cache import per_model
 from glmreport.estimands.expressions import factor_label
+from glmreport.estimands.r_squared import r_squared
 from glmreport.estimands.standardized import scales_outcome, standardized
 from glmreport.estimands.summary import method_of, summary_of
 from glmreport.estimands.term_tests import term_tests_of, whole_terms
@@ -161,9 +162,9 @@ def _auxiliary(model: Model, effects: Sequence[Term]) -> Iterator[Auxiliary]:
 
 
 def _statistics(model: Model) -> dict[str, float]:
-    fitted, found = model.fitted, {}
-    if model.family.quadratic and not all(column.pieces for column in model.design.parts[0]):
-        found["r2"] = 1 - fitted.pearson / (np.var(model.response.y) * model.n)
+    fitted, kinds = model.fitted, list(r_squared(model.fitted).items())
+    # With no intercept, a model can fit worse than the baseline, and then explains no share.
+    found = {name: value for name, value in kinds[: 2 if fitted.grouping else 1] if value > -1e-9}
     restricted = fitted.grouping is not None and fitted.grouping.rule.startswith("restricted")
     # A restricted likelihood cannot compare models, and a binary outcome is not normal.
     if np.isfinite(model.loglik) and not restricted and model.family.robust is None:

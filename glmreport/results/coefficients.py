@@ -67,7 +67,7 @@ class Auxiliary:
 
 @dataclass(frozen=True, eq=False)
 class Coefficients(Result):
-    """`statistics` has those of "r2", "loglik", "aic" and "bic" that the model has."""
+    """`statistics` has the usual R², and those of "loglik", "aic" and "bic" that apply."""
 
     method: Method
     rows: tuple[Coefficient, ...]

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from glmreport.displays.tables.codings import coding_notes
+from glmreport.displays.tables.model_comparison import KINDS_OF_R2
 from glmreport.results.coefficients import LARGEST_LOG_RATIO, Coefficients
 from glmreport.results.terms import distinct_terms
 from glmreport.styles.style import Style
@@ -15,7 +16,12 @@ from glmreport.typeset.english import capitalized, sentences, series
 from glmreport.typeset.numbers import number
 from glmreport.typeset.text import italic, subscript
 
-STATISTICS = {"r2": f"{italic('R')}²", "loglik": "Log likelihood", "aic": "AIC", "bic": "BIC"}
+STATISTICS = {
+    **{name: label for name, (label, _) in KINDS_OF_R2.items()},
+    "loglik": "Log likelihood",
+    "aic": "AIC",
+    "bic": "BIC",
+}
 STANDARDIZED = {"all": "β", "predictors": B + subscript(italic("z"))}
 _CRITERIA = {
     "aic": "AIC = Akaike information criterion",
@@ -24,7 +30,7 @@ _CRITERIA = {
 
 
 def statistic(result: Coefficients, name: str, style: Style) -> str:
-    return style.number(result.statistics[name], bounded=name == "r2")
+    return style.number(result.statistics[name], bounded=name in KINDS_OF_R2)
 
 
 def degrees(df: float) -> str:
@@ -80,7 +86,7 @@ def _shared(headings: list[str], texts: list[list[str]]) -> dict[tuple[str, ...]
 
 
 def _fit(result: Coefficients, style: Style) -> str:
-    names = (name for name in ("r2", "aic") if name in result.statistics)
+    names = (name for name in (*KINDS_OF_R2, "aic") if name in result.statistics)
     shown = (f"{STATISTICS[name]} = {statistic(result, name, style)}" for name in names)
     return "; ".join([sample_size(result.model), *shown]) + "."
 

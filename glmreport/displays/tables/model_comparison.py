@@ -13,7 +13,7 @@ from glmreport.typeset.table import ApaTable, Column, build_table
 from glmreport.typeset.text import italic
 
 _R2, _K = f"{italic('R')}²", italic("k")
-_KINDS_OF_R2 = {
+KINDS_OF_R2 = {
     "r2": (_R2, ""),
     "r2_adjusted": (f"Adjusted {_R2}", ""),
     "r2_nagelkerke": (f"Nagelkerke {_R2}", ""),
@@ -69,7 +69,7 @@ def comparison_table(
             for name in ("aic", "bic")
         ]
     columns += [
-        Column(name, _KINDS_OF_R2[name][0], [row.r2.get(name) for row in rows], format=share)
+        Column(name, KINDS_OF_R2[name][0], [row.r2.get(name) for row in rows], format=share)
         for name in shown
     ]
     if any(row.r2_change is not None for row in rows):
@@ -83,7 +83,7 @@ def comparison_table(
         *_tests(rows),
         _LIKELIHOODS[result.likelihoods],
         f"For {series(pseudo)} pseudo-{_R2}, the baseline has no predictors." if pseudo else "",
-        *(_KINDS_OF_R2[name][1] for name in shown),
+        *(KINDS_OF_R2[name][1] for name in shown),
         f"{terms}.",
     )
     first, several = rows[0].model, len(rows) > 1

@@ -1,5 +1,6 @@
 """Omnibus tests, t statistics and standardized coefficients, against statsmodels."""
 
+import numpy as np
 import pytest
 import statsmodels.api as sm
 import statsmodels.formula.api as smf
@@ -64,3 +65,10 @@ def test_every_family_has_them(name):
     assert_allclose(frame.statistic, frame.estimate / frame.std_error, rtol=1e-5)
     assert frame.standardized[frame.term != "Intercept"].notna().all()
     assert "omnibus" in repr(gr.coef_table(fitted, standardized=True))
+
+
+def test_the_note_has_the_usual_r_squared():
+    result = smf.logit("event ~ x + g", DATA).fit(disp=0)
+    want = (1 - np.exp(-result.llr / 300)) / (1 - np.exp(2 * result.llnull / 300))
+    table = gr.coef_table(gr.wrap(result, ci="delta"))
+    assert f"Nagelkerke R2 = {f'{want:.2f}'[1:]};" in repr(table)
