@@ -32,7 +32,9 @@ def describe(model: ModelLike, focal: str, by: By = None, **options: Unpack[Grid
 
 @public
 def describe_method(model: ModelLike, *others: ModelLike, covariates: str | None = None) -> Text:
-    """The analysis paragraphs: each model, its missing data, its intervals, and the software.
+    """One account of all the models: their terms, samples, tests, checks and software.
+
+    What they share is said once. Where they differ, they are numbered in the order given.
 
     Parameters
     ----------

@@ -44,9 +44,27 @@ def _within_groups(model: Model) -> tuple[Family, list[Array]]:
     return family.in_one_group, [fitted.etas[0] + effects.sum(axis=1)]
 
 
+def _counts_events(model: Model) -> bool:
+    """Whether a row can have several events. One that has a death or none is no count."""
+    if model.response.trials is not None:
+        return bool(model.response.trials.max() > 1)
+    return model.family.outcome.counts and not np.isin(model.response.y, (0, 1)).all()
+
+
 def _has_dispersion(model: Model) -> bool:
-    counted = model.family.outcome.counts or model.response.trials is not None
-    return counted and model.fitted.residual_df > 0
+    return _counts_events(model) and model.fitted.residual_df > 0
+
+
+def _pearson_scale(model: Model, family: Family, etas: list[Array]) -> float:
+    """How many times more Pearson's statistic varies than a χ², as it does for small counts.
+
+    The excess kurtosis is exact for Poisson, binomial and negative binomial rows. It is capped, so
+    that a few rows with means near 0 cannot hide the overdispersion of the rest.
+    """
+    mean = np.maximum(family.means(etas)[0] * model.response.size, 1e-9)
+    variance = np.maximum(family.variance(model.response, etas), 1e-9)
+    kurtosis = 1 / variance + 6 * (variance - mean) / mean**2
+    return 1 + float(kurtosis.clip(0, 20).mean()) / 2
 
 
 def _dispersion(model: Model) -> Iterator[Check]:
@@ -54,7 +72,8 @@ def _dispersion(model: Model) -> Iterator[Check]:
         return
     (family, etas), df = _within_groups(model), model.fitted.residual_df
     pearson = pearson_statistic(family, model.response, etas)
-    p = float(chdtrc(df, pearson))
+    scale = _pearson_scale(model, family, etas)
+    p = float(chdtrc(df / scale, pearson / scale))
     fits = family.dispersed or p >= 0.05 or pearson / df < OVERDISPERSED
     details = {"estimated": model.family.dispersed}
     if not fits:  # which alone is worth making the intervals for
@@ -64,7 +83,7 @@ def _dispersion(model: Model) -> Iterator[Check]:
 
 
 def _zeros(model: Model) -> Iterator[Check]:
-    if model.family.dispersed or model.fitted.equations:
+    if model.family.dispersed or model.fitted.equations or not _counts_events(model):
         return
     zero = model.family.probability(0, model.fitted.etas)
     observed, expected = float(np.mean(model.response.y == 0)), float(zero.mean())
@@ -81,6 +100,8 @@ def _exposure(model: Model) -> Iterator[Check]:
     """Free the exposure's coefficient. The sandwich keeps overdispersion from failing this too."""
     if (name := model.design.exposure) is None:
         return
+    if model.family.outcome.counts and not _counts_events(model):
+        return  # The event ends the time at risk, so the rows with one have less exposure.
     family, rows, grouping = (
         _within_groups(model)[0],
         model.design.fitted_rows,
@@ -134,7 +155,7 @@ def _rate(model: Model) -> Iterator[Check]:
 def _in_range(model: Model) -> Iterator[Check]:
     means = model.family.means(model.fitted.etas)[0]
     outside = int(np.sum((means < -1e-9) | (means > 1 + 1e-9)))
-    yield Check("predictions in range", outside, not outside)
+    yield Check("predictions in range", outside, not outside, details={"share": outside / model.n})
 
 
 def _odds(model: Model) -> Iterator[Check]:

@@ -1,10 +1,12 @@
 """What was done, for a Method section."""
 
 import platform
+from collections import Counter
 from importlib.metadata import version
 
 from glmreport.design.matrix import Column
 from glmreport.estimands.checks import checks_of
+from glmreport.estimands.expressions import is_product
 from glmreport.estimands.summary import method_of, summary_of
 from glmreport.estimands.terms import term_of
 from glmreport.model import Model
@@ -19,13 +21,25 @@ def procedure_of(model: Model) -> Procedure:
     )
     packages = ["glmreport", "NumPy", "SciPy", *(["statsmodels"] if model.wrapped else [])]
     software = {"Python": platform.python_version()} | {name: version(name) for name in packages}
-    return Procedure(summary_of(model), method_of(model), predictors, checks_of(model), software)
+    summary, design = summary_of(model), model.design
+    fixed = {f for part in design.parts[: model.family.parts] for c in part for f in c.factors}
+    alone = {f.expression: f.width for f in fixed if len(f.expression.variables) == 1}
+    widths = Counter(name for own, width in alone.items() for name in own.variables * width)
+    return Procedure(
+        summary,
+        method_of(model),
+        predictors,
+        checks_of(model),
+        software,
+        has_factor=any(len(summary[name].levels) > 2 for name in model.predictors),
+        has_curve=any(summary[n].continuous and widths[n] > 1 for n in model.predictors),
+    )
 
 
 def _predictor(model: Model, column: Column) -> Predictor:
     names = dict.fromkeys(n for factor in column.factors for n in factor.expression.variables)
     labels, first = tuple(map(model.label, names)), column.factors[0]
-    if len(labels) > 1 and len(column.pieces) > 1:
+    if len(labels) > 1 and (len(column.pieces) > 1 or is_product(first)):
         return Predictor(labels)
     if first.width > 1:
         is_polynomial = first.expression.code.startswith("poly")

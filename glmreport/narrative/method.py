@@ -1,15 +1,23 @@
-"""The analysis paragraphs of a Method section."""
+"""The analysis paragraphs of a Method section: one account of all of a paper's models.
 
-from collections.abc import Sequence
+Each fact is worded for each model, and models that get the same words share one statement of them.
+"""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from typing import TypeVar
 
 from glmreport.results.coefficients import Predictor, Procedure
 from glmreport.results.model import Summary
 from glmreport.styles.style import APA, Style
 from glmreport.styles.wording.methods import how, sample_size, weighting
-from glmreport.styles.wording.outcome import method_name, modeled, versus
+from glmreport.styles.wording.outcome import conditional, method_name, modeled, phrase, versus
+from glmreport.styles.wording.values import grouping, term
 from glmreport.typeset import numbers
-from glmreport.typeset.english import sentences, series
+from glmreport.typeset.english import aside, capitalized, sentences, series
 from glmreport.typeset.text import Text, reference
+
+Results = Sequence[Procedure]
+Fact = TypeVar("Fact", bound=Hashable)
 
 # The Quarto extension's bibliography has each of these.
 _WORKS = {
@@ -53,10 +61,16 @@ _REASONS = {
     "many rows": "the sample was large enough for the two to agree",
     "many parameters": "the model had many parameters",
 }
+_COVARIATES = {
+    "typical": "hold other continuous predictors at their means and categorical ones at their most "
+    "frequent levels",
+    "observed": "are averaged over the observed values of the other predictors",
+    "mixed": "hold the other predictors at typical values or average over them, as each note says",
+}
 _CHECKS = {
     "overdispersion": "overdispersion",
     "zeros": "the share of zeros",
-    "exposure": "the coefficient of the exposure",
+    "exposure": "proportionality to the exposure",
     "proportional odds": "the equality of slopes across cut points",
     "outcome rate": "the rate of the outcome",
     "predictions in range": "the range of the fitted probabilities",
@@ -71,121 +85,273 @@ def _cite(key: str | None) -> str:
     return " " + reference(f"[@{key}]", f"({_WORKS[key]})") if key else ""
 
 
-def method_text(results: Sequence[Procedure], covariates: str, style: Style = APA) -> Text:
-    intervals = [_intervals(result, style) for result in results]
-    shared = len(set(intervals)) == 1
-    held = (
-        "held other continuous predictors at their means and categorical ones at their most "
-        "frequent levels"
-        if covariates == "typical"
-        else "averaged them over the observed values of the other predictors"
-        if covariates == "observed"
-        else "held the other predictors at typical values or averaged over them, as each note says"
-    )
-    zero = "0" if style.leading_zero else ""
-    alphas = dict.fromkeys(zero + f"{own.method.alpha:g}"[1:].ljust(3, "0") for own in results)
-    seeds = {str(own.method.seed): None for own in results if own.method.seed is not None}
-    software = {name: version for own in results for name, version in own.software.items()}
-    language, *packages = (f"{n} {v}{_cite(_CITED_FOR.get(n))}" for n, v in software.items())
-    general = sentences(
-        "We report predictions on the scale of the outcome and differences between them"
-        f"{_cite('halvorson2022')}.",
-        f"In making predictions, we {held}.",
-        "Those of a multilevel model are averaged over its random effects unless stated otherwise."
-        if any(own.model.random for own in results)
-        else "",
-        intervals[0] if shared else "",
-        f"The random seed was {series(seeds)}." if seeds else "",
-        f"Tests were two-sided, with α = {series(alphas)}.",
-        f"Analyses used {language} with {series(packages)}.",
-    )
-    pairs = zip(results, intervals, strict=True)
-    text = "\n\n".join(
-        [*(sentences(_model(own), "" if shared else i) for own, i in pairs), general]
-    )
-    return Text(text.replace("confidence intervals", "confidence intervals (CIs)", 1))
+def _sharing(facts: Iterable[Fact]) -> dict[Fact, list[int]]:
+    """The numbers of the models that have each fact."""
+    found: dict[Fact, list[int]] = {}
+    for number, fact in enumerate(facts, 1):
+        found.setdefault(fact, []).append(number)
+    return found
 
 
-def _model(result: Procedure) -> str:
-    model, family, sample = result.model, result.model.family, result.model.sample
-    owners = [f"The {own.name} part’s" for own in family.equations if own.name] or ["The"]
-    offsets = [f"the log of {model.label(model.exposure)}"] if model.exposure else []
-    offsets += [model.label(model.offset)] if model.offset else []
-    missing = "No observation had a missing value on these variables"
-    if sample.excluded is None:
-        missing = "We analyzed the observations that were complete on these variables"
-    elif sample.excluded:
-        share = numbers.percent(sample.excluded / (sample.excluded + sample.n))
-        missing = (
-            f"We excluded {numbers.counted(sample.excluded, 'observation')} ({share}) with a "
-            "missing value on any of these variables"
-        )
-    checked = [
-        _CHECKS[check.name] + _cite(_CITED_FOR.get(check.name))
-        for check in result.checks
-        if check.name in _CHECKS and check.passed is not None
-    ]
-    using = f"{method_name(model)} {family.links}".strip() + _cite(family.citation)
-    return sentences(
-        f"We modeled {modeled(model)} using {using}.",
-        "The outcome was the number of successes in several trials." if sample.trials else "",
-        *(f"{who} {_predictors(own)}." for who, own in zip(owners, result.predictors, strict=True)),
-        f"We entered {series(offsets)} as an offset." if offsets else "",
-        _structure(model),
-        family.fixed,
-        f"{missing} ({sample_size(model)}).",
-        weighting(model),
-        f"We checked {series(checked)}." if checked else "",
+def _models(which: Sequence[int]) -> str:
+    if len(which) > 2 and which[-1] - which[0] == len(which) - 1:
+        return f"Models {which[0]}–{which[-1]}"
+    return f"Model{'s' * (len(which) > 1)} {series(map(str, which))}"
+
+
+def _clauses(parts: Iterable[str]) -> str:
+    """A list whose items may be lists."""
+    *first, last = parts
+    mark = ";" if first[1:] and any(", " in part for part in (*first, last)) else ","
+    return f"{f'{mark} '.join(first)}{mark} and {last}" if first else last
+
+
+def _stated(results: Results, *facts: Callable[[Procedure], str]) -> Iterator[str]:
+    """Each sentence once: those true of all models, and then those of each smaller set of them."""
+    groups: dict[tuple[int, ...], list[str]] = {}
+    for fact in facts:
+        for text, which in _sharing(map(fact, results)).items():
+            if text:
+                groups.setdefault(tuple(which), []).append(text)
+    yield from groups.pop(tuple(range(1, len(results) + 1)), [])
+    for some, (first, *rest) in sorted(groups.items()):
+        yield sentences(f"In {_models(some)}, {first[0].lower()}{first[1:]}", *rest)
+
+
+def method_text(results: Results, covariates: str, style: Style = APA) -> Text:
+    models = sentences(*_predictors(results), *_stated(results, *_FACTS))
+    sample = sentences(_samples(results), *_stated(results, lambda own: weighting(own.model)))
+    reported = sentences(*_reported(results, covariates))
+    inference = sentences(*_intervals(results, style), *_tests(results, style), _checks(results))
+    numbered = len(results) > 1 and "Model" in models + sample + reported + inference
+    paragraphs = (
+        sentences(_outcomes(results, numbered), models, sample),
+        reported,
+        sentences(inference, _software(results)),
     )
+    return Text("\n\n".join(paragraphs))
 
 
-def _predictors(predictors: Sequence[Predictor]) -> str:
+def _outcomes(results: Results, numbered: bool) -> str:
+    methods: dict[str, list[str]] = {}
+    pairs = _sharing((modeled(own.model), _using(own.model)) for own in results)
+    for (outcome, using), which in pairs.items():
+        tag = _models(which) if numbered and len(pairs) > 1 else ""
+        methods.setdefault(using, []).append(outcome + aside(tag))
+    listed = _clauses(f"{series(own)} using {using}" for using, own in methods.items())
+    if len(pairs) == 1:
+        return f"We modeled {listed}{aside(_models(*pairs.values()) if numbered else '')}."
+    return f"We {'' if numbered else 'separately '}modeled {listed}."
+
+
+def _using(model: Summary) -> str:
+    links = "" if model.family.title.endswith("logistic") else model.family.links
+    return f"{method_name(model)} {links}".strip() + _cite(model.family.citation)
+
+
+def _terms(model: Summary, predictors: Sequence[Predictor]) -> tuple[str, ...]:
+    words = {own.label: term(model, name) for name, own in model.variables.items()}
+
     def named(own: Predictor) -> str:
+        labels = series(words.get(label, label) for label in own.labels)
         if len(own.labels) > 1:
-            return f"the interaction of {series(own.labels)}"
-        return f"a {own.shape} of {own.labels[0]}" if own.shape else own.labels[0]
+            return f"the interaction of {labels}"
+        return f"a {own.shape} of {labels}" if own.shape else labels
 
-    words = list(map(named, predictors)) or ["the intercept"]
-    return f"predictors were {series(words)}" if words[1:] else f"only predictor was {words[0]}"
+    return tuple(map(named, predictors))
 
 
-def _structure(model: Summary) -> str:
-    clusters = model.sample.clusters
-    if clusters and (random := clusters.random):
+def _predictors(results: Results) -> Iterator[str]:
+    """A model that has all of an earlier one's predictors is a step from it."""
+    lists = [_terms(own.model, own.predictors[0]) for own in results]
+    spelt = {frozenset(own): own for own in reversed(lists)}
+    sets = _sharing(map(frozenset, lists))
+    for place, (own, which) in enumerate(sets.items()):
+        earlier, name = list(sets)[:place], _models(which)
+        if base := max((e for e in reversed(earlier) if e < own), key=len, default=None):
+            added = series(word for word in spelt[own] if word not in base)
+            to = "" if base == earlier[-1] else f" to the predictors of {_models(sets[base][:1])}"
+            yield f"{name} added {added}{to}."
+        elif not own:
+            whole = "Each model" if results[1:] else "The model"
+            yield f"{name if len(sets) > 1 else whole} had only an intercept."
+        else:
+            where = f" in {name}" if len(sets) > 1 else " in each model" * (len(results) > 1)
+            subject = f"predictors{where} were" if len(own) > 1 else f"only predictor{where} was"
+            yield f"The {subject} {series(spelt[own])}."
+
+
+def _second_part(result: Procedure) -> str:
+    if len(result.predictors) == 1:
+        return ""
+    first, second = (_terms(result.model, own) for own in result.predictors)
+    if {*first} == {*second}:
+        return "Both parts had the same predictors."
+    own = f"its own predictor{'s' * (len(second) > 1)}: {series(second)}" if second else ""
+    return f"The {result.model.family.equations[1].name} part had {own or 'only an intercept'}."
+
+
+def _offsets(result: Procedure) -> str:
+    model = result.model
+    offsets = [f"the log of {term(model, model.exposure)}"] if model.exposure else []
+    offsets += [term(model, model.offset)] if model.offset else []
+    return f"We entered {series(offsets)} as an offset." if offsets else ""
+
+
+def _structure(result: Procedure) -> str:
+    model, clusters = result.model, result.model.sample.clusters
+    if random := model.random:
         effects = [f"a random slope for {e}" if e else "a random intercept" for e in random.effects]
-        rule = random.estimator
-        if random.points is not None:
-            points = " × ".join([str(random.points)] * len(effects))
-            detail = f" with {points} points" if random.points > 1 else ""
-            rule = f"maximum likelihood, using {rule}{detail}{_cite('pinheiro1995')}"
-        return (
-            f"The model had {series(effects)} for the {clusters.count:,} groups defined by "
-            f"{clusters.label} and was estimated by {rule}."
-        )
+        if len(effects) > 1:
+            return f"We included {series(effects)}, varying across the {grouping(model)}."
+        return f"We included {effects[0]} for each of the {grouping(model)}."
     if clusters and clusters.correlation:
         return (
-            f"It was estimated by generalized estimating equations{_cite('liang1986')} with "
+            f"We used generalized estimating equations{_cite('liang1986')} with "
             f"{_CORRELATIONS.get(clusters.correlation, 'a user-defined')} working correlation."
         )
     pair = versus(model, model.family.equations[0])
     return f"The reference category was {model.outcome.quoted(pair[1])}." if pair else ""
 
 
-def _intervals(result: Procedure, style: Style) -> str:
+def _estimator(result: Procedure) -> str:
+    if (random := result.model.random) is None:
+        return ""
+    if random.points is None:
+        return f"Estimation was by {random.estimator}."
+    points = " × ".join([str(random.points)] * len(random.effects))
+    rule = random.estimator + (f" with {points} points" if random.points > 1 else "")
+    return f"Estimation was by maximum likelihood, using {rule}{_cite('pinheiro1995')}."
+
+
+_FACTS: tuple[Callable[[Procedure], str], ...] = (
+    lambda own: (
+        "Each observation counted the events in several trials." if own.model.sample.trials else ""
+    ),
+    lambda own: phrase(own.model, own.model.family.explanation),
+    _second_part,
+    _offsets,
+    _structure,
+    _estimator,
+    lambda own: own.model.family.fixed,
+)
+
+
+def _samples(results: Results) -> str:
+    def lost(model: Summary) -> str:
+        count = model.sample.excluded or 0
+        share = numbers.percent(count / (count + model.sample.n)) if count else ""
+        return share and f"{numbers.counted(count, 'observation')} ({share})"
+
+    models = [own.model for own in results]
+    samples = _sharing((sample_size(m), lost(m), m.sample.excluded is None) for m in models)
+    sizes = _clauses(
+        size
+        + (f" in {_models(which)}" if len(samples) > 1 else "")
+        + (out and f", after excluding {out}")
+        for (size, out, _), which in samples.items()
+    )
+    if all(model.sample.excluded == 0 for model in models):
+        return f"No observation had a missing value on these variables ({sizes})."
+    if len(samples) > 1:
+        return f"Each model used the observations that were complete on its variables: {sizes}."
+    size, out, _ = next(iter(samples))
+    if not out:
+        return f"We analyzed the observations that were complete on these variables ({size})."
+    if len({own.outcome.name for own in models}) > 1:
+        return f"Each model excluded {out} with a missing value on any of its variables ({size})."
+    return f"We excluded {out} with a missing value on any of these variables ({size})."
+
+
+def _reported(results: Results, covariates: str) -> Iterator[str]:
+    families = [own.model.family for own in results]
+    kinds = [ratio for family in families for ratio in family.ratios]
+    # Cumulative odds ratios are among the odds ratios, whose symbol they share.
+    names = {
+        r.symbol: min((k.plural for k in kinds if k.symbol == r.symbol), key=len) for r in kinds
+    }
+    ratios = [f"{plural} ({symbol}s)" for symbol, plural in names.items()]
+    measures = dict.fromkeys(filter(None, [*ratios, *(family.reported for family in families)]))
+    first = f"{series(measures)}, along with " if measures else ""
+    yield (
+        f"We report {first}predictions on the scale of the outcome and differences between them"
+        f"{_cite('halvorson2022')}."
+    )
+    yield from _stated(results, lambda own: conditional(own.model))
+    if any(len(own.model.variables.keys() - {own.model.exposure}) > 1 for own in results):
+        yield f"Predictions {_COVARIATES[covariates]}."
+    if any(own.model.random for own in results):
+        kind = "" if all(own.model.random for own in results) else "a multilevel model’s "
+        yield f"Unless stated otherwise, {kind}predictions are averaged over the random effects."
+
+
+def _how(result: Procedure) -> str:
     method = result.method
     work = _CITED_FOR.get(method.name) or _CITED_FOR.get(str(method.covariance))
-    parts = [
-        f"We obtained {numbers.level(method.level)} confidence intervals and {style.p} values "
-        f"{how(result.model, method)}{_cite(work)}."
+    return how(result.model, method) + _cite(work)
+
+
+def _intervals(results: Results, style: Style) -> Iterator[str]:
+    levels = series(dict.fromkeys(numbers.level(own.method.level) for own in results))
+    ways = _sharing(map(_how, results))
+    listed = _clauses(way + f" for {_models(own)}" * (len(ways) > 1) for way, own in ways.items())
+    yield f"We obtained {levels} confidence intervals (CIs) and {style.p} values {listed}."
+    corrected = "We recomputed this covariance, because that of statsmodels is not correct here."
+    yield from _stated(results, lambda own: corrected * own.method.corrected)
+    reasons = _sharing(own.method.reason for own in results)
+    if why := [
+        _REASONS[reason] + aside(_models(which) * (len(reasons) > 1))
+        for reason, which in reasons.items()
+        if reason
+    ]:
+        yield (
+            f"The delta method took the place of a bootstrap because {series(why)}; its "
+            "limits for a difference are the extremes over the two predictions’ joint confidence "
+            "region."
+        )
+    if seeds := {str(own.method.seed): None for own in results if own.method.seed is not None}:
+        yield f"The random {'seeds were' if len(seeds) > 1 else 'seed was'} {series(seeds)}."
+
+
+def _tests(results: Results, style: Style) -> Iterator[str]:
+    zero = "0" if style.leading_zero else ""
+    alphas = dict.fromkeys(zero + f"{own.method.alpha:g}"[1:].ljust(3, "0") for own in results)
+    yield f"Tests were two-sided, with α = {series(alphas)}."
+    factors, curves = any(r.has_factor for r in results), any(r.has_curve for r in results)
+    products = any(term.labels[1:] for own in results for part in own.predictors for term in part)
+    kinds = {"interactions": products, "curves": curves, "multicategory predictors": factors}
+    if present := [kind for kind, found in kinds.items() if found]:
+        yield f"{capitalized(series(present))} were assessed with joint Wald tests."
+    if factors:
+        yield (
+            "Pairs of categories were compared only after a significant joint test, with Tukey’s "
+            "adjustment."
+        )
+    if curves:
+        yield (
+            "A turn in a curve is reported only if the changes on both sides of it were "
+            f"significant by Scheffé’s {reference('[-@scheffe1953]', '(1953)')} criterion."
+        )
+
+
+def _checks(results: Results) -> str:
+    made = [
+        {c.name for c in own.checks if c.passed is not None and not c.details.get("estimated")}
+        for own in results
     ]
-    if method.corrected:
-        parts.append(
-            "We recomputed this covariance, because that of statsmodels is not correct for this "
-            "model."
-        )
-    if method.reason:
-        parts.append(
-            f"We used this in place of a bootstrap because {_REASONS[method.reason]}. Limits for a "
-            "difference are its extremes over the two predictions’ joint confidence region."
-        )
-    return sentences(*parts)
+    groups: dict[tuple[int, ...], list[str]] = {}
+    for name, words in _CHECKS.items():
+        if which := tuple(number for number, own in enumerate(made, 1) if name in own):
+            groups.setdefault(which, []).append(words + _cite(_CITED_FOR.get(name)))
+    everywhere = " in every model" * (len(groups) > 1)
+    listed = [
+        series(groups[which]) + (f" in {_models(which)}" if len(which) < len(made) else everywhere)
+        for which in sorted(groups, key=len, reverse=True)
+    ]
+    return f"We checked {_clauses(listed)}." if listed else ""
+
+
+def _software(results: Results) -> str:
+    software = {name: version for own in results for name, version in own.software.items()}
+    language, *packages = (f"{n} {v}{_cite(_CITED_FOR.get(n))}" for n, v in software.items())
+    return f"Analyses used {language} with {series(packages)}."

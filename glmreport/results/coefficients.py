@@ -118,3 +118,6 @@ class Procedure(Result):
     checks: tuple[Check, ...] = ()
     #: The packages that were used, with their versions.
     software: Mapping[str, str] = field(default_factory=dict)
+    #: Whether any predictor has several terms: one of three or more levels, or a continuous one.
+    has_factor: bool = False
+    has_curve: bool = False

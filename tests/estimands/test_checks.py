@@ -3,8 +3,11 @@ import pandas as pd
 import pytest
 import statsmodels.api as sm
 import statsmodels.formula.api as smf
+from scipy.stats import chi2
 
 import glmreport as gr
+from glmreport.estimands.checks import checks_of
+from glmreport.styles.wording.checks import is_material
 from tests.samples import data_a, study
 
 
@@ -68,3 +71,39 @@ def test_a_doubtful_linear_probability_model():
     found = checks("y ~ x", data, "linear")
     assert not found.passed[["outcome rate", "predictions in range", "leverage"]].any()
     assert "row 40" in found.message["influential rows"]
+
+
+def test_deaths_with_person_years_are_not_checked_as_counts():
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=400)
+    time = rng.exponential(np.exp(-0.5 * x))
+    data = pd.DataFrame({"x": x, "died": (time < 2).astype(int), "years": time.clip(max=2)})
+    assert list(checks("died ~ x", data, "poisson", exposure="years").index) == ["influential rows"]
+
+
+def test_single_trials_have_no_dispersion():
+    found = checks("y ~ t", data_a().assign(n=1), "logistic", trials="n")
+    assert "overdispersion" not in found.index
+
+
+def test_small_counts_widen_the_dispersion_test():
+    # A Poisson count's squared residual has the variance 2 + 1/μ, which is twice a χ²'s at μ = ½.
+    data = pd.DataFrame({"y": [0] * 70 + [1] * 15 + [2] * 10 + [3] * 5})
+    pearson = ((data.y - 0.5) ** 2 / 0.5).sum()
+    found = checks_of(gr.fit("y ~ 1", data, "poisson", ci="delta"))[0]
+    assert found.p_value == pytest.approx(chi2.sf(pearson / 2, 99 / 2))
+
+
+@pytest.mark.parametrize(
+    ("formula", "family", "options", "material"),
+    [
+        ("spread ~ x", "poisson", {}, ["overdispersion"]),
+        ("spread ~ x", "poisson", {"cluster": "site"}, []),
+        ("count ~ x", "quasi-poisson", {"exposure": "years"}, ["exposure"]),
+        ("event ~ x", "logistic", {}, []),
+    ],
+)
+def test_only_failures_that_change_the_reading_are_material(formula, family, options, material):
+    found = checks_of(gr.fit(formula, study(), family, ci="delta", **options))
+    assert not all(check.passed for check in found)
+    assert [check.name for check in found if is_material(check)] == material

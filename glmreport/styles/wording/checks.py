@@ -6,7 +6,7 @@ from glmreport.results.coefficients import Check
 from glmreport.results.model import Summary
 from glmreport.results.terms import label_of
 from glmreport.styles.style import Style
-from glmreport.styles.wording.values import group_noun
+from glmreport.styles.wording.values import group_noun, term
 from glmreport.typeset import numbers
 from glmreport.typeset.english import capitalized, sentences, series
 from glmreport.typeset.numbers import counted, number, percent
@@ -19,11 +19,11 @@ def _dispersion(check: Check, model: Summary, style: Style) -> str:
             return f"The model estimates the dispersion {ratio}, and the intervals allow for it."
         return f"The counts showed no marked overdispersion {ratio}."
     effect = (
-        "The intervals allow for this"
+        "which the intervals allow for"
         if check.details["allowed for"]
-        else "The intervals do not allow for this and are likely to be too narrow"
+        else "so the intervals are likely to be too narrow and the tests too liberal"
     )
-    return f"The counts were overdispersed, varying more than the model assumes {ratio}. {effect}."
+    return f"The counts were overdispersed {ratio}, {effect}."
 
 
 def _zeros(check: Check, model: Summary, style: Style) -> str:
@@ -38,7 +38,7 @@ def _zeros(check: Check, model: Summary, style: Style) -> str:
 
 
 def _exposure(check: Check, model: Summary, style: Style) -> str:
-    label = model.label(str(model.exposure))
+    label = term(model, str(model.exposure))
     if check.passed is None:
         return (
             f"The coefficient of the log of {label} could not be estimated apart from the others."
@@ -46,14 +46,12 @@ def _exposure(check: Check, model: Summary, style: Style) -> str:
     limits = style.interval.format(**{end: number(check.details[end]) for end in ("low", "high")})
     level = numbers.level(check.details["level"])
     value = style.first_estimate.format(estimate=number(check.value), level=level, interval=limits)
-    verdict = (
-        "is compatible with the value of 1 that the model assumes"
-        if check.passed
-        else "differs from 1, so counts were not proportional to it as the model assumes"
-    )
+    found = f"the coefficient of its log was {value}"
+    if check.passed:
+        return f"The data were compatible with an outcome proportional to {label} ({found})."
     return (
-        f"When it was estimated, the coefficient of the log of {label} was {value}, "
-        f"which {verdict}."
+        f"The outcome was not proportional to {label}, as the model assumes it to be. When "
+        f"estimated rather than fixed at 1, {found}."
     )
 
 
@@ -66,8 +64,8 @@ def _proportional(check: Check, model: Summary, style: Style) -> str:
     if check.passed:
         return f"A Brant test did not reject the assumption of {assumption}, {test}."
     return (
-        f"A Brant test rejected the assumption of {assumption}, {test}, so each coefficient "
-        "averages associations that differ between the outcome’s cut points."
+        f"A Brant test rejected the assumption of {assumption}, {test}, so an association may "
+        "be stronger at some of the outcome’s cut points than at others."
     )
 
 
@@ -118,13 +116,11 @@ def _influence(check: Check, model: Summary, style: Style) -> str:
     largest = number(check.value, numbers.decimals_for([check.value], most=4))
     if check.passed:
         return f"No single observation was influential (largest Cook’s distance = {largest})."
-    rows = check.details["rows"]
-    shown = series([*(f"{row:,}" for row in rows[:5]), *["others"] * (len(rows) > 5)])
-    which = f"row{'s' * (len(rows) > 1)} {shown} of the data"
-    return (
-        f"The estimates depend strongly on {counted(len(rows), 'observation')} with a Cook’s "
-        f"distance above {check.details['limit']:g} ({which}; largest = {largest})."
-    )
+    count = len(check.details["rows"])
+    size = f"Cook’s distance = {largest}"
+    if count > 1:
+        size = f"Cook’s distances above {check.details['limit']:g}, up to {largest}"
+    return f"Some estimates depend strongly on {counted(count, 'observation')} ({size})."
 
 
 def _variance(check: Check, model: Summary, style: Style) -> str:
@@ -156,7 +152,9 @@ _WORDS: dict[str, tuple[str, Callable[[Check, Summary, Style], str]]] = {
     "random effects": ("random effects", _variance),
 }
 # These bear on the choice of a model, or on a reading of it that the prose does not make.
-_ADVISORY = {"odds and probabilities", "outcome rate", "leverage", "zeros"}
+_ADVISORY = {"odds and probabilities", "outcome rate", "leverage", "zeros", "linear direction"}
+# A large sample detects departures that are too slight to matter.
+_SLIGHT_SLOPE, _SLIGHT_SHARE = 0.1, 0.05
 
 
 def heading(check: Check) -> str:
@@ -167,6 +165,10 @@ def is_material(check: Check) -> bool:
     """Whether it failed in a way that changes how the results are to be read."""
     if check.passed is None or check.passed or check.details.get("allowed for"):
         return False
+    if check.name == "exposure":
+        return bool(abs(check.value - 1) >= _SLIGHT_SLOPE)
+    if check.name == "predictions in range":
+        return bool(check.details["share"] >= _SLIGHT_SHARE)
     return check.name not in _ADVISORY
 
 
@@ -175,7 +177,10 @@ def finding(check: Check, model: Summary, style: Style) -> str:
 
 
 def detailed(check: Check, model: Summary, style: Style) -> str:
-    """The finding, with the worked example that the results prose has no room for."""
+    """The finding, with the rows or the worked example that the results prose has no room for."""
+    if rows := check.details.get("rows"):
+        shown = series([*(f"{row:,}" for row in rows[:5]), *["others"] * (len(rows) > 5)])
+        return f"{finding(check, model, style)} See row{'s' * (len(rows) > 1)} {shown} of the data."
     if "risk" not in (details := check.details):
         return finding(check, model, style)
     name = details["variable"]

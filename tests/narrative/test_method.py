@@ -1,0 +1,82 @@
+import re
+from pathlib import Path
+
+import pytest
+
+import glmreport as gr
+from tests.samples import LABELS, model, study
+
+DATA = study().assign(age=lambda d: d.age.mask(d.index < 12))
+WORDS = LABELS | {"event": "relapse", "rare": "readmission"}
+
+
+def method(*formulas, family="logistic"):
+    models = [gr.fit(formula, DATA, family, labels=WORDS, ci="delta") for formula in formulas]
+    return str(gr.describe_method(*models))
+
+
+def test_one_model_has_no_number():
+    text = method("event ~ x + age")
+    assert "Model" not in text
+    for words in ("probability of relapse", "odds ratios (ORs)", "12 observations (4%)", "N = 288"):
+        assert text.count(words) == 1
+
+
+def test_nested_models_are_steps():
+    text = method("event ~ gender", "event ~ x + gender + age", "event ~ gender * x + age")
+    assert (
+        "Model 2 added stress and age. Model 3 added the interaction of gender and stress." in text
+    )
+    assert "N = 300 in Model 1, and N = 288 in Models 2 and 3, after excluding 12" in text
+    assert text.count("logistic regression") == text.count("delta method") == 1
+
+
+def test_a_step_names_its_base_when_another_model_came_between():
+    text = method("event ~ x", "event ~ g", "event ~ x + t")
+    assert "only predictor in Model 2 was setting" in text
+    assert "Model 3 added t to the predictors of Model 1." in text
+
+
+def test_outcomes_on_the_same_predictors_share_a_sentence():
+    text = method("event ~ x + t", "rare ~ t + x")
+    assert "the probability of relapse and the probability of readmission using" in text
+    assert "The predictors in each model were stress and t." in text and "Model" not in text
+
+
+@pytest.mark.parametrize(
+    ("terms", "said"),
+    [
+        ("x + gender + np.log(age)", ""),
+        ("x * gender", "Wald"),
+        ("x + I(x * age)", "Wald"),
+        ("g", "Wald Tukey"),
+        ("bs(x, df=4)", "Wald Scheffé"),
+        ("x + I(x**2) + g", "Wald Tukey Scheffé"),
+    ],
+)
+def test_only_the_tests_that_some_model_needs_are_described(terms, said):
+    text = method("event ~ t", f"event ~ {terms}")
+    assert re.findall("Wald|Tukey|Scheffé", text) == said.split()
+
+
+def test_unlike_models_say_each_thing_once_and_cite_known_works():
+    names = ["logistic", "poisson", "hurdle-poisson", "ordinal", "multilevel-logistic", "gamma"]
+    text = gr.describe_method(*(model(name, "delta") for name in names))
+    said = str(text).replace("\n\n", " ").split(". ")
+    assert len(said) == len(set(said))
+    for words in (
+        "(ORs)",
+        "(IRRs)",
+        "In Model 3, the zero part predicts",
+        "conditional on the clinic",
+    ):
+        assert str(text).count(words) == 1
+    bibliography = Path(__file__).parents[2] / "templates/_extensions/glmreport/glmreport.bib"
+    curve = gr.describe_method(gr.fit("event ~ bs(x, df=4)", DATA, "logistic", ci="delta"))
+    cited = set(re.findall(r"@(\w+)", text._repr_markdown_() + curve._repr_markdown_()))
+    assert "scheffe1953" in cited
+    assert cited <= set(re.findall(r"@\w+\{(\w+)", bibliography.read_text(encoding="utf-8")))
+
+
+def test_an_estimated_dispersion_is_not_called_a_check():
+    assert "overdispersion" not in method("spread ~ x", family="quasi-poisson").split("checked")[1]
