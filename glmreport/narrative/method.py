@@ -65,7 +65,8 @@ _COVARIATES = {
     "typical": "hold other continuous predictors at their means and categorical ones at their most "
     "frequent levels",
     "observed": "are averaged over the observed values of the other predictors",
-    "mixed": "hold the other predictors at typical values or average over them, as each note says",
+    "mixed": "are made at the other predictors’ typical values or averaged over their observed "
+    "values, as each note says",
 }
 _CHECKS = {
     "overdispersion": "overdispersion",

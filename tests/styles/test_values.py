@@ -5,7 +5,7 @@ import pytest
 from glmreport.families.poisson import POISSON
 from glmreport.results.estimates import Method
 from glmreport.results.model import Clusters, RandomEffects, Sample, Summary
-from glmreport.results.variables import Variable
+from glmreport.results.variables import Spread, Variable
 from glmreport.styles.wording.methods import how, sample_size
 from glmreport.styles.wording.outcome import phrase
 from glmreport.styles.wording.values import term, who
@@ -99,3 +99,8 @@ def test_the_event(outcome, categories, words):
 
 def test_an_unknown_method_is_not_called_the_delta_method():
     assert how(summary(), Method("profile likelihood")) == "by the profile likelihood method"
+
+
+def test_an_amount_is_not_called_a_code():
+    model = summary(Variable("age", "age", spread=Spread(20, 60, 40, 10)))
+    assert who(model, {"age": 30}) == "observations with age at 30"

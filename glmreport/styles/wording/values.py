@@ -145,6 +145,8 @@ def _having(variable: Variable, value: Any, people: bool) -> str:
     name, shown, yes = _named(variable), variable.quoted(value), _is_yes(variable, value)
     if isinstance(value, bool) and not variable.worded(value):
         shown = "“yes”" if value else "“no”"
+    if variable.continuous:
+        return f"with {name} at {shown}"
     if is_item(variable.label):
         return f"{'who answered' if people else 'with the answer'} {shown} to {name}"
     if yes is not None:

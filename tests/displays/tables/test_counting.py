@@ -82,7 +82,7 @@ def test_a_persons_variables_count_once(how):
     assert printed[1:3] == [["Counted once per id"], ["n", "12"]]
     assert ["Drug", "4 (33.3)"] in printed[:split] and ["Age", "36.50 (10.82)"] in printed[:split]
     assert printed[split + 1] == ["n", "40"] and printed[-1][0] == "Week"
-    assert "N = 40 observations in 12" in repr(table)
+    assert "N = 40 observations from 12" in repr(table)
 
 
 def test_a_value_recorded_once_holds_for_the_person():
