@@ -8,7 +8,7 @@ from glmreport.results.coefficients import Coefficient, Coefficients
 from glmreport.results.effects import Change, Changes, Effect, LinkChange
 from glmreport.results.estimates import Estimates, Method
 from glmreport.results.family import ODDS, Equation, FamilyFacts
-from glmreport.results.model import Sample, Summary
+from glmreport.results.model import SampleFacts, Summary
 from glmreport.results.predictions import Grid, Predictions, Quantity
 from glmreport.results.terms import Part
 from glmreport.results.variables import Variable
@@ -20,7 +20,7 @@ MODEL = Summary(
     ),
     Variable("y", "relapse", labelled=True),
     {"sex": Variable("sex", "sex", words={1: "men", 2: "women"}, levels=(1, 2), categorical=True)},
-    Sample(200),
+    SampleFacts(200),
     categories=(0, 1),
 )
 METHOD = Method(covariance="model")

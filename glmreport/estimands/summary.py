@@ -8,7 +8,7 @@ from glmreport.estimands.terms import term_of
 from glmreport.estimands.variables import named, variables_of
 from glmreport.model import Model
 from glmreport.results.estimates import Method
-from glmreport.results.model import Clusters, RandomEffects, Sample, Summary
+from glmreport.results.model import Clusters, RandomEffects, SampleFacts, Summary
 from glmreport.results.terms import label_of
 
 
@@ -16,7 +16,7 @@ from glmreport.results.terms import label_of
 def summary_of(model: Model) -> Summary:
     design, response = model.design, model.response
     index, trials = design.frame.index, response.trials
-    sample = Sample(
+    sample = SampleFacts(
         model.n,
         model.excluded,
         None if trials is None or trials.max() == 1 else int(trials.sum()),

@@ -31,7 +31,15 @@ class Clusters:
 
 
 @dataclass(frozen=True)
-class Sample:
+class Exclusion:
+    """`count` is of the rows that no earlier exclusion had taken."""
+
+    reason: str
+    count: int
+
+
+@dataclass(frozen=True)
+class SampleFacts:
     """`excluded` is None if unknown. `weighted_rows` are the rows that frequency weights repeat."""
 
     n: int
@@ -48,7 +56,7 @@ class Summary:
     family: FamilyFacts
     outcome: Variable
     variables: Mapping[str, Variable]
-    sample: Sample
+    sample: SampleFacts
     categories: tuple[Any, ...] = ()
     exposure: str | None = None
     offset: str | None = None

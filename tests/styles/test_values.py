@@ -4,7 +4,7 @@ import pytest
 
 from glmreport.families.poisson import POISSON
 from glmreport.results.estimates import Method
-from glmreport.results.model import Clusters, RandomEffects, Sample, Summary
+from glmreport.results.model import Clusters, RandomEffects, SampleFacts, Summary
 from glmreport.results.variables import Spread, Variable
 from glmreport.styles.wording.methods import how, sample_size
 from glmreport.styles.wording.outcome import phrase
@@ -15,7 +15,9 @@ BOOLEAN, QUESTION = (False, True), "Do you smoke?"
 
 
 def summary(*variables):
-    return Summary(POISSON.facts, Variable("y", "y"), {v.name: v for v in variables}, Sample(300))
+    return Summary(
+        POISSON.facts, Variable("y", "y"), {v.name: v for v in variables}, SampleFacts(300)
+    )
 
 
 @pytest.mark.parametrize(
@@ -49,7 +51,7 @@ def test_several_settings_share_one_noun():
 def test_repeated_rows_are_not_called_people():
     model = summary(GENDER, Variable("pain", "pain", levels=BOOLEAN))
     assert who(model, {"pain": True}) == "participants with pain"
-    repeated = replace(model, sample=Sample(300, clusters=Clusters("id", 70)))
+    repeated = replace(model, sample=SampleFacts(300, clusters=Clusters("id", 70)))
     assert who(repeated, {"pain": True}) == "observations with pain"
 
 
@@ -80,7 +82,7 @@ def test_a_label_in_a_sentence(label, words):
     ],
 )
 def test_a_grouping_is_counted_in_the_plural(label, plural):
-    sample = Sample(300, clusters=Clusters(label, 70, RandomEffects(("",), "REML")))
+    sample = SampleFacts(300, clusters=Clusters(label, 70, RandomEffects(("",), "REML")))
     assert sample_size(replace(summary(), sample=sample)).endswith(f"observations from 70 {plural}")
 
 
