@@ -10,10 +10,9 @@ from itertools import combinations, combinations_with_replacement, product
 
 import numpy as np
 import pandas as pd
-from scipy.stats import rankdata
 
 from glmreport.design import Array
-from glmreport.design.derived.excerpt import Excerpt, standardized
+from glmreport.design.derived.excerpt import Excerpt, ranked, standardized
 from glmreport.design.rules import Basis, Part, sources_of
 
 _MOST_SOURCES_TRIED = 6
@@ -41,7 +40,7 @@ def _of_one_variable(excerpt: Excerpt) -> Iterator[Proposal]:
     names = excerpt.amounts
     if len(names) < 2:
         return
-    ranks = rankdata(excerpt.matrix(names), axis=0).astype(np.int16)
+    ranks = ranked(excerpt.matrix(names)).astype(np.int16)
     spread = np.abs(ranks - ranks.mean(axis=0)).sum(axis=0)
     orders = ranks.T.argsort(axis=1, kind="stable")
     paths = np.array([np.abs(np.diff(ranks[order], axis=0)).sum(axis=0) for order in orders])

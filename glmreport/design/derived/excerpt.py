@@ -127,6 +127,11 @@ class Excerpt:
         return [name for name in self.numbers if self.distinct[name] > 2]
 
 
+def ranked(values: Array) -> Array:
+    """Each column's ranks. SciPy's would cost a third of a second, to import scipy.stats."""
+    return pd.DataFrame(values).rank().to_numpy().reshape(values.shape)
+
+
 def standardized(matrix: Array) -> Array:
     """Columns with a mean of 0 and a length of 1, unless they are constant."""
     centred = matrix - matrix.mean(axis=0)

@@ -8,10 +8,9 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 from numpy.lib.stride_tricks import sliding_window_view
-from scipy.stats import rankdata
 
 from glmreport.design import Array
-from glmreport.design.derived.excerpt import Excerpt, Rounding, named_after, standardized
+from glmreport.design.derived.excerpt import Excerpt, Rounding, named_after, ranked, standardized
 from glmreport.design.derived.surfaces import MOST_SEARCHED, surfaces
 from glmreport.design.quoting import as_code
 from glmreport.errors import SpecificationError, listing
@@ -71,7 +70,7 @@ def _monotone(excerpt: Excerpt) -> Iterator[Dependence]:
     names = [name for name in excerpt.amounts if excerpt.distinct[name] > 4]
     if len(names) < 2 or len(excerpt) < _FEWEST_VALUES:
         return
-    ranks = standardized(rankdata(excerpt.matrix(names), axis=0))
+    ranks = standardized(ranked(excerpt.matrix(names)))
     agreement = np.triu(ranks.T @ ranks, 1)
     for first, second in zip(*np.nonzero(np.abs(agreement) > 0.9), strict=True):
         source, name = names[first], names[second]
@@ -93,7 +92,7 @@ def _monotone(excerpt: Excerpt) -> Iterator[Dependence]:
             expected > 15
             or recoded
             or _RANKED.search(name)
-            or np.corrcoef(rankdata(x), z)[0, 1] > 1 - 1e-9
+            or np.corrcoef(ranked(x), z)[0, 1] > 1 - 1e-9
         ):
             yield Dependence((name,), (source,))
 
@@ -129,7 +128,7 @@ def _smooth(excerpt: Excerpt, others: pd.DataFrame) -> Iterator[Dependence]:
     if len(names) < 2:
         return
     values = excerpt.matrix(names)
-    ranks = rankdata(values, axis=0).astype(np.int16)
+    ranks = ranked(values).astype(np.int16)
     # A basis function, or a product with a dummy, is 0 where it does not apply.
     ranks[values == 0] = 0
     spread = np.array([own[own > 0].std() for own in ranks.T])
