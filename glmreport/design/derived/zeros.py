@@ -89,6 +89,9 @@ def _past_threshold(source: str, values: pd.Series, own: Array) -> Iterator[Cond
         chance = len(np.unique(x[x < start])) * np.log1p(-min(near, 0.99))
         # A dummy that ends up at 1 in every row may only be rising steeply.
         saturates = far > 0.9 and is_dummy
-        if len(rest) > 2 * _NEAR and near >= 0.7 * far and not saturates and chance < _CHANCE:
+        # One that goes with only a few of the values has no threshold, just a highest value.
+        spread = pd.Series(marks[x >= start]).groupby(x[x >= start]).mean().mean()
+        is_even = len(rest) > 2 * _NEAR and min(near, spread) >= 0.7 * far
+        if is_even and not saturates and chance < _CHANCE:
             edge = start - 0.01 * x.std()  # which leaves room for the small step of a slope
             yield Condition(source, high=edge) if sign > 0 else Condition(source, low=-edge)
