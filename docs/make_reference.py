@@ -31,7 +31,7 @@ SECTIONS = {
     ),
     "Prose": (
         "`str()` gives plain text, and Quarto keeps the italics.",
-        "results_section describe describe_method inline",
+        "results_section editable_section describe describe_method inline",
     ),
     "Tables": (
         "Each gives a `great_tables.GT`, which you can [change](customizing.md#tables).",

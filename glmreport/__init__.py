@@ -16,6 +16,7 @@ _MODULES = {
     "api.wrap": ["wrap"],
     "api.numbers": ["coefficients", "predictions", "contrasts", "slopes", "diagnostics"],
     "api.sections": ["results_section"],
+    "api.editable": ["editable_section"],
     "api.prose": ["describe", "describe_method"],
     "api.inline": ["inline"],
     "api.tests": ["term_tests", "term_tests_table", "compare", "compare_table", "vif", "vif_table"],

@@ -1,3 +1,4 @@
+from glmreport.api.editable import editable_section
 from glmreport.api.figures import contrast_plot, fit_plot, link_plot, qoi_plot
 from glmreport.api.fit import fit
 from glmreport.api.inline import inline
@@ -49,6 +50,7 @@ __all__ = [
     "descriptives_table",
     "diagnostics",
     "diagnostics_table",
+    "editable_section",
     "equivalence",
     "equivalence_table",
     "fit",

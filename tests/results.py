@@ -5,18 +5,24 @@ from dataclasses import replace
 import numpy as np
 
 from glmreport.results.coefficients import Coefficient, Coefficients
-from glmreport.results.effects import Change, Changes, Effect, LinkChange
+from glmreport.results.effects import Association, Course, Effect, Group, Slope
 from glmreport.results.estimates import Estimates, Method
 from glmreport.results.family import ODDS, Equation, FamilyFacts
 from glmreport.results.model import SampleFacts, Summary
 from glmreport.results.predictions import Grid, Predictions, Quantity
 from glmreport.results.terms import Part
+from glmreport.results.tests import Test
 from glmreport.results.variables import Variable
 
 EQUATION = Equation("odds {event}", ODDS)
 MODEL = Summary(
     FamilyFacts(
-        "logistic", "the probability {event}", "probability {event}", "probability", (EQUATION,)
+        "logistic",
+        "the probability {event}",
+        "probability {event}",
+        "probability",
+        (EQUATION,),
+        scale="logit",
     ),
     Variable("y", "relapse", labelled=True),
     {"sex": Variable("sex", "sex", words={1: "men", 2: "women"}, levels=(1, 2), categorical=True)},
@@ -41,10 +47,9 @@ COEFFICIENTS = Coefficients(
 
 def effect(p_of_ratio=0.0002, p_of_difference=0.003):
     difference = Estimates(0.4, 0.06, 0.28, 0.52, p_of_difference)
-    return Effect(
-        PREDICTIONS,
-        COEFFICIENTS,
-        (LinkChange(EQUATION, replace(LOG_ODDS, p_value=p_of_ratio), pair=(1, 2)),),
-        {0: (0,)},
-        (Changes(0, (Change(0, 1, 2, difference),)),),
+    test = Test(13.8, 1, p_of_ratio)
+    slope = Slope(EQUATION, replace(LOG_ODDS, p_value=p_of_ratio), test)
+    course = Course(
+        Group(), 0, {"sex=1": 1, "sex=2": 2}, PREDICTIONS.estimates[0, :, 0], difference
     )
+    return Effect(PREDICTIONS, COEFFICIENTS, "two levels", Association(test, (slope,)), (course,))

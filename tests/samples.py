@@ -117,7 +117,7 @@ MODELS = {case.family: case for case in _ONE_OF_EACH} | {
     "logged": Case("linear", "np.log(amount)", "geometric means", "geometric mean"),
     "multilevel-logistic": Case("logistic", "event", "odds ratio", _AVERAGED, ending=_INTERCEPTS),
     "multilevel-poisson": Case("poisson", "count", "rate ratio", _AVERAGED, {}, " + (x | site)"),
-    "multilevel-linear": Case("linear", "score", None, _AVERAGED, ending=_INTERCEPTS),
+    "multilevel-linear": Case("linear", "score", None, "mean score", ending=_INTERCEPTS),
 }
 
 #: For each family, its outcome in `study` and what else `fit` needs.

@@ -7,6 +7,7 @@ from great_tables import GT
 from plotnine import ggplot
 
 import glmreport as gr
+from glmreport.typeset.text import plain
 from tests.helpers import sweep
 from tests.samples import MODELS, model
 
@@ -18,15 +19,19 @@ RATIOS = ("odds ratio", "rate ratio", "risk ratio", "hazard ratio")
 @pytest.mark.parametrize("name", MODELS)
 def test_prose_names_the_ratio_and_the_quantity(name):
     ratio, quantity = MODELS[name].ratio, MODELS[name].quantity
+    symbols = [plain(own.symbol) for own in model(name).family.facts.ratios]
+    assert bool(symbols) == bool(ratio)
     for focal, by in [("x", None), ("x", ["gender", "g"]), ("gender", "x"), ("g", "gender")]:
         text = str(gr.results_section(model(name), focal, by))
         assert quantity in text
         assert not RAW.search(text)
         assert not re.search(r"[^s]\. [a-z]", text)  # every sentence has its capital
         assert "times as likely" not in text and "no effect" not in text
-        assert ratio in text if ratio else "odds" not in text
+        assert ratio or "odds" not in text
         if not MODELS[name].ending:
             assert not [other for other in RATIOS if other in text and other not in (ratio or "")]
+    text = str(gr.describe(model(name), "x"))
+    assert "not significantly" in text or all(f"{own} per unit = " in text for own in symbols[:1])
 
 
 @pytest.mark.parametrize("name", MODELS)

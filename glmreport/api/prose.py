@@ -2,6 +2,7 @@
 
 from typing import Unpack
 
+from glmreport.api import shown
 from glmreport.api.public import public
 from glmreport.api.wrap import as_model
 from glmreport.estimands.effects import effect_of
@@ -9,25 +10,27 @@ from glmreport.estimands.procedure import procedure_of
 from glmreport.estimands.view import View
 from glmreport.model import ModelLike
 from glmreport.narrative.method import method_text
-from glmreport.narrative.results import paragraphs
+from glmreport.narrative.paragraph import Context
+from glmreport.narrative.results import prose_of
 from glmreport.spec import By, GridOptions, Spec
 from glmreport.typeset.text import Text
 
 
 @public
 def describe(model: ModelLike, focal: str, by: By = None, **options: Unpack[GridOptions]) -> Text:
-    """Results prose for one predictor: its ratio, the quantity of interest, and any failed check.
+    """Results prose for one predictor: its test, the quantity of interest, and any caution.
 
     Examples
     --------
     >>> import glmreport as gr, pandas as pd
     >>> data = pd.DataFrame({"y": [2, 6], "n": [10, 10], "t": [0, 1]})
     >>> model = gr.fit("y ~ t", data, "logistic", trials="n")
-    >>> "OR = 6.00, 95% CI [0.81, 44.35]" in str(describe(model, "t"))
+    >>> "OR = 6.00 [0.81, 44.35]" in str(describe(model, "t"))
     True
     """
     view = View.of(as_model(model), Spec(focal, by, **options))
-    return Text("\n\n".join(paragraphs(effect_of(view))))
+    context = Context(again=shown.described(view.model))
+    return Text("\n\n".join(prose_of(effect_of(view), context).paragraphs))
 
 
 @public

@@ -1,20 +1,24 @@
 """A whole results section: prose, tables and figure, numbered and cross-referenced."""
 
 import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from itertools import count
 from typing import Unpack
 
+from glmreport.api import shown
 from glmreport.api.public import public
 from glmreport.api.wrap import as_model
 from glmreport.displays.figures.predictions import predictions_figure
 from glmreport.displays.tables.coefficients import coefficients_table
 from glmreport.displays.tables.predictions import predictions_table
-from glmreport.errors import SpecificationError
+from glmreport.errors import SpecificationError, unknown
 from glmreport.estimands.curves import curves_of
 from glmreport.estimands.effects import effect_of
 from glmreport.estimands.view import View
 from glmreport.model import ModelLike
-from glmreport.narrative.results import References, paragraphs
+from glmreport.narrative.paragraph import Context
+from glmreport.narrative.results import Prose, prose_of
 from glmreport.spec import By, GridOptions, Spec
 from glmreport.typeset.section import Float, Section
 from glmreport.typeset.text import Text, reference
@@ -30,10 +34,48 @@ def new_label(label: str | None) -> str:
     return label
 
 
-def refer(item: Float, number: int) -> str:
+def refer(label: str, number: int) -> str:
     """A cross-reference. Outside Quarto, `number` counts within the section."""
-    kind = "Figure" if item.label.startswith("fig") else "Table"
-    return reference(f"@{item.label}", f"{kind} {number}")
+    return reference(f"@{label}", f"{'Figure' if label.startswith('fig') else 'Table'} {number}")
+
+
+def context_of(label: str, coefficients: bool) -> Context:
+    return Context(
+        refer(f"tbl-{label}-coefficients", 1) if coefficients else "",
+        refer(f"fig-{label}", 1),
+        refer(f"tbl-{label}", 1 + coefficients),
+        again=not coefficients,
+    )
+
+
+@dataclass(frozen=True, repr=False)
+class ResultsSection(Section):
+    """`section["slope"]` is one of its numbers, for a sentence of your own."""
+
+    prose: Prose
+
+    def __getitem__(self, key: str) -> Text:
+        if key not in self.prose.quotes:
+            raise unknown("number in this section called", key, self.prose.quotes)
+        return Text(self.prose.quotes[key])
+
+    @property
+    def displays(self) -> Section:
+        """The tables and the figure, without the prose."""
+        return Section([block for block in self.blocks if isinstance(block, Float)])
+
+    def expect(self, conclusions: Mapping[str, str]) -> None:
+        """Stop if a conclusion for which your own words were written no longer holds."""
+        now = self.prose.conclusions
+        if changed := [name for name, verdict in conclusions.items() if now.get(name) != verdict]:
+            each = (
+                f"{n!r} was {conclusions[n]!r} and is now {now.get(n, 'untested')!r}"
+                for n in changed
+            )
+            raise SpecificationError(
+                f"The results have changed since their text was written: {'; '.join(each)}. "
+                f"Revise the text, and then write expect({now!r})."
+            )
 
 
 @public
@@ -45,7 +87,7 @@ def results_section(
     label: str | None = None,
     coefficients: bool = True,
     **options: Unpack[GridOptions],
-) -> Section:
+) -> ResultsSection:
     """The prose, coefficient table, figure and table of estimates for one predictor.
 
     Parameters
@@ -60,19 +102,19 @@ def results_section(
     --------
     >>> import glmreport as gr, pandas as pd
     >>> model = gr.fit("y ~ x", pd.DataFrame({"y": [1, 2, 4, 9], "x": [0, 1, 2, 3]}), "poisson")
-    >>> str(results_section(model, "x"))[:72]
-    'We modeled the number of y with Poisson regression (N = 4; Table 1) and '
+    >>> str(results_section(model, "x"))[:37]
+    'The rate of y events increased with x'
     """
-    spec, name = Spec(focal, by, **options), new_label(label)
-    view = View.of(as_model(model), spec)
-    effect, terms = effect_of(view), []
+    spec, name, fitted = Spec(focal, by, **options), new_label(label), as_model(model)
+    view = View.of(fitted, spec)
+    effect, context = effect_of(view), context_of(name, coefficients)
+    prose = prose_of(effect, replace(context, again=shown.described(fitted) or context.again))
+    floats = [
+        Float(predictions_figure(curves_of(view, spec)), f"fig-{name}"),
+        Float(predictions_table(effect.predictions), f"tbl-{name}"),
+    ]
     if coefficients:
-        terms = [Float(coefficients_table([effect.coefficients]), f"tbl-{name}-coefficients")]
-    figure = Float(predictions_figure(curves_of(view, spec)), f"fig-{name}")
-    table = Float(predictions_table(effect.predictions), f"tbl-{name}")
-    references = References(
-        refer(terms[0], 1) if terms else "", refer(figure, 1), refer(table, len(terms) + 1)
-    )
-    return Section(
-        [*map(Text, paragraphs(effect, references, coefficients)), *terms, figure, table]
-    )
+        floats.insert(
+            0, Float(coefficients_table([effect.coefficients]), f"tbl-{name}-coefficients")
+        )
+    return ResultsSection([*map(Text, prose.paragraphs), *floats], prose)

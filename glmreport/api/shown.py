@@ -32,6 +32,7 @@ class Paper:
     simulations: set[Place] = field(default_factory=set)
     #: The models that a supplement has covered so far, a list for each call.
     covered: list[list["Model"]] = field(default_factory=list)
+    described: set["Model"] = field(default_factory=set)
 
     @property
     def models(self) -> list["Model"]:
@@ -84,3 +85,11 @@ def record(model: "Model", spec: "Spec | None", place: Place | None) -> None:
         running[-1].add(model, place)
     if spec and (running or not place):
         requests.setdefault(model, []).append(deepcopy(spec))
+
+
+def described(model: "Model") -> bool:
+    """Whether the running paper's prose has described the model before, as it does now."""
+    earlier = running[-1].described if running else set()
+    again = model in earlier
+    earlier.add(model)
+    return again

@@ -3,7 +3,7 @@
 A hypothesis is a matrix with a row for each combination of the parameters that it sets to 0.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,6 @@ import pandas as pd
 from scipy.linalg import qr
 
 from glmreport.design import Array
-from glmreport.design.variables import Variable
 from glmreport.estimands.grids import crossed
 from glmreport.estimands.scenario import Scenario
 from glmreport.model import Model
@@ -29,9 +28,17 @@ def linear_predictors(model: Model, grid: pd.DataFrame) -> Array:
     return found
 
 
-def no_effect(model: Model, names: Sequence[str], at: Setting | None = None) -> Array:
-    """That one variable makes no difference `at` a setting, or that several do not interact."""
-    values = {name: _probes(model, model.design.variable(name)) for name in names}
+def no_effect(
+    model: Model,
+    names: Sequence[str],
+    at: Setting | None = None,
+    levels: Mapping[str, list[Any]] | None = None,
+) -> Array:
+    """That one variable makes no difference `at` a setting, or that several do not interact.
+
+    `levels` confines it to some of the variables' values.
+    """
+    values = {name: (levels or {}).get(name) or probes(model, name) for name in names}
     grid = crossed(values | {name: [value] for name, value in (at or {}).items()})
     rows = linear_predictors(model, grid)
     sizes = np.abs(rows).max(axis=(0, 1))
@@ -42,8 +49,9 @@ def no_effect(model: Model, names: Sequence[str], at: Setting | None = None) -> 
     return changes[_spanning(changes / np.where(sizes > 0, sizes, 1), 1e-11)]
 
 
-def _probes(model: Model, variable: Variable) -> list[Any]:
+def probes(model: Model, name: str) -> list[Any]:
     """Enough values to tell apart all the columns that depend on the variable."""
+    variable = model.design.variable(name)
     if variable.discrete or variable.steps:
         return list(variable.steps or variable.levels)
     factors = model.design.terms_of(variable.name).factors

@@ -63,7 +63,7 @@ def supplement(*models: ModelLike, folder: str | Path | None = "estimates") -> S
     >>> import glmreport as gr, pandas as pd
     >>> model = gr.fit("y ~ x", pd.DataFrame({"y": [1, 2, 4, 9], "x": [0, 1, 2, 3]}), "poisson")
     >>> str(supplement(model, folder=None)).splitlines()[0]
-    'Poisson Regression of the Number of y'
+    'Poisson Regression of the Number of y Events'
     """
     numbered = models_to_cover([as_model(model) for model in models])
     titles = {n: title_case(model_of(summary_of(m))) for n, m in numbered.items()}
@@ -84,7 +84,9 @@ def supplement(*models: ModelLike, folder: str | Path | None = "estimates") -> S
         provenance += _checksums(model, name, len(sources) > 1)
         tables += 2 + len(views)
     software = Float(_software(), f"tbl-{new_label(None)}")
-    listed = Text(f"{refer(software, tables + 1)} lists the software that made these results.")
+    listed = Text(
+        f"{refer(software.label, tables + 1)} lists the software that made these results."
+    )
     sums = map(Text, dict.fromkeys(provenance))
     return Section([*blocks, Heading(1, "Data and Software"), *sums, listed, software])
 
@@ -103,11 +105,11 @@ def _about(
         Float(sensitivity_table(alternatives(own, methods)), f"tbl-{name}-{k}")
         for k, own in enumerate(views)
     ]
-    repeated = [refer(table, tables + 3 + k) for k, table in enumerate(others)]
+    repeated = [refer(table.label, tables + 3 + k) for k, table in enumerate(others)]
     guide = sentences(
         f"The formula was {model.formula}, and the random seed was {model.settings.seed}.",
-        f"{refer(terms, tables + 1)} gives every parameter of the model.",
-        f"{refer(checks, tables + 2)} and {refer(fit, figure)} check its assumptions.",
+        f"{refer(terms.label, tables + 1)} gives every parameter of the model.",
+        f"{refer(checks.label, tables + 2)} and {refer(fit.label, figure)} check its assumptions.",
         f"{series(repeated)} {'give' if repeated[1:] else 'gives'} its predictions under several "
         "methods."
         if repeated

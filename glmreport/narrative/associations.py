@@ -1,119 +1,198 @@
-"""The sentences on a predictor's ratio, or on its coefficient where the model has no ratio."""
+"""Sentences on tests and coefficients: interactions, associations, slopes and pairs of levels."""
 
-from glmreport.narrative.claims import UNCLEAR, Claim
+from itertools import groupby
+
+from glmreport.narrative.claims import CLEAR, UNCLEAR, Claim
 from glmreport.narrative.paragraph import Paragraph
-from glmreport.results.effects import LinkChange
-from glmreport.results.estimates import Estimates
-from glmreport.styles.printing import Printer
-from glmreport.styles.wording.grid import holding
-from glmreport.styles.wording.outcome import B, measure, versus
-from glmreport.styles.wording.values import among, who
-from glmreport.typeset.english import aside, series, with_article
-from glmreport.typeset.numbers import counted, numeral, percent
+from glmreport.narrative.quotes import key_of
+from glmreport.results.family import Equation
+from glmreport.styles.wording.outcome import B, measure, varying
+from glmreport.styles.wording.values import term
+from glmreport.typeset.english import aside, series
+from glmreport.typeset.numbers import numeral
+
+_MOST_LISTED, _MOST_PAIRS = 4, 6
 
 
-def associations(text: Paragraph, claim: Claim) -> None:
-    part, others = claim.evidence.equation.name, claim.evidence.moderators
-    place, opening = f"in the {part} part, " if part else "", ""
-    if others:
-        held, fixed = (
-            {name: values[name] for name in others if name in values}
-            for values in (text.table.quantity.held, text.grid.fixed)
-        )
-        opening = f"with {holding(text.model, held, fixed)}, "
-    ranged = claim.verdict == "range"
-    first, *rest = [_range(text, claim)] if ranged else [_one(text, own) for own in claim.parts]
-    text.add(place + opening + first, *(place + sentence for sentence in rest))
-    if others:
-        text.add(
-            f"the model lets this association vary with {series(map(text.model.label, others))}"
-        )
+def _opening(text: Paragraph) -> str:
+    """Before the paragraph's first test: what it is adjusted for, and where it is made."""
+    if text.sentences:
+        return ""
+    fixed = {n: value for n, value in text.grid.fixed.items() if n in text.effect.moderators}
+    return text.adjusted() + (f"with {text.holding('fixed', {}, fixed)} " if fixed else "")
 
 
-def _printed(text: Paragraph, change: LinkChange) -> tuple[str, Estimates, Printer]:
-    """The symbol, the number and its printer; as in the coefficient table if it is there."""
-    ratio = change.equation.ratio
-    shown = change.estimates.exp(text.model.family.log_base) if ratio else change.estimates
-    if change.pair is not None and text.focal.continuous:
-        printer = Printer(text.style, text.table.method).suited(shown, bool(ratio))
-        return ratio.symbol if ratio else "difference", shown, printer
-    printer = Printer.for_coefficients(text.effect.coefficients, text.style, bool(ratio))
-    return ratio.symbol if ratio else B, shown, printer.suited(shown, bool(ratio))
+def _source(text: Paragraph) -> str:
+    return "" if text.sentences else aside(text.context.coefficients)
 
 
-def _increase(text: Paragraph, change: LinkChange, article: str = "each") -> str:
-    if change.pair is None:
-        return f"{article} one-unit increase in {text.focal.label}"
-    start, end = map(text.focal.level, change.pair)
-    return f"an increase in {text.focal.label} from {start} to {end}"
+def _was(equation: Equation) -> str:
+    return "were" if equation.ratio and equation.ratio.of == "odds" else "was"
 
 
-def _one(text: Paragraph, claim: Claim) -> str:
-    model, change, side = text.model, claim.evidence, claim.verdict
-    ratio, what = change.equation.ratio, measure(model, change.equation)
-    symbol, shown, printer = _printed(text, change)
-    test = text.equation(symbol, shown, printer)
-    if not ratio and model.family.scale:
-        test = f"{test}, on the {model.family.scale} scale"
-    within = f"{among(who(model, change.group))}, " if change.group else ""
-    plural, multiple, size = ratio and ratio.of == "odds", ratio and shown.estimate >= 2, ""
-    if multiple:
-        size = f"{printer.number(shown.estimate)} times"
-    elif ratio:
-        size = percent(gain := abs(shown.estimate - 1), printer.decimals - 2 if gain < 0.1 else 0)
+def _outcome(text: Paragraph) -> str:
+    """What an interaction is in: a product term is tested on the scale of the coefficients."""
+    first, *others = text.model.family.equations
+    return varying(text.model) if others else f"the {measure(text.model, first)}"
 
-    if text.focal.levels:
-        base, other = map(text.at, change.pair)
-        if side == UNCLEAR:
-            verdict = f"did not differ significantly for {other} compared with {base}"
-        else:
-            degree = (
-                f"{size} as high for {other} as" if multiple else f"{size} {side} for {other} than"
-            )
-            verdict = f"{'were' if plural else 'was'} {degree.lstrip()} for {base}"
-        return f"{within}the {what} {verdict}, {test}"
-    if side == UNCLEAR:
-        subject = _increase(text, change, "a")
-        return f"{within}{subject} was not significantly associated with the {what}, {test}"
-    if multiple:
-        outcome = (
-            f"a {what} that was {size} as high" if change.equation.versus else f"{size} the {what}"
+
+def _levels(text: Paragraph) -> tuple[str, str]:
+    base, other = text.effect.courses[0].stops.values() if text.effect.courses else text.grid.points
+    return text.at(other), text.at(base)
+
+
+def interaction(text: Paragraph, claim: Claim) -> None:
+    own, verdict = claim.evidence, claim.verdict
+    names = [term(text.model, name) for name in own.moderators]
+    subject = (
+        "this association"
+        if text.sentences
+        else f"the association between {text.predictor} and {_outcome(text)}"
+    )
+    moderator = names[0] if len(names) == 1 else f"the combination of {series(names)}"
+    if verdict in (CLEAR, UNCLEAR):
+        finding = (
+            f"{'varied' if verdict == CLEAR else 'did not vary significantly'} with {moderator}"
         )
     else:
-        outcome = f"{size if plural else with_article(size) if size else 'a'} {side} {what}"
-    return f"{within}{_increase(text, change)} was associated with {outcome}, {test}"
+        sides = [text.where(simple.group) for simple in own.simple]
+        stronger, weaker = sides if verdict.endswith("first") else sides[::-1]
+        finding = f"was stronger {stronger} than {weaker}"
+    test = text.quote(key_of("interaction", claim.about))
+    text.add(f"{_opening(text)}{subject} {finding}, {test}{_source(text)}")
+    if found := _simple(text, claim.parts):
+        held = text.holding(key_of("held", claim.about), own.held, {})
+        text.add(f"with {held} {found}" if held else found)
 
 
-def _range(text: Paragraph, claim: Claim) -> str:
-    """Too many to state each: the two ends, and how many were significant."""
-    model, first, scale = text.model, claim.evidence, text.model.family.scale
-    against = (
-        f"relative to {text.at(first.pair[0])}"
-        if text.focal.levels
-        else f"for {_increase(text, first)}"
+def _simple(text: Paragraph, claims: tuple[Claim, ...]) -> str:
+    """The association in each group: its slope if it has just one, and otherwise its test."""
+    if claims and all(len(own.evidence.slopes) == 1 for own in claims):
+        return _simple_slopes(text, claims)
+    if not claims or len(claims) > _MOST_LISTED:
+        return ""
+    clear, unclear = (
+        [
+            f"{text.where(own.evidence.group)}, {text.quote(key_of('association', own.about))}"
+            for own in claims
+            if own.verdict == verdict
+        ]
+        for verdict in (CLEAR, UNCLEAR)
     )
-    if text.focal.levels and first.group:
-        against += f" at the same value of {series(map(model.label, first.group))}"
+    if not clear:
+        return f"the association was not significant {', or '.join(unclear)}"
+    but = f", but not {', or '.join(unclear)}" if unclear else ""
+    return f"the association was significant {', and '.join(clear)}{but}"
 
-    def end_of(change: LinkChange) -> str:
-        _, shown, printer = _printed(text, change)
-        rows = [text.at(change.pair[1])] if text.focal.levels and change.pair else []
-        rows += [who(model, change.group)] if change.group else []
-        target = "".join([*rows[:1], *(f" ({among(inner)})" for inner in rows[1:])])
-        if pair := " versus ".join(map(model.outcome.quoted, versus(model, change.equation))):
-            target = f"{pair} {among(target)}" if target else pair
-        return f"{text.value(shown, printer)} for {target}"
 
-    ordered = sorted((own.evidence for own in claim.parts), key=lambda own: own.estimates.estimate)
-    ratio = first.equation.ratio
-    noun = ratio.plural if ratio else "coefficients" + aside(scale and f"{scale} scale")
-    of = aside(f"for the {measure(model, first.equation)}") if first.equation.name == "zero" else ""
-    count = sum(own.verdict != UNCLEAR for own in claim.parts)
-    share = (
-        "all" if count == len(ordered) else f"{numeral(count)} of the" if count else "none of the"
+def _simple_slopes(text: Paragraph, claims: tuple[Claim, ...]) -> str:
+    if len(claims) > _MOST_LISTED:
+        return _range_of_slopes(text, claims)
+    own, order = claims[0].evidence.slopes[0].equation, ["higher", "lower", UNCLEAR]
+    ordered = sorted(claims, key=lambda claim: order.index(claim.parts[0].verdict))
+    clauses: list[str] = []
+    for verdict, alike in groupby(ordered, lambda claim: claim.parts[0].verdict):
+        each = [
+            f"{text.where(claim.evidence.group)}, "
+            + equation(text, claim.parts[0], in_full=claim is ordered[0])
+            for claim in alike
+        ]
+        joint = "or" if verdict == UNCLEAR else "and"
+        listed = f"{'; '.join(each[:-1])}{';' if each[2:] else ','} {joint} " if each[1:] else ""
+        subject = _measured(text, own, again=True)
+        finding = f"{subject} {_finding(text, own, verdict)}"
+        if clauses and verdict == UNCLEAR:
+            noun = "association" if text.effect.form == "line" else "difference"
+            finding = f"the {noun} was not significant"
+        elif clauses:
+            change = "decreased" if text.effect.form == "line" else f"{_was(own)} lower"
+            finding = f"{'they' if _was(own) == 'were' else 'it'} {change}"
+        clauses.append(f"{finding} {listed}{each[-1]}")
+    return "; ".join(clauses)
+
+
+def _range_of_slopes(text: Paragraph, claims: tuple[Claim, ...]) -> str:
+    slope, scale = claims[0].evidence.slopes[0], text.model.family.scale
+    ratio, part = slope.equation.ratio, slope.equation.name
+    if slope.per:
+        noun = f"{ratio.name if ratio else 'slope'} per {slope.per}"
+    else:
+        noun = f"{ratio.name if ratio else 'difference'} for {' versus '.join(_levels(text))}"
+    noun += aside(part and f"{part} part", "" if ratio or not scale else f"{scale} scale")
+    ordered = sorted(claims, key=lambda own: own.evidence.slopes[0].estimates.estimate)
+    low, high = (
+        f"{text.value(key_of('slope', own.parts[0].about))} {text.where(own.evidence.group)}"
+        for own in (ordered[0], ordered[-1])
     )
-    return (
-        f"{against}, the {noun}{of} ranged from {end_of(ordered[0])} to {end_of(ordered[-1])}; "
-        f"{share} {counted(len(ordered), 'comparison')} {'was' if count < 2 else 'were'} "
-        "statistically significant"
+    return f"the {noun} ranged from {low} to {high}"
+
+
+def equation(text: Paragraph, claim: Claim, in_full: bool = True) -> str:
+    """Such as "OR per year = 1.38, 95% CI [1.20, 1.57], p < .001"."""
+    slope, scale, key = claim.evidence, text.model.family.scale, key_of("slope", claim.about)
+    symbol = slope.equation.ratio.symbol if slope.equation.ratio else f"{scale} {B}".strip()
+    per = f" per {slope.per}" if slope.per and in_full else ""
+    return f"{symbol}{per} = {text.value(key, in_equation=True)}, {text.quote(f'{key}, test')}"
+
+
+def _measured(text: Paragraph, own: Equation, again: bool = False) -> str:
+    """Said `again`, one noun is enough, unless the model has several parts."""
+    if again and len(text.model.family.equations) == 1:
+        return f"the {own.ratio.of if own.ratio else text.model.family.noun}"
+    return f"{own.name and f'in the {own.name} part, '}the {measure(text.model, own)}"
+
+
+def _finding(text: Paragraph, own: Equation, verdict: str) -> str:
+    if text.effect.form == "line":
+        verbs = {"higher": "increased", "lower": "decreased"}
+        verb = verbs.get(verdict, f"{_was(own)} not significantly associated")
+        return f"{verb} with {text.predictor}"
+    other, base = _levels(text)
+    if verdict == UNCLEAR:
+        return f"did not differ significantly between {other} and {base}"
+    return f"{_was(own)} {verdict} for {other} than for {base}"
+
+
+def _slope(text: Paragraph, claim: Claim) -> str:
+    own = claim.evidence.equation
+    return f"{_measured(text, own)} {_finding(text, own, claim.verdict)}, {equation(text, claim)}"
+
+
+def association(text: Paragraph, claim: Claim) -> None:
+    opening = _opening(text) if not text.sentences else "overall, "
+    if len(claim.evidence.slopes) == 1:
+        text.add(opening + _slope(text, claim.parts[0]) + _source(text))
+        text.subject = _measured(text, claim.evidence.slopes[0].equation)
+        return
+    verb = "varied with" if claim.verdict == CLEAR else "was not significantly associated with"
+    subject = varying(text.model)
+    text.add(
+        f"{opening}{subject} {verb} {text.predictor}, {text.quote('association')}{_source(text)}"
+    )
+    if 0 < len(claim.parts) < _MOST_LISTED:
+        text.add(*(_slope(text, own) for own in claim.parts))
+    else:
+        text.subject = subject
+
+
+def pairs(text: Paragraph, claim: Claim) -> None:
+    clear, count, own = claim.evidence, len(text.effect.pairs), text.model.family.equations[0]
+    if not clear:
+        return text.add("no pair of levels differed significantly after Tukey’s adjustment")
+    if len(clear) > _MOST_PAIRS:
+        share = "all" if len(clear) == count else f"{numeral(len(clear))} of the"
+        share = text.quote("significant pairs", f"{share} {numeral(count)}")
+        return text.add(f"after Tukey’s adjustment, {share} pairs of levels differed significantly")
+    side, clauses = "lower" if text.model.family.reversed else "higher", []
+    order = text.grid.points.index
+    for first, rest in groupby(sorted(clear, key=lambda p: order(p.higher)), lambda p: p.higher):
+        others = (
+            text.at(p.lower) + aside(text.quote(key_of("pair", f"{p.higher} and {p.lower}")))
+            for p in rest
+        )
+        clauses.append(f"{side} for {text.at(first)} than for {series(others, 'or')}")
+    rest_of = "; no other pair differed significantly" if len(clear) < count else ""
+    text.add(
+        f"after Tukey’s adjustment, the {measure(text.model, own)} {_was(own)} "
+        f"{series(clauses)}{rest_of}"
     )

@@ -2,145 +2,148 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import groupby
 from typing import Any, Literal
 
-from glmreport.results.effects import (
-    MOST_DESCRIBED,
-    NOTICEABLE,
-    Changes,
-    Effect,
-    SecondDifference,
-    Steepness,
-)
-from glmreport.results.estimates import Estimates, Method
+import numpy as np
+
+from glmreport.narrative.quotes import key_of
+from glmreport.results.effects import Association, Course, Effect, Interaction, Slope
+from glmreport.results.estimates import Estimates
+from glmreport.results.tests import Test
 
 Topic = Literal[
+    "interaction",
     "association",
-    "associations",
-    "levels",
-    "courses",
+    "slope",
     "course",
-    "leg",
-    "difference",
-    "change",
-    "moderation",
-    "jumps",
-    "steepness",
-    "outer turns",
-    "gap",
-    "chosen levels",
-    "disagreement",
-    "check",
-    "bias",
+    "pairs",
+    "second difference",
+    "step",
+    "conflict",
 ]
-#: The verdict where a test does not reject, and where the model's form leaves nothing to test.
-UNCLEAR, FORCED = "not significant", "forced"
+CLEAR, UNCLEAR = "significant", "not significant"
+_MARKED_BEND = 1.5
 
 
 @dataclass(frozen=True)
 class Claim:
-    """A `verdict` on a topic, with the part of the result that is its `evidence`."""
+    """A `verdict` on a topic, with the part of the result that is its `evidence`.
+
+    `about` tells it from others on the topic, and `parts` are the claims that rest on it.
+    """
 
     topic: Topic
+    verdict: str
     evidence: Any = None
-    verdict: str = ""
+    about: str = ""
     parts: tuple["Claim", ...] = ()
 
 
-def _direction(method: Method, estimates: Estimates, up: str, down: str) -> str:
-    return UNCLEAR if not method.significant(estimates) else up if estimates.estimate > 0 else down
+def claims_of(effect: Effect) -> list[Claim]:
+    """In the order of the paragraph. Nothing is probed unless its joint test is significant."""
+    found = list(_interactions(effect))
+    if effect.overall and not any(own.verdict != UNCLEAR for own in found):
+        found.append(_association(effect, effect.overall))
+    any_clear = any(own.verdict != UNCLEAR for own in found)
+    found += [_course(effect, course, any_clear) for course in effect.courses]
+    if effect.pairs and any_clear:
+        clear = [pair for pair in effect.pairs if pair.p_value < effect.predictions.method.alpha]
+        verdict = ", ".join(f"{pair.higher} > {pair.lower}" for pair in clear)
+        found.append(Claim("pairs", verdict or UNCLEAR, clear))
+    if effect.second:
+        found.append(Claim("second difference", _tested(effect, effect.second), effect.second))
+    for place, (at, jump) in enumerate(effect.jumps.items(), 1):
+        found.append(Claim("step", _direction(effect, jump, "rose", "fell"), at, str(place)))
+    return found + list(_conflict(effect))
 
 
-def associations(effect: Effect) -> Iterator[Claim]:
-    """One for each part of the model that the predictor enters."""
-    method, sides = effect.predictions.method, ["higher", "lower"]
-    sides = sides[::-1] if effect.predictions.model.family.reversed else sides
-    for _, own in groupby(effect.link_changes, lambda change: change.equation.name):
-        parts = [Claim("association", c, _direction(method, c.estimates, *sides)) for c in own]
-        verdict = "each" if len(parts) <= MOST_DESCRIBED else "range"
-        yield Claim("associations", parts[0].evidence, verdict, tuple(parts))
+def conclusions(claims: tuple[Claim, ...] | list[Claim]) -> dict[str, str]:
+    """Each verdict by name, for telling when words that were written for them no longer hold."""
+    found = {}
+    for claim in claims:
+        found[key_of(claim.topic, claim.about)] = claim.verdict
+        found |= conclusions(claim.parts)
+    return found
 
 
-def predictions(effect: Effect) -> Iterator[Claim]:
-    """One for each category that is described."""
-    if not effect.courses:
-        yield from (Claim("levels", category) for category in effect.described)
-    for category, own in groupby(effect.courses, lambda course: course.category):
-        courses = []
-        for course in own:
-            verdicts = (
-                _direction(effect.predictions.method, leg.estimates, "rose", "fell")
-                for leg in course.legs
-            )
-            legs = (Claim("leg", *pair) for pair in zip(course.legs, verdicts, strict=True))
-            courses.append(Claim("course", course, parts=tuple(legs)))
-        yield Claim("courses", category, parts=tuple(courses))
+def _tested(effect: Effect, evidence: Test | Estimates) -> str:
+    return CLEAR if evidence.p_value < effect.predictions.method.alpha else UNCLEAR
 
 
-def differences(effect: Effect) -> Iterator[Claim]:
-    table, method = effect.predictions, effect.predictions.method
-    if effect.courses:
-        yield Claim("change", effect.changes[0])
-        if effect.jumps:
-            yield Claim("jumps", effect.jumps, "only" if effect.only_jumps else "")
-        if effect.steepness and method.significant(effect.steepness.overall.estimates):
-            yield Claim("steepness", effect.steepness, _steepness(method, effect.steepness))
-        yield from (Claim("outer turns", turns) for turns in effect.outer_turns)
-        yield from (Claim("gap", own, _gap(method, own)) for own in effect.second_differences)
-    else:
-        yield from (Claim("difference", own, _difference(method, own)) for own in effect.changes)
-        yield from (
-            Claim("moderation", s, _moderation(method, s)) for s in effect.second_differences
-        )
-    # Comparisons that were picked after seeing the estimates are owned up to.
-    if names := [
-        n for n, own in table.grid.values.items() if len(own) > 2 and table.model[n].levels
-    ]:
-        yield Claim("chosen levels", names)
-    if len(effect.link_changes) == 1 == len(table.quantity.keys):
-        tests = [*effect.link_changes, *effect.changes[0].each]
-        if len({method.significant(test.estimates) for test in tests}) > 1:  # type: ignore[attr-defined]
-            yield Claim("disagreement")
+def _direction(effect: Effect, estimates: Estimates, up: str, down: str) -> str:
+    clear = _tested(effect, estimates) == CLEAR
+    return UNCLEAR if not clear else up if estimates.estimate > 0 else down
 
 
-def cautions(effect: Effect, with_checks: bool = True) -> Iterator[Claim]:
-    failed = [check for check in effect.checks if check.passed is not None and not check.passed]
-    yield from (Claim("check", check, "failed") for check in failed if with_checks)
-    if effect.predictions.quantity.counts and {"overdispersion", "zeros"} & {
-        c.name for c in failed
-    }:
-        yield Claim("bias")
+def _interactions(effect: Effect) -> Iterator[Claim]:
+    """One that a significant one contains has no single meaning, and is passed over."""
+    clear: list[set[str]] = []
+    for own in effect.interactions:
+        about = " and ".join(own.moderators)
+        if any(set(own.moderators) < other for other in clear):
+            continue
+        if _tested(effect, own.test) == UNCLEAR:
+            yield Claim("interaction", UNCLEAR, own, about)
+            continue
+        clear.append(set(own.moderators))
+        parts = tuple(_association(effect, simple) for simple in own.simple)
+        yield Claim("interaction", _pattern(own), own, about, parts)
 
 
-def _difference(method: Method, changes: Changes) -> str:
-    verdicts = {_direction(method, own.estimates, "higher", "lower") for own in changes.each}
-    return "higher" if verdicts == {"higher"} else UNCLEAR
+def _pattern(interaction: Interaction) -> str:
+    """Which of two slopes with one sign is the steeper, where that is just what was tested."""
+    slopes = [slope.estimates.estimate for own in interaction.simple for slope in own.slopes]
+    is_pair = interaction.test.df == 1 and len(slopes) == 2 == len(interaction.simple)
+    if not is_pair or slopes[0] * slopes[1] <= 0 or interaction.held:
+        return CLEAR
+    return f"stronger in the {'first' if abs(slopes[0]) > abs(slopes[1]) else 'last'}"
 
 
-def _steepness(method: Method, steepness: Steepness) -> str:
-    if steepness.second is None:
-        return FORCED
-    if steepness.steepest is not None:
-        return "peaked"
-    low, high = (abs(step.estimates.estimate) for step in steepness.steps)
-    if max(low, high) < NOTICEABLE * min(low, high):
-        return "equal"
-    return (
-        UNCLEAR if not method.significant(steepness.second) else "higher" if high > low else "lower"
+def _association(effect: Effect, association: Association) -> Claim:
+    verdict, slopes = _tested(effect, association.test), association.slopes
+    probed = slopes if verdict == CLEAR or len(slopes) == 1 else ()
+    parts = tuple(_slope(effect, association, slope) for slope in probed)
+    return Claim("association", verdict, association, key_of(association.group), parts)
+
+
+def _slope(effect: Effect, association: Association, slope: Slope) -> Claim:
+    sides = ["lower", "higher"] if effect.predictions.model.family.reversed else ["higher", "lower"]
+    verdict = _direction(effect, slope.estimates, *sides)
+    return Claim("slope", verdict, slope, key_of(association.group, slope.equation))
+
+
+def _course(effect: Effect, course: Course, tested: bool) -> Claim:
+    steps, verdict = np.sign(np.diff(course.estimates.estimate)), UNCLEAR
+    if course.turns:
+        verdict = ", ".join("rose" if step > 0 else "fell" for step in steps)
+    elif tested and course.change and len(set(steps)) == 1 and not effect.jumps:
+        verdict = _direction(effect, course.change, "rose", "fell")
+        verdict += _pace(course) if verdict != UNCLEAR and _is_bent(effect, course) else ""
+    return Claim(
+        "course",
+        verdict,
+        course,
+        key_of(
+            course.group, course.category if len(effect.predictions.quantity.keys) > 1 else None
+        ),
     )
 
 
-def _gap(method: Method, gap: SecondDifference) -> str:
-    if gap.forced or not method.significant(gap.estimates):
-        return FORCED if gap.forced else UNCLEAR
-    if not gap.crossings and gap.widest is None:
-        return _direction(method, gap.estimates, "widened", "narrowed")
-    reverses = gap.ends[1].estimate < 0 and all(map(method.significant, gap.ends))
-    return "reversed" if reverses else "changed"
+def _is_bent(effect: Effect, course: Course) -> bool:
+    return course.bend is not None and _tested(effect, course.bend) == CLEAR
 
 
-def _moderation(method: Method, second: SecondDifference) -> str:
-    if second.forced or not method.significant(second.estimates):
-        return FORCED if second.forced else UNCLEAR
-    return "opposite" if second.ends[0].estimate * second.ends[1].estimate < 0 else "larger"
+def _pace(course: Course) -> str:
+    """The second leg beside the first, if one is much the steeper."""
+    before, after = np.abs(np.diff(course.estimates.estimate) / np.diff([*course.stops.values()]))
+    if max(before, after) < _MARKED_BEND * min(before, after):
+        return ""
+    return ", more slowly" if after < before else ", more steeply"
+
+
+def _conflict(effect: Effect) -> Iterator[Claim]:
+    """Near α, the test of a coefficient can differ from that of the change that it implies."""
+    if effect.overall and len(effect.overall.slopes) == 1 == len(effect.courses):
+        change, is_mean = effect.courses[0].change, effect.predictions.quantity.kind == "mean"
+        if is_mean and change and _tested(effect, change) != _tested(effect, effect.overall.test):
+            yield Claim("conflict", "inconclusive")

@@ -1,115 +1,138 @@
 """A paragraph on one predictor, and the phrases that its sentences share."""
 
-import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 
-import numpy as np
-
-from glmreport.results.effects import Changes, Effect, SecondDifference
-from glmreport.results.estimates import Estimates
-from glmreport.styles.printing import Printer
+from glmreport.narrative.quotes import Quotes
+from glmreport.results.effects import Effect, Group
+from glmreport.results.predictions import Setting
 from glmreport.styles.style import Style
-from glmreport.styles.wording.outcome import full_name, short_name
-from glmreport.styles.wording.values import among, who
-from glmreport.typeset.english import sentences, series
-from glmreport.typeset.numbers import equation
+from glmreport.styles.wording.values import PLACES, among, term, who
+from glmreport.typeset.english import aside, capitalized, sentences, series
+from glmreport.typeset.text import reference
 
-_PAUSE = "\ufdef"  # a comma, unless other punctuation follows
-SIGN = " (the former minus the latter)"
+_MOST_NAMED = 4
+_SIDES = {"-sd": "low", "p16": "low", "min": "low", "+sd": "high", "p84": "high", "max": "high"}
+
+
+@dataclass(frozen=True)
+class Context:
+    """What surrounds the prose: its section's displays, and whether its model came up before.
+
+    With a `variable`, each number is written as the inline expression that takes it from there.
+    """
+
+    coefficients: str = ""
+    figure: str = ""
+    table: str = ""
+    again: bool = False
+    variable: str = ""
 
 
 @dataclass
 class Paragraph:
-    """It states the level of its intervals at their first use. `displays` cites the floats."""
+    """It states the level of its intervals at their first use."""
 
     effect: Effect
     style: Style
-    displays: str = ""
+    context: Context
     sentences: list[str] = field(default_factory=list)
+    #: What the latest sentence is about, if a later one may call that "it".
+    subject: str = ""
     _level_stated: bool = False
 
     def __post_init__(self) -> None:
-        self.table = self.effect.predictions
+        self.table, self.quotes = self.effect.predictions, Quotes(self.effect, self.style)
         self.model, self.grid = self.table.model, self.table.grid
-        self.focal = self.model[self.grid.focal]
+        self.focal, self.predictor = self.model[self.grid.focal], term(self.model, self.grid.focal)
 
     def __str__(self) -> str:
         return sentences(*self.sentences)
 
     def add(self, *texts: str) -> None:
-        """Add sentences, with a capital and a full stop. None starts with the user's words."""
-        for text in filter(None, texts):
-            text = re.sub(f"{_PAUSE}(?=[,;:.]| \\(|$)", "", text[0].upper() + text[1:])
-            self.sentences.append(text.replace(_PAUSE, ",").removesuffix(".") + ".")
+        """Add sentences, with a capital and a full stop."""
+        self.sentences += [capitalized(text).removesuffix(".") + "." for text in texts if text]
 
-    @cached_property
-    def printer(self) -> Printer:
-        return Printer.for_predictions(self.table, self.style)
+    def quote(self, key: str, text: str | None = None) -> str:
+        """A number by its name. Words that depend on the data are given as `text`."""
+        text = self.quotes[key] if text is None else self.quotes.setdefault(key, text)
+        name = self.context.variable
+        return reference(f'`{{python}} {name}["{key}"]`', "0") if name and text else text
 
-    def printer_for(self, *differences: Estimates) -> Printer:
-        return self.printer.suited(Estimates.join(list(differences), np.array))
+    def value(self, key: str, in_equation: bool = False) -> str:
+        """An estimate with its interval."""
+        style, estimate, interval = self.style, self.quote(key), self.quote(f"{key}, CI")
+        first = style.first_estimate if in_equation else style.first_in_prose
+        form, self._level_stated = style.estimate if self._level_stated else first, True
+        return form.format(estimate=estimate, interval=interval, level=self.quote("level"))
 
-    def value(self, estimates: Estimates, printer: Printer | None = None) -> str:
-        """An estimate in running text. The first has its level, set off by commas."""
-        printer = printer or self.printer
-        stated, self._level_stated = self._level_stated, True
-        return printer.cell(estimates) if stated else printer.stated(estimates) + _PAUSE
-
-    def tested(self, estimates: Estimates, printer: Printer) -> str:
-        return f"{self.value(estimates, printer)}, {printer.test(estimates)}"
-
-    def equation(self, symbol: str, estimates: Estimates, printer: Printer) -> str:
-        """Such as "OR = 1.38, 95% CI [1.20, 1.57], p < .001"."""
-        self._level_stated = True
-        return f"{equation(symbol, printer.stated(estimates))}, {printer.test(estimates)}"
-
-    def name(self, category: int) -> str:
-        return full_name(self.model, self.table.quantity, self.table.quantity.keys[category])
-
-    def short_name(self, category: int) -> str:
-        several = len(self.table.quantity.keys) > 1
-        return self.name(category) if several else short_name(self.model, self.table.quantity)
-
-    def references(self, category: int) -> str:
-        """They close the sentence on the last category."""
-        return self.displays if category == list(self.effect.described)[-1] else ""
+    def cited(self, text: str, *displays: str) -> str:
+        """With its displays in a parenthesis, which joins any that ends the text."""
+        names = series([own for own in displays if own] or [""])
+        return f"{text[:-1]}; {names})" if names and text.endswith(")") else text + aside(names)
 
     def at(self, point: Any) -> str:
-        """The rows at one level of the focal variable."""
-        return who(self.model, {self.focal.name: point})
+        """The rows at one level of the predictor; of many levels, just the level's name."""
+        rows, focal = who(self.model, {self.focal.name: point}), self.focal
+        if self.effect.form == "two levels" or focal.label.casefold() not in rows.casefold():
+            return rows
+        if focal.worded(point):
+            return focal.quoted(point)
+        is_short = len(self.predictor.split()) <= 2
+        return f"{self.predictor if is_short else 'level'} {focal.level(point)}"
 
-    def whose(self, group: int) -> str:
-        """Such as "for men". Levels take "for" themselves, so their groups take "among"."""
-        if not self.grid.by:
+    def where(self, group: Group) -> str:
+        """Such as "among men" or "at low neuroticism (−1 SD)"."""
+        levels = {name: value for name, value in group.values.items() if self.model[name].levels}
+        places = []
+        for name in (name for name in group.values if name not in levels):
+            place, label = group.places.get(name, ""), term(self.model, name)
+            places.append(
+                f"at {_SIDES[place]} {label}{aside(PLACES[place])}"
+                if place in _SIDES
+                and label == self.model.label(name)
+                and not label.startswith("the ")
+                else f"with {label} at {self.model[name].level(group.values[name])}"
+            )
+        rows = [among(who(self.model, levels))] if levels else []
+        return " ".join([*rows, *([series(places)] if places else [])])
+
+    def adjusted(self) -> str:
+        """What opens the first sentence, if its numbers are averaged over other predictors."""
+        quantity, passed = self.table.quantity, (*self.effect.moderators, self.model.offset)
+        others = [term(self.model, name) for name in quantity.held if name not in passed]
+        if quantity.covariates == "typical" or not others or self.context.again:
             return ""
-        rows = who(self.model, self.grid.groups[group])
-        return among(rows) if self.focal.levels else f"for {rows}"
+        named = series(others) if len(others) <= _MOST_NAMED else "the other predictors"
+        return f"adjusted for {named}, "
 
-    def opening(self, group: int) -> str:
-        return f"{self.whose(group)}, " if self.grid.by else ""
-
-    def changes(self, changes: Changes) -> str:
-        """The difference between two focal values, with its test, in each group described."""
-        printer = self.printer_for(*(change.estimates for change in changes.each))
-        each = [(change.estimates, self.whose(change.group)) for change in changes.each]
-        if changes.alike:
-            each = [
-                (each[-1][0], f"at every value of {series(map(self.model.label, self.grid.by))}")
-            ]
-        *first, last = (", ".join(filter(None, [self.tested(e, printer), w])) for e, w in each)
-        return f"{'; '.join(first)}{';' if first[1:] else ','} and {last}" if first else last
-
-    def sides(self, second: SecondDifference) -> tuple[str, str, str]:
-        """The words for any other variable's value, and then for each of the two groups."""
-        groups = [dict(self.grid.groups[group]) for group in second.groups]
-        one, other = (who(self.model, {second.variable: g.pop(second.variable)}) for g in groups)
-        return f"{among(who(self.model, groups[0]))}, " if groups[0] else "", one, other
-
-    def without_interaction(self, second: SecondDifference) -> str:
-        """Keeps a change in a difference from being read as a product term that is not there."""
-        if second.has_interaction:
+    def case(self) -> str:
+        """What opens the first predictions: for whom they are made."""
+        held, fixed = self.table.quantity.held, self.grid.fixed
+        moderators = {name: held[name] for name in self.effect.moderators if name in held}
+        if self.table.quantity.covariates == "observed":
+            names = [term(self.model, name) for name in moderators]
+            over = f"averaged over {series(names)}, " if names else ""
+            return over + (f"with {self.holding('held', {}, fixed)} " if fixed else "")
+        if not held and not fixed:
             return ""
-        labels = series([self.focal.label, self.model.label(second.variable)])
-        return f"this follows from the model’s nonlinear form; it has no interaction of {labels}"
+        if len(held) <= _MOST_NAMED and not (self.context.again and len(held) > len(moderators)):
+            return f"with {self.holding('held', held, fixed)} "
+        named = self.holding("held", moderators, fixed, end="")
+        kinds = "" if self.context.again else " (means and most frequent levels)"
+        others = f"{named} and the other predictors to" if named else "the other predictors set to"
+        return f"with {others} typical values{kinds}, "
+
+    def holding(self, key: str, held: Mapping[str, Any], fixed: Setting, end: str = ",") -> str:
+        """Such as "sex set to “women” and age to its mean (41.20)"."""
+        model, values = self.model, {**fixed, **held}
+        means = [name for name in held if model[name].held_at == "mean"]
+        pairs = [(term(model, n), model[n].quoted(v)) for n, v in values.items() if n not in means]
+        if means:
+            shown = aside(series(model[name].level(held[name]) for name in means))
+            names = series(term(model, name) for name in means)
+            pairs.append((names, ("their means" if means[1:] else "its mean") + shown))
+        parts = [f"{n} {'to' if k else 'set to'} {value}" for k, (n, value) in enumerate(pairs)]
+        listed = ", and ".join(parts) if len(parts) == 2 and means[1:] else series(parts or [""])
+        return self.quote(key, listed and sentences(listed + end))

@@ -1,118 +1,100 @@
-"""How one predictor bears on the outcome: all the comparisons that its paragraphs rest on.
-
-A `group` is a place among a grid's groups, and a `category` among a quantity's keys.
-"""
+"""How one predictor bears on the outcome: the tests and estimates that its paragraph rests on."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 from glmreport.results.coefficients import Check, Coefficients
 from glmreport.results.estimates import Estimates
 from glmreport.results.family import Equation
 from glmreport.results.predictions import Predictions, Setting
+from glmreport.results.tests import Test
 
-#: How many groups, categories or coefficients are each described. Of more, two stand for the rest.
-MOST_DESCRIBED = 3
-#: A peak in a slope or a gap is worth a mention at this multiple of both ends.
-NOTICEABLE = 1.1
+Form = Literal["two levels", "levels", "line", "curve"]
 
 
 @dataclass(frozen=True)
-class LinkChange:
-    """A change in one linear predictor. `pair` is None for any one-unit increase.
+class Group:
+    """Values of other variables, each with the name of its place in the distribution, if any."""
 
-    `moderators` are the variables that it depends on, other than those that define its group.
-    """
+    values: Setting = field(default_factory=dict)
+    places: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Slope:
+    """The one number by which the predictor moves a linear predictor, `per` some increase."""
 
     equation: Equation
     estimates: Estimates
-    group: Setting = field(default_factory=dict)
-    pair: tuple[Any, Any] | None = None
-    moderators: tuple[str, ...] = ()
+    test: Test
+    per: str = ""
 
 
 @dataclass(frozen=True)
-class Change:
-    """The difference between the predictions at two values of the focal variable."""
+class Association:
+    """The test that the predictor makes no difference in a group."""
 
-    group: int
-    start: Any
-    end: Any
-    estimates: Estimates
+    test: Test
+    slopes: tuple[Slope, ...] = ()
+    group: Group = Group()
 
 
 @dataclass(frozen=True)
-class Changes:
-    """One change in each group that is described; `alike` if the model makes them all the same."""
+class Interaction:
+    """`simple` has the associations at its moderators' values, with any other moderators `held`."""
 
-    category: int
-    each: tuple[Change, ...]
-    alike: bool = False
+    moderators: tuple[str, ...]
+    test: Test
+    simple: tuple[Association, ...] = ()
+    held: Setting = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Pair:
+    """Two levels, the one with the higher linear predictor first, and Tukey's p value."""
+
+    higher: Any
+    lower: Any
+    p_value: float
 
 
 @dataclass(frozen=True)
 class Course:
-    """A curve as legs between its ends and turns, with the prediction at each of those stops."""
+    """One group's predictions of one category, at the predictor's values in `stops`, by name.
 
-    category: int
-    legs: tuple[Change, ...]
-    stops: tuple[Estimates, ...]
-
-
-@dataclass(frozen=True)
-class Steepness:
-    """Two equal steps on a curve that runs one way, and their difference. A line has none."""
-
-    overall: Change
-    steps: tuple[Change, ...] = ()
-    second: Estimates | None = None
-    #: Where it is steepest, if that is not at an end.
-    steepest: float | None = None
-
-
-@dataclass(frozen=True)
-class OuterTurns:
-    """A group's turns beyond the values shown, each with whether it is a peak."""
-
-    group: int
-    turns: Mapping[float, bool]
-    also_inside: bool = False
-
-
-@dataclass(frozen=True)
-class SecondDifference:
-    """How a difference changes between two `groups` that differ only in `variable`.
-
-    It is `forced` to 0 if the model allows it no change. Over levels, `ends` are the differences in
-    each group. Along a curve, they are the gaps between the groups at its start and its end.
+    `change` is from the first stop to the last. If it `turns`, each stop between those is a turn.
+    Otherwise `bend` is a curve's average slope after its middle stop, minus that before.
     """
 
-    variable: str
-    groups: tuple[int, int]
-    ends: tuple[Estimates, Estimates]
+    group: Group
+    category: int
+    stops: Mapping[str, Any]
     estimates: Estimates
-    forced: bool = False
-    has_interaction: bool = False
-    crossings: tuple[float, ...] = ()
-    widest: float | None = None
+    change: Estimates | None = None
+    turns: bool = False
+    bend: Estimates | None = None
 
 
 @dataclass(frozen=True, eq=False)
 class Effect:
+    """`overall` is None where nothing but interactions can be tested.
+
+    `second` is the last course's change minus the first's, where there are two to compare.
+    `averaged` repeats the courses over the sample, if the typical case is unlike it.
+    """
+
     predictions: Predictions
     coefficients: Coefficients
-    link_changes: tuple[LinkChange, ...]
-    #: The categories that are described, the one that differs most first, each with its groups.
-    described: Mapping[int, tuple[int, ...]]
-    changes: tuple[Changes, ...]
-    second_differences: tuple[SecondDifference, ...] = ()
+    form: Form
+    overall: Association | None
+    courses: tuple[Course, ...]
+    interactions: tuple[Interaction, ...] = ()
+    #: The variables with which the predictor interacts, whether they vary here or not.
+    moderators: tuple[str, ...] = ()
+    pairs: tuple[Pair, ...] = ()
+    second: Estimates | None = None
+    #: The change in the prediction at each step that the formula has.
+    jumps: Mapping[float, Estimates] = field(default_factory=dict)
+    averaged: tuple[Course, ...] = ()
     checks: tuple[Check, ...] = ()
-    #: The rest is for a continuous predictor, whose curves were searched for turns over `extent`.
-    extent: tuple[float, float] = (0, 0)
-    courses: tuple[Course, ...] = ()
-    steepness: Steepness | None = None
-    outer_turns: tuple[OuterTurns, ...] = ()
-    jumps: tuple[float, ...] = ()
-    only_jumps: bool = False
-    enters_linearly: bool = False

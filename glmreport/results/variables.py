@@ -64,9 +64,8 @@ class Variable:
     def amount(self, value: float) -> str:
         """A number, with the decimals that the variable's spread needs."""
         assert self.spread is not None
-        text = number(
-            value, 0 if float(value).is_integer() else decimals_for_spread(self.spread.sd)
-        )
+        is_whole = float(value).is_integer() or self.spread.sd >= 500
+        text = number(value, 0 if is_whole else decimals_for_spread(self.spread.sd))
         is_year = 1_500 <= self.spread.low <= self.spread.high <= 2_200
         return text.replace(",", "") if is_year else text
 

@@ -14,6 +14,12 @@ from glmreport.typeset import numbers
 from glmreport.typeset.text import italic
 
 _MOST_SHARED = 3
+_COARSE_ERROR = 50
+
+
+def _is_coarse(estimates: Estimates) -> bool:
+    """Whether decimals would only be noise, as cents are on a salary."""
+    return bool(np.all(np.asarray(estimates.std_error) >= _COARSE_ERROR))
 
 
 @dataclass(frozen=True)
@@ -28,6 +34,9 @@ class Printer:
     open_ended: bool = False
     #: The value that is tested. A limit that excludes it never rounds to it.
     null: float | None = None
+    #: Whether a proportion is printed in hundredths, and the sign that follows each number.
+    hundredths: bool = False
+    sign: str = ""
 
     @staticmethod
     def for_predictions(result: OnGrid | Estimate, style: Style) -> "Printer":
@@ -36,6 +45,7 @@ class Printer:
             result.quantity.decimals(result.estimates),
         )
         open_ended = bounded and result.model.family.link != "identity"
+        decimals *= not _is_coarse(result.estimates)
         return Printer(style, result.method, decimals, bounded, open_ended)
 
     @staticmethod
@@ -61,14 +71,32 @@ class Printer:
             numbers.decimals_for(error[np.isfinite(error)]),
             numbers.decimals_for(centre, most=4) if is_ratio else 2,
         )
+        places *= is_ratio or not _is_coarse(estimates)
         return replace(self, decimals=places, null=int(is_ratio))
+
+    def in_prose(self) -> "Printer":
+        percent = self.bounded and self.style.percentages
+        return replace(self, hundredths=True, sign="%") if percent else self
+
+    def for_differences(self, estimates: Estimates) -> "Printer":
+        return replace(self.suited(estimates), open_ended=False, sign="")
 
     @property
     def heading(self) -> str:
         return f"{numbers.level(self.method.level)} CI"
 
-    def number(self, value: float) -> str:
-        return self.style.number(value, self.decimals, self.bounded)
+    def number(self, value: float, decimals: int = 0) -> str:
+        places = max(self.decimals, decimals)
+        if self.hundredths:
+            return self.style.number(100 * value, places - 2) + self.sign
+        return self.style.number(value, places, self.bounded)
+
+    def quoted(self, estimates: Estimates) -> str:
+        """An estimate in running text."""
+        text = self.estimate(estimates.estimate)
+        if self.hundredths and not self.sign:
+            return f"{text} percentage {'point' if text.lstrip('−') == '1' else 'points'}"
+        return text.replace("<", "less than").replace(">", "more than")
 
     def estimate(self, value: float) -> str:
         least = 10.0**-self.decimals
@@ -84,11 +112,9 @@ class Printer:
         limits = estimates.conf_low, estimates.conf_high
         clear = self.null is not None and not limits[0] <= self.null <= limits[1]
         anchors = [self.null] if clear and self.null is not None else []
-        places = (numbers.decimals_for([end], anchors, most=self.decimals + 3) for end in limits)
-        low, high = (
-            self.style.number(end, max(self.decimals, own), self.bounded)
-            for end, own in zip(limits, places, strict=True)
-        )
+        most = self.decimals + 3 if self.decimals else 0
+        places = (numbers.decimals_for([end], anchors, most) for end in limits)
+        low, high = map(self.number, limits, places)
         return self.style.interval.format(low=low, high=high)
 
     def cell(self, estimates: Estimates) -> str:

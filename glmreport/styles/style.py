@@ -17,6 +17,9 @@ class Style:
     #: An estimate with its interval, and the same with its level, as at a paragraph's first use.
     estimate: str = "{estimate} {interval}"
     first_estimate: str = "{estimate}, {level} CI {interval}"
+    first_in_prose: str = "{estimate} ({level} CI {interval})"
+    #: Whether the prose gives probabilities as percentages.
+    percentages: bool = True
     #: What a table's note calls its intervals.
     intervals_are: str = "Values in brackets are"
     title_case: bool = True

@@ -1,5 +1,7 @@
 """Columns that code a factor by hand give that factor's results."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -113,7 +115,7 @@ def test_fit_knows_a_small_samples_dummies_by_their_source():
 def test_displays_say_that_the_other_dummies_are_0():
     model = factor("b + c + d + x", DATA.join(pd.get_dummies(DATA.g, dtype=int)))
     for shown in str(gr.describe(model, "c")), repr(gr.qoi_table(model, "c")):
-        assert "hold b at 0, d at 0, and x at its mean" in shown
+        assert re.search("b (at|set to) 0, d (at|to) 0, and x (at|to) its mean", shown)
 
 
 @pytest.mark.parametrize(("no", "yes"), [("No", "Yes"), ("Unchecked", "Checked")])

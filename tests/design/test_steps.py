@@ -79,6 +79,6 @@ def test_a_steep_or_bent_curve_has_no_jump(term):
 
 def test_the_prose_calls_a_step_a_step():
     pure, mixed = (gr.fit(f"y ~ {x}I(x >= 50)", DATA, "linear") for x in ("", "x + "))
-    assert "no change other than a step where x is about 50" in str(gr.describe(pure, "x"))
-    assert "with a step where x is about 50" in str(gr.describe(mixed, "x"))
+    assert "All of the change came at a step where x was 50" in str(gr.describe(pure, "x"))
+    assert "At a step where x was 50" in str(gr.describe(mixed, "x"))
     assert "steep" not in str(gr.describe(mixed, "x"))

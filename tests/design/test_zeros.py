@@ -30,7 +30,7 @@ def test_a_typical_row_is_one_that_exists(make, name, source):
     usual = DATA.age.mean() if source == "age" else DATA[source].mode()[0]
     want = result.predict(pd.DataFrame({"x": [1], source: usual, name: 0}))
     assert_allclose(gr.predictions(model, {"x": 1}).estimate, want, rtol=1e-5)
-    assert name == "screened" or f"hold {name} at 0" in str(gr.describe(model, "x"))
+    assert name == "screened" or re.search(f"{name} (set )?to 0", str(gr.describe(model, "x")))
     assert np.isfinite(gr.slopes(model, "x").estimate[0])
 
 

@@ -1,160 +1,109 @@
-"""Random models: the prose has its tables' numbers, and words that follow from the estimates."""
+"""Random models: the prose has the number functions' values, and words that follow from them."""
 
 import re
+from functools import cache
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import glmreport as gr
-from tests.helpers import rows, sweep
+from tests.helpers import sweep
 
-NUMBER = r"(?:[<>] )?−?[\d,]*\.\d+"
-VALUE = rf"({NUMBER})(?:, 95% CI)? (\[−?[\d,]*\.\d+, −?[\d,]*\.\d+\]),?"
-POINTS = [-1.5, -0.5, 0.5, 1.5]
+NUMBER = r"(−?[\d,]*\.?\d+%?)"
+ENDS = [-1.5, 1.5]
 
 
-def random_model(seed):
+@cache
+def random_case(seed):
     """Curves that may turn, and groups that may cross."""
     rng = np.random.default_rng(seed)
     n = int(rng.choice([120, 400]))
     x, women = rng.uniform(-2, 2, n), rng.integers(2, size=n)
     slope, bend, gap, tilt = rng.normal(0, 0.5, 4) * (rng.random(4) < 0.7)
+    bend = rng.choice([-0.8, 0.8]) if seed % 3 == 2 else bend
     eta = slope * x + 0.6 * bend * x**2 + women * (np.clip(3 * gap, -1.5, 1.5) + tilt * x)
     family = ["logistic", "poisson", "linear", "probit"][seed % 4]
     draw = {"poisson": lambda: rng.poisson(np.exp(eta)), "linear": lambda: rng.normal(eta)}
     y = draw.get(family, lambda: rng.binomial(1, 1 / (1 + np.exp(-eta))))()
     data = pd.DataFrame({"y": y, "x": x, "g": np.where(women, "women", "men")})
-    terms = ["x + g", "x * g", "x * g + I(x**2)"][seed % 3]
-    return gr.fit(f"y ~ {terms}", data, family, draws=400, ci=["auto", "delta"][seed % 5 == 0])
+    terms = ["x + g", "x * g", "x + g + I(x**2)"][seed % 3]
+    model = gr.fit(f"y ~ {terms}", data, family, draws=400, ci=["auto", "delta"][seed % 5 == 0])
+    return model, str(gr.describe(model, "x", "g", at={"x": [-1.5, 0, 1.5]})).split("\n")[0]
 
 
-def value(text):
-    return float(text.lstrip("<> ").replace("−", "-").replace(",", ""))
-
-
-def assert_prints(text, number):
-    assert abs(value(text) - number) <= 0.5 * 10.0 ** -len(text.split(".")[1]) + 1e-12
-
-
-def curve(model, group):
-    return gr.predictions(model, {"g": group, "x": np.linspace(-1.5, 1.5, 301)}).estimate.to_numpy()
-
-
-def change(model, group, start, end):
-    return gr.contrasts(model, "x", [start, end], at={"g": group}).iloc[0]
-
-
-@pytest.fixture(params=sweep(range(48), *range(12)), scope="module")
+@pytest.fixture(params=sweep(range(48), *range(12)))
 def case(request):
-    model = random_model(request.param)
-    return model, str(gr.describe(model, "x", "g", at={"x": POINTS}))
+    return random_case(request.param)
+
+
+def assert_prints(text, number, hundredths=False):
+    digits = text.rstrip("%").replace("−", "-").replace(",", "")
+    number *= 100 if hundredths or text.endswith("%") else 1
+    assert abs(float(digits) - number) <= 0.5 * 10.0 ** -len(digits.partition(".")[2]) + 1e-9
 
 
 def clauses(text):
-    sentence = re.search(r"As x increased from −1\.50 to 1\.50, (.*?\]\.)(?: |$|\n)", text)[1]
-    return dict(zip(["men", "women"], sentence.split("; for women, it "), strict=True))
+    found = re.search(r"Among men, (.*?); among women, (.*?)\.(?: [A-Z]|$)", text)
+    return {"men": found[1], "women": found[2]}
 
 
-def test_ends_of_each_curve_are_the_tables(case):
+def curve(model, group):
+    return gr.predictions(model, {"g": group, "x": np.linspace(*ENDS, 301)}).estimate.to_numpy()
+
+
+def test_each_curve_starts_at_its_prediction(case):
     model, text = case
-    first, *_, last = rows(gr.qoi_table(model, "x", "g", at={"x": POINTS}))[2:]
-    for column, clause in enumerate(clauses(text).values(), 1):
-        stated = [" ".join(pair) for pair in re.findall(VALUE, clause)]
-        assert (stated[0], stated[-1]) == (first[column], last[column])
+    for group, clause in clauses(text).items():
+        first = re.search(rf"(?:from|was) (less than |more than )?{NUMBER}", clause)
+        assert first[1] or assert_prints(first[2], curve(model, group)[0]) is None
 
 
 def test_direction_words(case):
     model, text = case
     for group, clause in clauses(text).items():
-        own, verbs = curve(model, group), re.findall(r"\b(rose|fell|went)\b", clause)
-        overshoot = max(own.max() - max(own[[0, -1]]), min(own[[0, -1]]) - own.min())
-        if "turned" in clause:
-            peaked = own.max() > max(own[[0, -1]])
-            place = value(re.search(r"at about (−?[\d.]+\d|−?\d)", clause)[1])
-            turn = own.argmax() if peaked else own.argmin()
-            assert place == pytest.approx(-1.5 + turn / 100, abs=0.07)
-            assert ("a peak" in clause) == peaked
-            legs = (change(model, group, *ends) for ends in [(-1.5, place), (place, 1.5)])
-            for verb, word, leg in zip(
-                verbs, ["rose", "fell"][:: 1 if peaked else -1], legs, strict=True
-            ):
-                # The turn is printed to one decimal, which moves a leg's p a little.
-                assert verb == word if leg.p_value < 0.02 else verb in (word, "went")
-                assert verb == "went" or leg.p_value < 0.1
-        else:
-            assert overshoot < 0.006  # which two decimals cannot show
-            overall = change(model, group, -1.5, 1.5)
-            word = "went" if overall.p_value >= 0.05 else "rose" if own[-1] > own[0] else "fell"
-            assert verbs == [word]
+        own, verbs = curve(model, group), re.findall(r"\b(rose|fell)\b", clause)
+        change = gr.contrasts(model, "x", ENDS, at={"g": group}).iloc[0]
+        if turn := re.search(rf"a (peak|low) of .*?about {NUMBER}", clause):
+            place = (own.argmax() if turn[1] == "peak" else own.argmin()) / 100 - 1.5
+            assert float(turn[2].replace("−", "-")) == pytest.approx(place, abs=0.07)
+            assert verbs == (["rose", "fell"] if turn[1] == "peak" else ["fell", "rose"])
+            for leg in ([ENDS[0], place], [place, ENDS[1]]):
+                assert gr.contrasts(model, "x", leg, at={"g": group}).p_value[0] < 0.05
+        elif verbs:
+            assert verbs == ["rose" if own[-1] > own[0] else "fell"] and change.p_value < 0.05
+        if pace := re.search("more (slowly|steeply)", clause):
+            assert (pace[1] == "steeply") == (abs(own[-1] - own[150]) > abs(own[150] - own[0]))
+        if size := re.search(rf"(increase|decrease|difference) of {NUMBER}( percentage)?", clause):
+            signed = -change.estimate if size[1] == "decrease" else change.estimate
+            assert_prints(size[2], signed, bool(size[3]))
 
 
-def test_ratio_words_and_numbers(case):
+def test_an_interaction_leads_and_has_its_own_test(case):
     model, text = case
-    pattern = rf"(?:(\d+(?:\.\d+)?)% (higher|lower)|(not significantly)|times)[^.]*?, (?:OR|IRR) = {VALUE} p [=<>] (\.\d+)"  # noqa: E501
-    found = re.findall(pattern, text.replace("y = 1", "y"))
-    assert bool(found) == (model.family.name in ("logistic", "poisson"))
-    for size, side, denied, ratio, limits, p in found:
-        low, high = map(value, limits[1:-1].split(", "))
-        assert bool(denied) == (low <= 1 <= high) == (float(p) >= 0.05)
-        if side:
-            signed = float(size) / 100 * (1 if side == "higher" else -1)
-            assert 1 + signed == pytest.approx(value(ratio), abs=0.0101)
-    if found and "*" not in model.formula:
-        row = next(row for row in rows(gr.coef_table(model)) if row[0] == "x")
-        assert row[3:5] == list(found[0][3:5])
+    opening = text.split(". ")[0]
+    assert opening.startswith("The association between") == ("x * g" in model.formula)
+    if "x * g" in model.formula:
+        test = gr.term_tests(model).set_index("term").loc["x:g"]
+        assert_prints(re.search(rf"\) = {NUMBER}", opening)[1], test.statistic)
+        assert ("did not vary significantly" in opening) == (test.p_value >= 0.05)
+    if stronger := re.search(r"stronger among (\w+)", opening):
+        sizes = gr.coefficients(model).estimate.to_numpy()[[1, 3]].cumsum()
+        assert stronger[1] == ["men", "women"][np.abs(sizes).argmax()]
 
 
-def test_steepness_words(case):
+def test_the_second_difference(case):
     model, text = case
-    steps = re.search(rf"Moving from (\S+) to (\S+) corresponded to a change of {VALUE} and moving from (\S+) to (\S+) to a change of {VALUE}", text)  # noqa: E501  # fmt: skip
-    assert bool(steps) == ("steep" in text)
-    if steps:
-        low, high = (change(model, "men", value(steps[k]), value(steps[k + 1])) for k in (1, 5))
-        assert_prints(steps[3], low.estimate)
-        assert_prints(steps[7], high.estimate)
-        if side := re.search(r"the (increase|decrease) was steeper at (higher|lower)", text):
-            assert (side[1] == "increase") == (low.estimate > 0)
-            assert (side[2] == "higher") == (abs(high.estimate) > abs(low.estimate))
-
-
-def test_gap_words(case):
-    model, text = case
-    one, other, rest = re.search(r"difference between (\w+) and (\w+)(.*)", text).groups()
-    gaps = curve(model, one) - curve(model, other)
-    stated = re.findall(VALUE, rest)
-    assert_prints(stated[0][0], gaps[0])
-    if "the same at every value" in rest:
-        assert np.ptp(gaps) < 1e-9
-        return
-    assert_prints(stated[1][0], gaps[-1])
-    second = gr.contrasts(model, "g", [other, one], across={"x": [-1.5, 1.5]}).iloc[0]
-    assert ("nonsignificant" in rest) == (second.p_value >= 0.05)
-    assert ("crossed" in rest) == (gaps.min() < 0 < gaps.max())
-    assert "widened" not in rest or gaps[-1] > gaps[0] > 0
-    assert "narrowed" not in rest or gaps[0] > gaps[-1] > 0
-    assert "reversed" not in rest or gaps[0] > 0 > gaps[-1]
-
-
-def test_levels_and_their_second_difference(case):
-    model, _ = case
-    text = str(gr.describe(model, "g", "x", at={"x": [-1.5, 1.5]}))
-    cells = {
-        cell for row in rows(gr.qoi_table(model, "g", "x", at={"x": [-1.5, 1.5]})) for cell in row
-    }
-    stated = re.findall(rf"{VALUE} for (?:wo)?men", text.split("\n\n")[0])
-    assert len(stated) == 4 and {" ".join(pair) for pair in stated} <= cells
-    gaps = gr.contrasts(model, "g", at={"x": [-1.5, 1.5]}).estimate
-    second = gr.contrasts(model, "g", across={"x": [-1.5, 1.5]}).iloc[0]
-    if larger := re.search(r"was larger among those with x = (\S+) than", text):
-        assert (value(larger[1]) > 0) == (abs(gaps[1]) > abs(gaps[0]))
-    assert "opposite directions" not in text or gaps[0] * gaps[1] < 0
-    if abs(second.estimate) > 1e-9:
-        assert bool(larger or "opposite directions" in text) == (second.p_value < 0.05)
+    found = re.search(rf"differed by (a nonsignificant )?{NUMBER}( percentage)?", text)
+    assert bool(found) == ("x * g" in model.formula and model.family.name != "linear")
+    if found:
+        second = gr.contrasts(model, "x", ENDS, across="g").iloc[0]
+        assert_prints(found[2], abs(second.estimate), bool(found[3]))
+        assert bool(found[1]) == (second.p_value >= 0.05)
 
 
 @pytest.mark.slow
 def test_the_random_models_reach_every_kind_of_sentence():
-    texts = [str(gr.describe(random_model(s), "x", "g", at={"x": POINTS})) for s in range(48)]
-    for word in ("turned", "crossed", "widened", "narrowed", "reversed", "steeper", "went"):
+    texts = [random_case(seed)[1] for seed in range(48)]
+    for word in ("a peak", "a low", "stronger", "did not vary", "more slowly", "a decrease"):
         assert any(word in text for text in texts), word

@@ -39,13 +39,13 @@ def test_a_variance_near_zero_is_not_said_to_be_at_it():
 def test_a_tied_level_is_not_called_the_most_frequent():
     data = pd.DataFrame({"x": range(8), "g": list("abababab"), "y": [1, 0, 2, 3, 2, 5, 4, 7]})
     tied, clear = (gr.fit("y ~ x + g", d, "poisson", ci="delta") for d in (data, data[1:]))
-    for text in (repr(gr.qoi_table(tied, "x")), str(gr.describe(tied, "x"))):
-        assert "g at a level tied for the most frequent (a)" in text
+    assert "g at a level tied for the most frequent (a)" in repr(gr.qoi_table(tied, "x"))
+    assert "frequent" not in str(gr.describe(tied, "x"))
     assert "g at its most frequent level (b)" in repr(gr.qoi_table(clear, "x"))
 
 
-def test_prose_names_what_n_counts():
+def test_the_method_names_what_n_counts():
     data = pd.DataFrame({"t": [0, 1], "y": [2, 6], "n": [10, 10], "w": [2, 3]})
     fitted = gr.fit("y ~ t", data, "logistic", trials="n", freq_weights="w", ci="delta")
-    assert "N = 50 trials from 5 observations" in str(gr.describe(fitted, "t"))
+    assert "N = 50 trials from 5 observations" in str(gr.describe_method(fitted))
     assert "frequency weight" in str(gr.describe_method(fitted))

@@ -2,7 +2,7 @@
 
 from glmreport.displays.tables.coefficients import coefficients_table
 from glmreport.displays.tables.predictions import predictions_table
-from glmreport.narrative.results import paragraphs
+from glmreport.narrative.results import prose_of
 from glmreport.styles.style import APA, Style
 from glmreport.typeset.text import italic, plain
 from tests.results import COEFFICIENTS, PREDICTIONS, effect
@@ -12,6 +12,8 @@ OTHER = Style(
     p=italic("P"),
     interval="({low} to {high})",
     first_estimate="{estimate}; {level} CI {interval}",
+    first_in_prose="{estimate}; {level} CI {interval}",
+    percentages=False,
     intervals_are="Values in parentheses are",
     title_case=False,
 )
@@ -40,6 +42,7 @@ def test_table_of_coefficients():
 
 
 def test_prose():
-    assert plain(paragraphs(effect(), style=OTHER)[1]).endswith(
-        "by 0.40; 95% CI (0.28 to 0.52), P = 0.003."
+    assert plain(prose_of(effect(), style=OTHER).paragraphs[0]) == (
+        "The probability of relapse was 0.60; 95% CI (0.50 to 0.69) for women and 0.20 (0.13 to "
+        "0.29) for men, a difference of 0.40 (0.28 to 0.52), OR = 6.00 (3.00 to 12.00), P < 0.001."
     )

@@ -20,7 +20,7 @@ def phrase(model: Summary, template: str, *values: str, per_unit: bool = True) -
     joint, event = _event(model)
     return template.format(
         *values,
-        label=_label(model),
+        label=_label(model).removeprefix("the " * ("mean {label}" in template)),
         thing=_things(model),
         event=f"{joint} {event}",
         of_event=f"of {event if joint == 'of' else 'that event'}",
@@ -31,6 +31,15 @@ def phrase(model: Summary, template: str, *values: str, per_unit: bool = True) -
 def _label(model: Summary) -> str:
     """The outcome as it follows "mean"."""
     return re.sub("^the (?=number of )", "", term(model, model.outcome.name))
+
+
+def varying(model: Summary) -> str:
+    """What a joint test finds to vary, as a singular noun whatever the outcome's label is."""
+    if model.family.counts:
+        return modeled(model)
+    if "{" not in model.family.mean or len(model.categories) > 2:
+        return f"the distribution of {term(model, model.outcome.name)}"
+    return f"the {phrase(model, model.family.mean)}"
 
 
 def counted_thing(model: Summary) -> str:
@@ -170,7 +179,8 @@ def _counts(low: int, high: int | None) -> str:
 
 
 def _in_group(model: Summary, quantity: Quantity, name: str) -> str:
-    if (group := quantity.group) is None:
+    group = quantity.group
+    if group is None or (group == "population" and not model.family.scale):
         return name
     if isinstance(group, str):
         return f"population-averaged {name}"

@@ -168,6 +168,14 @@ def who(model: Summary, setting: Mapping[str, Any]) -> str:
     """The rows that have some values: "men", "the placebo group" or "smokers with asthma"."""
     rows = _rows(model)
     nouns = {name: _own_noun(model[name], value, rows) for name, value in setting.items()}
+    if len(setting) == 1 and not any(nouns.values()):
+        ((name, value),) = setting.items()
+        if (
+            not model[name].labelled
+            and model[name].worded(value)
+            and _is_yes(model[name], value) is None
+        ):
+            return f"the {model[name].quoted(value)} group of {_named(model[name])}"
     groups = [noun for noun in nouns.values() if noun.startswith("the ")]
     if len(groups) == 1 == len(setting):
         return groups[0]

@@ -1,6 +1,7 @@
 """A file's labels follow a column that is left alone, and no other."""
 
 import pickle
+import re
 
 import numpy as np
 import pandas as pd
@@ -197,7 +198,7 @@ def test_women_are_not_called_men(tmp_path, route):
             return str(gr.describe(gr.fit("y ~ sex", data, "logistic", ci="delta"), "sex"))
         return str(gr.describe(gr.wrap(smf.logit("y ~ sex", data).fit(disp=0), ci="delta"), "sex"))
 
-    assert "higher for Women than for Men" in prose()
+    assert re.search(r"was 7\d% .* for Women and 1\d% .* for Men", prose())
     data["sex"] = data["sex"].astype(int) - 1
     assert "men" not in prose().casefold()
 

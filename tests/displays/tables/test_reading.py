@@ -18,7 +18,9 @@ def test_a_predictor_in_small_units_takes_its_extra_decimals_alone():
     printed = {row[0]: row[1:] for row in rows(gr.coef_table(model))}
     assert printed["x"][:2] == [f"{want.params.x:.2f}", f"{want.bse.x:.2f}"]
     assert float(printed["Pesos"][1]) == pytest.approx(want.bse.pesos, rel=0.5)
-    assert f"OR = {printed['x'][2]}, 95% CI {printed['x'][3]}" in str(gr.describe(model, "x"))
+    assert f"OR per unit = {printed['x'][2]}, 95% CI {printed['x'][3]}" in str(
+        gr.describe(model, "x")
+    )
 
 
 def test_a_multilevel_standard_error_is_the_models_however_few_the_groups():

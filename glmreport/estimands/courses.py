@@ -1,0 +1,200 @@
+"""The predictions that a paragraph states: where a curve starts, turns and ends."""
+
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from scipy.special import fdtri
+
+from glmreport.design import Array
+from glmreport.errors import SpecificationError
+from glmreport.estimands.associations import Associations, groups_of
+from glmreport.estimands.scenario import Side
+from glmreport.estimands.view import View
+from glmreport.families.links import DIFFERENCE
+from glmreport.results.effects import Course, Group
+from glmreport.results.estimates import Estimates
+from glmreport.uncertainty.inference import Distribution
+
+_MOST_CATEGORIES, _MOST_CURVES = 5, 4
+#: A leg shorter than this share of a curve's range can be a spline's error, however significant.
+_LEAST_LEG = 0.15
+_TAIL = 0.1
+
+
+@dataclass(frozen=True)
+class Courses:
+    associations: Associations
+
+    @property
+    def view(self) -> View:
+        return self.associations.view
+
+    @cached_property
+    def groups(self) -> list[Group]:
+        return groups_of(self.view, self.view.by)
+
+    @cached_property
+    def categories(self) -> list[int]:
+        """Chosen by their order and never by their estimates."""
+        model, count = self.view.model, len(self.view.quantity.keys)
+        ordered = len(model.family.facts.equations) == 1
+        if count == 2 == len(model.response.categories) or (ordered and self.view.by):
+            return [count - 1]
+        if ordered and count > 2:
+            return [count - 1, 0]
+        return list(range(count if count <= _MOST_CATEGORIES else 0))
+
+    @cached_property
+    def _stops(self) -> dict[str, Any]:
+        view, form = self.view, self.associations.form
+        if form in ("levels", "two levels"):
+            points = view.points if form == "levels" else self.associations.ends
+            return {f"{view.focal}={point}": point for point in points}
+        low, middle, high = view.points[0], view.points[len(view.points) // 2], view.points[-1]
+        is_placed = any(view.values[view.focal].values())
+        if form == "line" and not is_placed and view.focal not in view.chosen:
+            # The ends of a rating scale can be too rare to stand for anyone.
+            ordered = np.sort(view.variable.numbers)
+            tail = math.ceil(_TAIL * len(ordered))
+            inner = [at for at in view.points if ordered[tail - 1] <= at <= ordered[-tail]]
+            low, high = (inner[0], inner[-1]) if len(inner) > 1 else (low, high)
+        if form == "curve" and is_placed:
+            # One SD to each side would miss most of a curve's shape.
+            inner = np.percentile(view.variable.numbers, [5, 50, 95], method="nearest").tolist()
+            low, middle, high = inner if inner[0] < inner[2] else (low, middle, high)
+        between = {"middle": middle} if form == "curve" and low < middle < high else {}
+        return {"low": low, **between, "high": high}
+
+    def _grid(self, groups: list[Group], points: Any) -> Any:
+        return self.view.frame([g.values | {self.view.focal: p} for g in groups for p in points])
+
+    def _changes(self, groups: list[Group], start: Any, end: Any) -> Estimates:
+        """As (groups, categories)."""
+        return self.view.scenario.compare([Side(self._grid(groups, [at])) for at in (start, end)])
+
+    def _predict(self, view: View, groups: list[Group], stops: dict[str, Any]) -> Estimates:
+        """As (groups, stops, categories), and from the table where it has them."""
+        points = list(stops.values())
+        if view is self.view and set(points) <= set(view.points):
+            rows = [view.groups.index(group.values) for group in groups]
+            return view.predictions.estimates[np.ix_(rows, list(map(view.points.index, points)))]
+        found = view.scenario.predict(self._grid(groups, points))
+        return found.map(lambda values: values.reshape(len(groups), len(points), -1))
+
+    def each(self) -> Iterator[Course]:
+        stops, form = self._stops, self.associations.form
+        found = self._predict(self.view, self.groups, stops)
+        start, *_, end = stops.values()
+        changes = None if form == "levels" else self._changes(self.groups, start, end)
+        searched = form == "curve" and len(self.groups) * len(self.categories) <= _MOST_CURVES
+        for category in self.categories:
+            for k, group in enumerate(self.groups):
+                if searched and (turns := self._turns(group, category)):
+                    own = {"low": start} | {f"turn {n}": at for n, at in enumerate(turns, 1)}
+                    own["high"] = end
+                    estimates = self._predict(self.view, [group], own)[0, :, category]
+                    yield Course(group, category, own, estimates, turns=True)
+                else:
+                    change = changes[k, category] if changes else None
+                    bend = self._bend(group)[0, category] if searched and len(stops) == 3 else None
+                    yield Course(group, category, stops, found[k, :, category], change, bend=bend)
+
+    def _bend(self, group: Group) -> Estimates:
+        points = list(self._stops.values())
+        runs = np.diff(points)
+
+        def summarize(*each: Distribution) -> Estimates:
+            before, after = (
+                replace(own, values=own.values / run)
+                for own, run in zip((b - a for a, b in pairwise(each)), runs, strict=True)
+            )
+            return (after - before).summary(DIFFERENCE)
+
+        sides = [Side(self._grid([group], [at])) for at in points]
+        return self.view.scenario.estimate(sides, summarize)
+
+    def _turns(self, group: Group, category: int) -> list[float]:
+        """Those with a significant change on both sides by Scheffé's criterion.
+
+        That holds for every contrast of the curve's parameters at once, and so for any search.
+        """
+        view, (start, *_, end) = self.view, self._stops.values()
+        hypothesis = self.associations.hypothesis(at=group.values)
+        if view.model.design.jumps(view.focal) or not len(hypothesis):
+            return []
+        digits = 1 - math.floor(math.log10(end - start))
+        axis = np.linspace(start, end, 41 if view.scenario.covariates == "observed" else 201)
+        axis = np.unique([start, *axis[1:-1].round(digits).clip(start, end), end])
+        curve = view.scenario.point_estimates(self._grid([group], axis))[:, category]
+        test, alpha = view.model.inference.test(hypothesis), view.model.settings.alpha
+        least = np.sqrt(test.df * fdtri(test.df, min(test.df_residual, 1e8), 1 - alpha))
+
+        def strength(first: int, last: int) -> float:
+            if abs(curve[last] - curve[first]) < _LEAST_LEG * np.ptp(curve):
+                return abs(curve[last] - curve[first]) / np.ptp(curve) - 1
+            change = self._changes([group], axis[first], axis[last])[0, category]
+            return abs(change.estimate) / change.std_error
+
+        stops = [0, *_extremes(curve), len(axis) - 1]
+        while len(stops) > 2:
+            weakest, leg = min((strength(*own), k) for k, own in enumerate(pairwise(stops)))
+            if weakest >= least:
+                break
+            del stops[max(leg, 1) : min(leg + 2, len(stops) - 1)]
+        return axis[stops[1:-1]].tolist()
+
+    def second(self) -> Estimates | None:
+        """Without an interaction, a second difference would only describe the link's shape."""
+        interacts = set(self.view.by) & set(self.associations.moderators)
+        is_pair = len(self.groups) == 2 and len(self.categories) == 1
+        if not (interacts and is_pair and self.associations.form in ("two levels", "line")):
+            return None
+        sides = [Side(self._grid([g], [at])) for g in self.groups for at in self._stops.values()]
+        return self.view.scenario.compare(sides)[0, self.categories[0]]
+
+    def jumps(self) -> dict[float, Estimates]:
+        view = self.view
+        if view.variable.discrete or len(self.groups) * len(self.categories) != 1:
+            return {}
+        gap, places = 1e-6 * view.variable.sd, view.model.design.jumps(view.focal)
+        found = (self._changes(self.groups, at - gap, at + gap) for at in places[:_MOST_CURVES])
+        changes = [own[0, self.categories[0]] for own in found if len(places) <= _MOST_CURVES]
+        return dict(zip(places, changes, strict=False))
+
+    def averaged(self, courses: tuple[Course, ...]) -> Iterator[Course]:
+        """The same over the sample, if that is far from the typical case."""
+        view = self.view.under(covariates="observed")
+        if self.view.scenario.covariates == "observed" or not view.quantity.held or not courses:
+            return
+        first = courses[0]
+        with suppress(SpecificationError):  # the average can be over rows that cannot exist
+            start, *_, end = first.stops.values()
+            means = view.scenario.point_estimates(self._grid([first.group], [start, end]))
+            if self._unlike(first.estimates.estimate[[0, -1]], means[:, first.category]):
+                for own in courses:
+                    found = self._predict(view, [own.group], dict(own.stops))[0, :, own.category]
+                    yield replace(own, estimates=found, change=None)
+
+    def _unlike(self, typical: Array, mean: Array) -> bool:
+        quantity, gap = self.view.quantity, np.abs(typical - mean)
+        if quantity.low < 0:
+            return bool(gap.max() > 0.25 * self.view.model.response.y.std())
+        relative = gap > 0.25 * np.minimum(typical, mean)
+        return bool(
+            np.any(
+                (gap > 0.05) | (relative & (gap > 0.01)) if quantity.is_probability else relative
+            )
+        )
+
+
+def _extremes(curve: Array) -> list[int]:
+    """The places of a curve's peaks and troughs."""
+    steps = np.diff(curve)
+    moving = np.flatnonzero(np.abs(steps) > 1e-12 * np.abs(curve).max())
+    return moving[1:][np.diff(np.sign(steps[moving])) != 0].tolist()

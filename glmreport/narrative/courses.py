@@ -1,0 +1,232 @@
+"""Sentences on the quantity of interest: its values, and how it changes with the predictor."""
+
+import math
+from collections.abc import Sequence
+from itertools import groupby
+
+from glmreport.narrative.claims import CLEAR, UNCLEAR, Claim
+from glmreport.narrative.paragraph import Paragraph
+from glmreport.narrative.quotes import key_of
+from glmreport.results.effects import Course
+from glmreport.styles.wording.outcome import category_name, full_name, short_name
+from glmreport.styles.wording.values import SD, term
+from glmreport.typeset.english import aside, series
+from glmreport.typeset.numbers import counted
+
+#: How many predictions are each stated, and how many levels or groups are each named.
+_MOST_STATED, _MOST_NAMED = 6, 4
+_SPANS = {
+    ("-sd", "+sd"): f"1 {SD} below and above its mean",
+    ("p16", "p84"): "its 16th and 84th percentiles",
+    ("min", "max"): "its minimum and maximum",
+}
+
+
+def _name(text: Paragraph, course: Course) -> str:
+    quantity = text.table.quantity
+    return f"the {full_name(text.model, quantity, quantity.keys[course.category])}"
+
+
+def _each_is_stated(text: Paragraph) -> bool:
+    courses = text.effect.courses
+    groups = len(courses) // len({own.category for own in courses})
+    few = groups == 1 or sum(len(own.stops) for own in courses) <= _MOST_STATED
+    return (few and len(courses[0].stops) <= _MOST_NAMED) or any(own.turns for own in courses)
+
+
+def _estimates(text: Paragraph, course: Course, kind: str = "estimate") -> list[str]:
+    """In the order of the sentence. Of several courses, only the changes have their intervals."""
+    keys = [text.quotes.of_course(kind, course, stop) for stop in course.stops]
+    say = text.value if len(text.effect.courses) == 1 else text.quote
+    return list(map(say, keys[::-1] if text.effect.form == "two levels" else keys))
+
+
+def _values(text: Paragraph, course: Course) -> list[str]:
+    return [text.quote(text.quotes.of_course("value", course, stop)) for stop in course.stops]
+
+
+def _places(text: Paragraph, course: Course) -> str:
+    places = text.grid.values[text.focal.name]
+    low, high = (places.get(course.stops[end], "") for end in ("low", "high"))
+    return aside(text.quote("span", _SPANS.get((low, high), "")))
+
+
+def _span(text: Paragraph, course: Course) -> str:
+    low, *_, high = _values(text, course)
+    return f"as {text.predictor} went from {low} to {high}{_places(text, course)}"
+
+
+def _predicate(text: Paragraph, claim: Claim, first: bool) -> str:
+    """After the `first`, it need not name the predictor's values again."""
+    course, form = claim.evidence, text.effect.form
+    estimates = _estimates(text, course)
+    if form == "curve":
+        return _curve(text, claim, estimates, first)
+    if not first and len(estimates) == 2 and (form != "line" or claim.verdict == UNCLEAR):
+        return f"was {series(estimates)}, respectively"
+    if form != "line":
+        points = list(course.stops.values())[:: -1 if form == "two levels" else 1]
+        each = (f"{e} for {text.at(point)}" for e, point in zip(estimates, points, strict=True))
+        return f"was {series(each)}"
+    if claim.verdict == UNCLEAR:
+        low, high = _values(text, course)
+        when = f"{estimates[0]} when {text.predictor} was {low} and {estimates[1]} at {high}"
+        return f"was {when}{_places(text, course)}"
+    span = f" {_span(text, course)}" if first else ""
+    return f"{claim.verdict} from {estimates[0]} to {estimates[1]}{span}"
+
+
+def _curve(text: Paragraph, claim: Claim, estimates: list[str], first: bool) -> str:
+    values, verbs = _values(text, claim.evidence), claim.verdict.split(", ")
+    if claim.verdict == UNCLEAR:
+        links = [f"when {text.predictor} was" if first else "at", *["at"] * len(values)]
+        return f"was {series(map(' '.join, zip(estimates, links, values, strict=False)))}"
+    if claim.evidence.turns:
+        for stop, verb in enumerate(verbs[:-1], 1):
+            estimates[stop] = f"a {'peak' if verb == 'rose' else 'low'} of {estimates[stop]}"
+            values[stop] = f"about {values[stop]}"
+        goals = [f"{verb} to" for verb in verbs[1:]]
+    else:
+        goals = [f"{verbs[1]}, to" if verbs[1:] else "to"]
+    low, high = values[:2]
+    span = (
+        f"as {text.predictor} went from {low} to {high}" if first else f"between {low} and {high}"
+    )
+    start = f"{verbs[0]} from {estimates[0]} to {estimates[1]} {span}"
+    later = [f"{g} {e} at {v}" for g, e, v in zip(goals, estimates[2:], values[2:], strict=False)]
+    return ", ".join([start, *later[:-1], *(f"and then {last}" for last in later[-1:])])
+
+
+def _change(text: Paragraph, claim: Claim, noun: str = "difference") -> str:
+    """With its sign, unless its words give its direction."""
+    key = text.quotes.of_course("change", claim.evidence)
+    if text.effect.form != "line":
+        return f"a {noun} of {text.value(key)}"
+    noun = {"rose": "an increase", "fell": "a decrease", UNCLEAR: "a difference"}[claim.verdict]
+    return f"{noun} of {text.value(f'minus {key}' if claim.verdict == 'fell' else key)}"
+
+
+def whole_comparison(text: Paragraph, claim: Claim, verdict: str) -> str:
+    """Two levels' predictions and their difference, which the coefficient's test can follow."""
+    noun = "nonsignificant difference" if verdict == UNCLEAR else "difference"
+    return (
+        f"{text.adjusted()}{text.case()}{_name(text, claim.evidence)} "
+        f"{_predicate(text, claim, True)}, {_change(text, claim, noun)}"
+    )
+
+
+def courses(text: Paragraph, claims: Sequence[Claim], with_changes: bool) -> None:
+    """A sentence for each category. The first says for whom, and the last cites the displays."""
+    displays = [own for own in (text.context.figure, text.context.table) if own]
+    if not claims:
+        name = full_name(text.model, text.table.quantity)
+        return text.add(f"the {name} is shown in {series(displays)}" if displays else "")
+    found: list[str] = []
+    for _, group in groupby(claims, lambda claim: claim.evidence.category):
+        own = list(group)
+        if not _each_is_stated(text):
+            found.append(_summary(text, own))
+            continue
+        clauses: list[str] = []
+        for claim in own:
+            where, name = text.where(claim.evidence.group), _name(text, claim.evidence)
+            lead = f"{where}, " if where else ""
+            subject = lead + ("it" if clauses or name == text.subject else name)
+            clause = f"{subject} {_predicate(text, claim, not clauses and not found)}"
+            has_change = with_changes and text.effect.form in ("two levels", "line")
+            clauses.append(f"{clause}, {_change(text, claim)}" if has_change else clause)
+        found.append("; ".join(clauses))
+    opening = ("" if text.sentences else text.adjusted()) + text.case()
+    if opening and text.grid.by and _each_is_stated(text):  # or two phrases would open it
+        lead = f"{text.where(claims[0].evidence.group)}, "
+        found[0] = f"{lead}{opening}{found[0].removeprefix(lead)}"
+    else:
+        found[0] = opening + found[0]
+    text.add(*found[:-1], text.cited(found[-1], *displays))
+
+
+def _summary(text: Paragraph, claims: list[Claim]) -> str:
+    """Too many to state each: the groups' changes, or else the range of the predictions."""
+    each = [claim.evidence for claim in claims]
+    name, by = _name(text, each[0]), [term(text.model, name) for name in text.grid.by]
+    if text.effect.form in ("levels", "curve"):
+        levels = f"the {counted(len(each[0].stops), 'level')}"
+        across = series([text.predictor, *by]) if by else levels
+        name = "it" if name == text.subject else name
+        return f"{name} {_range(text, each, 'estimate')} across {across}"
+    listed = each
+    if len(each) > _MOST_NAMED:
+        listed = [pick(each, key=lambda own: own.change.estimate) for pick in (min, max)]
+    parts = [
+        f"{text.value(text.quotes.of_course('change', c))} {text.where(c.group)}" for c in listed
+    ]
+    values = f"was {series(parts)}" if listed is each else f"ranged from {parts[0]} to {parts[1]}"
+    if text.effect.form == "line":
+        return f"the change in {name} {_span(text, each[0])} {values}"
+    base, other = map(text.at, each[0].stops.values())
+    return f"the difference in {name} for {other} versus {base} {values}"
+
+
+def _range(text: Paragraph, each: Sequence[Course], kind: str) -> str:
+    keys = {
+        text.quotes.of_course(kind, own, stop): estimate
+        for own in each
+        for stop, estimate in zip(own.stops, own.estimates.estimate, strict=True)
+    }
+    category = each[0].category if len(text.table.quantity.keys) > 1 else None
+    low, high = (
+        text.quote(key_of(f"{end} {kind}", category), text.quotes[pick(keys, key=keys.__getitem__)])
+        for end, pick in (("lowest", min), ("highest", max))
+    )
+    return f"ranged from {low} to {high}"
+
+
+def _which(text: Paragraph, course: Course) -> str:
+    """What tells a course from the others."""
+    quantity, where = text.table.quantity, text.where(course.group)
+    if len({own.category for own in text.effect.courses}) == 1:
+        return where
+    name = category_name(text.model, quantity, quantity.keys[course.category])
+    return f"for “{name}” {where}".strip()
+
+
+def averaged(text: Paragraph) -> None:
+    if not (found := text.effect.averaged):
+        return
+    opening = "averaged over the sample, "
+    if _each_is_stated(text):
+        each = [
+            " ".join(filter(None, [series(_estimates(text, own, "average")), _which(text, own)]))
+            for own in found
+        ]
+        joint = "; " if each[2:] else ", "
+        listed = f"{joint.join(each[:-1])}{joint}and {each[-1]}" if each[1:] else each[0]
+        return text.add(f"{opening}the corresponding estimates were {listed}")
+    categories = (list(own) for _, own in groupby(found, lambda own: own.category))
+    ranges = (f"{_name(text, own[0])} {_range(text, own, 'average')}" for own in categories)
+    text.add(opening + series(ranges))
+
+
+def second_difference(text: Paragraph, claim: Claim, product: Claim | None) -> None:
+    """On the outcome's scale. `product` is the claim on the product term, which can differ."""
+    subject = f"the two {'changes' if text.effect.form == 'line' else 'gaps'}"
+    if product and (product.verdict == UNCLEAR) != (claim.verdict == UNCLEAR):
+        is_share = text.table.quantity.is_probability
+        subject = (
+            f"{'on the probability scale' if is_share else 'in absolute terms'}, however, {subject}"
+        )
+    key = "second difference"
+    size = text.value(f"size of {key}")
+    verb = "differed by" if claim.verdict == CLEAR else "differed by a nonsignificant"
+    text.add(f"{subject} {verb} {size}, {text.quote(f'{key}, test')}")
+
+
+def step(text: Paragraph, claim: Claim) -> None:
+    key, name = f"step, {claim.about}", short_name(text.model, text.table.quantity)
+    verb = "changed nonsignificantly" if claim.verdict == UNCLEAR else claim.verdict
+    size = text.value(f"minus {key}" if verb == "fell" else key)
+    place = f"a step where {text.predictor} was {text.quote(f'place of {key}')}"
+    change = text.effect.courses[0].change
+    is_all = change and math.isclose(change.estimate, text.effect.jumps[claim.evidence].estimate)
+    where = f"all of the change came at {place}: The" if is_all else f"at {place}, the"
+    text.add(f"{where} {name} {verb} by {size}, {text.quote(f'{key}, test')}")

@@ -1,0 +1,116 @@
+"""Every number that the prose on a predictor can state, printed, under a name that is stable.
+
+The names do not depend on the verdicts, so an author's own text can go on using them.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from glmreport.results.effects import Association, Course, Effect, Group
+from glmreport.results.estimates import Estimates
+from glmreport.results.family import Equation
+from glmreport.results.tests import Test
+from glmreport.styles.printing import Printer
+from glmreport.styles.style import Style
+from glmreport.typeset import numbers
+
+
+def key_of(*parts: Any) -> str:
+    """A name made of words, groups, equations and categories, that can stand in inline code.
+
+    >>> key_of("change", Group({"sex": "men", "age": 31.2}, {"age": "-sd"}), 2)
+    'change, sex=men, age=-sd, category 3'
+    """
+    words: list[str] = []
+    for part in parts:
+        if isinstance(part, Group):
+            words += [f"{n}={part.places.get(n) or value}" for n, value in part.values.items()]
+        elif isinstance(part, Equation):
+            words.append(f"category {part.versus[0] + 1}" if part.versus else part.name)
+        elif part is not None:
+            words.append(f"category {part + 1}" if isinstance(part, int) else part)
+    unsafe = r"[^\w ,.:=<>/()%+-]"
+    return re.sub(unsafe, lambda own: f"_{ord(own[0]):x}", ", ".join(filter(None, words)))
+
+
+class Quotes(dict[str, str]):
+    """An estimate is under its key, and its interval and test under that with "CI" and "test"."""
+
+    def __init__(self, effect: Effect, style: Style) -> None:
+        self._effect, self._style, table = effect, style, effect.predictions
+        self._printer = Printer.for_predictions(table, style).in_prose()
+        self._several = len(table.quantity.keys) > 1
+        super().__init__(level=numbers.level(table.method.level))
+        simple = [own for interaction in effect.interactions for own in interaction.simple]
+        for association in filter(None, [effect.overall, *simple]):
+            self._association(association)
+        for own in effect.interactions:
+            self[key_of("interaction", " and ".join(own.moderators))] = self._test(own.test)
+        for pair in effect.pairs:
+            p = numbers.equation(style.p, style.p_value(pair.p_value, table.method.alpha))
+            self[key_of("pair", f"{pair.higher} and {pair.lower}")] = p
+            self[key_of("pair", f"{pair.lower} and {pair.higher}")] = p
+        self._courses("estimate", effect.courses)
+        self._courses("average", effect.averaged)
+        changes = {self.of_course("change", own): own.change for own in effect.courses}
+        changes |= {f"step, {k}": jump for k, jump in enumerate(effect.jumps.values(), 1)}
+        self._changes({key: own for key, own in changes.items() if own})
+        self._changes({"second difference": effect.second} if effect.second else {})
+        for k, place in enumerate(effect.jumps, 1):
+            self[f"place of step, {k}"] = table.model[table.grid.focal].level(round(place, 6))
+
+    def of_course(self, kind: str, course: Course, stop: str = "") -> str:
+        return key_of(kind, stop, course.group, course.category if self._several else None)
+
+    def _test(self, test: Test) -> str:
+        p = numbers.equation(self._style.p, self._printer.p_of(test))
+        return f"{self._printer.statistic(test)}, {p}"
+
+    def _estimate(self, key: str, estimates: Estimates, printer: Printer) -> None:
+        self[key], self[f"{key}, CI"] = printer.quoted(estimates), printer.interval(estimates)
+
+    def _association(self, association: Association) -> None:
+        self[key_of("association", association.group)] = self._test(association.test)
+        for slope in association.slopes:
+            key, is_ratio = (
+                key_of("slope", association.group, slope.equation),
+                bool(slope.equation.ratio),
+            )
+            base = self._effect.predictions.model.family.log_base
+            shown = slope.estimates.exp(base) if is_ratio else slope.estimates
+            printer = Printer(self._style, self._effect.predictions.method).suited(shown, is_ratio)
+            self._estimate(key, shown, printer)
+            t = printer.statistic(slope.test, slope.estimates.estimate or 1)
+            has_df = printer.method.t_limits and np.isfinite(slope.test.df_residual)
+            self[f"{key}, test"] = ", ".join([*([t] if has_df else []), printer.test(shown)])
+
+    def _courses(self, kind: str, courses: Sequence[Course]) -> None:
+        focal = self._effect.predictions.model[self._effect.predictions.grid.focal]
+        for course in courses:
+            for place, (stop, value) in enumerate(course.stops.items()):
+                self._estimate(
+                    self.of_course(kind, course, stop), course.estimates[place], self._printer
+                )
+                if not focal.levels:
+                    text = focal.level(value)
+                    rounded = stop.startswith("turn") and "." in text
+                    self[self.of_course("value", course, stop)] = (
+                        text.rstrip("0") if rounded else text
+                    )
+
+    def _changes(self, changes: dict[str, Estimates]) -> None:
+        if not changes:
+            return
+        printer = self._printer.for_differences(Estimates.join(list(changes.values()), np.array))
+        for key, own in changes.items():
+            self._estimate(key, own, printer)
+            opposite = replace(
+                own, estimate=-own.estimate, conf_low=-own.conf_high, conf_high=-own.conf_low
+            )
+            self._estimate(f"minus {key}", opposite, printer)
+            self._estimate(f"size of {key}", opposite if own.estimate < 0 else own, printer)
+            self[f"{key}, test"] = printer.test(own)

@@ -1,0 +1,101 @@
+"""Inputs on which prose can draw the wrong conclusion.
+
+The values for Fair's (1978) data are published ones for these models, and agree with statsmodels.
+"""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.api as sm
+from scipy.special import expit
+
+import glmreport as gr
+
+FAIR = sm.datasets.fair.load_pandas().data.assign(
+    affair=lambda d: (d.affairs > 0).astype(int), parent=lambda d: (d.children > 0).astype(int)
+)
+
+
+def fair(terms, covariates="observed"):
+    return gr.fit(
+        f"affair ~ {terms}",
+        FAIR,
+        "logistic",
+        labels={"affair": "an affair", "religious": "religiousness", "rate_marriage": "rating"},
+        levels={"parent": {0: "women without children", 1: "mothers"}},
+        ci="delta",
+        covariates=covariates,
+    )
+
+
+def test_two_groups_take_one_sentence():
+    assert str(gr.describe(fair("parent + age + religious"), "parent")) == (
+        "Adjusted for age and religiousness, the probability of an affair was 38% (95% CI [37%, "
+        "40%]) for mothers and 22% [20%, 24%] for women without children, a difference of 16 "
+        "percentage points [14, 19], OR = 2.23 [1.95, 2.56], p < .001."
+    )
+
+
+def test_an_interaction_in_the_odds_that_is_none_in_probability():
+    text = str(gr.describe(fair("rate_marriage * parent + age"), "rate_marriage", "parent"))
+    assert (
+        "stronger among women without children than among mothers, χ²(1) = 6.52, p = .011" in text
+    )
+    assert "0.43, 95% CI [0.39, 0.49]" in text and "0.52 [0.48, 0.56]" in text
+    assert "from 43% to 12% as rating went from 3 to 5" in text and "from 53% to 23%" in text
+    assert re.search(r"however.* nonsignificant 1 percentage point \[−5, 6\], p = \.774\.$", text)
+
+
+def test_a_null_factor_has_no_pairs():
+    model = fair("C(occupation_husb) + age + rate_marriage")
+    first, second = str(gr.describe(model, "occupation_husb")).split(". ")
+    assert first.endswith(
+        "not significantly associated with occupation_husb, χ²(5) = 3.89, p = .565"
+    )
+    assert second == "It ranged from 27% to 34% across the six levels."
+
+
+def test_a_curve_that_levels_off():
+    text = str(gr.describe(fair("bs(yrs_married, df=4) + religious"), "yrs_married"))
+    assert "χ²(4) = 375.45" in text and "5% (95% CI [3%, 7%]) to 35% [32%, 37%]" in text
+    assert "more slowly" in text and "peak" not in text
+
+
+@pytest.fixture(scope="module")
+def data():
+    rng = np.random.default_rng(12)
+    frame = pd.DataFrame(
+        {
+            "x": rng.normal(size=1500),
+            "t": rng.integers(2, size=1500),
+            "year": rng.integers(2001, 2007, 1500),
+            "site": rng.choice(list("abc"), 1500, p=[0.4, 0.3, 0.3]),
+        }
+    )
+    etas = {
+        "u": 0.6 * frame.x**2 - 1,
+        "middle": frame.t * frame.year.isin([2003, 2004]) * 1.5,
+        "unlike": 0.9 * frame.t + 2.5 * (frame.site != "a") - 2.5,
+    }
+    return frame.assign(**{name: rng.binomial(1, expit(eta)) for name, eta in etas.items()})
+
+
+def test_a_u_is_an_association_and_a_turn(data):
+    text = str(gr.describe(gr.fit("u ~ bs(x, df=4)", data, "logistic", ci="delta"), "x"))
+    assert re.search(r"varied with x, χ²\(4\).* fell .* a low of .* about −?0.* then rose", text)
+
+
+def test_an_interaction_that_the_first_and_last_years_do_not_show(data):
+    model = gr.fit("middle ~ t * C(year)", data, "logistic", ci="delta")
+    assert "varied with year, χ²(5)" in str(gr.describe(model, "t", "year")).split(". ")[0]
+
+
+def test_a_typical_case_unlike_the_sample_is_followed_by_averages(data):
+    model = gr.fit("unlike ~ t + site", data, "logistic", ci="delta")
+    text = str(gr.describe(model, "t"))
+    averages = gr.predictions(model, {"t": [1, 0]}, covariates="observed").estimate
+    assert text.startswith("With site set to “a,”")
+    assert re.search("over the sample.* {:.0%} .* and {:.0%} ".format(*averages), text)
+    assert "over the sample" not in str(gr.describe(fair("parent + age", "typical"), "parent"))
