@@ -118,7 +118,11 @@ class Associations:
         if not any(map(len, self._products.values())):
             return self._within(Group())
         rows = self._type_two(())
-        return Association(self.view.model.inference.test(rows)) if len(rows) else None
+        if not len(rows):
+            return None
+        higher = np.vstack(list(self._products.values()))
+        pooled = tuple(self._slopes(Group(), higher)) if len(rows) == 1 else ()
+        return Association(self.view.model.inference.test(rows), pooled)
 
     def interactions(self) -> Iterator[Interaction]:
         view, typical = self.view, self.view.model.design.typical
@@ -139,12 +143,14 @@ class Associations:
         grid = self.view.frame([at | {self.view.focal: point} for point in points])
         return linear_predictors(self.view.model, grid)
 
-    def _slopes(self, group: Group) -> Iterator[Slope]:
+    def _slopes(self, group: Group, pooled: Array | None = None) -> Iterator[Slope]:
+        """With the interactions that are `pooled` taken to be 0, a weighted mean of the slopes."""
         if self._step is None:
             return
         (*ends, multiple, per), model = self._step, self.view.model
         changes = np.diff(self._rows(ends, group.values), axis=1) * multiple
         for equation, row in zip(model.family.facts.equations, changes, strict=True):
+            row = row if pooled is None or not row.any() else given(model, row, pooled)
             if row.any():
                 found = model.inference.evaluate(lambda at, row=row: at.values @ row[0])  # type: ignore[misc]
                 estimates = found.summary(DIFFERENCE).map(float)

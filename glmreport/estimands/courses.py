@@ -15,16 +15,29 @@ from glmreport.design import Array
 from glmreport.errors import SpecificationError
 from glmreport.estimands.associations import Associations, groups_of
 from glmreport.estimands.scenario import Side
+from glmreport.estimands.support import within_all
 from glmreport.estimands.view import View
 from glmreport.families.links import DIFFERENCE
 from glmreport.results.effects import Course, Group
 from glmreport.results.estimates import Estimates
 from glmreport.uncertainty.inference import Distribution
 
-_MOST_CATEGORIES, _MOST_CURVES = 5, 4
+_MOST_CATEGORIES, _MOST_CURVES = 5, 5
 #: A leg shorter than this share of a curve's range can be a spline's error, however significant.
 _LEAST_LEG = 0.15
 _TAIL = 0.1
+
+
+def along_curve(view: View) -> View:
+    """With default values far enough apart to show a curve, as one SD to each side would not."""
+    if not any(view.values[view.focal].values()) or Associations(view).form != "curve":
+        return view
+    points = np.percentile(view.variable.numbers, [5, 50, 95], method="nearest").tolist()
+    if len(set(points)) < 3:
+        return view
+    values = dict(zip(points, ("p5", "median", "p95"), strict=True))
+    shared = within_all(view.model.design, view.focal, view.groups, values) if view.by else values
+    return replace(view, values=view.values | {view.focal: shared})
 
 
 @dataclass(frozen=True)
@@ -64,10 +77,6 @@ class Courses:
             tail = math.ceil(_TAIL * len(ordered))
             inner = [at for at in view.points if ordered[tail - 1] <= at <= ordered[-tail]]
             low, high = (inner[0], inner[-1]) if len(inner) > 1 else (low, high)
-        if form == "curve" and is_placed:
-            # One SD to each side would miss most of a curve's shape.
-            inner = np.percentile(view.variable.numbers, [5, 50, 95], method="nearest").tolist()
-            low, middle, high = inner if inner[0] < inner[2] else (low, middle, high)
         between = {"middle": middle} if form == "curve" and low < middle < high else {}
         return {"low": low, **between, "high": high}
 
@@ -92,7 +101,7 @@ class Courses:
         found = self._predict(self.view, self.groups, stops)
         start, *_, end = stops.values()
         changes = None if form == "levels" else self._changes(self.groups, start, end)
-        searched = form == "curve" and len(self.groups) * len(self.categories) <= _MOST_CURVES
+        searched = self._can_turn and len(self.groups) * len(self.categories) <= _MOST_CURVES
         for category in self.categories:
             for k, group in enumerate(self.groups):
                 if searched and (turns := self._turns(group, category)):
@@ -100,10 +109,33 @@ class Courses:
                     own["high"] = end
                     estimates = self._predict(self.view, [group], own)[0, :, category]
                     yield Course(group, category, own, estimates, turns=True)
+                elif form == "line" and (inner := self._overshoot(group, category)) is not None:
+                    own = {"low": start, "middle": inner, "high": end}
+                    estimates = self._predict(self.view, [group], own)[0, :, category]
+                    yield Course(group, category, own, estimates)
                 else:
                     change = changes[k, category] if changes else None
                     bend = self._bend(group)[0, category] if searched and len(stops) == 3 else None
                     yield Course(group, category, stops, found[k, :, category], change, bend=bend)
+
+    @property
+    def _can_turn(self) -> bool:
+        """Straight lines can bend a prediction too, if it rests on several of them."""
+        form, family = self.associations.form, self.view.model.family
+        several = len(family.facts.equations) > 1 or bool(self.view.quantity.counts)
+        return form == "curve" or (
+            form == "line" and (several or self.view.quantity.keys != [None])
+        )
+
+    def _overshoot(self, group: Group, category: int) -> Any:
+        """The table's value at which a prediction lies well outside those at the two ends."""
+        view, (start, end) = self.view, self._stops.values()
+        own = view.predictions.estimates.estimate[view.groups.index(group.values), :, category]
+        first, last = view.points.index(start), view.points.index(end)
+        low, high = sorted(own[[first, last]])
+        beyond = np.maximum(own - high, low - own)[first : last + 1]
+        is_marked = beyond.max() > _LEAST_LEG * np.ptp(own[first : last + 1]) > 0
+        return view.points[first + beyond.argmax()] if is_marked else None
 
     def _bend(self, group: Group) -> Estimates:
         points = list(self._stops.values())

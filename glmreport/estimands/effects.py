@@ -4,7 +4,7 @@ from glmreport.errors import SpecificationError
 from glmreport.estimands.associations import Associations
 from glmreport.estimands.checks import checks_of
 from glmreport.estimands.coefficients import coefficients_of
-from glmreport.estimands.courses import Courses
+from glmreport.estimands.courses import Courses, along_curve
 from glmreport.estimands.view import View
 from glmreport.estimators.threads import one_blas_thread
 from glmreport.results.effects import Effect
@@ -13,6 +13,7 @@ from glmreport.results.effects import Effect
 def effect_of(view: View) -> Effect:
     if len(view.points) < 2:
         raise SpecificationError(f"The prose compares values of {view.focal!r}, so at needs two.")
+    view = along_curve(view)
     predictions, associations = view.predictions, Associations(view)
     courses = Courses(associations)
     with one_blas_thread():

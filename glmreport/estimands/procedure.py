@@ -23,8 +23,10 @@ def procedure_of(model: Model) -> Procedure:
     software = {"Python": platform.python_version()} | {name: version(name) for name in packages}
     summary, design = summary_of(model), model.design
     fixed = {f for part in design.parts[: model.family.parts] for c in part for f in c.factors}
-    alone = {f.expression: f.width for f in fixed if len(f.expression.variables) == 1}
-    widths = Counter(name for own, width in alone.items() for name in own.variables * width)
+    alone = {f.expression.code: f for f in fixed if len(f.expression.variables) == 1}
+    widths = Counter(
+        name for own in alone.values() for name in own.expression.variables * own.width
+    )
     return Procedure(
         summary,
         method_of(model),

@@ -8,7 +8,7 @@ from glmreport.narrative.quotes import key_of
 from glmreport.results.family import Equation
 from glmreport.styles.wording.outcome import B, measure, varying
 from glmreport.styles.wording.values import term
-from glmreport.typeset.english import aside, series
+from glmreport.typeset.english import aside, listed, series
 from glmreport.typeset.numbers import numeral
 
 _MOST_LISTED, _MOST_PAIRS = 4, 6
@@ -41,28 +41,34 @@ def _levels(text: Paragraph) -> tuple[str, str]:
     return text.at(other), text.at(base)
 
 
-def interaction(text: Paragraph, claim: Claim) -> None:
-    own, verdict = claim.evidence, claim.verdict
-    names = [term(text.model, name) for name in own.moderators]
-    subject = (
-        "this association"
-        if text.sentences
-        else f"the association between {text.predictor} and {_outcome(text)}"
-    )
-    moderator = names[0] if len(names) == 1 else f"the combination of {series(names)}"
-    if verdict in (CLEAR, UNCLEAR):
-        finding = (
-            f"{'varied' if verdict == CLEAR else 'did not vary significantly'} with {moderator}"
-        )
-    else:
-        sides = [text.where(simple.group) for simple in own.simple]
-        stronger, weaker = sides if verdict.endswith("first") else sides[::-1]
-        finding = f"was stronger {stronger} than {weaker}"
-    test = text.quote(key_of("interaction", claim.about))
-    text.add(f"{_opening(text)}{subject} {finding}, {test}{_source(text)}")
-    if found := _simple(text, claim.parts):
-        held = text.holding(key_of("held", claim.about), own.held, {})
-        text.add(f"with {held} {found}" if held else found)
+def interactions(text: Paragraph, claims: list[Claim]) -> None:
+    """Those that were not found share a sentence."""
+    for claim in (own for own in claims if own.verdict != UNCLEAR):
+        finding = f"varied with {_moderator(text, claim)}"
+        if claim.verdict != CLEAR:
+            first, last = (text.where(own.group) for own in claim.evidence.simple)
+            side = "stronger" if claim.verdict.endswith("first") else "weaker"
+            finding = f"was {side} {first} than {last}"
+        _interaction(text, f"{finding}, {text.quote(key_of('interaction', claim.about))}")
+        if found := _simple(text, claim.parts):
+            held = text.holding(key_of("held", claim.about), claim.evidence.held, {})
+            text.add(f"with {held} {found}" if held else found)
+    if unclear := [
+        f"with {_moderator(text, own)}, {text.quote(key_of('interaction', own.about))}"
+        for own in reversed(claims)
+        if own.verdict == UNCLEAR
+    ]:
+        _interaction(text, f"did not vary significantly {listed(unclear, 'or')}")
+
+
+def _interaction(text: Paragraph, finding: str) -> None:
+    between = "" if text.sentences else f" between {text.predictor} and {_outcome(text)}"
+    text.add(f"{_opening(text)}the association{between} {finding}{_source(text)}")
+
+
+def _moderator(text: Paragraph, claim: Claim) -> str:
+    names = [term(text.model, name) for name in claim.evidence.moderators]
+    return f"the combination of {series(names)}" if names[1:] else names[0]
 
 
 def _simple(text: Paragraph, claims: tuple[Claim, ...]) -> str:
@@ -97,8 +103,6 @@ def _simple_slopes(text: Paragraph, claims: tuple[Claim, ...]) -> str:
             + equation(text, claim.parts[0], in_full=claim is ordered[0])
             for claim in alike
         ]
-        joint = "or" if verdict == UNCLEAR else "and"
-        listed = f"{'; '.join(each[:-1])}{';' if each[2:] else ','} {joint} " if each[1:] else ""
         subject = _measured(text, own, again=True)
         finding = f"{subject} {_finding(text, own, verdict)}"
         if clauses and verdict == UNCLEAR:
@@ -107,7 +111,7 @@ def _simple_slopes(text: Paragraph, claims: tuple[Claim, ...]) -> str:
         elif clauses:
             change = "decreased" if text.effect.form == "line" else f"{_was(own)} lower"
             finding = f"{'they' if _was(own) == 'were' else 'it'} {change}"
-        clauses.append(f"{finding} {listed}{each[-1]}")
+        clauses.append(f"{finding} {listed(each, 'or' if verdict == UNCLEAR else 'and')}")
     return "; ".join(clauses)
 
 
@@ -139,7 +143,8 @@ def _measured(text: Paragraph, own: Equation, again: bool = False) -> str:
     """Said `again`, one noun is enough, unless the model has several parts."""
     if again and len(text.model.family.equations) == 1:
         return f"the {own.ratio.of if own.ratio else text.model.family.noun}"
-    return f"{own.name and f'in the {own.name} part, '}the {measure(text.model, own)}"
+    noun, part = f"the {measure(text.model, own)}", own.name and f"in the {own.name} part"
+    return f"{part}, {noun}" if part and text.sentences else f"{noun} {part}".strip()
 
 
 def _finding(text: Paragraph, own: Equation, verdict: str) -> str:
@@ -159,7 +164,8 @@ def _slope(text: Paragraph, claim: Claim) -> str:
 
 
 def association(text: Paragraph, claim: Claim) -> None:
-    opening = _opening(text) if not text.sentences else "overall, "
+    pooled = [term(text.model, n) for n in text.effect.moderators if n not in text.grid.fixed]
+    opening = f"pooled over {series(pooled)}, " if text.sentences else _opening(text)
     if len(claim.evidence.slopes) == 1:
         text.add(opening + _slope(text, claim.parts[0]) + _source(text))
         text.subject = _measured(text, claim.evidence.slopes[0].equation)

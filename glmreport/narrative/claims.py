@@ -143,7 +143,11 @@ def _pace(course: Course) -> str:
 
 def _conflict(effect: Effect) -> Iterator[Claim]:
     """Near α, the test of a coefficient can differ from that of the change that it implies."""
-    if effect.overall and len(effect.overall.slopes) == 1 == len(effect.courses):
+    if (
+        effect.overall
+        and len(effect.overall.slopes) == 1 == len(effect.courses)
+        and not effect.interactions
+    ):
         change, is_mean = effect.courses[0].change, effect.predictions.quantity.kind == "mean"
         if is_mean and change and _tested(effect, change) != _tested(effect, effect.overall.test):
             yield Claim("conflict", "inconclusive")

@@ -10,7 +10,7 @@ from glmreport.narrative.quotes import key_of
 from glmreport.results.effects import Course
 from glmreport.styles.wording.outcome import category_name, full_name, short_name
 from glmreport.styles.wording.values import SD, term
-from glmreport.typeset.english import aside, series
+from glmreport.typeset.english import aside, listed, series
 from glmreport.typeset.numbers import counted
 
 #: How many predictions are each stated, and how many levels or groups are each named.
@@ -18,7 +18,13 @@ _MOST_STATED, _MOST_NAMED = 6, 4
 _SPANS = {
     ("-sd", "+sd"): f"1 {SD} below and above its mean",
     ("p16", "p84"): "its 16th and 84th percentiles",
+    ("p5", "p95"): "its 5th and 95th percentiles",
     ("min", "max"): "its minimum and maximum",
+}
+_RANGES = {
+    ("-sd", "+sd"): f"from 1 {SD} below to 1 {SD} above its mean",
+    ("p16", "p84"): "from its 16th to its 84th percentile",
+    ("p5", "p95"): "from its 5th to its 95th percentile",
 }
 
 
@@ -48,6 +54,8 @@ def _values(text: Paragraph, course: Course) -> list[str]:
 def _places(text: Paragraph, course: Course) -> str:
     places = text.grid.values[text.focal.name]
     low, high = (places.get(course.stops[end], "") for end in ("low", "high"))
+    if len(course.stops) > 2:
+        return aside(text.quote("ends", _RANGES.get((low, high), "")))
     return aside(text.quote("span", _SPANS.get((low, high), "")))
 
 
@@ -60,7 +68,7 @@ def _predicate(text: Paragraph, claim: Claim, first: bool) -> str:
     """After the `first`, it need not name the predictor's values again."""
     course, form = claim.evidence, text.effect.form
     estimates = _estimates(text, course)
-    if form == "curve":
+    if form == "curve" or (form == "line" and len(estimates) > 2):
         return _curve(text, claim, estimates, first)
     if not first and len(estimates) == 2 and (form != "line" or claim.verdict == UNCLEAR):
         return f"was {series(estimates)}, respectively"
@@ -69,18 +77,21 @@ def _predicate(text: Paragraph, claim: Claim, first: bool) -> str:
         each = (f"{e} for {text.at(point)}" for e, point in zip(estimates, points, strict=True))
         return f"was {series(each)}"
     if claim.verdict == UNCLEAR:
-        low, high = _values(text, course)
-        when = f"{estimates[0]} when {text.predictor} was {low} and {estimates[1]} at {high}"
-        return f"was {when}{_places(text, course)}"
+        return _respectively(text, course, estimates)
     span = f" {_span(text, course)}" if first else ""
     return f"{claim.verdict} from {estimates[0]} to {estimates[1]}{span}"
+
+
+def _respectively(text: Paragraph, course: Course, estimates: list[str], first: bool = True) -> str:
+    """The predictions with no word of their direction."""
+    values, places = series(_values(text, course)), _places(text, course) if first else ""
+    return f"was {series(estimates)} when {text.predictor} was {values}{places}, respectively"
 
 
 def _curve(text: Paragraph, claim: Claim, estimates: list[str], first: bool) -> str:
     values, verbs = _values(text, claim.evidence), claim.verdict.split(", ")
     if claim.verdict == UNCLEAR:
-        links = [f"when {text.predictor} was" if first else "at", *["at"] * len(values)]
-        return f"was {series(map(' '.join, zip(estimates, links, values, strict=False)))}"
+        return _respectively(text, claim.evidence, estimates, first)
     if claim.evidence.turns:
         for stop, verb in enumerate(verbs[:-1], 1):
             estimates[stop] = f"a {'peak' if verb == 'rose' else 'low'} of {estimates[stop]}"
@@ -94,7 +105,8 @@ def _curve(text: Paragraph, claim: Claim, estimates: list[str], first: bool) -> 
     )
     start = f"{verbs[0]} from {estimates[0]} to {estimates[1]} {span}"
     later = [f"{g} {e} at {v}" for g, e, v in zip(goals, estimates[2:], values[2:], strict=False)]
-    return ", ".join([start, *later[:-1], *(f"and then {last}" for last in later[-1:])])
+    legs = ", ".join([start, *later[:-1], *(f"and then {last}" for last in later[-1:])])
+    return legs + (_places(text, claim.evidence) if first else "")
 
 
 def _change(text: Paragraph, claim: Claim, noun: str = "difference") -> str:
@@ -125,7 +137,7 @@ def courses(text: Paragraph, claims: Sequence[Claim], with_changes: bool) -> Non
     for _, group in groupby(claims, lambda claim: claim.evidence.category):
         own = list(group)
         if not _each_is_stated(text):
-            found.append(_summary(text, own))
+            found.append(_summary(text, own, with_changes, first=not found))
             continue
         clauses: list[str] = []
         for claim in own:
@@ -133,7 +145,7 @@ def courses(text: Paragraph, claims: Sequence[Claim], with_changes: bool) -> Non
             lead = f"{where}, " if where else ""
             subject = lead + ("it" if clauses or name == text.subject else name)
             clause = f"{subject} {_predicate(text, claim, not clauses and not found)}"
-            has_change = with_changes and text.effect.form in ("two levels", "line")
+            has_change = with_changes and text.effect.form != "curve" and claim.evidence.change
             clauses.append(f"{clause}, {_change(text, claim)}" if has_change else clause)
         found.append("; ".join(clauses))
     opening = ("" if text.sentences else text.adjusted()) + text.case()
@@ -145,24 +157,26 @@ def courses(text: Paragraph, claims: Sequence[Claim], with_changes: bool) -> Non
     text.add(*found[:-1], text.cited(found[-1], *displays))
 
 
-def _summary(text: Paragraph, claims: list[Claim]) -> str:
+def _summary(text: Paragraph, claims: list[Claim], with_changes: bool, first: bool) -> str:
     """Too many to state each: the groups' changes, or else the range of the predictions."""
     each = [claim.evidence for claim in claims]
     name, by = _name(text, each[0]), [term(text.model, name) for name in text.grid.by]
-    if text.effect.form in ("levels", "curve"):
+    if not (with_changes and text.effect.form != "curve" and all(own.change for own in each)):
         levels = f"the {counted(len(each[0].stops), 'level')}"
-        across = series([text.predictor, *by]) if by else levels
+        across = f"the values shown for {series([text.predictor, *by])}" if by else levels
         name = "it" if name == text.subject else name
         return f"{name} {_range(text, each, 'estimate')} across {across}"
-    listed = each
-    if len(each) > _MOST_NAMED:
-        listed = [pick(each, key=lambda own: own.change.estimate) for pick in (min, max)]
-    parts = [
-        f"{text.value(text.quotes.of_course('change', c))} {text.where(c.group)}" for c in listed
-    ]
-    values = f"was {series(parts)}" if listed is each else f"ranged from {parts[0]} to {parts[1]}"
+    keys = {text.quotes.of_course("change", own): own for own in each}
+    if len(each) > _MOST_NAMED:  # the extremes get no intervals, since they are no findings
+        ends = (pick(keys, key=lambda key: keys[key].change.estimate) for pick in (min, max))
+        low, high = (f"{text.quote(key)} {text.where(keys[key].group)}" for key in ends)
+        values = f"ranged from {low} to {high}"
+    else:
+        values = "was " + series(f"{text.value(k)} {text.where(c.group)}" for k, c in keys.items())
+    if not first:
+        return f"for {_category(text, each[0])}, it {values}"
     if text.effect.form == "line":
-        return f"the change in {name} {_span(text, each[0])} {values}"
+        return f"{_span(text, each[0])}, the change in {name} {values}"
     base, other = map(text.at, each[0].stops.values())
     return f"the difference in {name} for {other} versus {base} {values}"
 
@@ -181,13 +195,17 @@ def _range(text: Paragraph, each: Sequence[Course], kind: str) -> str:
     return f"ranged from {low} to {high}"
 
 
+def _category(text: Paragraph, course: Course) -> str:
+    quantity = text.table.quantity
+    return f"“{category_name(text.model, quantity, quantity.keys[course.category])}”"
+
+
 def _which(text: Paragraph, course: Course) -> str:
     """What tells a course from the others."""
-    quantity, where = text.table.quantity, text.where(course.group)
-    if len({own.category for own in text.effect.courses}) == 1:
-        return where
-    name = category_name(text.model, quantity, quantity.keys[course.category])
-    return f"for “{name}” {where}".strip()
+    several = len({own.category for own in text.effect.courses}) > 1
+    return (
+        f"{f'for {_category(text, course)}' if several else ''} {text.where(course.group)}".strip()
+    )
 
 
 def averaged(text: Paragraph) -> None:
@@ -199,9 +217,7 @@ def averaged(text: Paragraph) -> None:
             " ".join(filter(None, [series(_estimates(text, own, "average")), _which(text, own)]))
             for own in found
         ]
-        joint = "; " if each[2:] else ", "
-        listed = f"{joint.join(each[:-1])}{joint}and {each[-1]}" if each[1:] else each[0]
-        return text.add(f"{opening}the corresponding estimates were {listed}")
+        return text.add(f"{opening}the corresponding estimates were {listed(each)}")
     categories = (list(own) for _, own in groupby(found, lambda own: own.category))
     ranges = (f"{_name(text, own[0])} {_range(text, own, 'average')}" for own in categories)
     text.add(opening + series(ranges))

@@ -56,7 +56,7 @@ _CORRELATIONS = {
 _REASONS = {
     "few rows": "the sample was small",
     "few clusters": "there were few clusters",
-    "sparse": "some levels or outcomes were rare",
+    "sparse": "some combinations of values had few observations",
     "failed": "too many resamples had no estimates",
     "many rows": "the sample was large enough for the two to agree",
     "many parameters": "the model had many parameters",
@@ -146,7 +146,8 @@ def _outcomes(results: Results, numbered: bool) -> str:
 
 
 def _using(model: Summary) -> str:
-    links = "" if model.family.title.endswith("logistic") else model.family.links
+    named = model.family.title.endswith(("logistic", "probit", "log-log"))
+    links = "" if named else model.family.links
     return f"{method_name(model)} {links}".strip() + _cite(model.family.citation)
 
 
@@ -188,8 +189,13 @@ def _second_part(result: Procedure) -> str:
     first, second = (_terms(result.model, own) for own in result.predictors)
     if {*first} == {*second}:
         return "Both parts had the same predictors."
-    own = f"its own predictor{'s' * (len(second) > 1)}: {series(second)}" if second else ""
-    return f"The {result.model.family.equations[1].name} part had {own or 'only an intercept'}."
+    name = result.model.family.equations[1].name
+    if not second:
+        return f"The {name} part had only an intercept."
+    subject = (
+        f"predictors in the {name} part were" if second[1:] else f"{name} part’s predictor was"
+    )
+    return f"The {subject} {series(second)}."
 
 
 def _offsets(result: Procedure) -> str:
@@ -227,7 +233,9 @@ def _estimator(result: Procedure) -> str:
 
 _FACTS: tuple[Callable[[Procedure], str], ...] = (
     lambda own: (
-        "Each observation counted the events in several trials." if own.model.sample.trials else ""
+        "Each observation gave the number of events out of a number of trials."
+        if own.model.sample.trials
+        else ""
     ),
     lambda own: phrase(own.model, own.model.family.explanation),
     _second_part,
@@ -276,11 +284,13 @@ def _reported(results: Results, covariates: str) -> Iterator[str]:
     first = f"{series(measures)}, along with " if measures else ""
     yield (
         f"We report {first}predictions on the scale of the outcome and differences between them"
-        f"{_cite('halvorson2022')}."
+        f"{_cite('halvorson2022')}; differences were computed before rounding."
     )
     yield from _stated(results, lambda own: conditional(own.model))
     if any(len(own.model.variables.keys() - {own.model.exposure}) > 1 for own in results):
         yield f"Predictions {_COVARIATES[covariates]}."
+        if covariates != "typical" and any(own.model.sample.trials for own in results):
+            yield "Each observation counts equally in an average, whatever its number of trials."
     if any(own.model.random for own in results):
         kind = "" if all(own.model.random for own in results) else "a multilevel model’s "
         yield f"Unless stated otherwise, {kind}predictions are averaged over the random effects."
@@ -306,9 +316,9 @@ def _intervals(results: Results, style: Style) -> Iterator[str]:
         if reason
     ]:
         yield (
-            f"The delta method took the place of a bootstrap because {series(why)}; its "
-            "limits for a difference are the extremes over the two predictions’ joint confidence "
-            "region."
+            f"We did not bootstrap because {series(why)}. To allow for skew, the limits for a "
+            "difference between two predictions are the smallest and largest differences that are "
+            "compatible with them jointly."
         )
     if seeds := {str(own.method.seed): None for own in results if own.method.seed is not None}:
         yield f"The random {'seeds were' if len(seeds) > 1 else 'seed was'} {series(seeds)}."
@@ -323,6 +333,13 @@ def _tests(results: Results, style: Style) -> Iterator[str]:
     kinds = {"interactions": products, "curves": curves, "multicategory predictors": factors}
     if present := [kind for kind, found in kinds.items() if found]:
         yield f"{capitalized(series(present))} were assessed with joint Wald tests."
+    if products:
+        yield (
+            "Where an interaction was not significant, we report the association pooled over the "
+            "other variable, with weights that reflect precision (a Type II test)."
+        )
+    if any(own.model.family.equations[1:] for own in results):
+        yield "A predictor with coefficients in several equations was first tested across them all."
     if factors:
         yield (
             "Pairs of categories were compared only after a significant joint test, with Tukey’s "
@@ -349,7 +366,11 @@ def _checks(results: Results) -> str:
         series(groups[which]) + (f" in {_models(which)}" if len(which) < len(made) else everywhere)
         for which in sorted(groups, key=len, reverse=True)
     ]
-    return f"We checked {_clauses(listed)}." if listed else ""
+    return (
+        f"We checked {_clauses(listed)}, and report any problem that bears on the results."
+        if listed
+        else ""
+    )
 
 
 def _software(results: Results) -> str:

@@ -8,7 +8,7 @@ from glmreport.narrative.quotes import Quotes
 from glmreport.results.effects import Effect, Group
 from glmreport.results.predictions import Setting
 from glmreport.styles.style import Style
-from glmreport.styles.wording.values import PLACES, among, term, who
+from glmreport.styles.wording.values import PLACES, term, where, who
 from glmreport.typeset.english import aside, capitalized, sentences, series
 from glmreport.typeset.text import reference
 
@@ -78,7 +78,7 @@ class Paragraph:
         if self.effect.form == "two levels" or focal.label.casefold() not in rows.casefold():
             return rows
         if focal.worded(point):
-            return focal.quoted(point)
+            return f"the {focal.quoted(point)} group"
         is_short = len(self.predictor.split()) <= 2
         return f"{self.predictor if is_short else 'level'} {focal.level(point)}"
 
@@ -95,7 +95,7 @@ class Paragraph:
                 and not label.startswith("the ")
                 else f"with {label} at {self.model[name].level(group.values[name])}"
             )
-        rows = [among(who(self.model, levels))] if levels else []
+        rows = [where(self.model, levels)] if levels else []
         return " ".join([*rows, *([series(places)] if places else [])])
 
     def adjusted(self) -> str:

@@ -47,7 +47,9 @@ class Quotes(dict[str, str]):
         super().__init__(level=numbers.level(table.method.level))
         simple = [own for interaction in effect.interactions for own in interaction.simple]
         for association in filter(None, [effect.overall, *simple]):
-            self._association(association)
+            self._association(
+                association, [association] if association is effect.overall else simple
+            )
         for own in effect.interactions:
             self[key_of("interaction", " and ".join(own.moderators))] = self._test(own.test)
         for pair in effect.pairs:
@@ -73,7 +75,8 @@ class Quotes(dict[str, str]):
     def _estimate(self, key: str, estimates: Estimates, printer: Printer) -> None:
         self[key], self[f"{key}, CI"] = printer.quoted(estimates), printer.interval(estimates)
 
-    def _association(self, association: Association) -> None:
+    def _association(self, association: Association, alike: list[Association]) -> None:
+        """Its slopes have the decimals of those that are stated with them."""
         self[key_of("association", association.group)] = self._test(association.test)
         for slope in association.slopes:
             key, is_ratio = (
@@ -81,8 +84,14 @@ class Quotes(dict[str, str]):
                 bool(slope.equation.ratio),
             )
             base = self._effect.predictions.model.family.log_base
-            shown = slope.estimates.exp(base) if is_ratio else slope.estimates
-            printer = Printer(self._style, self._effect.predictions.method).suited(shown, is_ratio)
+            peers = [
+                s.estimates for own in alike for s in own.slopes if s.equation == slope.equation
+            ]
+            shown, every = (
+                own.exp(base) if is_ratio else own
+                for own in (slope.estimates, Estimates.join(peers, np.array))
+            )
+            printer = Printer(self._style, self._effect.predictions.method).suited(every, is_ratio)
             self._estimate(key, shown, printer)
             t = printer.statistic(slope.test, slope.estimates.estimate or 1)
             has_df = printer.method.t_limits and np.isfinite(slope.test.df_residual)

@@ -34,6 +34,8 @@ def prose_of(effect: Effect, context: Context = Context(), style: Style = APA) -
     if on["conflict"]:
         text.add("the interval for this difference and the test disagree, so neither is conclusive")
     courses.averaged(text)
+    for claim in on["pairs"]:
+        associations.pairs(text, claim)
     table = effect.predictions
     impossible = "Some estimates are not possible values, which is a limitation of this model."
     limits = beyond_data(table), beyond_groups(table), impossible if table.impossible.any() else ""
@@ -49,7 +51,8 @@ def _fits_one_sentence(effect: Effect) -> bool:
     simple = (
         len(equations) == 1 == len(effect.courses) and effect.predictions.quantity.kind == "mean"
     )
-    return simple and effect.form == "two levels" and bool(overall and overall.slopes)
+    is_one = bool(overall and overall.slopes) and not effect.interactions
+    return simple and effect.form == "two levels" and is_one
 
 
 def _one_sentence(text: Paragraph, association: Claim, course: Claim) -> None:
@@ -65,16 +68,14 @@ def _one_sentence(text: Paragraph, association: Claim, course: Claim) -> None:
 
 
 def _tests_first(text: Paragraph, on: dict[str, list[Claim]]) -> None:
-    for claim in on["interaction"]:
-        associations.interaction(text, claim)
+    associations.interactions(text, on["interaction"])
     for claim in on["association"]:
         associations.association(text, claim)
     # Without a link, a slope that has been stated is the change in the predictions.
     tests = [*on["association"], *(part for claim in on["interaction"] for part in claim.parts)]
-    repeats = not text.model.family.scale and any(claim.parts for claim in tests)
+    is_pooled = bool(on["interaction"] and on["association"])
+    repeats = not (text.model.family.scale or is_pooled) and any(claim.parts for claim in tests)
     courses.courses(text, on["course"], with_changes=not repeats)
-    for claim in on["pairs"]:
-        associations.pairs(text, claim)
     products = (c for c in on["interaction"] if set(c.evidence.moderators) <= set(text.grid.by))
     for claim in on["second difference"] if text.model.family.scale else ():
         courses.second_difference(text, claim, next(products, None))

@@ -47,8 +47,8 @@ RELATIVE_RISK = Ratio(
     "RRR",
     "relative risk ratio",
     "relative risk ratios",
-    note="An RRR compares the probability of its category relative to that of the second one "
-    "named.",
+    note="An RRR is the factor by which a predictor multiplies the ratio of the two categories’ "
+    "probabilities.",
 )
 
 

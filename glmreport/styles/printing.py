@@ -14,7 +14,7 @@ from glmreport.typeset import numbers
 from glmreport.typeset.text import italic
 
 _MOST_SHARED = 3
-_COARSE_ERROR = 50
+_COARSE_ERROR = 10
 
 
 def _is_coarse(estimates: Estimates) -> bool:
@@ -79,7 +79,8 @@ class Printer:
         return replace(self, hundredths=True, sign="%") if percent else self
 
     def for_differences(self, estimates: Estimates) -> "Printer":
-        return replace(self.suited(estimates), open_ended=False, sign="")
+        own = self.suited(estimates)
+        return replace(own, decimals=own.decimals or self.decimals, open_ended=False, sign="")
 
     @property
     def heading(self) -> str:

@@ -1,7 +1,7 @@
 """Capitals, lists and articles. A word that is not plain lower case is left as it was typed."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 _MINOR = {
     "a",
@@ -82,6 +82,16 @@ def series(items: Iterable[str], conjunction: str = "and") -> str:
     if len(first) > 1:
         return f"{', '.join(first)}, {conjunction} {last}"
     return f"{first[0]} {conjunction} {last}" if first else last
+
+
+def listed(items: Sequence[str], conjunction: str = "and") -> str:
+    """A list whose items have commas of their own.
+
+    >>> listed(["a, 1", "b, 2"]), listed(["a, 1", "b, 2", "c, 3"], "or")
+    ('a, 1, and b, 2', 'a, 1; b, 2; or c, 3')
+    """
+    mark = "; " if items[2:] else ", "
+    return mark.join([*items[:-1], f"{conjunction} {items[-1]}"]) if items[1:] else items[0]
 
 
 def with_article(percentage: str) -> str:

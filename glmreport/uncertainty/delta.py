@@ -38,7 +38,9 @@ class Delta(Inference):
 
     def df(self, hypothesis: Array) -> float:
         assert self.covariance is not None
-        each = np.minimum(self.covariance.degrees_of_freedom(hypothesis @ self.axes), 1e12)
+        # The principal axes are the same however the hypothesis was written.
+        directions = np.linalg.svd(hypothesis @ self.axes, full_matrices=False)[2]
+        each = np.minimum(self.covariance.degrees_of_freedom(directions), 1e12)
         return float(each[0] if np.ptp(each) == 0 else 1 / np.mean(1 / each))
 
     def limits(self, estimate: Array, moved: Array, scale: Scale) -> tuple[Array, ...]:

@@ -99,3 +99,28 @@ def test_a_typical_case_unlike_the_sample_is_followed_by_averages(data):
     assert text.startswith("With site set to “a,”")
     assert re.search("over the sample.* {:.0%} .* and {:.0%} ".format(*averages), text)
     assert "over the sample" not in str(gr.describe(fair("parent + age", "typical"), "parent"))
+
+
+def test_a_pooled_slope_is_that_of_the_model_without_the_interaction(data):
+    text = str(gr.describe(gr.fit("u ~ x * site", data, "linear", ci="delta"), "x"))
+    slope = sm.OLS.from_formula("u ~ x + site", data).fit().params["x"]
+    stated = re.search(r"Pooled over site, .* per unit = (−?[\d.]+)", text)[1]
+    assert stated.replace("−", "-") == f"{slope:.2f}".replace("-0.00", "0.00")
+
+
+def test_a_middle_category_that_peaks_is_not_said_only_to_rise(data):
+    noise = np.random.default_rng(3).logistic(size=len(data))
+    choice = pd.cut(3 * data.x + noise, [-np.inf, -1, 1, np.inf], labels=["no", "unsure", "yes"])
+    model = gr.fit("y ~ x", data.assign(y=choice.astype(str)), "multinomial", ci="delta")
+    assert re.search("“unsure” rose from \\S+ to a peak", str(gr.describe(model, "x")))
+
+
+def test_the_text_and_the_tables_share_their_numbers():
+    sample = FAIR[::80]  # so small that the degrees of freedom are estimated
+    model = gr.fit("affairs ~ bs(age, df=3) + C(religious)", sample, "linear")
+    test = gr.term_tests(model).iloc[1]
+    assert f"= {test.statistic:.2f}, p = {test.p_value:.3f}".replace("p = 0", "p = ") in str(
+        gr.describe(model, "religious")
+    )
+    table = gr.results_section(fair("bs(yrs_married, df=4)"), "yrs_married").blocks[-1].item
+    assert "23 (95th percentile)" in repr(table)

@@ -58,7 +58,7 @@ def test_a_lower_order_term_is_not_called_the_overall_association():
     fitted = gr.fit("event ~ gender * g", study(), "logistic", ci="delta", labels={"g": "region"})
     text = str(gr.describe(fitted, "gender"))
     assert f"With region set to “{study().g.mode()[0]},”" in text
-    assert "vary significantly with region" in text and "OR" not in text
+    assert "vary significantly with region" in text and "Pooled over region" in text
     assert "Gender (women vs. men) × region (b vs. a)" in repr(gr.coef_table(fitted))
     with pytest.raises(gr.GlmReportError, match="no single one describes it"):
         gr.inline(fitted, "gender")

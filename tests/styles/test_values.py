@@ -23,19 +23,19 @@ def summary(*variables):
 @pytest.mark.parametrize(
     ("label", "levels", "words"),
     [
-        ("smoking", BOOLEAN, "participants with smoking"),
-        ("heart disease", ("Yes", "No"), "observations without heart disease"),
+        ("smoking", BOOLEAN, "participants who smoked"),
+        ("heart disease", ("Yes", "No"), "the group without heart disease"),
         ("smoker", (1, 0), "nonsmokers"),
         ("married", (1, 0), "participants who were not married"),
-        ("voted", BOOLEAN, "observations coded “yes” on voted"),
-        ("has children", (0, 1), "observations coded 1 on “has children”"),
+        ("voted", BOOLEAN, "the group coded “yes” on voted"),
+        ("has children", (0, 1), "the group coded 1 on “has children”"),
         (QUESTION, ("No", "Yes"), "participants who answered “Yes” to “Do you smoke?”"),
         ("arm", ("drug", "placebo"), "the placebo group"),
         ("sex", ("Male", "Female"), "females"),
-        ("family", ("no children", "children"), "observations whose family was “children”"),
-        ("income", ("low", "High"), "observations with high income"),
-        ("year", (1977, 1978), "observations in 1978"),
-        ("dose", (1, 2), "observations whose dose was 2"),
+        ("family", ("no children", "children"), "the group whose family was “children”"),
+        ("income", ("low", "High"), "the group with high income"),
+        ("year", (1977, 1978), "the group in 1978"),
+        ("dose", (1, 2), "the group whose dose was 2"),
     ],
 )
 def test_the_rows_at_a_level(label, levels, words):
@@ -105,4 +105,4 @@ def test_an_unknown_method_is_not_called_the_delta_method():
 
 def test_an_amount_is_not_called_a_code():
     model = summary(Variable("age", "age", spread=Spread(20, 60, 40, 10)))
-    assert who(model, {"age": 30}) == "observations with age at 30"
+    assert who(model, {"age": 30}) == "the group with age at 30"

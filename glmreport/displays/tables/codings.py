@@ -45,10 +45,10 @@ def coding_notes(result: Coefficients, ratios: bool) -> Iterator[str]:
         for part in (part for term in design if term for part in moderators(term, design)):
             held.setdefault(_zero(part), {})[part.name] = None
     if held:
-        places = (f"{place} ({', '.join(sorted(held[place]))})" for place in sorted(held))
+        places = (f"{name} {place}" for place in sorted(held) for name in sorted(held[place]))
         yield (
-            "A term that is part of an interaction applies with the other variable "
-            f"{series(places, 'or')}."
+            "A lower-order coefficient applies at one value of each variable that its term "
+            f"interacts with: {series(places)}."
         )
     if ratios and any(sum(not part.within for part in term) > 1 for term in terms):
         yield "The ratio for a product is a ratio of ratios."

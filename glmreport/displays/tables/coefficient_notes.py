@@ -12,6 +12,7 @@ from glmreport.results.terms import distinct_terms
 from glmreport.styles.style import Style
 from glmreport.styles.wording.methods import CI, intervals, sample_size, weighting
 from glmreport.styles.wording.outcome import B, conditional, measure, model_of, modeled
+from glmreport.styles.wording.values import group_noun
 from glmreport.typeset.english import capitalized, sentences, series
 from glmreport.typeset.numbers import number
 from glmreport.typeset.text import italic, subscript
@@ -151,7 +152,7 @@ def _reading(result: Coefficients, ratios: bool, models: int, style: Style) -> I
     yield from _standardized(result)
     yield weighting(model)
     if named and result.auxiliary:
-        yield "Intervals are for the ratios and, below the predictors, for the estimates."
+        yield "An interval is for its row’s ratio or, if there is none, for its estimate."
     if named and any(
         r.term and abs(r.estimates.estimate) >= LARGEST_LOG_RATIO for r in result.rows
     ):
@@ -176,7 +177,8 @@ def _reading(result: Coefficients, ratios: bool, models: int, style: Style) -> I
         yield f"The Pearson dispersion was {number(dispersion, 4 if dispersion < 0.1 else 2)}."
     if (random := model.random) and model.sample.clusters:
         yield conditional(model) if named else ""
-        yield f"Groups are defined by {model.sample.clusters.label}."
+        if group_noun(model) == "group":
+            yield f"Groups are defined by {model.sample.clusters.label}."
         yield "The ICC is on the latent scale." if random.latent else ""
         if random.singular and len(random.effects) > 1:
             yield (

@@ -40,6 +40,7 @@ def covariates(result: OnGrid) -> str:
     if result.quantity.covariates == "typical" or not held:
         return f"hold {holding(model, held, fixed)}" if held or fixed else ""
     averaged = f"are averaged over the observed values of {series(map(model.label, held))}"
+    averaged += ", counting each row once" if model.sample.trials else ""
     return f"{averaged}, with {holding(model, {}, fixed)}" if fixed else averaged
 
 

@@ -78,7 +78,7 @@ def _event(model: Summary) -> tuple[str, str]:
         return "of", f"“{label}”" if words and label[0].isupper() and " " in label else _label(
             model
         )
-    if affirms and (values[1] is True or (words and len(label) > 2)):
+    if affirms and (values[1] is True or (words and label.endswith("ed"))):
         return "of", f"“{label}”"
     if words:
         return "that", f"{_label(model)} was {outcome.quoted(values[1])}"

@@ -15,6 +15,8 @@ PLACES = {
     "-sd": f"−1 {SD}",
     "mean": italic("M"),
     "+sd": f"+1 {SD}",
+    "p5": "5th percentile",
+    "p95": "95th percentile",
     "p16": "16th percentile",
     "median": italic("Mdn"),
     "p84": "84th percentile",
@@ -34,6 +36,7 @@ _PEOPLE = _any_case(
     r"(fe)?males|boys|girls|adults|controls|cases|"
     r"[a-z-]{3,}(ers|ents|ants|ists|crats|cans|ians|ates|ees|ors))"
 )
+_PLURAL = re.compile(r"(?!(no|not|has|with|without|any) )[a-z-]+ [a-z]{2,}[^sui]s")
 # Words that say nothing without their variable's name.
 _RELATIVE = _any_case(
     r"[^a-z].*|.{1,2}|.*\b(yes|no|not|true|false|none|other|low|lower|medium|mid|middle|moderate|"
@@ -54,6 +57,10 @@ _POSSESSION = _any_case(
     r"hypertension|asthma|cancer|depression|anxiety|obesity|dementia|pain|disease|disorder|syndrome|"
     r"insurance|children|treatment|therapy|training|experience|[a-z]+(itis|emia))"
 )
+_NOUN = _any_case(
+    r"(?!(no|not|non|never|any|with|without|in|on|at) )[a-z' -]+"
+    r"(ance|ence|ship|ment|[st]ion|ity|ness|ism|cy|hood|ure|use|ing|status)"
+)
 _NUMBERED = _any_case("year|wave|week|month|session|grade|stage|class|group|condition|cohort|phase")
 _DEGREE = _any_case("(very )?(low|high)|medium|moderate")
 _GROUPING = _any_case(
@@ -71,6 +78,7 @@ _COMMON = re.compile(
     r"Height|Level|Time|Treatment|Smoking|Employment|Respondent|Highest|Hours|Self)\b[^A-Z]*"
 )
 _ANSWERS = {"yes": True, "true": True, "1": True, "no": False, "false": False, "0": False}
+_ANSWERS |= {"present": True, "absent": False}
 
 
 def placed(result: OnGrid, name: str, value: Any) -> str:
@@ -131,7 +139,7 @@ def _own_noun(variable: Variable, value: Any, rows: str) -> str:
         return ""
     if {each.casefold() for each in words} == {"male", "female"}:
         return f"{own.lower()} {rows}" if rows == "participants" else f"{own.lower()}s"
-    if all(_PEOPLE.fullmatch(each) for each in words):
+    if all(_PEOPLE.fullmatch(each) or _PLURAL.fullmatch(each) for each in words):
         return own
     if is_item(variable.label) or any(_RELATIVE.fullmatch(each) for each in words):
         return ""
@@ -140,11 +148,15 @@ def _own_noun(variable: Variable, value: Any, rows: str) -> str:
     return f"the {own}" if own.casefold().endswith("group") else f"the {own} group"
 
 
+def _shown(variable: Variable, value: Any) -> str:
+    if isinstance(value, bool) and not variable.worded(value):
+        return "“yes”" if value else "“no”"
+    return variable.quoted(value)
+
+
 def _having(variable: Variable, value: Any, people: bool) -> str:
     """What follows a plural noun to pick out the rows with a value."""
-    name, shown, yes = _named(variable), variable.quoted(value), _is_yes(variable, value)
-    if isinstance(value, bool) and not variable.worded(value):
-        shown = "“yes”" if value else "“no”"
+    name, shown, yes = _named(variable), _shown(variable, value), _is_yes(variable, value)
     if variable.continuous:
         return f"with {name} at {shown}"
     if is_item(variable.label):
@@ -152,7 +164,14 @@ def _having(variable: Variable, value: Any, people: bool) -> str:
     if yes is not None:
         if _STATE.fullmatch(name):
             return f"{'who' if people else 'that'} were {'' if yes else 'not '}{name.lower()}"
-        if _POSSESSION.fullmatch(name):
+        if name == "smoking" and people:
+            return "who smoked" if yes else "who did not smoke"
+        is_present = variable.level(value).casefold() in ("present", "absent")
+        if (
+            is_present
+            or _POSSESSION.fullmatch(name)
+            or (variable.labelled and _NOUN.fullmatch(name))
+        ):
             return f"{'with' if yes else 'without'} {name}"
         return f"coded {shown} on {name}"
     if _NUMBERED.fullmatch(name) and re.fullmatch(
@@ -161,21 +180,15 @@ def _having(variable: Variable, value: Any, people: bool) -> str:
         return f"in {level}" if len(level) == 4 and level.isdigit() else f"in {name} {level}"
     if variable.labelled and name[0] != "“" and all(map(_DEGREE.fullmatch, _words(variable))):
         return f"with {variable.level(value).lower()} {name}"
-    return f"whose {name} was {shown}" if variable.labelled else f"coded {shown} on {name}"
+    return f"whose {name} was {shown}"
 
 
 def who(model: Summary, setting: Mapping[str, Any]) -> str:
     """The rows that have some values: "men", "the placebo group" or "smokers with asthma"."""
     rows = _rows(model)
     nouns = {name: _own_noun(model[name], value, rows) for name, value in setting.items()}
-    if len(setting) == 1 and not any(nouns.values()):
-        ((name, value),) = setting.items()
-        if (
-            not model[name].labelled
-            and model[name].worded(value)
-            and _is_yes(model[name], value) is None
-        ):
-            return f"the {model[name].quoted(value)} group of {_named(model[name])}"
+    if not any(nouns.values()) and rows != "participants" and not model.sample.clusters:
+        rows = "the group"
     groups = [noun for noun in nouns.values() if noun.startswith("the ")]
     if len(groups) == 1 == len(setting):
         return groups[0]
@@ -189,8 +202,23 @@ def who(model: Summary, setting: Mapping[str, Any]) -> str:
     return " ".join(filter(None, [nouns.get(head, rows), within, " and ".join(clauses)]))
 
 
-def among(rows: str) -> str:
-    return f"{'in' if rows.startswith('the ') else 'among'} {rows}"
+def where(model: Summary, setting: Mapping[str, Any]) -> str:
+    """Such as "among men", or "when dose was 2" for a level that names no one."""
+    rows = _rows(model)
+    bare = {
+        name: value
+        for name, value in setting.items()
+        if not _own_noun(model[name], value, rows)
+        and _having(model[name], value, rows == "participants").startswith(("whose ", "coded "))
+    }
+    clauses = []
+    if named := {name: value for name, value in setting.items() if name not in bare}:
+        group = who(model, named)
+        clauses.append(f"{'in' if group.startswith('the ') else 'among'} {group}")
+    if bare:
+        each = (f"{term(model, name)} was {_shown(model[name], v)}" for name, v in bare.items())
+        clauses.append(f"when {series(each)}")
+    return " ".join(clauses)
 
 
 def group_noun(model: Summary) -> str:

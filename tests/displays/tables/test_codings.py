@@ -60,7 +60,7 @@ def test_codes_of_ones_own_are_read_or_listed():
 
 def test_an_interaction_with_sum_coding_has_no_reference_level():
     note = repr(gr.coef_table(fit("x * C(k, Sum)")))
-    assert "averaged equally over its levels (k)" in note and "reference" not in note
+    assert "k averaged equally over its levels" in note and "reference" not in note
 
 
 @pytest.mark.parametrize("engine", [fit, wrap])
