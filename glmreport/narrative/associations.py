@@ -68,7 +68,11 @@ def _interaction(text: Paragraph, finding: str) -> None:
 
 def _moderator(text: Paragraph, claim: Claim) -> str:
     names = [term(text.model, name) for name in claim.evidence.moderators]
-    return f"the combination of {series(names)}" if names[1:] else names[0]
+    own = set(claim.evidence.moderators)
+    larger = (other.moderators for other in text.effect.interactions if own < {*other.moderators})
+    pooled = dict.fromkeys(term(text.model, n) for other in larger for n in other if n not in own)
+    named = f"the combination of {series(names)}" if names[1:] else names[0]
+    return named + (f" (pooled over {series(pooled)})" if pooled else "")
 
 
 def _simple(text: Paragraph, claims: tuple[Claim, ...]) -> str:

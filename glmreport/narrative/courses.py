@@ -8,23 +8,19 @@ from glmreport.narrative.claims import CLEAR, UNCLEAR, Claim
 from glmreport.narrative.paragraph import Paragraph
 from glmreport.narrative.quotes import key_of
 from glmreport.results.effects import Course
-from glmreport.styles.wording.outcome import category_name, full_name, short_name
-from glmreport.styles.wording.values import SD, term
+from glmreport.styles.wording.outcome import category_name, full_name, noun, short_name
+from glmreport.styles.wording.values import PLACES, SD, term
 from glmreport.typeset.english import aside, listed, series
 from glmreport.typeset.numbers import counted
 
 #: How many predictions are each stated, and how many levels or groups are each named.
 _MOST_STATED, _MOST_NAMED = 6, 4
+_PLACES = PLACES | {"mean": "mean", "median": "median"}
 _SPANS = {
     ("-sd", "+sd"): f"1 {SD} below and above its mean",
     ("p16", "p84"): "its 16th and 84th percentiles",
     ("p5", "p95"): "its 5th and 95th percentiles",
     ("min", "max"): "its minimum and maximum",
-}
-_RANGES = {
-    ("-sd", "+sd"): f"from 1 {SD} below to 1 {SD} above its mean",
-    ("p16", "p84"): "from its 16th to its 84th percentile",
-    ("p5", "p95"): "from its 5th to its 95th percentile",
 }
 
 
@@ -33,10 +29,20 @@ def _name(text: Paragraph, course: Course) -> str:
     return f"the {full_name(text.model, quantity, quantity.keys[course.category])}"
 
 
+def _again(text: Paragraph, name: str, is_led: bool = False) -> str:
+    """A pronoun serves only if no other noun has come between."""
+    if name != text.subject:
+        return name
+    return f"the {noun(text.model, text.table.quantity)}" if is_led or text.case() else "it"
+
+
 def _each_is_stated(text: Paragraph) -> bool:
     courses = text.effect.courses
     groups = len(courses) // len({own.category for own in courses})
-    few = groups == 1 or sum(len(own.stops) for own in courses) <= _MOST_STATED
+    most = (
+        _MOST_STATED if text.model.family.scale else _MOST_STATED + 2
+    )  # which come with no changes
+    few = groups == 1 or sum(len(own.stops) for own in courses) <= most
     return (few and len(courses[0].stops) <= _MOST_NAMED) or any(own.turns for own in courses)
 
 
@@ -51,17 +57,25 @@ def _values(text: Paragraph, course: Course) -> list[str]:
     return [text.quote(text.quotes.of_course("value", course, stop)) for stop in course.stops]
 
 
-def _places(text: Paragraph, course: Course) -> str:
+def _placed(text: Paragraph, course: Course) -> list[str]:
+    """Each value with its place in the distribution, if it has one."""
     places = text.grid.values[text.focal.name]
-    low, high = (places.get(course.stops[end], "") for end in ("low", "high"))
-    if len(course.stops) > 2:
-        return aside(text.quote("ends", _RANGES.get((low, high), "")))
+    names = (
+        text.quote(f"place, {stop}", _PLACES.get(places.get(at, ""), "") * ("turn" not in stop))
+        for stop, at in course.stops.items()
+    )
+    return [value + aside(name) for value, name in zip(_values(text, course), names, strict=True)]
+
+
+def _ends(text: Paragraph, course: Course) -> str:
+    """The places of two values, in one parenthesis."""
+    low, high = (text.grid.values[text.focal.name].get(at, "") for at in course.stops.values())
     return aside(text.quote("span", _SPANS.get((low, high), "")))
 
 
 def _span(text: Paragraph, course: Course) -> str:
-    low, *_, high = _values(text, course)
-    return f"as {text.predictor} went from {low} to {high}{_places(text, course)}"
+    low, high = _values(text, course)
+    return f"as {text.predictor} went from {low} to {high}{_ends(text, course)}"
 
 
 def _predicate(text: Paragraph, claim: Claim, first: bool) -> str:
@@ -84,12 +98,16 @@ def _predicate(text: Paragraph, claim: Claim, first: bool) -> str:
 
 def _respectively(text: Paragraph, course: Course, estimates: list[str], first: bool = True) -> str:
     """The predictions with no word of their direction."""
-    values, places = series(_values(text, course)), _places(text, course) if first else ""
-    return f"was {series(estimates)} when {text.predictor} was {values}{places}, respectively"
+    if len(estimates) == 2:
+        values = series(_values(text, course)) + (_ends(text, course) if first else "")
+    else:
+        values = series((_placed if first else _values)(text, course))
+    return f"was {series(estimates)} when {text.predictor} was {values}, respectively"
 
 
 def _curve(text: Paragraph, claim: Claim, estimates: list[str], first: bool) -> str:
-    values, verbs = _values(text, claim.evidence), claim.verdict.split(", ")
+    values = (_placed if first else _values)(text, claim.evidence)
+    verbs = claim.verdict.split(", ")
     if claim.verdict == UNCLEAR:
         return _respectively(text, claim.evidence, estimates, first)
     if claim.evidence.turns:
@@ -105,25 +123,24 @@ def _curve(text: Paragraph, claim: Claim, estimates: list[str], first: bool) -> 
     )
     start = f"{verbs[0]} from {estimates[0]} to {estimates[1]} {span}"
     later = [f"{g} {e} at {v}" for g, e, v in zip(goals, estimates[2:], values[2:], strict=False)]
-    legs = ", ".join([start, *later[:-1], *(f"and then {last}" for last in later[-1:])])
-    return legs + (_places(text, claim.evidence) if first else "")
+    return ", ".join([start, *later[:-1], *(f"and then {last}" for last in later[-1:])])
 
 
-def _change(text: Paragraph, claim: Claim, noun: str = "difference") -> str:
+def _change(text: Paragraph, claim: Claim, kind: str = "difference") -> str:
     """With its sign, unless its words give its direction."""
     key = text.quotes.of_course("change", claim.evidence)
     if text.effect.form != "line":
-        return f"a {noun} of {text.value(key)}"
-    noun = {"rose": "an increase", "fell": "a decrease", UNCLEAR: "a difference"}[claim.verdict]
-    return f"{noun} of {text.value(f'minus {key}' if claim.verdict == 'fell' else key)}"
+        return f"a {kind} of {text.value(key)}"
+    kind = {"rose": "an increase", "fell": "a decrease", UNCLEAR: "a difference"}[claim.verdict]
+    return f"{kind} of {text.value(f'minus {key}' if claim.verdict == 'fell' else key)}"
 
 
 def whole_comparison(text: Paragraph, claim: Claim, verdict: str) -> str:
     """Two levels' predictions and their difference, which the coefficient's test can follow."""
-    noun = "nonsignificant difference" if verdict == UNCLEAR else "difference"
+    kind = "nonsignificant difference" if verdict == UNCLEAR else "difference"
     return (
         f"{text.adjusted()}{text.case()}{_name(text, claim.evidence)} "
-        f"{_predicate(text, claim, True)}, {_change(text, claim, noun)}"
+        f"{_predicate(text, claim, True)}, {_change(text, claim, kind)}"
     )
 
 
@@ -143,7 +160,7 @@ def courses(text: Paragraph, claims: Sequence[Claim], with_changes: bool) -> Non
         for claim in own:
             where, name = text.where(claim.evidence.group), _name(text, claim.evidence)
             lead = f"{where}, " if where else ""
-            subject = lead + ("it" if clauses or name == text.subject else name)
+            subject = lead + ("it" if clauses else _again(text, name, bool(lead)))
             clause = f"{subject} {_predicate(text, claim, not clauses and not found)}"
             has_change = with_changes and text.effect.form != "curve" and claim.evidence.change
             clauses.append(f"{clause}, {_change(text, claim)}" if has_change else clause)
@@ -163,9 +180,8 @@ def _summary(text: Paragraph, claims: list[Claim], with_changes: bool, first: bo
     name, by = _name(text, each[0]), [term(text.model, name) for name in text.grid.by]
     if not (with_changes and text.effect.form != "curve" and all(own.change for own in each)):
         levels = f"the {counted(len(each[0].stops), 'level')}"
-        across = f"the values shown for {series([text.predictor, *by])}" if by else levels
-        name = "it" if name == text.subject else name
-        return f"{name} {_range(text, each, 'estimate')} across {across}"
+        across = f"the tabled combinations of {series([text.predictor, *by])}" if by else levels
+        return f"{_again(text, name)} {_range(text, each, 'estimate')} across {across}"
     keys = {text.quotes.of_course("change", own): own for own in each}
     if len(each) > _MOST_NAMED:  # the extremes get no intervals, since they are no findings
         ends = (pick(keys, key=lambda key: keys[key].change.estimate) for pick in (min, max))

@@ -315,10 +315,12 @@ def _intervals(results: Results, style: Style) -> Iterator[str]:
         for reason, which in reasons.items()
         if reason
     ]:
+        yield f"We did not bootstrap because {series(why)}."
+    if any(own.method.reason and own.model.family.scale for own in results):
         yield (
-            f"We did not bootstrap because {series(why)}. To allow for skew, the limits for a "
-            "difference between two predictions are the smallest and largest differences that are "
-            "compatible with them jointly."
+            "To allow for skew, the delta-method CI for a difference runs from its smallest to its "
+            "largest value over the two predictions’ joint confidence ellipse on the link scale, "
+            "taken with the critical value for one parameter."
         )
     if seeds := {str(own.method.seed): None for own in results if own.method.seed is not None}:
         yield f"The random {'seeds were' if len(seeds) > 1 else 'seed was'} {series(seeds)}."

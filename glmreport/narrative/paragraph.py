@@ -1,5 +1,6 @@
 """A paragraph on one predictor, and the phrases that its sentences share."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -13,6 +14,7 @@ from glmreport.typeset.english import aside, capitalized, sentences, series
 from glmreport.typeset.text import reference
 
 _MOST_NAMED = 4
+_TYPICAL = {True: "means", False: "most frequent levels"}
 _SIDES = {"-sd": "low", "p16": "low", "min": "low", "+sd": "high", "p84": "high", "max": "high"}
 
 
@@ -88,13 +90,13 @@ class Paragraph:
         places = []
         for name in (name for name in group.values if name not in levels):
             place, label = group.places.get(name, ""), term(self.model, name)
-            places.append(
-                f"at {_SIDES[place]} {label}{aside(PLACES[place])}"
-                if place in _SIDES
-                and label == self.model.label(name)
-                and not label.startswith("the ")
-                else f"with {label} at {self.model[name].level(group.values[name])}"
-            )
+            value = self.model[name].level(group.values[name])
+            if place not in _SIDES:
+                places.append(f"when {label} was {value}")
+            elif label == self.model.label(name) and not re.search("^the |[(]", label):
+                places.append(f"at {_SIDES[place]} {label}{aside(PLACES[place])}")
+            else:
+                places.append(f"when {label} was {_SIDES[place]}{aside(PLACES[place])}")
         rows = [where(self.model, levels)] if levels else []
         return " ".join([*rows, *([series(places)] if places else [])])
 
@@ -117,12 +119,16 @@ class Paragraph:
             return over + (f"with {self.holding('held', {}, fixed)} " if fixed else "")
         if not held and not fixed:
             return ""
-        if len(held) <= _MOST_NAMED and not (self.context.again and len(held) > len(moderators)):
+        if len(held) - len(moderators) <= (1 if self.context.again else _MOST_NAMED):
             return f"with {self.holding('held', held, fixed)} "
         named = self.holding("held", moderators, fixed, end="")
-        kinds = "" if self.context.again else " (means and most frequent levels)"
         others = f"{named} and the other predictors to" if named else "the other predictors set to"
-        return f"with {others} typical values{kinds}, "
+        return f"with {others} {self._typical(held.keys() - moderators.keys())}, "
+
+    def _typical(self, names: set[str]) -> str:
+        is_mean = {self.model[name].held_at == "mean" for name in names}
+        kinds = [words for kind, words in _TYPICAL.items() if kind in is_mean]
+        return f"their {series(kinds, 'or')}"
 
     def holding(self, key: str, held: Mapping[str, Any], fixed: Setting, end: str = ",") -> str:
         """Such as "sex set to “women” and age to its mean (41.20)"."""

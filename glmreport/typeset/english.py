@@ -22,7 +22,9 @@ _MINOR = {
     "to",
     "vs",
 }
-_PLAIN = re.compile(r"([(\[“]?)([a-z]{2,}(?:-[a-z]+)*)((?:['’][a-z]{0,2})?[,.:;?!)\]”]*)")
+_PLAIN = re.compile(
+    r"([(\[“]?)([a-z]{2,}(?:-(?:[A-Z][a-z])?[a-z]+)*)((?:['’][a-z]{0,2})?[,.:;?!)\]”]*)"
+)
 # A capital changes a symbol's meaning: Mg is magnesium. Most have no vowel, and these are the rest.
 _SYMBOL = re.compile(
     r"[^aeiouy]+|[mnpuk]?mol|[uk]g|[mk]?eq|k?cal|u[lm]|[mu]?sec|mins?|yrs?|mos?|oz|ha|yd|mi|"

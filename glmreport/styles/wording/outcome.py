@@ -20,17 +20,23 @@ def phrase(model: Summary, template: str, *values: str, per_unit: bool = True) -
     joint, event = _event(model)
     return template.format(
         *values,
-        label=_label(model).removeprefix("the " * ("mean {label}" in template)),
+        label=_averaged(model) if "mean {label}" in template else _label(model),
         thing=_things(model),
         event=f"{joint} {event}",
-        of_event=f"of {event if joint == 'of' else 'that event'}",
+        of_event=f"of {event if joint == 'of' else f'the event ({event})'}",
         per=f" per {_exposure_unit(model)}" if per_unit and model.exposure else "",
     )
 
 
 def _label(model: Summary) -> str:
-    """The outcome as it follows "mean"."""
     return re.sub("^the (?=number of )", "", term(model, model.outcome.name))
+
+
+def _averaged(model: Summary) -> str:
+    """The outcome as it follows "mean", where a plural would not agree with the verb."""
+    label = _label(model).removeprefix("the ")
+    is_plural = model.outcome.labelled and re.fullmatch(r"([a-z-]+ ){0,2}[a-z]+[^sui]s", label)
+    return f"level of {label}" if is_plural and not re.search(" (of|in) ", label) else label
 
 
 def varying(model: Summary) -> str:

@@ -35,6 +35,7 @@ _PEOPLE = _any_case(
     r"(?!(no|not|has|have|had|with|without|any|one|two|three) |\d)(.* )?((wo)?men|people|children|"
     r"(fe)?males|boys|girls|adults|controls|cases|"
     r"[a-z-]{3,}(ers|ents|ants|ists|crats|cans|ians|ates|ees|ors))"
+    r"( (in|with|without|who|from|on|aged|under|over) .+)?"
 )
 _PLURAL = re.compile(r"(?!(no|not|has|with|without|any) )[a-z-]+ [a-z]{2,}[^sui]s")
 # Words that say nothing without their variable's name.
@@ -154,16 +155,18 @@ def _shown(variable: Variable, value: Any) -> str:
     return variable.quoted(value)
 
 
-def _having(variable: Variable, value: Any, people: bool) -> str:
+def _having(variable: Variable, value: Any, rows: str) -> str:
     """What follows a plural noun to pick out the rows with a value."""
     name, shown, yes = _named(variable), _shown(variable, value), _is_yes(variable, value)
+    people = rows == "participants"
     if variable.continuous:
         return f"with {name} at {shown}"
     if is_item(variable.label):
         return f"{'who answered' if people else 'with the answer'} {shown} to {name}"
     if yes is not None:
         if _STATE.fullmatch(name):
-            return f"{'who' if people else 'that'} were {'' if yes else 'not '}{name.lower()}"
+            verb = "who were" if people else "that was" if rows == "the group" else "that were"
+            return f"{verb} {'' if yes else 'not '}{name.lower()}"
         if name == "smoking" and people:
             return "who smoked" if yes else "who did not smoke"
         is_present = variable.level(value).casefold() in ("present", "absent")
@@ -194,7 +197,7 @@ def who(model: Summary, setting: Mapping[str, Any]) -> str:
         return groups[0]
     head = next((name for name, noun in nouns.items() if noun and noun not in groups), "")
     clauses = [
-        _having(model[name], value, rows == "participants")
+        _having(model[name], value, rows)
         for name, value in setting.items()
         if name != head and nouns[name] not in groups
     ]
@@ -209,7 +212,7 @@ def where(model: Summary, setting: Mapping[str, Any]) -> str:
         name: value
         for name, value in setting.items()
         if not _own_noun(model[name], value, rows)
-        and _having(model[name], value, rows == "participants").startswith(("whose ", "coded "))
+        and _having(model[name], value, rows).startswith(("whose ", "coded "))
     }
     clauses = []
     if named := {name: value for name, value in setting.items() if name not in bare}:
