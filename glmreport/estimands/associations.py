@@ -11,7 +11,7 @@ import numpy as np
 from glmreport.design import Array
 from glmreport.estimands.adjustments import tukey
 from glmreport.estimands.grids import crossed
-from glmreport.estimands.hypotheses import given, linear_predictors, no_effect, probes
+from glmreport.estimands.hypotheses import given, linear_predictors, no_effect, pooled, probes
 from glmreport.estimands.summary import summary_of
 from glmreport.estimands.view import View, shown_values
 from glmreport.families.links import DIFFERENCE
@@ -120,9 +120,12 @@ class Associations:
         rows = self._type_two(())
         if not len(rows):
             return None
-        higher = np.vstack(list(self._products.values()))
-        pooled = tuple(self._slopes(Group(), higher)) if len(rows) == 1 else ()
-        return Association(self.view.model.inference.test(rows), pooled)
+        slopes = tuple(self._slopes(Group(), is_pooled=True)) if len(rows) == 1 else ()
+        test = slopes[0].test if slopes else self.view.model.inference.test(rows)
+        return Association(test, slopes)
+
+    def _pooled(self, rows: Array) -> Array:
+        return pooled(self.view.model, rows, np.vstack([rows[:0], *self._products.values()]))
 
     def interactions(self) -> Iterator[Interaction]:
         view, typical = self.view, self.view.model.design.typical
@@ -143,29 +146,29 @@ class Associations:
         grid = self.view.frame([at | {self.view.focal: point} for point in points])
         return linear_predictors(self.view.model, grid)
 
-    def _slopes(self, group: Group, pooled: Array | None = None) -> Iterator[Slope]:
-        """With the interactions that are `pooled` taken to be 0, a weighted mean of the slopes."""
+    def _slopes(self, group: Group, is_pooled: bool = False) -> Iterator[Slope]:
         if self._step is None:
             return
         (*ends, multiple, per), model = self._step, self.view.model
         changes = np.diff(self._rows(ends, group.values), axis=1) * multiple
         for equation, row in zip(model.family.facts.equations, changes, strict=True):
-            row = row if pooled is None or not row.any() else given(model, row, pooled)
             if row.any():
+                row = self._pooled(row) if is_pooled else row
                 found = model.inference.evaluate(lambda at, row=row: at.values @ row[0])  # type: ignore[misc]
                 estimates = found.summary(DIFFERENCE).map(float)
                 yield Slope(equation, estimates, model.inference.test(row), per)
 
     def pairs(self) -> Iterator[Pair]:
-        """All pairs of levels, where one linear predictor orders them alike in every group."""
+        """All pairs of levels, pooled over any interactions, in a model with one equation."""
         inference, points = self.view.model.inference, self.view.points
-        if self.form != "levels" or self._products:
+        if self.form != "levels":
             return
         rows, *others = self._rows(points, {})
         first, second = np.triu_indices(len(points), 1)
         gaps = rows[first] - rows[second]
         if others or not gaps.any(axis=1).all():
             return
+        gaps = self._pooled(gaps)
         t = gaps @ inference.points[0] / np.linalg.norm(inference.spread(gaps), axis=1)
         p_values = tukey(t, len(points), inference.test(self.hypothesis()).df_residual)
         for one, other, own, p in zip(first, second, t, p_values, strict=True):

@@ -46,7 +46,7 @@ def claims_of(effect: Effect) -> list[Claim]:
         found.append(_association(effect, effect.overall))
     any_clear = any(own.verdict != UNCLEAR for own in found)
     found += [_course(effect, course, any_clear) for course in effect.courses]
-    if effect.pairs and any_clear:
+    if effect.pairs and any(own.topic == "association" and own.verdict == CLEAR for own in found):
         clear = [pair for pair in effect.pairs if pair.p_value < effect.predictions.method.alpha]
         verdict = ", ".join(f"{pair.higher} > {pair.lower}" for pair in clear)
         found.append(Claim("pairs", verdict or UNCLEAR, clear))

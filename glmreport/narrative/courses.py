@@ -85,7 +85,11 @@ def _predicate(text: Paragraph, claim: Claim, first: bool) -> str:
     if form == "curve" or (form == "line" and len(estimates) > 2):
         return _curve(text, claim, estimates, first)
     if not first and len(estimates) == 2 and (form != "line" or claim.verdict == UNCLEAR):
-        return f"was {series(estimates)}, respectively"
+        return (
+            f"was {estimates[0]} in both cases"
+            if _same(estimates)
+            else f"was {series(estimates)}, respectively"
+        )
     if form != "line":
         points = list(course.stops.values())[:: -1 if form == "two levels" else 1]
         each = (f"{e} for {text.at(point)}" for e, point in zip(estimates, points, strict=True))
@@ -102,7 +106,13 @@ def _respectively(text: Paragraph, course: Course, estimates: list[str], first: 
         values = series(_values(text, course)) + (_ends(text, course) if first else "")
     else:
         values = series((_placed if first else _values)(text, course))
+    if _same(estimates) and len(estimates) == 2:
+        return f"stayed at {estimates[0]} {_span(text, course)}"
     return f"was {series(estimates)} when {text.predictor} was {values}, respectively"
+
+
+def _same(estimates: list[str]) -> bool:
+    return len(set(estimates)) == 1
 
 
 def _curve(text: Paragraph, claim: Claim, estimates: list[str], first: bool) -> str:
@@ -118,9 +128,7 @@ def _curve(text: Paragraph, claim: Claim, estimates: list[str], first: bool) -> 
     else:
         goals = [f"{verbs[1]}, to" if verbs[1:] else "to"]
     low, high = values[:2]
-    span = (
-        f"as {text.predictor} went from {low} to {high}" if first else f"between {low} and {high}"
-    )
+    span = f"as {text.predictor} went from {low} to {high}"
     start = f"{verbs[0]} from {estimates[0]} to {estimates[1]} {span}"
     later = [f"{g} {e} at {v}" for g, e, v in zip(goals, estimates[2:], values[2:], strict=False)]
     return ", ".join([start, *later[:-1], *(f"and then {last}" for last in later[-1:])])

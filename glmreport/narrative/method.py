@@ -158,7 +158,7 @@ def _terms(model: Summary, predictors: Sequence[Predictor]) -> tuple[str, ...]:
         labels = series(words.get(label, label) for label in own.labels)
         if len(own.labels) > 1:
             return f"the interaction of {labels}"
-        return f"a {own.shape} of {labels}" if own.shape else labels
+        return f"{labels} (as a {own.shape})" if own.shape else labels
 
     return tuple(map(named, predictors))
 
@@ -218,7 +218,7 @@ def _structure(result: Procedure) -> str:
             f"{_CORRELATIONS.get(clusters.correlation, 'a user-defined')} working correlation."
         )
     pair = versus(model, model.family.equations[0])
-    return f"The reference category was {model.outcome.quoted(pair[1])}." if pair else ""
+    return f"The outcome’s reference category was {model.outcome.quoted(pair[1])}." if pair else ""
 
 
 def _estimator(result: Procedure) -> str:
@@ -338,14 +338,14 @@ def _tests(results: Results, style: Style) -> Iterator[str]:
     if products:
         yield (
             "Where an interaction was not significant, we report the association pooled over the "
-            "other variable, with weights that reflect precision (a Type II test)."
+            "other variable, with weights that reflect precision."
         )
     if any(own.model.family.equations[1:] for own in results):
         yield "A predictor with coefficients in several equations was first tested across them all."
     if factors:
         yield (
-            "Pairs of categories were compared only after a significant joint test, with Tukey’s "
-            "adjustment."
+            "Any comparisons of pairs in the text follow a significant joint test and have Tukey’s "
+            "adjustment; the tests of coefficients are unadjusted."
         )
     if curves:
         yield (

@@ -104,9 +104,13 @@ class Paragraph:
         """What opens the first sentence, if its numbers are averaged over other predictors."""
         quantity, passed = self.table.quantity, (*self.effect.moderators, self.model.offset)
         others = [term(self.model, name) for name in quantity.held if name not in passed]
-        if quantity.covariates == "typical" or not others or self.context.again:
+        if quantity.covariates == "typical" or not others:
             return ""
-        named = series(others) if len(others) <= _MOST_NAMED else "the other predictors"
+        named = (
+            series(others)
+            if len(others) <= (1 if self.context.again else _MOST_NAMED)
+            else "the other predictors"
+        )
         return f"adjusted for {named}, "
 
     def case(self) -> str:

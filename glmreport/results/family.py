@@ -41,7 +41,7 @@ HAZARD = Ratio(
     "hazard ratio",
     "hazard ratios",
     "hazard",
-    "A hazard ratio multiplies the mean of the unobserved count of events.",
+    "A hazard ratio multiplies −ln(1 − probability).",
 )
 RELATIVE_RISK = Ratio(
     "RRR",

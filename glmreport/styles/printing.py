@@ -112,7 +112,7 @@ class Printer:
             return ""
         limits = estimates.conf_low, estimates.conf_high
         clear = self.null is not None and not limits[0] <= self.null <= limits[1]
-        anchors = [self.null] if clear and self.null is not None else []
+        anchors = [self.null] if (clear or self.hundredths) and self.null is not None else []
         most = self.decimals + 3 if self.decimals else 0
         places = (numbers.decimals_for([end], anchors, most) for end in limits)
         low, high = map(self.number, limits, places)

@@ -4,7 +4,6 @@ import math
 from dataclasses import dataclass, field, replace
 
 import numpy as np
-from scipy.special import chdtri, fdtri
 
 from glmreport.design import Array
 from glmreport.families.links import DIFFERENCE, Scale
@@ -26,15 +25,12 @@ class Percentiles(Inference):
         )
 
     def test(self, hypothesis: Array) -> Test:
-        """One combination has the p value of its interval, and a statistic to match."""
+        """One combination has the p value of its interval."""
         wald = super().test(hypothesis)
         if wald.df > 1:
             return wald
         p = float(self.evaluate(lambda at: at.values @ hypothesis[0]).summary(DIFFERENCE).p_value)
-        own = fdtri(1, wald.df_residual, 1 - p) if np.isfinite(wald.df_residual) else chdtri(1, p)
-        # With no draw beyond 0, the p value is only a bound.
-        is_bound = p <= 2 / len(self.points)
-        return replace(wald, statistic=max(own, wald.statistic) if is_bound else own, p_value=p)
+        return replace(wald, p_value=p)
 
     def limits(self, estimate: Array, draws: Array, scale: Scale) -> tuple[Array, ...]:
         """The limits are order statistics such that p < α exactly when they exclude the null.

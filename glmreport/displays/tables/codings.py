@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from glmreport.results.coefficients import Coefficients
+from glmreport.results.model import Summary
 from glmreport.results.terms import Coding, Part, distinct_terms, moderators
 from glmreport.typeset.english import series
 from glmreport.typeset.numbers import number
@@ -43,7 +44,7 @@ def coding_notes(result: Coefficients, ratios: bool) -> Iterator[str]:
     held: dict[str, dict[str, None]] = {}
     for design in designs:
         for part in (part for term in design if term for part in moderators(term, design)):
-            held.setdefault(_zero(part), {})[part.name] = None
+            held.setdefault(_zero(part, result.model), {})[part.name] = None
     if held:
         places = (f"{name} {place}" for place in sorted(held) for name in sorted(held[place]))
         yield (
@@ -54,10 +55,19 @@ def coding_notes(result: Coefficients, ratios: bool) -> Iterator[str]:
         yield "The ratio for a product is a ratio of ratios."
 
 
-def _zero(part: Part) -> str:
+def _zero(part: Part, model: Summary) -> str:
     """Where all of a part's columns are 0."""
     if part.coding is None:
-        return "at 0 on all its terms" if part.form else "at 0"
+        own = [model.variables[name] for name in part.variables if name in model.variables]
+        if part.form or len(own) != 1 or not own[0].levels or own[0].categorical:
+            return "at 0 on all its terms" if part.form else "at 0"
+        if 0 in own[0].levels:
+            return f"at {own[0].quoted(0)}"
+        codes = series(
+            f"{code:g} for {own[0].quoted(code)}" if own[0].worded(code) else f"{code:g}"
+            for code in own[0].levels
+        )
+        return f"at 0 (a value that no one has, since its codes are {codes})"
     if part.coding.base == part.coding.levels:
         return "averaged equally over its levels"
     return "at its reference level" if part.coding.base else "at 0 on all its codes"

@@ -7,7 +7,7 @@ import numpy as np
 
 from glmreport.displays.tables.codings import coding_notes
 from glmreport.displays.tables.model_comparison import KINDS_OF_R2
-from glmreport.results.coefficients import LARGEST_LOG_RATIO, Coefficients
+from glmreport.results.coefficients import Coefficients
 from glmreport.results.terms import distinct_terms
 from glmreport.styles.style import Style
 from glmreport.styles.wording.methods import CI, intervals, sample_size, weighting
@@ -153,10 +153,8 @@ def _reading(result: Coefficients, ratios: bool, models: int, style: Style) -> I
     yield weighting(model)
     if named and result.auxiliary:
         yield "An interval is for its row’s ratio or, if there is none, for its estimate."
-    if named and any(
-        r.term and abs(r.estimates.estimate) >= LARGEST_LOG_RATIO for r in result.rows
-    ):
-        yield "Ratios per unit that are too extreme to read are left out."
+    if named and any(r.compares and not r.readable for r in result.rows):
+        yield "No ratio is given for a term whose unit is far wider than the data."
     if parts := [own for own in family.equations if own.name]:
         each = [
             f"the {own.name} part’s {own.ratio.symbol} is for the {measure(model, own)}"

@@ -23,7 +23,7 @@ def _dispersion(check: Check, model: Summary, style: Style) -> str:
         if check.details["allowed for"]
         else "so the intervals are likely to be too narrow and the tests too liberal"
     )
-    return f"The counts were overdispersed {ratio}, {effect}."
+    return f"The counts were overdispersed relative to the model {ratio}, {effect}."
 
 
 def _zeros(check: Check, model: Summary, style: Style) -> str:

@@ -73,6 +73,8 @@ def how(model: Summary, method: Method) -> str:
     if method.name != "delta":
         return f"by the {method.name} method"
     student = f" and a {italic('t')} distribution" if method.t_limits else ""
+    if student and "jackknife" in str(method.covariance):
+        student = " and Satterthwaite degrees of freedom"
     return f"by the delta method, with {errors}{student}"
 
 

@@ -122,7 +122,7 @@ def test_a_ratio_for_a_unit_far_wider_than_the_data_is_left_out():
     data = study().assign(x=lambda d: d.x / 1e4)
     fitted = gr.fit("count ~ x", data, "poisson", ci="delta", per={"x": 1})
     assert len(rows(gr.coef_table(fitted))[2]) == 4  # the label, b, SE and p
-    assert "too extreme" in repr(gr.coef_table(fitted))
+    assert "No ratio is given" in repr(gr.coef_table(fitted))
 
 
 def test_a_splines_default_contrast_stays_in_the_data():
