@@ -6,7 +6,16 @@ from importlib import import_module
 
 from glmreport.environment import usable_cores
 
-SECTIONS = ("bootstrap", "averages", "large", "functions", "multilevel", "reading", "commands")
+SECTIONS = (
+    "bootstrap",
+    "averages",
+    "large",
+    "functions",
+    "multilevel",
+    "surveys",
+    "reading",
+    "commands",
+)
 
 
 def main() -> None:

@@ -3,14 +3,16 @@
 Each has a normal `x`, a 0/1 `g` and a normal `z`, with η = intercept + 0.4 x + 0.5 g + 0.2 z.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.linalg import hadamard
 from scipy.special import expit
 
+import glmreport as gr
 from glmreport.design import Array
 
 CUTS = np.array([-1.0, 0.2, 1.4])
@@ -99,6 +101,37 @@ class Scenario:
         }
 
 
+@dataclass(frozen=True)
+class Survey(Scenario):
+    """Rows are kept with a chance that grows with their outcome and with x, up to 20 times.
+
+    Any groups are PSUs, two to a stratum. With `replicates`, only their BRR weights are given.
+    """
+
+    replicates: bool = False
+
+    def simulate(self, rng: np.random.Generator) -> Any:
+        data = Scenario.simulate(replace(self, rows=3 * self.rows), rng)
+        chance = 0.05 + 0.95 * expit(2 * (data.y - self.truth(0, 0)[0]) + data.x / 2 - 1.5)
+        data = data.assign(w=1 / chance, stratum=data.unit // 2)[rng.random(len(data)) < chance]
+        if self.groups is None:
+            return gr.survey(data, "w")
+        if not self.replicates:
+            return gr.survey(data, "w", strata="stratum", psu="unit")
+        signs = hadamard(16)[:, data.stratum + 1] * (2 * (data.unit.to_numpy() % 2) - 1)
+        data = data.assign(**{f"r{k}": data.w * (1 + own / 2) for k, own in enumerate(signs)})
+        return gr.survey(data, "w", replicates=r"r\d", method="Fay")
+
+    def keywords(self) -> dict[str, Any]:
+        return super().keywords() | {"cluster": None}
+
+
+def _surveys(family: str, law: Law) -> Iterator[Survey]:
+    name = f"Survey, {family.replace('poi', 'Poi')}, informative weights"
+    yield Survey(name, family, law, 400, marked=600)
+    yield Survey(f"{name}, 15 strata of two PSUs", family, law, 600, groups=30, within=True)
+
+
 def _overdispersed(rows: int, family: str = "poisson") -> Scenario:
     name = "Overdispersed counts" if family == "poisson" else "Negative binomial"
     return Scenario(f"{name}, n = {rows}", family, OVERDISPERSED, rows, 0.7)
@@ -146,4 +179,11 @@ SCENARIOS = (
     Scenario("Linear with unequal variances, n = 40", "linear", UNEQUAL, 40),
     Scenario("Gamma, n = 200", "gamma", SKEWED, 200),
     *(_multilevel(groups, family) for family in ("logistic", "poisson") for groups in (40, 10)),
+    *_surveys("logistic", BINARY),
+    *_surveys("poisson", COUNTS),
+    *_surveys("linear", UNEQUAL),
+    Survey("Survey, logistic, g between the 30 PSUs", "logistic", BINARY, 600, groups=30),
+    Survey(
+        "Survey, logistic, 16 Fay replicates", "logistic", BINARY, 600, groups=30, replicates=True
+    ),
 )

@@ -21,6 +21,10 @@ SECTIONS = {
         "See also [data files](data.md), [families](models.md) and [intervals](intervals.md).",
         "read_data fit wrap Model",
     ),
+    "Samples": (
+        "Each sample can stand in for a frame. See also [samples](samples.md).",
+        "exclude survey imputed Sample flow_diagram",
+    ),
     "Numbers": (
         "Each gives a pandas frame.",
         "coefficients predictions contrasts slopes diagnostics",

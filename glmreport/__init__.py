@@ -11,6 +11,11 @@ from glmreport.errors import GlmReportError, GlmReportWarning
 # __init__.pyi has the same names, for editors.
 _MODULES = {
     "data.reading": ["read_data"],
+    "data.sample": ["Sample"],
+    "data.exclusions": ["exclude"],
+    "data.surveys": ["survey"],
+    "data.completed": ["imputed"],
+    "api.samples": ["flow_diagram"],
     "model": ["Model"],
     "api.fit": ["fit"],
     "api.wrap": ["wrap"],

@@ -14,6 +14,7 @@ from glmreport.api.probing import (
 )
 from glmreport.api.prose import describe, describe_method
 from glmreport.api.regions import johnson_neyman_plot
+from glmreport.api.samples import flow_diagram
 from glmreport.api.sections import results_section
 from glmreport.api.tables import (
     coef_table,
@@ -24,7 +25,11 @@ from glmreport.api.tables import (
 )
 from glmreport.api.tests import compare, compare_table, term_tests, term_tests_table, vif, vif_table
 from glmreport.api.wrap import wrap
+from glmreport.data.completed import imputed
+from glmreport.data.exclusions import exclude
 from glmreport.data.reading import read_data
+from glmreport.data.sample import Sample
+from glmreport.data.surveys import survey
 from glmreport.errors import GlmReportError, GlmReportWarning
 from glmreport.manuscript.code import rerun
 from glmreport.manuscript.listing import code_listing
@@ -36,6 +41,7 @@ __all__ = [
     "GlmReportError",
     "GlmReportWarning",
     "Model",
+    "Sample",
     "apa_table",
     "code_listing",
     "coef_table",
@@ -53,8 +59,11 @@ __all__ = [
     "editable_section",
     "equivalence",
     "equivalence_table",
+    "exclude",
     "fit",
     "fit_plot",
+    "flow_diagram",
+    "imputed",
     "inline",
     "johnson_neyman",
     "johnson_neyman_plot",
@@ -69,6 +78,7 @@ __all__ = [
     "simple_slopes_table",
     "slopes",
     "supplement",
+    "survey",
     "term_tests",
     "term_tests_table",
     "trend",

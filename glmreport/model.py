@@ -1,12 +1,13 @@
 """A fitted model, with the user's words and its one set of draws."""
 
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Protocol
 
 from glmreport.data.names import Names
+from glmreport.data.sample import Sample
 from glmreport.design.design import Design
 from glmreport.design.response import Response
 from glmreport.errors import DataError, SpecificationError
@@ -33,7 +34,7 @@ class Model:
     outcome, predictors
         The variables' names.
     loglik
-        The log likelihood, or NaN for a model that has none.
+        The log likelihood, or NaN for a model that has none, as with a survey or imputations.
     """
 
     analysis: Analysis
@@ -50,6 +51,8 @@ class Model:
     per: Mapping[str, float | str] = field(default_factory=dict)
     #: How predictions hold the other variables, unless a call says otherwise.
     covariates: str = "typical"
+    #: The sample that was given in place of a frame.
+    sample: Sample | None = None
 
     def __post_init__(self) -> None:
         settings = self.settings
@@ -88,6 +91,11 @@ class Model:
     @cached_property
     def inference(self) -> Inference:
         return self.analysis.infer()
+
+    def completed(self) -> Iterator["Model"]:
+        """The model in each imputed data set, or else this one. Its rows are made when needed."""
+        for analysis in self.analysis.completed():
+            yield self if analysis is self.analysis else replace(self, analysis=analysis)
 
     @property
     def fitted(self) -> Fit:

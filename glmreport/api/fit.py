@@ -1,7 +1,8 @@
 """Fit a model from a formula and a data frame."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from copy import copy
+from functools import partial
 from numbers import Integral
 from typing import Any
 
@@ -9,6 +10,7 @@ import pandas as pd
 
 from glmreport.data.missing_codes import check_codes, codes_by_column, without_codes
 from glmreport.data.names import Names
+from glmreport.data.sample import Sample
 from glmreport.design import formula as formulas
 from glmreport.design import frames
 from glmreport.design.columns import check_references, columns_of_part, outcome_values
@@ -16,9 +18,10 @@ from glmreport.design.derived import tied_to_sources
 from glmreport.design.design import Design
 from glmreport.design.expression import Syntax, callers_names
 from glmreport.design.formula import Formula, Part
-from glmreport.design.response import log_base
+from glmreport.design.imputed import completed, stacked
+from glmreport.design.response import Response, log_base
 from glmreport.design.variables import Variable
-from glmreport.errors import SpecificationError
+from glmreport.errors import DataError, SpecificationError, listing
 from glmreport.estimands.units import with_units
 from glmreport.estimators.fit import estimate
 from glmreport.estimators.likelihood import Likelihood
@@ -29,6 +32,7 @@ from glmreport.families.outcomes import NOMINAL
 from glmreport.families.registry import family_named
 from glmreport.model import Model
 from glmreport.uncertainty.analysis import Analysis
+from glmreport.uncertainty.imputations import Estimator, ImputedAnalysis
 from glmreport.uncertainty.settings import SEED, Settings
 
 
@@ -65,7 +69,8 @@ def fit(
         Such as ``"y ~ x * g + np.log(z)"``. A two-part model is ``"y ~ count terms | zero
         terms"``, and a multilevel one ``"y ~ x + (1 + x | group)"``.
     data
-        A pandas or polars DataFrame. It is copied, and never changed.
+        A pandas or polars DataFrame, which is copied and never changed. Or a `Sample`, whose
+        exclusions, survey design and imputations every result then follows.
     family, link
         The kind of model, such as ``"logistic"`` or ``"poisson"``, and a link other than its usual.
     exposure, offset, trials, freq_weights
@@ -123,16 +128,22 @@ def fit(
     groups = _columns_named(cluster=cluster, group=parsed.group)
     used = [*outcome.variables, *variables, *_columns_named(**amounts)]
     codes = codes_by_column(missing, columns)
-    everything = without_codes(frames.select(data, [*used, *groups]), codes)
+    if sample := data if isinstance(data, Sample) else None:
+        _check_sample(sample, used, groups, codes, freq_weights, bool(parsed.random_terms))
+        data, selected = sample.data, sample.select([*used, *groups], 0)
+    else:
+        selected = frames.select(data, [*used, *groups])
+    everything = without_codes(selected, codes)
     frame = frames.complete_rows(everything)
     excluded = len(everything) - len(frame)
     if freq_weights:
         weights = frames.numeric(freq_weights, everything[freq_weights], "The weights")
         excluded = int(weights.drop(frame.index).fillna(1).sum())
         frame = frame.iloc[frames.repeats(repr(freq_weights), weights[frame.index])]
-    frame = frames.plain_frame(frame, used, [outcome, *terms])
-    for role, name in ((role, name) for role, name in amounts.items() if name):
-        frame[name] = frames.numeric(name, frame[name], f"The {role}")
+    plain = partial(_plain, used=used, terms=[outcome, *terms], amounts=amounts)
+    imputed = sample.imputed(frame, plain) if sample else {}
+    frame = completed(plain(frame), imputed, 0) if imputed else plain(frame)
+    every = stacked(frame, imputed) if imputed else frame
     worded = Names.of(data).given(labels, levels, frame, [*columns, outcome.code])
     counts = [name for name in (exposure, trials, freq_weights) if name]
     check_codes(frame, worded, {name: [] for name in (*groups, *counts)} | codes, outcome.variables)
@@ -140,12 +151,15 @@ def fit(
     bases = dict(reference) if isinstance(reference, Mapping) else {outcome.bare: reference}
     base = bases.pop(outcome.bare, None)
     check_references(bases, terms, frame)
-    built = [columns_of_part(part, frame, names, bases) for part in parts]
+    built = [columns_of_part(part, every, names, bases) for part in parts]
     if kind.has_thresholds:
         built[0] = tuple(column for column in built[0] if column.pieces)
-    design = Design(frame, tied_to_sources(built, frame), exposure, offset, excluded, copy(data))
+    survey = sample.survey if sample else None
+    sampling = (own := survey.weights[frame.index]) / own.mean() if survey else None
+    tied = tied_to_sources(built, frame)
+    design = Design(frame, tied, exposure, offset, excluded, copy(data), sampling, imputed)
 
-    name, values = outcome_values(outcome, frame)
+    name, values = outcome_values(outcome, frame, every)
     binary = event is not None or (kind.quadratic and _is_binary(name, values))
     kind = requests.for_values(kind, binary, log_base(outcome))
     name = outcome.variables[0] if kind.log_base else name
@@ -153,19 +167,83 @@ def fit(
     requests.check_ordered(kind, name, values, words)
     if kind.outcome != NOMINAL:
         worded.check_order(name, values)
-    response = requests.code_outcome(
-        kind, name, values, frame[trials] if trials else None, event, words
-    )
+
+    def coded(rows: pd.DataFrame, values: pd.Series) -> Response:
+        return requests.code_outcome(kind, name, values, rows.get(trials), event, words)
+
+    def later_responses() -> Iterator[Response]:
+        for number in range(1, next(iter(imputed.values())).m):
+            if imputed.keys() & {*outcome.variables, trials}:
+                rows = completed(frame, imputed, number)
+                yield coded(rows, outcome_values(outcome, rows, every)[1])
+            else:
+                yield response
+
+    response = coded(frame, values)
     kind = requests.for_categories(kind, response, base)
     requests.check_design(design, kind)
+    estimator: Estimator = estimate
     if parsed.group:
         likelihood = multilevel_likelihood(kind, design.fitted_rows, response)
-        fitted = estimate_multilevel(likelihood, design, parsed.group, quadrature)
+        estimator = partial(estimate_multilevel, group=parsed.group, points=quadrature)
     else:
-        fitted = estimate(Likelihood(kind, design.fitted_rows, response), design)
-    analysis = Analysis(fitted, design, settings)
-    model = Model(analysis, worded, formula, data=design.data, missing=codes, covariates=covariates)
+        likelihood = Likelihood(kind, design.fitted_rows, response, weights=sampling)
+    analysis = Analysis(estimator(likelihood, design), design, settings, survey=survey)
+    if imputed:
+        analysis = ImputedAnalysis.of(analysis, later_responses(), estimator)
+    model = Model(
+        analysis,
+        worded,
+        formula,
+        data=design.data,
+        missing=codes,
+        covariates=covariates,
+        sample=sample,
+    )
     return with_units(model, per, columns)
+
+
+def _plain(
+    frame: pd.DataFrame, used: list[str], terms: list[Syntax], amounts: Mapping[str, str | None]
+) -> pd.DataFrame:
+    frame = frames.plain_frame(frame, used, terms)
+    for role, name in ((role, name) for role, name in amounts.items() if name and name in frame):
+        frame[name] = frames.numeric(name, frame[name], f"The {role}")
+    return frame
+
+
+def _check_sample(
+    sample: Sample,
+    used: list[str],
+    groups: list[str],
+    codes: Mapping[str, list[Any]],
+    freq_weights: str | None,
+    multilevel: bool,
+) -> None:
+    if freq_weights and (sample.survey or sample.imputations or sample.exclusions):
+        raise SpecificationError(
+            "A sample's exclusions, design and imputations are of single rows, so it takes no "
+            "freq_weights. Repeat each row first, with "
+            f"data.loc[data.index.repeat(data[{freq_weights!r}])]."
+        )
+    if multilevel and sample.survey:
+        raise SpecificationError(
+            "Random effects would need a weight for each level, which a survey's design does not "
+            "give. Take them out of the formula; the standard errors allow for the PSUs."
+        )
+    if not sample.imputations:
+        return
+    for name in sample.imputations.values.keys() & groups:
+        raise DataError(
+            f"The groups in {name!r} were imputed, so they differ between the data sets. Exclude "
+            "the rows that lack it before imputing."
+        )
+    for name in codes.keys() & {*used}:
+        if sample.select([name])[name].isin(codes[name]).any():
+            raise DataError(
+                f"The imputations took the codes {listing(codes[name])} of {name!r} for real "
+                "values. Give missing= to read_data, and impute again."
+            )
 
 
 def _columns_named(**roles: Any) -> list[str]:

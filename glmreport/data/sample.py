@@ -4,7 +4,7 @@ The frame is kept whole, and everything else refers to its rows by their positio
 design outlives any exclusion, and a message can name a row as the user's data number it.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from glmreport.design import Array, frames
+from glmreport.design.imputed import Imputed
 from glmreport.results.model import Exclusion
 
 
@@ -134,6 +135,18 @@ class Sample:
                 chosen[name] = _filled(chosen[name], self.imputations.values[name][imputation])
         return chosen if self.n == len(chosen) else chosen.take(self.rows)
 
+    def imputed(
+        self, frame: pd.DataFrame, plain: Callable[[pd.DataFrame], pd.DataFrame]
+    ) -> dict[str, Imputed]:
+        """The imputed columns of some selected rows, each made `plain` as a whole."""
+        found = {}
+        for name, own in self.imputations.values.items() if self.imputations else ():
+            if name in frame and (missing := frame.index.isin(own.index)).any():
+                values = pd.Series(own.loc[frame.index[missing]].to_numpy().ravel(order="F"))
+                every = _joined(frame[name][~missing], values).reset_index(drop=True)
+                found[name] = Imputed(plain(every.to_frame(name))[name], missing, own.shape[1])
+        return found
+
     def __repr__(self) -> str:
         parts = [f"N = {self.n:,}"]
         parts += [f"{own.count:,} excluded ({own.reason})" for own in self.exclusions]
@@ -143,7 +156,10 @@ class Sample:
 
 
 def _filled(column: pd.Series, values: pd.Series) -> pd.Series:
-    """The column with these values at their index, in a type that holds them all."""
-    if isinstance(column.dtype, pd.CategoricalDtype):
-        values = values.astype(column.dtype)
-    return pd.concat([column.drop(values.index), values]).reindex(column.index)
+    return _joined(column.drop(values.index), values).reindex(column.index)
+
+
+def _joined(observed: pd.Series, values: pd.Series) -> pd.Series:
+    """One after the other, in a type that holds them all."""
+    is_category = isinstance(observed.dtype, pd.CategoricalDtype)
+    return pd.concat([observed, values.astype(observed.dtype) if is_category else values])

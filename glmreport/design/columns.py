@@ -87,10 +87,12 @@ def _width(syntax: Syntax, frame: pd.DataFrame) -> int:
     return count - 1
 
 
-def outcome_values(syntax: Syntax, frame: pd.DataFrame) -> tuple[str, pd.Series]:
+def outcome_values(
+    syntax: Syntax, frame: pd.DataFrame, learnt_from: pd.DataFrame | None = None
+) -> tuple[str, pd.Series]:
     if syntax.bare:
         return syntax.bare, frame[syntax.bare]
-    expression = Expression(syntax, frame)
+    expression = Expression(syntax, frame if learnt_from is None else learnt_from)
     values = expression(frame)
     # In statsmodels, "successes + failures" is two columns and not their sum.
     if not isinstance(values, pd.Series) or len(formulas.outcome_terms(syntax.code)) > 1:

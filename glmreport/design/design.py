@@ -1,7 +1,7 @@
 """The rows that a model used, and the recipe that turns any rows into its matrices."""
 
-from collections.abc import Collection
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -13,6 +13,7 @@ from glmreport.design.derived.dummies import Dummies, dummy_sets
 from glmreport.design.derived.excerpt import Excerpt
 from glmreport.design.derived.functions import Dependence, OffsetDependence, dependences
 from glmreport.design.derived.zeros import StructuralZero, structural_zeros
+from glmreport.design.imputed import Imputed, completed
 from glmreport.design.matrix import Columns, Factor, build, reference_level
 from glmreport.design.quoting import as_code
 from glmreport.design.rules import Rule
@@ -42,6 +43,8 @@ class Design:
 
     `parts` has the main columns and then, if there is one, the zero part or the random effects.
     `data` is the user's whole frame, whose other columns show how predictors were made.
+    Sampling `weights` have a mean of 1. If any variable is `imputed`, `frame` is only the first
+    of the `completed` data sets, and `variables` describe them all.
     """
 
     frame: pd.DataFrame
@@ -50,6 +53,20 @@ class Design:
     offset: str | None = None
     excluded: int = 0
     data: Any = None
+    weights: Array | None = None
+    imputed: Mapping[str, Imputed] = field(default_factory=dict)
+
+    def completed(self, number: int) -> "Design":
+        return replace(self, frame=completed(self.frame, self.imputed, number), imputed={})
+
+    @cached_property
+    def incomplete(self) -> Array:
+        """Which rows have an imputed value."""
+        none = np.zeros(len(self.frame), dtype=bool)
+        return np.any([none, *(own.missing for own in self.imputed.values())], axis=0)
+
+    def summarized(self, name: str, is_factor: bool = False) -> Variable:
+        return Variable(name, self.frame[name], is_factor, (), self.weights, self.imputed.get(name))
 
     @cached_property
     def columns(self) -> Columns:
@@ -157,7 +174,7 @@ class Design:
         others = {n for f in self.factors if f.expression not in tests for n in f.variables}
         factors |= {name for test in tests for name in test.variables} - others
         names = [*self.predictors, *filter(None, (self.offset, self.exposure))]
-        found = {name: Variable(name, self.frame[name], name in factors) for name in names}
+        found = {name: self.summarized(name, name in factors) for name in names}
         plain = {factor.expression.bare for factor in self.factors} | {self.offset, self.exposure}
         for name, variable in found.items():
             if name not in plain and not variable.discrete:
@@ -167,8 +184,20 @@ class Design:
 
     @cached_property
     def _usual(self) -> dict[str, Any]:
-        coded = {name: value for own in self.dummy_sets for name, value in own.typical.items()}
+        coded = {name: value for own in self.dummy_sets for name, value in self._mode(own).items()}
         return {name: own.typical for name, own in self.variables.items()} | coded
+
+    def _mode(self, coding: Dummies) -> dict[str, Any]:
+        if self.weights is None and not self.imputed.keys() & coding.names:
+            return coding.typical
+        patterns = coding.patterns.to_dict("records")
+        count = max((own.m for own in self.imputed.values()), default=1)
+        frames = (completed(self.frame, self.imputed, k)[coding.names] for k in range(count))
+        shares = [
+            [np.average((own == pd.Series(p)).all(axis=1), weights=self.weights) for p in patterns]
+            for own in (frame.astype(object) for frame in frames)
+        ]
+        return dict(patterns[np.argmax(np.mean(shares, axis=0))])
 
     @cached_property
     def held_at_zero(self) -> dict[str, Any]:

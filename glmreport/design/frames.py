@@ -142,7 +142,7 @@ def repeats(name: str, weights: Any) -> Any:
     if (counts < 0).any() or (counts != counts.round()).any():
         raise DataError(
             f"Frequency weights count rows, so {name} must hold whole numbers of 0 or more. "
-            "Survey and precision weights are not supported."
+            "For sampling weights, use survey(). Precision weights are not supported."
         )
     if not counts.any():
         raise DataError(f"The weights in {name} are all 0, which leaves no rows.")

@@ -8,22 +8,37 @@ import numpy as np
 import pandas as pd
 
 from glmreport.design import Array, native
+from glmreport.design.imputed import Imputed
 from glmreport.design.levels import comparable, is_date
 from glmreport.errors import SpecificationError, unknown
 
 
 @dataclass(frozen=True, eq=False)
 class Variable:
-    """`steps` has a value on each step, for a number that enters the model through steps alone."""
+    """`steps` has a value on each step, for a number that enters the model through steps alone.
+
+    `values` has one for each row. Its summaries allow for the rows' sampling `weights`, and take
+    in every imputation.
+    """
 
     name: str
     values: pd.Series
     is_factor: bool = False
     steps: tuple[Any, ...] = ()
+    weights: Array | None = None
+    imputed: Imputed | None = None
 
     @cached_property
     def numbers(self) -> Array:
         return self.values.to_numpy(dtype=float)
+
+    @property
+    def _every(self) -> Array:
+        return self.imputed.values.to_numpy(dtype=float) if self.imputed else self.numbers
+
+    @property
+    def _weights(self) -> Array | None:
+        return self.imputed.weights(self.weights) if self.imputed else self.weights
 
     @cached_property
     def categorical(self) -> bool:
@@ -34,7 +49,7 @@ class Variable:
 
     @cached_property
     def two_valued(self) -> bool:
-        return bool(((self.numbers == self.span[0]) | (self.numbers == self.span[1])).all())
+        return bool(((self._every == self.span[0]) | (self._every == self.span[1])).all())
 
     @property
     def discrete(self) -> bool:
@@ -43,7 +58,11 @@ class Variable:
 
     @cached_property
     def counts(self) -> pd.Series:
-        counts = self.values.value_counts(sort=False).sort_index()
+        values = self.imputed.values if self.imputed else self.values
+        if (weights := self._weights) is None:
+            counts = values.value_counts(sort=False).sort_index()
+        else:
+            counts = pd.Series(weights).groupby(values.values, observed=True).sum().round(9)
         return counts[counts > 0]
 
     @cached_property
@@ -52,19 +71,29 @@ class Variable:
 
     @cached_property
     def span(self) -> tuple[float, float]:
-        return float(self.numbers.min()), float(self.numbers.max())
+        return float(self._every.min()), float(self._every.max())
 
     @cached_property
     def mean(self) -> float:
-        return float(self.numbers.mean())
+        return float(np.average(self._every, weights=self._weights))
 
     @cached_property
     def sd(self) -> float:
-        return float(self.numbers.std(ddof=1))
+        if (weights := self._weights) is None:
+            return float(self.numbers.std(ddof=1))
+        count, squares = len(self.values), (self._every - self.mean) ** 2
+        return float(np.sqrt(np.average(squares, weights=weights) * count / (count - 1)))
+
+    def percentiles(self, places: list[float]) -> list[float]:
+        if (weights := self._weights) is None:
+            return list(np.percentile(self.numbers, places, method="nearest").tolist())
+        order = np.argsort(self._every)
+        below = np.cumsum(weights[order]) / weights.sum()
+        return list(self._every[order[np.searchsorted(below, np.divide(places, 100))]].tolist())
 
     @cached_property
     def whole(self) -> bool:
-        return bool((self.numbers == self.numbers.round()).all())
+        return bool((self._every == self._every.round()).all())
 
     @cached_property
     def typical(self) -> Any:

@@ -15,24 +15,48 @@ from glmreport.estimands.ordinal_checks import brant, contrary_terms
 from glmreport.estimands.scenario import Scenario
 from glmreport.estimands.terms import term_of
 from glmreport.estimators import covariance
-from glmreport.estimators.fit import maximum, pearson_statistic
+from glmreport.estimators.fit import maximum, pearson_squares, pearson_statistic
 from glmreport.estimators.likelihood import Likelihood
 from glmreport.estimators.threads import one_blas_thread
 from glmreport.families.family import Family
 from glmreport.model import Model
 from glmreport.results.coefficients import Check
 from glmreport.spec import Spec
+from glmreport.uncertainty import surveys
 
 # A departure has to be both significant and this large to fail, since large samples detect any.
 OVERDISPERSED, ZERO_GAP = 1.2, 0.02
 RARE, MIDDLING = 0.05, (0.2, 0.8)
 HIGH_LEVERAGE, HIGH_INFLUENCE = 0.2, 1.0
+_OF_ESTIMATES = ("outcome rate", "odds and probabilities", "random effects")
 
 
 @per_model
 def checks_of(model: Model) -> tuple[Check, ...]:
+    """A check of the rows is made in each imputed data set, and the median one is given."""
+    names = model.family.checks
+    found: dict[str, dict[str, list[Check]]] = {name: {} for name in names}
     with one_blas_thread():
-        return tuple(check for name in model.family.checks for check in CHECKS[name](model))
+        for number, own in enumerate(model.completed()):
+            for name in (name for name in names if not (number and name in _OF_ESTIMATES)):
+                for check in CHECKS[name](model if name in _OF_ESTIMATES else own):
+                    found[name].setdefault(check.name, []).append(check)
+    return tuple(_median(each) for own in found.values() for each in own.values())
+
+
+def _median(checks: list[Check]) -> Check:
+    made = [check for check in checks if check.passed is not None] or checks
+    made.sort(key=lambda check: check.value if np.isnan(check.p_value) else -check.p_value)
+    return made[len(made) // 2]
+
+
+def _design_tail(model: Model, values: Array) -> float:
+    """The chance of so high a weighted mean under a survey's design, were its true value 0."""
+    domain, weights = model.analysis.domain, model.design.weights
+    assert domain is not None and weights is not None
+    mean = np.average(values, weights=weights)
+    error = np.linalg.norm(domain.deviations((weights * (values - mean))[:, None])) / model.n
+    return float(stdtr(domain.df, -mean / (error + 1e-150)))
 
 
 def _within_groups(model: Model) -> tuple[Family, list[Array]]:
@@ -71,9 +95,11 @@ def _dispersion(model: Model) -> Iterator[Check]:
     if not _has_dispersion(model):
         return
     (family, etas), df = _within_groups(model), model.fitted.residual_df
-    pearson = pearson_statistic(family, model.response, etas)
+    pearson = pearson_statistic(family, model.response, etas, model.design.weights)
     scale = _pearson_scale(model, family, etas)
     p = float(chdtrc(df / scale, pearson / scale))
+    if model.analysis.domain:
+        p = _design_tail(model, np.nan_to_num(pearson_squares(family, model.response, etas)) - 1)
     fits = family.dispersed or p >= 0.05 or pearson / df < OVERDISPERSED
     details = {"estimated": model.family.dispersed}
     if not fits:  # which alone is worth making the intervals for
@@ -86,12 +112,15 @@ def _zeros(model: Model) -> Iterator[Check]:
     if model.family.dispersed or model.fitted.equations or not _counts_events(model):
         return
     zero = model.family.probability(0, model.fitted.etas)
-    observed, expected = float(np.mean(model.response.y == 0)), float(zero.mean())
+    both = np.average([model.response.y == 0, zero], axis=1, weights=model.design.weights)
+    observed, expected = both.tolist()
     error = np.sqrt(np.sum(zero * (1 - zero))) / model.n + 1e-150
     if (grouping := model.fitted.grouping) is not None:  # whose rows share their luck
         surplus = np.bincount(grouping.codes, (model.response.y == 0) - zero)
         error = max(error, surplus.std() * np.sqrt(len(surplus)) / model.n)
     p = float(2 * ndtr(-abs(observed - expected) / error))
+    if model.analysis.domain:
+        p = 2 * _design_tail(model, ((model.response.y == 0) - zero) * np.sign(observed - expected))
     fits = p >= 0.05 or abs(observed - expected) < ZERO_GAP
     yield Check("zeros", observed, fits, p, {"expected": expected})
 
@@ -111,14 +140,16 @@ def _exposure(model: Model) -> Iterator[Check]:
     freed = Rows((first, *rows.matrices[1 : family.parts]), rows.offset)
     try:
         check_rank(first, [name] * first.shape[1])
-        fitted = maximum(Likelihood(family, freed, model.response))
+        fitted = maximum(Likelihood(family, freed, model.response, weights=model.design.weights))
     except GlmReportError:
         fitted = None
     if fitted is None:
         yield Check("exposure", np.nan, None)
         return
     clusters = model.analysis.clusters if grouping is None else grouping.codes
-    if clusters is not None:
+    if domain := model.analysis.domain:
+        spread = surveys.conservative(fitted, domain)
+    elif clusters is not None:
         spread = covariance.clustered(fitted, clusters)
     elif fitted.residual_df >= 10:
         spread = replace(covariance.sandwich(fitted, "HC3"), df=fitted.residual_df)
@@ -144,7 +175,9 @@ def _ordinal(model: Model) -> Iterator[Check]:
 
 
 def _event_rate(model: Model) -> float:
-    return float(model.response.y.sum() / np.sum(model.response.size * np.ones(model.n)))
+    weights = np.ones(model.n) if model.design.weights is None else model.design.weights
+    responses = (own.response for own in model.completed())
+    return float(np.mean([np.sum(weights * r.y) / np.sum(weights * r.size) for r in responses]))
 
 
 def _rate(model: Model) -> Iterator[Check]:
@@ -195,7 +228,9 @@ def _influence(model: Model) -> Iterator[Check]:
         yield Check("influential rows", np.nan, None)
         return
     distance = covariance.influence(model.fitted)[1]
-    if _has_dispersion(model) and not model.family.dispersed:
+    if model.analysis.domain and (own := model.inference.covariance):
+        distance = distance / (np.sum(own.spread**2) / len(own.spread))  # the design effect
+    elif _has_dispersion(model) and not model.family.dispersed:
         distance = distance / max(1, model.fitted.pearson / model.fitted.residual_df)
     order = np.flatnonzero(distance > HIGH_INFLUENCE)
     rows = list(dict.fromkeys(model.design.frame.index[order[np.argsort(-distance[order])]] + 1))

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -70,9 +71,10 @@ def with_tests(model: Model, result: Coefficients) -> Coefficients:
 
 
 def with_standardized(model: Model, result: Coefficients) -> Coefficients:
+    means = np.mean([standardized(own) for own in model.completed()], axis=0)
     rows = (
         row if all(part.within for part in row.term) else replace(row, standardized=float(own))
-        for row, own in zip(result.rows, standardized(model), strict=True)
+        for row, own in zip(result.rows, means, strict=True)
     )
     return replace(
         result, rows=tuple(rows), standardized="all" if scales_outcome(model) else "predictors"
@@ -162,7 +164,7 @@ def _auxiliary(model: Model, effects: Sequence[Term]) -> Iterator[Auxiliary]:
 
 
 def _statistics(model: Model) -> dict[str, float]:
-    fitted, kinds = model.fitted, list(r_squared(model.fitted).items())
+    fitted, kinds = model.fitted, list(r_squared(model).items())
     # With no intercept, a model can fit worse than the baseline, and then explains no share.
     found = {name: value for name, value in kinds[: 2 if fitted.grouping else 1] if value > -1e-9}
     restricted = fitted.grouping is not None and fitted.grouping.rule.startswith("restricted")
@@ -181,7 +183,7 @@ def _subgroups(models: Sequence[Model]) -> list[str]:
         return []
     shared = set.intersection(*(set(frames.column_names(model.data)) for model in models))
     names = [name for name in frames.column_names(models[0].data) if name in shared]
-    sizes, best = {len(model.data) for model in models}, list[str]()
+    sizes, best = {len(_source(model)) for model in models}, list[str]()
     for name in (name for name in names if names.count(name) == 1):
         values = [_only_value(model, name) for model in models]
         own = [
@@ -194,9 +196,14 @@ def _subgroups(models: Sequence[Model]) -> list[str]:
     return best
 
 
+@per_model
+def _source(model: Model) -> Any:
+    return model.sample.frame if model.sample else model.data
+
+
 def _only_value(model: Model, name: str) -> object:
-    first = pd.Series(list(model.data[name][:50])).astype(str)
+    first = pd.Series(list(_source(model)[name][:50])).astype(str)
     if first.nunique() > 1:  # which spares reading most columns whole
         return None
-    values = frames.select(model.data, [name])[name]
+    values = frames.select(_source(model), [name])[name]
     return native(values.iloc[0]) if (values == values.iloc[0]).fillna(False).all() else None

@@ -1,5 +1,6 @@
 """Variance inflation factors, as in R's car::vif."""
 
+from dataclasses import replace
 from itertools import groupby
 
 import numpy as np
@@ -14,6 +15,12 @@ from glmreport.results.term_tests import Inflation, Inflations
 
 def inflations_of(model: Model) -> Inflations:
     """From the model-based covariance, since they describe the predictors and not the intervals."""
+    each = zip(*map(_inflations, model.completed()), strict=True)
+    rows = (replace(own[0], vif=float(np.mean([row.vif for row in own]))) for own in each)
+    return Inflations(summary_of(model), tuple(rows))
+
+
+def _inflations(model: Model) -> list[Inflation]:
     parts = [block.part for block in model.family.blocks(model.design.fitted_rows)]
     # A multinomial term recurs in each equation, which would multiply its inflation as often.
     repeats = parts.count(0)
@@ -34,7 +41,7 @@ def inflations_of(model: Model) -> Inflations:
             sizes = np.diag(_triangle(root[own])) * np.diag(_triangle(inverse[own]))
             vif = float(np.prod(np.abs(sizes) ** (2 / repeats)))
             rows.append(Inflation(term, vif, len(sizes) // repeats))
-    return Inflations(summary_of(model), tuple(rows))
+    return rows
 
 
 def _triangle(rows: Array) -> Array:

@@ -32,7 +32,7 @@ def along_curve(view: View) -> View:
     """With default values far enough apart to show a curve, as one SD to each side would not."""
     if not any(view.values[view.focal].values()) or Associations(view).form != "curve":
         return view
-    points = np.percentile(view.variable.numbers, [5, 50, 95], method="nearest").tolist()
+    points = view.variable.percentiles([5, 50, 95])
     if len(set(points)) < 3:
         return view
     values = dict(zip(points, ("p5", "median", "p95"), strict=True))

@@ -68,10 +68,10 @@ def _near_data(view: View, points: list[Any]) -> Array:
 def _sizes(view: View) -> dict[Any, int]:
     """How many observations or trials each level has. A value of a number has no such count."""
     variable, trials = view.variable, view.model.response.trials
-    if not variable.discrete:
+    if not variable.discrete or variable.imputed:  # whose counts differ between imputations
         return {}
-    by_level = variable.values.to_numpy()
-    counts = variable.counts if trials is None else pd.Series(trials).groupby(by_level).sum()
+    each = np.ones(view.model.n) if trials is None else trials
+    counts = pd.Series(each).groupby(variable.values.to_numpy()).sum()
     return {point: int(counts.get(point, 0)) for point in view.points}
 
 

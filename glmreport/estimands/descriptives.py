@@ -23,7 +23,8 @@ def description_of(
     model: Model, by: str | None, variables: Sequence[str] | None, count_trials: bool
 ) -> Description:
     summary = summary_of(model)
-    cases = Cases(model, count_trials and summary.sample.trials is not None)
+    observed = model.design.imputed.keys() <= model.design.variables.keys()  # as are the trials
+    cases = Cases(model, count_trials and observed and summary.sample.trials is not None)
     names = [model.outcome, *model.design.variables] if variables is None else listed(variables)
     described = [cases.variable(name) for name in dict.fromkeys(names) if name != by]
     if not described:
@@ -60,9 +61,9 @@ def _described(
     tallies = [cases.tally(variable, members, by_cluster) for members in groups]
     found = Described(words, by_cluster, tuple(tally.total for tally in tallies))
     if counted:
-        return replace(
-            found, counts={v: tuple(t.count(v) for t in tallies) for v in variable.levels}
-        )
+        counts = {v: tuple(t.count(v) for t in tallies) for v in variable.levels}
+        shares = {v: tuple(t.share(v) for t in tallies) for v in variable.levels}
+        return replace(found, counts=counts, shares=shares)
     moments = tuple(
         (tally.mean, tally.sd) if tally.total else (np.nan, np.nan) for tally in tallies
     )

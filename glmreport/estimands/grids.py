@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from itertools import product
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from glmreport.design.design import Design
@@ -49,7 +48,7 @@ def default_values(variable: Variable, most: int = 11) -> dict[Any, str]:
     if low <= mean - sd and mean + sd <= high:
         return {mean - sd: "-sd", mean: "mean", mean + sd: "+sd"}
     # The percentiles at which a normal variable is 1 SD from its mean.
-    lower, median, upper = np.percentile(variable.numbers, [16, 50, 84], method="nearest").tolist()
+    lower, median, upper = variable.percentiles([16, 50, 84])
     if lower < mean < upper:
         return {lower: "p16", mean: "mean", upper: "p84"}
     if lower < median < upper:

@@ -2,22 +2,34 @@
 
 import numpy as np
 
+from glmreport.design import Array
 from glmreport.estimands.curves import marks_of
 from glmreport.estimands.scenario import Scenario
 from glmreport.estimands.summary import summary_of
+from glmreport.model import Model
 from glmreport.results.sample import LinkCurve, LinkCurves
+
+
+def _etas(model: Model) -> list[Array]:
+    rows = model.design.rows(model.design.frame, 1)
+    return [index.at(model.fitted.params) for index in model.family.indices(rows)]
+
+
+def _middles(model: Model) -> list[float]:
+    def mean(values: Array) -> float:
+        return float(np.average(np.broadcast_to(values, model.n), weights=model.design.weights))
+
+    # A multilevel model's further indices are spreads, whose signs must not cancel.
+    return [
+        np.sqrt(mean(e * e)) if k and model.fitted.grouping else mean(e)
+        for k, e in enumerate(_etas(model))
+    ]
 
 
 def link_curves(scenario: Scenario) -> LinkCurves:
     """One curve for each linear predictor, with any others at their means and an exposure of 1."""
     model = scenario.model
-    rows = model.design.rows(model.design.frame, 1)
-    etas = [index.at(model.fitted.params) for index in model.family.indices(rows)]
-    # A multilevel model's further indices are spreads, whose signs must not cancel.
-    middles = [
-        np.sqrt(np.mean(e * e)) if k and model.fitted.grouping else e.mean()
-        for k, e in enumerate(etas)
-    ]
+    etas, middles = _etas(model), np.mean([_middles(own) for own in model.completed()], axis=0)
     curves = []
     for place, equation in enumerate(model.family.facts.equations):
         low, high = etas[place].min(), etas[place].max()

@@ -37,7 +37,7 @@ def compared(models: Sequence[Model]) -> ModelComparison:
         )
     rows: list[Compared] = []
     for before, model in zip([None, *models], models, strict=False):
-        r2, count, loglik = r_squared(model.fitted), _size(model), logliks[model]
+        r2, count, loglik = r_squared(model), _size(model), logliks[model]
         criteria = {
             "loglik": loglik,
             "aic": 2 * count - 2 * loglik,
@@ -63,6 +63,11 @@ def compared(models: Sequence[Model]) -> ModelComparison:
 
 
 def _check_same_data(one: Model, other: Model, pair: str) -> None:
+    if not _same_design(one, other):
+        raise DataError(
+            f"{pair} were fitted to samples with different survey designs or imputations, so they "
+            "cannot be compared. Make one sample, and give it to both."
+        )
     same = np.array_equal(_outcomes(one), _outcomes(other)) and np.all(
         one.response.size == other.response.size
     )
@@ -86,6 +91,30 @@ def _check_same_data(one: Model, other: Model, pair: str) -> None:
         )
 
 
+def _same_design(one: Model, other: Model) -> bool:
+    first, second = one.design, other.design
+    surveys = [model.analysis.survey for model in (one, other)]
+    if (
+        len(
+            {
+                own and repr((own.columns, own.replicates and own.replicates.columns))
+                for own in surveys
+            }
+        )
+        > 1
+    ):
+        return False
+    # Where one model lost rows, that is the better thing to say.
+    return one.n != other.n or all(
+        name in first.imputed.keys() & second.imputed
+        and first.imputed[name]
+        .values.astype(object)
+        .equals(second.imputed[name].values.astype(object))
+        for name in first.imputed.keys() | second.imputed
+        if name in first.frame and name in second.frame
+    )
+
+
 def _outcomes(model: Model) -> Array:
     """A multinomial model may number the categories of an ordinal one in another order."""
     y, categories = model.response.y, model.response.categories
@@ -99,7 +128,8 @@ def _size(model: Model) -> int:
 
 def _restricted(model: Model) -> bool:
     grouping = model.fitted.grouping
-    return grouping is not None and grouping.rule.startswith("restricted")
+    has_likelihood = bool(np.isfinite(model.loglik))
+    return has_likelihood and grouping is not None and grouping.rule.startswith("restricted")
 
 
 def _maximum(model: Model) -> float:

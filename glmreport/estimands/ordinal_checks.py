@@ -28,15 +28,21 @@ def brant(model: Model) -> tuple[float, int] | None:
     matrix = _with_intercept(model)
     matrix = matrix @ robust_orthonormal(matrix)
     slopes, chances, influences = [], [], []
+    clusters, domain = model.analysis.clusters, model.analysis.domain
     for cut in range(len(model.response.categories) - 1):
         above = Response("", (model.response.y > cut).astype(float))
-        likelihood = Likelihood(Binomial("", BINARY, link), Rows((matrix,), rows.offset), above)
+        family, own = Binomial("", BINARY, link), Rows((matrix,), rows.offset)
+        likelihood = Likelihood(family, own, above, weights=model.design.weights)
         if (fitted := maximum(likelihood)) is None:
             return None
         chance = link.inverse(fitted.etas[0]).clip(1e-12, 1 - 1e-12)
         weight = link.slopes(fitted.etas[0], chance)[0] / (chance * (1 - chance))
         influence = weight[:, None] * matrix @ (fitted.root @ fitted.root[1:].T)
-        if (clusters := model.analysis.clusters) is not None:
+        if domain:
+            influence = domain.deviations(
+                influence * (likelihood.weights * (above.y - chance))[:, None]
+            )
+        elif clusters is not None:
             influence = np.transpose(
                 [np.bincount(clusters, c) for c in influence.T * (above.y - chance)]
             )
@@ -45,11 +51,13 @@ def brant(model: Model) -> tuple[float, int] | None:
         influences.append(influence)
 
     def between(one: int, other: int) -> np.ndarray:
-        shared = chances[max(one, other)] - chances[one] * chances[other] if clusters is None else 1
+        if domain or clusters is not None:
+            return influences[one].T @ influences[other]
+        shared = chances[max(one, other)] - chances[one] * chances[other]
         return (influences[one].T * shared) @ influences[other]
 
     cuts, width = range(len(slopes)), len(slopes[0])
-    if len(influences[0]) < 5 * len(slopes) * width:
+    if (domain.df if domain else len(influences[0])) < 5 * len(slopes) * width:
         return None
     joint = np.block([[between(one, other) for other in cuts] for one in cuts])
     steps = np.kron(np.diff(np.eye(len(slopes)), axis=0), np.eye(width))
@@ -60,9 +68,10 @@ def brant(model: Model) -> tuple[float, int] | None:
 
 def contrary_terms(model: Model) -> list[Column]:
     """The significant terms that have the other sign in a linear model of the ranks."""
-    matrix = _with_intercept(model)
+    roots = np.ones(model.n) if model.design.weights is None else np.sqrt(model.design.weights)
+    matrix = _with_intercept(model) * roots[:, None]
     to_slopes = orthonormal(matrix)
-    linear = (to_slopes @ (model.response.y @ (matrix @ to_slopes)))[1:]
+    linear = (to_slopes @ (model.response.y * roots @ (matrix @ to_slopes)))[1:]
     own = estimates_of(model, model.family.blocks(model.design.fitted_rows)[0])
     contrary = (own.p_value < model.settings.alpha) & (linear * own.estimate < 0)
     return [

@@ -4,6 +4,7 @@ They are sought on the model's own intervals, so they agree with the simple slop
 """
 
 from collections.abc import Callable
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -16,7 +17,7 @@ from glmreport.estimands.summary import method_of
 from glmreport.estimands.support import values_in
 from glmreport.model import Model
 from glmreport.results.estimates import Estimates
-from glmreport.results.predictions import Axis
+from glmreport.results.predictions import Axis, Setting
 from glmreport.results.probing import Band, Probe, Region, Regions
 from glmreport.spec import Spec
 
@@ -45,7 +46,8 @@ def regions_of(model: Model, spec: Spec) -> Regions:
         values = values_in(model.design, name, probe.group if within else {})
         assert values is not None
         curve, searched = _curve(prober, probe, name, points)
-        regions = _regions(model, curve, searched, values, endless=len(searched) > len(points))
+        share = partial(_shares, model, name, probe.group if within else {})
+        regions = _regions(model, curve, searched, values, share, len(searched) > len(points))
         drawn = np.union1d(points, np.clip([own.low for own in regions], *variable.span))
         bands.append(Band(drawn, regions, (float(values.min()), float(values.max()))))
         estimates.append(curve(drawn))
@@ -73,7 +75,12 @@ def _curve(prober: Prober, probe: Probe, name: str, points: Array) -> tuple[_Cur
 
 
 def _regions(
-    model: Model, curve: _Curve, points: Array, values: Array, endless: bool
+    model: Model,
+    curve: _Curve,
+    points: Array,
+    values: Array,
+    share: Callable[[list[float]], Array],
+    endless: bool,
 ) -> tuple[Region, ...]:
     method, found = method_of(model), curve(points)
     # The p value of a finite number of draws wavers as it passes α.
@@ -93,9 +100,19 @@ def _regions(
     bounds = sorted(steps)
     ends = [-np.inf, *bounds, np.inf] if endless else [points[0], *bounds, points[-1]]
     signs = np.cumsum([first, *map(steps.get, bounds)])
-    shares = np.bincount(np.searchsorted(bounds, values), minlength=len(signs)) / len(values)
+    shares = share(bounds)
     rows = zip(pairwise(map(float, ends)), signs.tolist(), shares.tolist(), strict=True)
     return tuple(Region(*limits, sign, share) for limits, sign, share in rows)
+
+
+def _shares(model: Model, name: str, group: Setting, bounds: list[float]) -> Array:
+    """Of a group's rows, between each bound and the next."""
+    totals = np.zeros(len(bounds) + 1)
+    for design in (own.design for own in model.completed()):
+        members = (design.frame[list(group)].astype(object) == list(group.values())).all(axis=1)
+        weights = members.to_numpy() * (1.0 if design.weights is None else design.weights)
+        totals += np.bincount(np.searchsorted(bounds, design.frame[name]), weights, len(totals))
+    return totals / totals.sum()
 
 
 def _clear(estimates: Estimates, sign: int) -> Array:

@@ -1,6 +1,6 @@
 """The sample that a model used: any column of the user's data on it, and how it is counted."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -14,7 +14,15 @@ from glmreport.model import Model
 
 
 def sample_variable(model: Model, name: str) -> Variable:
-    """The variable without its missing values, indexed by place among the model's rows."""
+    """The variable's observed values, indexed by place among the model's rows."""
+    found, design = _completed_variable(model, name), model.design
+    computed = name == model.outcome and name not in design.frame
+    sources = design.imputed.keys() - design.variables if computed else {name}
+    imputed = [design.imputed[own].missing for own in sources & design.imputed.keys()]
+    return replace(found, values=found.values[~np.any(imputed, axis=0)]) if imputed else found
+
+
+def _completed_variable(model: Model, name: str) -> Variable:
     design, response = model.design, model.response
     if name in design.variables:
         own = design.variables[name]
@@ -36,9 +44,13 @@ def sample_variable(model: Model, name: str) -> Variable:
 
 @dataclass(frozen=True)
 class Tally:
-    """A variable's distinct values in part of a sample, and how many units have each."""
+    """A variable's distinct values in part of a sample, and how many units have each.
+
+    `weighted` has the same counts under any sampling weights, with the same total.
+    """
 
     counts: pd.Series
+    weighted: pd.Series
 
     @property
     def total(self) -> int:
@@ -47,13 +59,16 @@ class Tally:
     def count(self, value: Any) -> int:
         return int(self.counts[self.counts.index == value].sum())
 
+    def share(self, value: Any) -> float:
+        return float(self.weighted[self.weighted.index == value].sum() / max(self.total, 1))
+
     @property
     def mean(self) -> float:
-        return float(self.counts @ self.counts.index.to_numpy(dtype=float) / self.total)
+        return float(self.weighted @ self.counts.index.to_numpy(dtype=float) / self.total)
 
     @property
     def sd(self) -> float:
-        squares = self.counts @ (self.counts.index.to_numpy(dtype=float) - self.mean) ** 2
+        squares = self.weighted @ (self.counts.index.to_numpy(dtype=float) - self.mean) ** 2
         return float(np.sqrt(squares / (self.total - 1))) if self.total > 1 else np.nan
 
 
@@ -119,7 +134,12 @@ class Cases:
             # A value that was recorded on one of a cluster's rows holds for all of them.
             values = values.groupby(self.clusters[values.index]).first()
             present = values.index.isin(self.clusters[members & (self.weights > 0)])
-            return Tally(values[present].value_counts(sort=False))
+            return Tally(counts := values[present].value_counts(sort=False), counts)
         values = values[members[values.index]]
-        weights = pd.Series(self.weights[values.index], values.index)
-        return Tally(weights.groupby(values, sort=False, observed=True).sum())
+        own, sampling = self.weights[values.index], self.model.design.weights
+        weighted = own if sampling is None else own * sampling[self.rows[values.index]]
+        both = pd.DataFrame(
+            {0: own, 1: weighted * (own.sum() / (weighted.sum() or 1))}, values.index
+        )
+        sums = both.groupby(values, sort=False, observed=True).sum()
+        return Tally(sums[0], sums[1])

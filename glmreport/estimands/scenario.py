@@ -44,6 +44,8 @@ class Scenario:
     target: Target
     covariates: str
     subset: int = 250
+    #: The model in the one imputed data set whose rows are being averaged over.
+    completed: Model | None = None
 
     _averagers: dict[Points, Averager] = field(default_factory=dict, init=False)
 
@@ -105,7 +107,7 @@ class Scenario:
     def point_estimates(self, grid: pd.DataFrame) -> Array:
         """The predictions alone, without the cost of their intervals."""
         with one_blas_thread(), np.errstate(all="ignore"):
-            return self._values(Side(grid), Points(self.model.fitted.params[None], True))[..., 0]
+            return self._values(Side(grid), self.model.analysis.estimates)[..., 0]
 
     def compare(self, sides: Sequence[Side], scale: str = "difference") -> Estimates:
         """The second side against the first; with four, the last pair against the first pair."""
@@ -134,6 +136,10 @@ class Scenario:
         for own in self.model.design.dependences:
             if self.covariates == "typical" or {*own.sources, *own.names} & {*grid, side.variable}:
                 raise own.error()
+        if self.covariates == "observed" and points.imputations:
+            pairs = zip(self.model.completed(), points.by_imputation(), strict=True)
+            each = [replace(self, completed=own)._values(side, at) for own, at in pairs]
+            return np.concatenate([np.mean(each, axis=0)[..., :1], *each], axis=-1)
         if self.covariates == "observed":
             settings = grid.to_dict("records") if len(grid.columns) else [{}] * len(grid)
             return np.array([self._observed(side, setting, points) for setting in settings])
@@ -149,7 +155,8 @@ class Scenario:
         return self._set(frame, side, setting | self._codes(setting, strict), strict)[:3]
 
     def _observed(self, side: Side, setting: dict[str, Any], points: Points) -> Array:
-        design = self.model.design
+        model = self.completed or self.model
+        design = model.design
         codes = {name: own[0] for name, own in self._codes(setting, strict=True).items()}
         frame, exposure, weight, changed = self._set(design.frame, side, setting | codes)
         matrices, stale = self._working
@@ -158,7 +165,8 @@ class Scenario:
         stale.clear()
         stale.update(changed)
         rows = Rows(matrices, design.offsets(frame, exposure))
-        averager = Averager(self.model, self.target.function, self.subset, points)
+        weight = weight if design.weights is None else weight * design.weights
+        averager = Averager(model, self.target.function, self.subset, points)
         return self._averagers.setdefault(points, averager)(
             rows, np.broadcast_to(weight / len(frame), len(frame))
         )
@@ -190,7 +198,8 @@ class Scenario:
     @cached_property
     def _working(self) -> tuple[tuple[Array, ...], set[str]]:
         """Copies of the fitted matrices to write into, and the variables last written."""
-        return tuple(m.copy(order="F") for m in self.model.design.fitted_rows.matrices), set()
+        matrices = (self.completed or self.model).design.fitted_rows.matrices
+        return tuple(matrix.copy(order="F") for matrix in matrices), set()
 
     def frame(self, keys: pd.DataFrame, estimates: Estimates, tested: bool = True) -> pd.DataFrame:
         """A tidy frame: the keys, the category if there is one, and then the estimates."""

@@ -1,9 +1,11 @@
 """The coefficients that refitting on z scores would give, without the refit."""
 
 import numpy as np
+import pandas as pd
 
 from glmreport.design import Array
 from glmreport.design.matrix import Column, Factor
+from glmreport.design.variables import Variable
 from glmreport.errors import SpecificationError
 from glmreport.estimands.units import powers_of
 from glmreport.model import Model
@@ -18,7 +20,13 @@ def standardized(model: Model) -> Array:
     blocks = model.family.blocks(model.design.fitted_rows)
     maps = {part: _to_scores(model, part) for part in {block.part for block in blocks}}
     found = [maps[block.part] @ model.fitted.params[block.positions] for block in blocks]
-    return np.concatenate(found) / (model.response.y.std(ddof=1) if scales_outcome(model) else 1)
+    return np.concatenate(found) / (
+        _number(model, model.response.y).sd if scales_outcome(model) else 1
+    )
+
+
+def _number(model: Model, values: Array) -> Variable:
+    return Variable("", pd.Series(values.ravel()), weights=model.design.weights)
 
 
 def _to_scores(model: Model, part: int) -> Array:
@@ -52,7 +60,8 @@ def _scores(model: Model, factor: Factor) -> Array:
         return values
     powers = powers_of(model).get(factor, ())
     if sum(power.degree for power in powers) < 2:
-        return (values - values.mean()) / values.std(ddof=1)
+        whole = _number(model, values)
+        return (values - whole.mean) / whole.sd
     product = np.ones(len(values))
     for power in powers:
         own = variables[power.name]

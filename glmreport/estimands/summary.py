@@ -3,13 +3,17 @@
 import math
 import re
 
+import numpy as np
+
 from glmreport.estimands.cache import per_model
+from glmreport.estimands.sample_facts import imputation_facts, survey_facts
 from glmreport.estimands.terms import term_of
 from glmreport.estimands.variables import named, variables_of
 from glmreport.model import Model
 from glmreport.results.estimates import Method
 from glmreport.results.model import Clusters, RandomEffects, SampleFacts, Summary
 from glmreport.results.terms import label_of
+from glmreport.uncertainty.pooled import Pooled
 
 
 @per_model
@@ -22,6 +26,9 @@ def summary_of(model: Model) -> Summary:
         None if trials is None or trials.max() == 1 else int(trials.sum()),
         index.nunique() if index.has_duplicates else None,
         _clusters(model),
+        model.sample.exclusions if model.sample else (),
+        survey_facts(model),
+        imputation_facts(model),
     )
     computed = model.outcome not in design.frame and any(v is True for v in response.categories[1:])
     return Summary(
@@ -49,6 +56,7 @@ def _clusters(model: Model) -> Clusters | None:
     return Clusters(model.label(name), count, random, equations.correlation if equations else "")
 
 
+@per_model
 def method_of(model: Model) -> Method:
     inference, settings = model.inference, model.settings
     spread, drawn = inference.covariance, inference.method != "delta"
@@ -57,10 +65,19 @@ def method_of(model: Model) -> Method:
         settings.level,
         settings.seed if drawn else None,
         settings.draws if drawn else 0,
-        inference.failed,
+        spread.failed if spread else inference.failed,
         None if drawn else inference.reason,
         spread.kind if spread else None,
         spread.scale if spread else None,
         corrected=bool(spread and spread.corrected),
         t_limits=bool(spread and math.isfinite(spread.df) and inference.reason != "many rows"),
+        adjusted=bool(spread and spread.hotelling),
+        missing_information=_missing_information(model),
     )
+
+
+def _missing_information(model: Model) -> float | None:
+    if not isinstance(model.inference, Pooled):
+        return None
+    last = model.family.blocks(model.design.fitted_rows)[-1].positions.stop
+    return float(model.inference.missing_information(np.eye(len(model.fitted.params))[:last]).max())

@@ -53,6 +53,8 @@ def wald(model: Model, hypothesis: Array) -> Test:
     count, clusters = len(hypothesis), model.analysis.clusters
     lower = np.transpose(np.linalg.qr((hypothesis @ model.fitted.root).T, mode="r"))
     rank = np.linalg.matrix_rank(np.linalg.solve(lower, model.inference.spread(hypothesis)), 1e-6)
-    if rank < count or (clusters is not None and clusters.max() < count):
+    domain = model.analysis.domain
+    most = domain.df if domain else np.inf if clusters is None else clusters.max()
+    if min(rank, most) < count:
         return Test(np.nan, count, np.nan)
     return model.inference.test(hypothesis)

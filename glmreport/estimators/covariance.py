@@ -32,7 +32,8 @@ class Covariance:
     have t tails, except in what the parameters at the `normal` positions explain.
 
     `scale` is a dispersion that the user fixed, and `corrected` marks a covariance that stands in
-    for a wrapped result's because that one is wrong.
+    for a wrapped result's because that one is wrong. Joint tests on a `hotelling` one allow for
+    its being estimated afresh in each direction. `failed` counts replicates without estimates.
     """
 
     kind: str
@@ -42,6 +43,8 @@ class Covariance:
     normal: tuple[int, ...] = ()
     scale: float | None = None
     corrected: bool = False
+    hotelling: bool = False
+    failed: int = 0
 
     def degrees_of_freedom(self, gradients: Array) -> Array:
         if self.shares is None:
@@ -78,6 +81,9 @@ class _Terms:
         root = np.linalg.solve(basis, fitted.root)
         with np.errstate(all="ignore"):
             scores, pairs = tile.derivatives(np.linalg.solve(basis, fitted.params)[None])
+        if (weights := fitted.likelihood.weights) is not None:
+            scores = [score * weights[tile.rows] for score in scores]
+            pairs = {pair: h * weights[tile.rows] for pair, h in pairs.items()}
         self.rows = tile.rows
         self.designs = [tile.design(place) for place in range(len(tile.indices))]
         self.roots = [root[index.positions] for index in tile.indices]
@@ -108,7 +114,7 @@ class _Terms:
         along = np.stack([design @ (root @ gradients.T) for design, root in pieces], axis=1)
         return np.einsum("nkg,nkg->ng", along, self._weights @ along)
 
-    def information(self, rows: Array) -> Array:
+    def information(self, rows: Array | slice) -> Array:
         x = [design[rows] for design in self.designs]
         right = [np.zeros_like(root) for root in self.roots]
         for (k, m), h in self.pairs.items():
@@ -124,6 +130,10 @@ def _all_terms(fitted: Fit) -> Iterator[_Terms]:
 
 def row_scores(fitted: Fit) -> Array:
     return np.vstack([terms.scores for terms in _all_terms(fitted)])
+
+
+def total_information(fitted: Fit) -> Array:
+    return np.sum([terms.information(slice(None)) for terms in _all_terms(fitted)], axis=0)
 
 
 def influence(fitted: Fit) -> tuple[Array, Array]:
@@ -176,11 +186,11 @@ def clustered(fitted: Fit, codes: Array) -> Covariance:
     return Covariance("cluster", square_root(scores.T @ scores * factor), count - 1)
 
 
-def cluster_jackknife(fitted: Fit, codes: Array) -> Covariance:
-    """The spread of one Newton step from the estimates when each cluster is left out (CR3)."""
-    count, width = int(codes.max()) + 1, len(fitted.params)
+def by_cluster(fitted: Fit, codes: Array, count: int) -> tuple[Array, Array] | None:
+    """Each cluster's score and information, unless there are too many to hold."""
+    width = len(fitted.params)
     if count > 1_000 or count * width**2 > _MOST_JACKKNIFE_CELLS:
-        return clustered(fitted, codes)
+        return None
     scores, information = np.zeros((count, width)), np.zeros((count, width, width))
     for terms in _all_terms(fitted):
         _add_by_cluster(scores, terms, codes)
@@ -188,10 +198,23 @@ def cluster_jackknife(fitted: Fit, codes: Array) -> Covariance:
         present, starts = np.unique(own[order], return_index=True)
         for cluster, rows in zip(present, np.split(order, starts[1:]), strict=True):
             information[cluster] += terms.information(rows)
-    steps = np.empty_like(scores)
+    return scores, information
+
+
+def steps_without(scores: Array, information: Array) -> Array:
+    """The Newton step that each score makes, once that much of the information is lost."""
+    steps, (count, width) = np.empty_like(scores), scores.shape
     for some in np.array_split(np.arange(count), 1 + information.size // _CELLS):
         inverse = np.linalg.pinv(np.eye(width) - information[some], rtol=1e-4, hermitian=True)
         steps[some] = np.einsum("gij,gj->gi", inverse, scores[some])
+    return steps
+
+
+def cluster_jackknife(fitted: Fit, codes: Array) -> Covariance:
+    """The spread of one Newton step from the estimates when each cluster is left out (CR3)."""
+    if (found := by_cluster(fitted, codes, count := int(codes.max()) + 1)) is None:
+        return clustered(fitted, codes)
+    steps, information = steps_without(*found), found[1]
     spread = square_root(steps.T @ steps * (count - 1) / count)
 
     def shares(gradients: Array) -> Array:

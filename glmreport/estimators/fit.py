@@ -69,22 +69,33 @@ class Fit:
 
     @cached_property
     def pearson(self) -> float:
-        return pearson_statistic(self.family, self.likelihood.response, self.etas)
+        own = self.likelihood
+        return pearson_statistic(self.family, own.response, self.etas, own.weights)
 
     @cached_property
     def loglik(self) -> float:
         if self.known_loglik is not None:
             return self.known_loglik
+        if self.likelihood.weights is not None:
+            return np.nan
         etas = [index.at(self.params) for index in self.likelihood.indices]
         return self.family.total_loglik(self.likelihood.response, etas, self.dispersion)
 
 
-def pearson_statistic(family: Family, response: Response, etas: list[Array]) -> float:
+def pearson_statistic(
+    family: Family, response: Response, etas: list[Array], weights: Array | None = None
+) -> float:
+    squares = pearson_squares(family, response, etas)
+    return float(np.nansum(squares if weights is None else weights * squares))
+
+
+def pearson_squares(family: Family, response: Response, etas: list[Array]) -> Array:
     with np.errstate(all="ignore"):  # a row that is foretold with certainty gives 0 / 0
         # A linear model of log y has geometric means, but residuals on the log scale.
         mean = etas[0] if family.quadratic else family.means(etas)[0]
-        squares = (response.y - response.size * mean) ** 2 / family.variance(response, etas)
-    return float(np.nansum(squares))
+        return np.asarray(
+            (response.y - response.size * mean) ** 2 / family.variance(response, etas)
+        )
 
 
 def estimate(likelihood: Likelihood, design: Design) -> Fit:
@@ -96,20 +107,22 @@ def estimate(likelihood: Likelihood, design: Design) -> Fit:
 
 def maximum(likelihood: Likelihood) -> Fit | None:
     with one_blas_thread(), np.errstate(all="ignore"):
-        objective, ones = Objective(likelihood), np.ones((1, likelihood.n))
-        start = likelihood.start()
-        (point,), (converged,) = maximize(objective, start, ones)
+        weights = (np.ones(likelihood.n) if likelihood.weights is None else likelihood.weights)[
+            None
+        ]
+        objective, start = Objective(likelihood), likelihood.start()
+        (point,), (converged,) = maximize(objective, start, weights)
         if not converged:
             start, likelihood = likelihood.basis @ start, replace(likelihood, downweighted=True)
             if likelihood.row_weights.min() == 1:
                 return None
             # Far-out rows count for little until the others have shown where they belong.
             objective, start = Objective(likelihood), np.linalg.solve(likelihood.basis, start)
-            (point,), _ = maximize(objective, start, likelihood.row_weights[None] ** 2)
-            (point,), (converged,) = maximize(objective, point, ones)
+            (point,), _ = maximize(objective, start, weights * likelihood.row_weights**2)
+            (point,), (converged,) = maximize(objective, point, weights)
         if not converged:
             return None
-        information = objective.derivatives(point[None], ones)[1][0]
+        information = objective.derivatives(point[None], weights)[1][0]
         return _finish(likelihood, likelihood.basis @ point, information)
 
 
@@ -158,7 +171,8 @@ def _finish(likelihood: Likelihood, params: Array, information: Array) -> Fit:
     if family.dispersed:
         etas = [index.at(params) for index in family.indices(likelihood.rows)]
         left = likelihood.n - len(params)
-        dispersion = pearson_statistic(family, likelihood.response, etas) / left if left else 0
+        pearson = pearson_statistic(family, likelihood.response, etas, likelihood.weights)
+        dispersion = pearson / left if left else 0
         y = likelihood.response.y
         rounding = 1e-24 * np.var(y) + 1e-29 * np.mean(y * y) if family.quadratic else 1e-24
         if dispersion <= rounding:

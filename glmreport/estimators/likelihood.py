@@ -23,12 +23,14 @@ class Likelihood:
 
     That makes the solver indifferent to the predictors' units and to their correlations. If
     it is `downweighted`, far-out rows have no more say in those coordinates than the others.
+    With sampling `weights`, whose mean is 1, it is a pseudo-likelihood.
     """
 
     family: Family
     rows: Rows
     response: Response
     downweighted: bool = False
+    weights: Array | None = None
 
     @cached_property
     def indices(self) -> list[Index]:

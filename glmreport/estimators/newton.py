@@ -78,7 +78,13 @@ def _line_search(
 
 
 def refit(
-    objective: Objective, start: Array, weights: Array, curvature: Array, scale: float, once: bool
+    objective: Objective,
+    start: Array,
+    weights: Array,
+    curvature: Array,
+    scale: float,
+    once: bool,
+    tolerance: float = _QUICK_TOLERANCE,
 ) -> tuple[Array, Array]:
     """Full Newton steps from the objective's anchor. What does not converge needs `maximize`.
 
@@ -93,7 +99,7 @@ def refit(
             step = _solve(*derivatives, floor=1e-4 * np.diag(curvature))
             points[active] += step
             length = np.einsum("bi,bi->b", step @ curvature, step) / scale
-            done = np.isfinite(length) if once else length < _QUICK_TOLERANCE**2
+            done = np.isfinite(length) if once else length < tolerance**2
             converged[active[done]] = True
             going = ~done & np.isfinite(length)
             if not going.any():

@@ -17,8 +17,8 @@ from glmreport.displays.tables.sensitivity import sensitivity_table
 from glmreport.environment import PRIVATE_FOLDER
 from glmreport.estimands.calibration import calibration, frequencies
 from glmreport.estimands.checks import checks_of
-from glmreport.estimands.coefficients import coefficients_of
-from glmreport.estimands.sensitivity import alternatives, under_other_methods
+from glmreport.estimands.coefficients import coefficients_of, side_by_side
+from glmreport.estimands.sensitivity import alternatives, complete_cases, under_other_methods
 from glmreport.estimands.summary import summary_of
 from glmreport.estimands.view import View
 from glmreport.manuscript.coverage import models_to_cover, reported_views
@@ -72,23 +72,47 @@ def supplement(*models: ModelLike, folder: str | Path | None = "estimates") -> S
         folder = Path(os.environ[PRIVATE_FOLDER], folder)
     blocks: list[Block] = []
     provenance: list[str] = []
-    tables, sources = 0, {repr(model.names.source) for model in numbered.values()}
-    for figure, (number, model) in enumerate(numbered.items(), 1):
+    sources = {repr(model.names.source) for model in numbered.values()}
+    for number, model in numbered.items():
         views = reported_views(model)
         files = (
             [] if folder is None else write_estimates(Path(folder), f"model-{number}", model, views)
         )
         name = f"Model {number}" if by_number else f"the model of {model.label(model.outcome)}"
         heading = Heading(1, f"{name}: {titles[number]}" if by_number else titles[number])
-        blocks += [heading, *_about(model, views, files, tables, figure)]
+        blocks += [heading, *_about(model, views, files, *_floats(blocks))]
+        blocks += _about_imputations(model, *_floats(blocks))
         provenance += _checksums(model, name, len(sources) > 1)
-        tables += 2 + len(views)
     software = Float(_software(), f"tbl-{new_label(None)}")
     listed = Text(
-        f"{refer(software.label, tables + 1)} lists the software that made these results."
+        f"{refer(software.label, _floats(blocks)[0] + 1)} lists the software that made these "
+        "results."
     )
     sums = map(Text, dict.fromkeys(provenance))
     return Section([*blocks, Heading(1, "Data and Software"), *sums, listed, software])
+
+
+def _floats(blocks: list[Block]) -> tuple[int, int]:
+    """The number of tables so far, and the number of the next figure."""
+    kinds = [block.label[:3] for block in blocks if isinstance(block, Float)]
+    return kinds.count("tbl"), kinds.count("fig") + 1
+
+
+def _about_imputations(model: Model, tables: int, figure: int) -> list[Block]:
+    if not model.design.imputed:
+        return []
+    count = int((~model.design.incomplete).sum())
+    if (complete := complete_cases(model)) is None:
+        return [Text(f"The model has no estimates on the {count:,} complete cases alone.")]
+    table = coefficients_table(
+        side_by_side([model, complete]), ["Multiple imputation", "Complete cases"]
+    ).tab_header(title_case(f"{model_of(summary_of(model))} with and without imputation"))
+    beside = Float(table, f"tbl-{new_label(None)}-complete")
+    guide = (
+        f"{refer(beside.label, tables + 1)} sets the coefficients beside those of the {count:,} "
+        "complete cases."
+    )
+    return [Text(guide), beside]
 
 
 def _about(
@@ -121,9 +145,12 @@ def _about(
 
 def _checksums(model: Model, name: str, several_files: bool) -> list[str]:
     """Of the values fitted, and of their file, which goes unnamed as that could name an author."""
-    values = model.design.frame.assign(**{"": model.response.y})
-    hashes = pd.util.hash_pandas_object(values, index=False).to_numpy()
-    sums = {f"the rows in {name}": hashlib.sha256(hashes.tobytes()).hexdigest()}
+    digest, weights = hashlib.sha256(), model.design.weights
+    for own in model.completed():
+        values = own.design.frame.assign(**{"": own.response.y})
+        digest.update(pd.util.hash_pandas_object(values, index=False).to_numpy().tobytes())
+    digest.update(b"" if weights is None else weights.astype("float32").tobytes())
+    sums = {f"the rows in {name}": digest.hexdigest()}
     if source := model.names.source:
         sums = {
             f"the data file for {name}" if several_files else "the data file": source["sha256"],

@@ -4,11 +4,14 @@ Each fact is worded for each model, and models that get the same words share one
 """
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import takewhile
 from typing import TypeVar
 
 from glmreport.results.coefficients import Predictor, Procedure
 from glmreport.results.model import Summary
 from glmreport.styles.style import APA, Style
+from glmreport.styles.wording import samples
 from glmreport.styles.wording.methods import how, sample_size, weighting
 from glmreport.styles.wording.outcome import conditional, method_name, modeled, phrase, versus
 from glmreport.styles.wording.values import grouping, term
@@ -21,17 +24,22 @@ Fact = TypeVar("Fact", bound=Hashable)
 
 # The Quarto extension's bibliography has each of these.
 _WORKS = {
+    "barnard1999": "Barnard & Rubin, 1999",
+    "bartlett2015": "Bartlett et al., 2015",
     "bell2002": "Bell & McCaffrey, 2002",
     "brant1990": "Brant, 1990",
     "efron1993": "Efron & Tibshirani, 1993",
     "halvorson2022": "Halvorson et al., 2022",
     "harris2020": "Harris et al., 2020",
     "king2000": "King et al., 2000",
+    "li1991": "Li et al., 1991",
     "liang1986": "Liang & Zeger, 1986",
     "mackinnon1985": "MacKinnon & White, 1985",
     "pinheiro1995": "Pinheiro & Bates, 1995",
+    "rubin1987": "Rubin, 1987",
     "seabold2010": "Seabold & Perktold, 2010",
     "virtanen2020": "Virtanen et al., 2020",
+    "white2011": "White et al., 2011",
     "zou2004": "Zou, 2004",
 }
 _CITED_FOR = {
@@ -122,15 +130,19 @@ def _stated(results: Results, *facts: Callable[[Procedure], str]) -> Iterator[st
 def method_text(results: Results, covariates: str, style: Style = APA) -> Text:
     models = sentences(*_predictors(results), *_stated(results, *_FACTS))
     sample = sentences(_samples(results), *_stated(results, lambda own: weighting(own.model)))
+    selection, imputation = sentences(*_selection(results)), sentences(*_imputation(results, style))
     reported = sentences(*_reported(results, covariates))
     inference = sentences(*_intervals(results, style), *_tests(results, style), _checks(results))
-    numbered = len(results) > 1 and "Model" in models + sample + reported + inference
+    everything = selection + models + sample + imputation + reported + inference
+    numbered = len(results) > 1 and "Model" in everything
     paragraphs = (
+        selection,
         sentences(_outcomes(results, numbered), models, sample),
+        imputation,
         reported,
         sentences(inference, _software(results)),
     )
-    return Text("\n\n".join(paragraphs))
+    return Text("\n\n".join(filter(None, paragraphs)))
 
 
 def _outcomes(results: Results, numbered: bool) -> str:
@@ -246,6 +258,34 @@ _FACTS: tuple[Callable[[Procedure], str], ...] = (
 )
 
 
+def _selection(results: Results) -> Iterator[str]:
+    each = [own.model.sample for own in results]
+    totals = {s.n + (s.excluded or 0) + sum(own.count for own in s.exclusions) for s in each}
+    steps = zip(*(sample.exclusions for sample in each), strict=False)
+    shared = len(list(takewhile(lambda own: len(set(own)) == len(totals) == 1, steps)))
+    yield from _stated(results, lambda own: samples.design(own.model.sample))
+    yield samples.exclusions(each[0], shared, further=False)
+    yield from _stated(results, lambda own: samples.exclusions(own.model.sample, shared, True))
+    yield from _stated(results, lambda own: samples.domain(own.model.sample))
+
+
+def _imputation(results: Results, style: Style) -> Iterator[str]:
+    """Models of the same rows and imputations share one account of all their variables."""
+    each = [own.model.sample for own in results]
+    keys = [s.imputation and (s.n, replace(s.imputation, variables=(), incomplete=0)) for s in each]
+    groups = [which for key, which in _sharing(keys).items() if key]
+    accounts = [list(samples.imputation([each[k - 1] for k in which], _cite)) for which in groups]
+    shared = (
+        [text for text in accounts[0] if all(text in own for own in accounts)] if groups else []
+    )
+    for which, own in zip(groups, accounts, strict=True):
+        if text := sentences(*(text for text in own if text not in shared)):
+            yield f"In {_models(which)}, {text[0].lower()}{text[1:]}"
+    yield from shared
+    if shares := [r.method.missing_information or 0 for r in results if r.model.sample.imputation]:
+        yield samples.pooling(max(shares), style, _cite)
+
+
 def _samples(results: Results) -> str:
     def lost(model: Summary) -> str:
         count = model.sample.excluded or 0
@@ -253,18 +293,21 @@ def _samples(results: Results) -> str:
         return share and f"{numbers.counted(count, 'observation')} ({share})"
 
     models = [own.model for own in results]
-    samples = _sharing((sample_size(m), lost(m), m.sample.excluded is None) for m in models)
+    counts = _sharing((sample_size(m), lost(m), m.sample.excluded is None) for m in models)
     sizes = _clauses(
         size
-        + (f" in {_models(which)}" if len(samples) > 1 else "")
+        + (f" in {_models(which)}" if len(counts) > 1 else "")
         + (out and f", after excluding {out}")
-        for (size, out, _), which in samples.items()
+        for (size, out, _), which in counts.items()
     )
+    if any(model.sample.imputation for model in models):
+        rest = " with a missing value that was not imputed" * any(m.sample.excluded for m in models)
+        return f"We retained incomplete observations by multiple imputation ({sizes}{rest})."
     if all(model.sample.excluded == 0 for model in models):
         return f"No observation had a missing value on these variables ({sizes})."
-    if len(samples) > 1:
+    if len(counts) > 1:
         return f"Each model used the observations that were complete on its variables: {sizes}."
-    size, out, _ = next(iter(samples))
+    size, out, _ = next(iter(counts))
     if not out:
         return f"We analyzed the observations that were complete on these variables ({size})."
     if len({own.outcome.name for own in models}) > 1:
@@ -302,11 +345,17 @@ def _how(result: Procedure) -> str:
     return how(result.model, method) + _cite(work)
 
 
+def _design_df(result: Procedure) -> str:
+    survey = result.model.sample.survey
+    return f"The design had {numbers.counted(survey.df, 'degree')} of freedom." if survey else ""
+
+
 def _intervals(results: Results, style: Style) -> Iterator[str]:
     levels = series(dict.fromkeys(numbers.level(own.method.level) for own in results))
     ways = _sharing(map(_how, results))
     listed = _clauses(way + f" for {_models(own)}" * (len(ways) > 1) for way, own in ways.items())
     yield f"We obtained {levels} confidence intervals (CIs) and {style.p} values {listed}."
+    yield from _stated(results, _design_df)
     corrected = "We recomputed this covariance, because that of statsmodels is not correct here."
     yield from _stated(results, lambda own: corrected * own.method.corrected)
     reasons = _sharing(own.method.reason for own in results)
@@ -334,7 +383,12 @@ def _tests(results: Results, style: Style) -> Iterator[str]:
     products = any(term.labels[1:] for own in results for part in own.predictors for term in part)
     kinds = {"interactions": products, "curves": curves, "multicategory predictors": factors}
     if present := [kind for kind, found in kinds.items() if found]:
-        yield f"{capitalized(series(present))} were assessed with joint Wald tests."
+        pooled = any(own.model.sample.imputation for own in results)
+        adjusted = any(own.method.adjusted for own in results)
+        ways = ["adjusted for the design’s degrees of freedom"] if adjusted else []
+        ways += [f"pooled over the imputations{_cite('li1991')}"] if pooled else []
+        done = f", {series(ways)}" if ways else ""
+        yield f"{capitalized(series(present))} were assessed with joint Wald tests{done}."
     if products:
         yield (
             "Where an interaction was not significant, we report the association pooled over the "
@@ -368,8 +422,10 @@ def _checks(results: Results) -> str:
         series(groups[which]) + (f" in {_models(which)}" if len(which) < len(made) else everywhere)
         for which in sorted(groups, key=len, reverse=True)
     ]
+    pooled = any(own.model.sample.imputation for own in results)
+    median = " (taking the median result of the imputed data sets)" if pooled else ""
     return (
-        f"We checked {_clauses(listed)}, and report any problem that bears on the results."
+        f"We checked {_clauses(listed)}{median}, and report any problem that bears on the results."
         if listed
         else ""
     )

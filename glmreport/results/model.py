@@ -39,14 +39,63 @@ class Exclusion:
 
 
 @dataclass(frozen=True)
+class SurveyFacts:
+    """`strata` and `psus` are None where the design names none. `lonely` strata have one PSU."""
+
+    weights: str | None
+    df: int
+    strata: int | None = None
+    psus: int | None = None
+    lonely: int = 0
+    finite: bool = False
+    replicates: int = 0
+    method: str = ""
+    rho: float | None = None
+
+
+@dataclass(frozen=True)
+class ImputedVariable:
+    label: str
+    count: int
+    model: str = ""
+
+
+@dataclass(frozen=True)
+class ImputationFacts:
+    """`variables` are the model's own, and `incomplete` counts the rows with any imputed value.
+
+    `method` is empty for imputations that were made elsewhere. Unless the missing values are
+    `known`, the counts are of those on which the imputations disagree.
+    """
+
+    m: int
+    variables: tuple[ImputedVariable, ...]
+    incomplete: int
+    known: bool = True
+    method: str = ""
+    iterations: int | None = None
+    seed: int | None = None
+    auxiliary: tuple[str, ...] = ()
+    groups: tuple[str, ...] = ()
+    fmi: float | None = None
+    rhat: float | None = None
+
+
+@dataclass(frozen=True)
 class SampleFacts:
-    """`excluded` is None if unknown. `weighted_rows` are the rows that frequency weights repeat."""
+    """`excluded` counts rows with missing values, after any `exclusions`, and is None if unknown.
+
+    `weighted_rows` are the rows that frequency weights repeat.
+    """
 
     n: int
     excluded: int | None = 0
     trials: int | None = None
     weighted_rows: int | None = None
     clusters: Clusters | None = None
+    exclusions: tuple[Exclusion, ...] = ()
+    survey: SurveyFacts | None = None
+    imputation: ImputationFacts | None = None
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from glmreport.results.family import Equation
-from glmreport.results.model import Result
+from glmreport.results.model import Exclusion, Result, Summary
 from glmreport.results.predictions import Quantity
 from glmreport.results.variables import Variable
 
@@ -20,10 +20,11 @@ class Described:
     variable: Variable
     by_cluster: bool
     totals: tuple[int, ...]
-    #: A number has means and SDs, and any other variable has counts by level.
+    #: A number has means and SDs, and any other variable has counts and shares by level.
     moments: tuple[tuple[float, float], ...] = ()
     counts: Mapping[Any, tuple[int, ...]] = field(default_factory=dict)
     decimals: int = 2
+    shares: Mapping[Any, tuple[float, ...]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +37,16 @@ class Description(Result):
     #: The variable whose counted levels are the groups.
     by: Described | None = None
     by_trial: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Flow:
+    """From `total` rows, through the exclusions that they share, to each named model."""
+
+    total: int
+    exclusions: tuple[Exclusion, ...]
+    models: tuple[tuple[str, Summary], ...]
+    surveyed: bool = False
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,25 +1,28 @@
 """Make the inference that a model's settings ask for."""
 
 import warnings
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
+from glmreport.data.sample import Survey
 from glmreport.design import Array
 from glmreport.design.design import Design
-from glmreport.errors import FitError, GlmReportWarning
+from glmreport.errors import FitError, GlmReportWarning, SpecificationError
 from glmreport.estimators import covariance
 from glmreport.estimators.covariance import Covariance
 from glmreport.estimators.fit import Fit
 from glmreport.estimators.threads import one_blas_thread
-from glmreport.uncertainty import rule
+from glmreport.uncertainty import rule, surveys
 from glmreport.uncertainty.bootstrap import bootstrap
 from glmreport.uncertainty.delta import Delta
-from glmreport.uncertainty.inference import Inference
+from glmreport.uncertainty.inference import Inference, Points
 from glmreport.uncertainty.percentiles import Percentiles
 from glmreport.uncertainty.settings import Settings
 from glmreport.uncertainty.simulation import between_groups, simulate
+from glmreport.uncertainty.surveys import Domain
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,32 @@ class Analysis:
     design: Design
     settings: Settings
     own: Covariance | None = None
+    survey: Survey | None = None
+
+    def __post_init__(self) -> None:
+        settings = self.settings
+        if self.survey and (settings.cluster or settings.robust or settings.ci == "bootstrap"):
+            raise SpecificationError(
+                "A survey's design gives its standard errors, so leave out cluster, robust and "
+                "ci='bootstrap'. Name clusters in survey(psu=), or bootstrap weights in replicates."
+            )
+
+    def completed(self) -> Iterator["Analysis"]:
+        """That of each imputed data set, or else this one."""
+        yield self
+
+    @property
+    def estimates(self) -> Points:
+        """The points for a quantity that needs no interval."""
+        return Points(self.fitted.params[None], near=True)
+
+    @cached_property
+    def domain(self) -> Domain | None:
+        return (
+            Domain(self.survey, self.design.frame.index.to_numpy()).checked()
+            if self.survey
+            else None
+        )
 
     def infer(self) -> Inference:
         with one_blas_thread():
@@ -49,6 +78,8 @@ class Analysis:
     def _declared(self) -> Covariance:
         if self.own is not None:
             return self.own
+        if self.domain:
+            return surveys.usual(self.fitted, self.domain)
         if self.clusters is not None:
             return covariance.clustered(self.fitted, self.clusters)
         if kind := self.settings.robust or self.fitted.family.robust:
@@ -56,6 +87,9 @@ class Analysis:
         return covariance.model_based(self.fitted)
 
     def _automatic(self) -> Inference:
+        if self.domain:
+            spread = surveys.conservative(self.fitted, self.domain)
+            return Delta.of(self.fitted, self.settings.alpha, spread)
         if self.fitted.grouping is not None:
             inference = self._simulation(between_groups(self.fitted, self.design))
             return replace(inference, reason="multilevel")

@@ -17,19 +17,23 @@ from glmreport.families.overdispersion import off_zero
 
 _BLOCK = 600_000  # numbers in a block's weights; the blocks depend on the data alone
 _QUIET = 2  # seconds before the progress bar appears
-_ROUNDING = 2e-4  # in standard errors
+_ROUNDING, _EXACT = 2e-4, 1e-3  # in standard errors; Newton's method squares the second
 
 
 class Refitter:
-    """Gives the estimates under each row of weights, or NaN where there are none."""
+    """Gives the estimates under each row of weights, or NaN where there are none.
 
-    def __init__(self, fitted: Fit) -> None:
+    They have to be `exact` where they move little, as a jackknife's do.
+    """
+
+    def __init__(self, fitted: Fit, exact: bool = False) -> None:
         self._fitted, likelihood = fitted, fitted.likelihood
+        self._tolerance = [_EXACT] if exact else []
         start = off_zero(fitted.params) if fitted.family.overdispersed else fitted.params
         self._start = np.linalg.solve(likelihood.basis, start)
         inverse_root = np.linalg.inv(np.linalg.solve(likelihood.basis, fitted.root))
         self._curvature = inverse_root.T @ inverse_root * fitted.dispersion
-        self._quick = Objective(likelihood, self._precision(), self._start)
+        self._quick = Objective(likelihood, float if exact else self._precision(), self._start)
 
     def _precision(self) -> type:
         """Single precision is several times as fast, and serves unless rounding moves a step."""
@@ -61,6 +65,7 @@ class Refitter:
             self._curvature,
             fitted.dispersion,
             fitted.family.quadratic,
+            *self._tolerance,
         )
         if not settled.all():
             again, converged = maximize(self._careful, self._start, weights[~settled].astype(float))

@@ -45,17 +45,7 @@ class Delta(Inference):
 
     def limits(self, estimate: Array, moved: Array, scale: Scale) -> tuple[Array, ...]:
         linear, df = self._linearized(moved)
-        error = np.linalg.norm(linear, axis=1)
-        centre = scale.link.forward(estimate)
-        spread = error / np.abs(scale.link.slopes(centre, estimate)[0])
-        reach = stdtrit(df, 1 - self.alpha / 2) * np.array([[-1], [1]])
-        limits = np.sort(scale.link.inverse(centre + reach * spread), axis=0)
-        limits = np.where(np.isfinite(centre + spread), limits, estimate + reach * error)
-        p = np.full(len(estimate), np.nan)
-        if scale.null is not None:
-            distance = np.abs(centre - scale.link.forward(scale.null))
-            p = np.where(distance == 0, 1, 2 * stdtr(df, -distance / spread))
-        return error, limits[0], limits[1], p
+        return t_limits(estimate, np.linalg.norm(linear, axis=1), df, scale, self.alpha)
 
     def refined(self, plain: Estimates, pair: list[Array], link: Link, scale: Scale) -> Estimates:
         """The extremes over the pair's confidence ellipse on the scale of `link`, and its test.
@@ -90,13 +80,32 @@ class Delta(Inference):
         ends = starts + distance + reach * error * np.cos(_ANGLES)
         return starts, ends, 2 * stdtr(df, -np.abs(distance) / error)
 
+    def gradients(self, moved: Array) -> Array:
+        up, down = np.split(moved, 2, axis=1)
+        return np.asarray((up - down) / (2 * self.step))
+
     def _linearized(self, moved: Array) -> tuple[Array, Array]:
         """Rows whose inner products are the quantities' covariances, and degrees of freedom."""
         assert self.covariance is not None
-        up, down = np.split(moved, 2, axis=1)
-        gradients = (up - down) / (2 * self.step)
+        gradients = self.gradients(moved)
         df = np.minimum(self.covariance.degrees_of_freedom(gradients), 1e12)
         return gradients @ self.covariance.spread, df
+
+
+def t_limits(
+    estimate: Array, error: Array, df: Array, scale: Scale, alpha: float
+) -> tuple[Array, ...]:
+    """As `Inference.limits`. They are symmetric on the scale's link."""
+    centre = scale.link.forward(estimate)
+    spread = error / np.abs(scale.link.slopes(centre, estimate)[0])
+    reach = stdtrit(df, 1 - alpha / 2) * np.array([[-1], [1]])
+    limits = np.sort(scale.link.inverse(centre + reach * spread), axis=0)
+    limits = np.where(np.isfinite(centre + spread), limits, estimate + reach * error)
+    p = np.full(len(estimate), np.nan)
+    if scale.null is not None:
+        distance = np.abs(centre - scale.link.forward(scale.null))
+        p = np.where(distance == 0, 1, 2 * stdtr(df, -distance / spread))
+    return error, limits[0], limits[1], p
 
 
 def _step(fitted: Fit) -> float:

@@ -21,11 +21,16 @@ _ROUNDING = 1e-9  # by which a sum of probabilities can leave their range
 class Points:
     """Parameter vectors, the first of which is the estimate.
 
-    If they are `near` it, a quantity need only be right to first order at the others.
+    If they are `near` it, a quantity need only be right to first order at the others. With
+    `imputations`, the others are so many equal runs, each starting with its own estimate.
     """
 
     values: Array
     near: bool = False
+    imputations: int = 0
+
+    def by_imputation(self) -> list["Points"]:
+        return [Points(own, self.near) for own in np.split(self.values[1:], self.imputations)]
 
 
 #: A function of the parameters, whose last axis runs over the points.
@@ -66,14 +71,22 @@ class Inference:
         wald, df = float(np.sum((standard @ self.points[0]) ** 2)), self.df(standard)
         if df >= _NORMAL:
             return Test(wald, count, float(chdtrc(count, wald)))
-        if self.covariance and self.covariance.shares and count > 1:
-            # A sandwich is estimated afresh in each direction, as in Hotelling's test.
-            wald, df = wald * max(df - count + 1, 1) / df, max(df - count + 1, 1)
+        wald, df = self._adjusted(wald, count, df)
         return Test(wald / count, count, float(fdtrc(count, df, wald / count)), df)
+
+    def _adjusted(self, wald: float, count: int, df: float) -> tuple[float, float]:
+        """A sandwich is estimated afresh in each direction, as in Hotelling's test."""
+        if self.covariance and (self.covariance.shares or self.covariance.hotelling) and count > 1:
+            return wald * max(df - count + 1, 1) / df, max(df - count + 1, 1)
+        return wald, df
 
     def df(self, hypothesis: Array) -> float:
         """The degrees of freedom with which the combinations' variances are estimated."""
         raise NotImplementedError
+
+    def centre(self, values: Array, scale: Scale) -> Array:
+        """The estimates, from a row of values for each quantity."""
+        return values[:, 0]
 
     def limits(self, estimate: Array, others: Array, scale: Scale) -> tuple[Array, ...]:
         """The standard errors, both limits and p values, from a row of values for each quantity."""
@@ -108,12 +121,13 @@ class Distribution:
         values = self.values
         flat = values.reshape(-1, values.shape[-1])
         with np.errstate(all="ignore"):
-            error, low, high, p = self.inference.limits(flat[:, 0], flat[:, 1:], scale)
+            centre = self.inference.centre(flat, scale)
+            error, low, high, p = self.inference.limits(centre, flat[:, 1:], scale)
         # A linear probability model can itself leave the range; then its limits may too.
-        bounded = np.clip(flat[:, 0], scale.low, scale.high)
-        inside = np.isclose(bounded, flat[:, 0], rtol=0, atol=_ROUNDING * (scale.high < np.inf))
+        bounded = np.clip(centre, scale.low, scale.high)
+        inside = np.isclose(bounded, centre, rtol=0, atol=_ROUNDING * (scale.high < np.inf))
         low, high = np.where(inside, np.clip([low, high], scale.low, scale.high), [low, high])
-        found = Estimates(np.where(inside, bounded, flat[:, 0]), error, low, high, p)
+        found = Estimates(np.where(inside, bounded, centre), error, low, high, p)
         return found.map(lambda column: column.reshape(values.shape[:-1]))
 
     def against(self, base: "Distribution", link: Link, scale: Scale) -> Estimates:

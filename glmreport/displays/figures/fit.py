@@ -9,7 +9,7 @@ from glmreport.displays.figures import parts
 from glmreport.displays.figures.layout import Layout, with_panels
 from glmreport.results.sample import Calibration, Frequencies
 from glmreport.styles.style import APA, Style
-from glmreport.styles.wording.methods import sample_size
+from glmreport.styles.wording.methods import sample_note
 from glmreport.styles.wording.outcome import counted_thing, model_of
 from glmreport.typeset import numbers
 from glmreport.typeset.english import sentences
@@ -21,7 +21,7 @@ def fit_figure(result: Frequencies | Calibration, style: Style = APA) -> ApaFigu
         kind, (plot, note) = "rootogram", _rootogram(result)
     else:
         kind, (plot, note) = "calibration plot", _calibration(result, style)
-    name, note = f"{kind} for the {model_of(result.model)}", f"{sample_size(result.model)}. {note}"
+    name, note = f"{kind} for the {model_of(result.model)}", f"{sample_note(result.model)} {note}"
     alt = f"A {name}, which compares what was observed with what the model expects."
     return build_figure(plot, title=style.title(name), note=note, alt=alt)
 
@@ -42,7 +42,7 @@ def _rootogram(result: Frequencies) -> tuple[p9.ggplot, str]:
         parts.vertical_scale(layout),
         *layout.parts(),
     ]
-    beyond = model.sample.n - int(counts["observed"].sum())
+    beyond = model.sample.n - round(counts["observed"].sum())
     left = f" The axis leaves out {numbers.counted(beyond, 'observation')} with a higher count."
     return plot, (
         "Each bar is an observed frequency, hung from the frequency that the model expects (the "
@@ -84,7 +84,8 @@ def _calibration(result: Calibration, style: Style) -> tuple[p9.ggplot, str]:
     return plot, sentences(
         f"Each point is a set of observations with a similar {kind}. Error bars show "
         f"{numbers.level(result.level)} confidence intervals that treat "
-        f"{'trials' if model.sample.trials else 'observations'} as independent. The points of "
+        f"{'trials' if model.sample.trials else 'observations'} as independent"
+        f"{' and imputed values as known' if model.sample.imputation else ''}. The points of "
         "a well-calibrated model lie near the dashed line.",
         headings,
     )

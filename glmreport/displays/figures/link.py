@@ -8,7 +8,7 @@ from glmreport.displays.figures.layout import Layout, with_panels
 from glmreport.results.sample import LinkCurves
 from glmreport.styles.style import APA, Style
 from glmreport.styles.wording.grid import which_group
-from glmreport.styles.wording.methods import sample_size
+from glmreport.styles.wording.methods import sample_note
 from glmreport.styles.wording.outcome import category_name, equation_heading, full_name
 from glmreport.typeset.english import sentences
 from glmreport.typeset.figure import ApaFigure, build_figure
@@ -48,7 +48,7 @@ def link_figure(result: LinkCurves, style: Style = APA) -> ApaFigure:
         *layout.parts(scales="free_x"),
     ]
     note = sentences(
-        f"{sample_size(model)}.",
+        sample_note(model),
         "The linear predictor is the sum of the predictors times their coefficients.",
         "Each panel holds the model’s other linear predictors at their means."
         if len(curves) > 1

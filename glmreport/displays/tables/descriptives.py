@@ -75,8 +75,8 @@ def _rows(result: Description, row: Described) -> Iterator[_Row]:
     yield _label(result, row), 0, moments or [None] * len(row.totals)
     for value, counts in row.counts.items():
         shares: list[str | None] = [
-            f"{count:,} ({number(100 * count / total, 1)})" if total else "—"
-            for count, total in zip(counts, row.totals, strict=True)
+            f"{count:,} ({number(100 * share, 1)})" if total else "—"
+            for count, share, total in zip(counts, row.shares[value], row.totals, strict=True)
         ]
         yield row.variable.level(value), 1, shares
 
@@ -107,6 +107,8 @@ def _note(result: Description, kinds: list[str]) -> str:
         weighting(model),
         nesting,
         f"Values are {' and '.join(f'{kind} {statistics[kind]}' for kind in kinds)}.",
+        "Counts are unweighted, and other values are weighted." if sample.survey else "",
+        "They describe the observed data, before imputation." if sample.imputation else "",
         f"The table leaves out {counted(sample.excluded, 'observation')} with missing values."
         if sample.excluded
         else "",

@@ -6,7 +6,7 @@ from functools import partial
 from glmreport.displays.tables.term_tests import basis, columns_for
 from glmreport.results.model_comparison import Change, Compared, ModelComparison
 from glmreport.styles.style import APA, Style
-from glmreport.styles.wording.methods import sample_size
+from glmreport.styles.wording.methods import sample_note
 from glmreport.styles.wording.outcome import model_of, modeled
 from glmreport.typeset.english import capitalized, sentences, series
 from glmreport.typeset.table import ApaTable, Column, build_table
@@ -79,7 +79,7 @@ def comparison_table(
         columns += columns_for([c.test for c in changes], [c.method for c in changes], style)
     pseudo = [words for name, words in _AGAINST_NULL.items() if name in shown]
     note = sentences(
-        f"{sample_size(rows[-1].model)}.",
+        sample_note(max((row.model for row in rows), key=lambda own: bool(own.sample.imputation))),
         *_tests(rows),
         _LIKELIHOODS[result.likelihoods],
         f"For {series(pseudo)} pseudo-{_R2}, the baseline has no predictors." if pseudo else "",

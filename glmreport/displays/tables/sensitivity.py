@@ -7,7 +7,7 @@ from glmreport.results.predictions import Predictions
 from glmreport.styles.printing import Printer
 from glmreport.styles.style import APA, Style
 from glmreport.styles.wording.grid import covariates, predictions_title, which_group
-from glmreport.styles.wording.methods import METHODS, how, sample_size
+from glmreport.styles.wording.methods import METHODS, how, sample_note
 from glmreport.styles.wording.outcome import category_name
 from glmreport.styles.wording.values import condition
 from glmreport.typeset import numbers
@@ -30,6 +30,11 @@ def sensitivity_table(results: list[Predictions], style: Style = APA) -> ApaTabl
                 "Averaged" if result.quantity.covariates == "observed" else "At typical values"
             )
             detail = f"estimates {covariates(result)}"
+        if model.sample.imputation and not result.model.sample.imputation:
+            heading = "Complete cases"
+            detail = (
+                f"only the {result.model.sample.n:,} observations with no missing value are used"
+            )
         values = [printer.cell(result.estimates[own]) + marks(result, own) for own in places]
         columns.append(Column(heading.lower().replace(" ", "_"), heading, values))
         explained.append(f"{heading}: {detail}.")
@@ -43,7 +48,7 @@ def sensitivity_table(results: list[Predictions], style: Style = APA) -> ApaTabl
 
     stubs, held = value_labels(first, grid.focal), covariates(first)
     note = sentences(
-        f"{sample_size(model)}.",
+        sample_note(model),
         f"{style.intervals_are} {numbers.level(first.method.level)} confidence intervals.",
         *explained,
         held and f"Otherwise, estimates {held}.",

@@ -9,7 +9,7 @@ from glmreport.results.term_tests import Inflations, TermTests, WholeTerm
 from glmreport.results.tests import Test
 from glmreport.styles.printing import Printer
 from glmreport.styles.style import APA, Style
-from glmreport.styles.wording.methods import how, sample_size
+from glmreport.styles.wording.methods import how, sample_note
 from glmreport.styles.wording.outcome import equation_heading, model_of
 from glmreport.typeset.english import capitalized, sentences
 from glmreport.typeset.table import ApaTable, Column, build_table
@@ -61,7 +61,7 @@ def _by_term(
         [capitalized(term.label) for term in terms],
         columns,
         title=title,
-        notes=[sentences(f"{sample_size(model)}.", covers, *notes)],
+        notes=[sentences(sample_note(model), covers, *notes)],
         groups=[equation_heading(model, t.equation) if t.equation.name else "" for t in terms],
     )
 

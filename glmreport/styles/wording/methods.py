@@ -21,6 +21,9 @@ _ERRORS = {
     "two-way cluster": "two-way cluster-robust standard errors",
     "two-way cluster jackknife": "two-way cluster-robust (jackknife) standard errors",
     "GEE": "robust (sandwich) standard errors{where}",
+    "linearization": "design-based (linearized) standard errors",
+    "design jackknife": "design-based (jackknife) standard errors",
+    "replicates": "standard errors from the replicate weights",
 }
 
 
@@ -34,6 +37,20 @@ def sample_size(model: Summary, count_trials: bool = True) -> str:
     if sample.clusters:
         text += f" from {groups_counted(model)}"
     return f"{N} = {text}"
+
+
+def treatment(model: Summary) -> str:
+    """The sentence on a survey's weights and on imputations, if the model had either."""
+    sample = model.sample
+    done = ["weighted for the survey’s design"] if sample.survey else []
+    if sample.imputation:
+        done.append(f"pooled over {numbers.numeral(sample.imputation.m)} imputations")
+    return f"Results are {' and '.join(done)}." if done else ""
+
+
+def sample_note(model: Summary) -> str:
+    """How a note opens, unless it has the sentence of `intervals`."""
+    return f"{sample_size(model)}. {treatment(model)}".strip()
 
 
 def weighting(model: Summary) -> str:
@@ -51,7 +68,10 @@ def _standard_errors(model: Summary, method: Method) -> str:
     if method.fixed_scale is not None:
         return f"model-based standard errors for a scale fixed at {method.fixed_scale:g}"
     words = _ERRORS.get(str(method.covariance), "robust ({kind}) standard errors")
-    return words.format(where=_clusters(model, "for"), kind=method.covariance)
+    failed = f" ({method.failed:,} of which had no estimates, so that we linearized them)"
+    return words.format(where=_clusters(model, "for"), kind=method.covariance) + (
+        failed if method.failed else ""
+    )
 
 
 def how(model: Summary, method: Method) -> str:
@@ -79,4 +99,7 @@ def how(model: Summary, method: Method) -> str:
 
 
 def intervals(model: Summary, method: Method, shown_as: str) -> str:
-    return f"{shown_as} {numbers.level(method.level)} confidence intervals {how(model, method)}."
+    level = numbers.level(method.level)
+    return (
+        f"{treatment(model)} {shown_as} {level} confidence intervals {how(model, method)}.".strip()
+    )

@@ -1,0 +1,131 @@
+"""One analysis, made in each of a sample's imputed data sets."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from glmreport.design.design import Design
+from glmreport.design.response import Response
+from glmreport.errors import DataError, GlmReportError, SpecificationError
+from glmreport.estimators.fit import Fit
+from glmreport.estimators.likelihood import Likelihood
+from glmreport.estimators.threads import one_blas_thread
+from glmreport.families.requests import check_design
+from glmreport.uncertainty import rule
+from glmreport.uncertainty.analysis import Analysis
+from glmreport.uncertainty.delta import Delta
+from glmreport.uncertainty.inference import Inference, Points
+from glmreport.uncertainty.pooled import Pooled
+from glmreport.uncertainty.simulation import between_groups
+
+Estimator = Callable[[Likelihood, Design], Fit]
+
+
+@dataclass(frozen=True)
+class ImputedAnalysis(Analysis):
+    """`fitted` has the mean parameters, on the rows of the first data set.
+
+    So has each of `fits` those rows, since the matrices of all would not fit in memory.
+    """
+
+    fits: tuple[Fit, ...] = field(kw_only=True)
+    estimator: Estimator = field(kw_only=True)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.settings.ci not in ("auto", "delta"):
+            raise SpecificationError(
+                f"Imputations are pooled by Rubin's rules, which take standard errors and not "
+                f"ci={self.settings.ci!r}. Use ci='auto' or 'delta'."
+            )
+
+    @staticmethod
+    def of(first: Analysis, others: Iterable[Response], estimator: Estimator) -> "ImputedAnalysis":
+        """`others` are the outcomes of the later data sets."""
+        shared, fits = first.fitted.likelihood, [first.fitted]
+        for number, response in enumerate(others, 1):
+            design = first.design.completed(number)
+            try:
+                if response.categories != shared.response.categories:
+                    raise DataError(f"{response.name!r} has other categories than in the first.")
+                check_design(design, shared.family)
+                own = estimator(replace(shared, rows=design.fitted_rows, response=response), design)
+            except GlmReportError as error:
+                raise type(error)(f"In imputed data set {number + 1}: {error}") from None
+            fits.append(replace(own, likelihood=replace(own.likelihood, rows=shared.rows)))
+        mean = replace(
+            first.fitted,
+            params=np.mean([own.params for own in fits], axis=0),
+            dispersion=float(np.mean([own.dispersion for own in fits])),
+            known_loglik=np.nan,
+        )
+        if mean.grouping:
+            singular = [own.grouping.singular for own in fits if own.grouping]
+            mean = replace(
+                mean, grouping=replace(mean.grouping, singular=2 * sum(singular) > len(fits))
+            )
+        return ImputedAnalysis(
+            mean,
+            first.design,
+            first.settings,
+            survey=first.survey,
+            fits=tuple(fits),
+            estimator=estimator,
+        )
+
+    def completed(self) -> Iterator[Analysis]:
+        for number, own in enumerate(self.fits):
+            design = self.design.completed(number)
+            fitted = replace(own, likelihood=replace(own.likelihood, rows=design.fitted_rows))
+            analysis = _Completed(fitted, design, self.settings, survey=self.survey)
+            vars(analysis).update(domain=self.domain, clusters=self.clusters)
+            yield analysis
+
+    @property
+    def estimates(self) -> Points:
+        values = np.array([own.params for own in (self.fitted, *self.fits)])
+        return Points(values, near=True, imputations=len(self.fits))
+
+    def infer(self) -> Inference:
+        each: list[Delta] = []
+        with one_blas_thread():
+            for analysis in self.completed():
+                own = analysis.infer()
+                assert isinstance(own, Delta) and own.covariance is not None
+                # Only the first one's shares are used, and they hold its rows.
+                light = replace(own.covariance, shares=None)
+                each.append(replace(own, covariance=light) if each else own)
+        # As R counts them, a negative binomial model's dispersion costs none.
+        return Pooled.of(each, max(self.fitted.residual_df + self.fitted.family.overdispersed, 1))
+
+    def complete_cases(self) -> Analysis:
+        """The same columns on the rows that had nothing imputed."""
+        kept, own = ~self.design.incomplete, self.fitted.likelihood
+        weights = None if own.weights is None else own.weights[kept] / own.weights[kept].mean()
+        design = replace(
+            self.design,
+            frame=self.design.frame[kept],
+            excluded=self.design.excluded + int(np.sum(~kept)),
+            weights=weights,
+            imputed={},
+        )
+        check_design(design, own.family)
+        response = own.response.take(kept)
+        likelihood = replace(own, rows=design.fitted_rows, response=response, weights=weights)
+        return _Completed(
+            self.estimator(likelihood, design), design, self.settings, survey=self.survey
+        )
+
+
+class _Completed(Analysis):
+    """Its ci="auto" is the covariance that would stand in for a bootstrap."""
+
+    def _automatic(self) -> Inference:
+        if self.domain or (self.settings.robust and not self.settings.cluster):
+            return super()._automatic()
+        if self.fitted.grouping:
+            spread = between_groups(self.fitted, self.design)
+        else:
+            spread = rule.substitute(self.fitted, self.clusters, "imputed") or self._declared()
+        return Delta.of(self.fitted, self.settings.alpha, spread)
