@@ -10,6 +10,7 @@ SECTIONS = (
     "bootstrap",
     "averages",
     "large",
+    "imputation",
     "functions",
     "multilevel",
     "surveys",

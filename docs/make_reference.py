@@ -25,6 +25,10 @@ SECTIONS = {
         "Each sample can stand in for a frame. See also [samples](samples.md).",
         "exclude survey imputed Sample flow_diagram",
     ),
+    "Missing data": (
+        "See also [missing data and imputation](imputation.md).",
+        "impute missing_data missing_table imputation_plot",
+    ),
     "Numbers": (
         "Each gives a pandas frame.",
         "coefficients predictions contrasts slopes diagnostics",

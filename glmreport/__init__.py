@@ -19,6 +19,8 @@ _MODULES = {
     "model": ["Model"],
     "api.fit": ["fit"],
     "api.wrap": ["wrap"],
+    "api.imputation": ["impute"],
+    "api.missing": ["missing_data", "missing_table", "imputation_plot"],
     "api.numbers": ["coefficients", "predictions", "contrasts", "slopes", "diagnostics"],
     "api.sections": ["results_section"],
     "api.editable": ["editable_section"],

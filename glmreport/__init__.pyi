@@ -1,7 +1,9 @@
 from glmreport.api.editable import editable_section
 from glmreport.api.figures import contrast_plot, fit_plot, link_plot, qoi_plot
 from glmreport.api.fit import fit
+from glmreport.api.imputation import impute
 from glmreport.api.inline import inline
+from glmreport.api.missing import imputation_plot, missing_data, missing_table
 from glmreport.api.numbers import coefficients, contrasts, diagnostics, predictions, slopes
 from glmreport.api.probing import (
     equivalence,
@@ -63,11 +65,15 @@ __all__ = [
     "fit",
     "fit_plot",
     "flow_diagram",
+    "imputation_plot",
+    "impute",
     "imputed",
     "inline",
     "johnson_neyman",
     "johnson_neyman_plot",
     "link_plot",
+    "missing_data",
+    "missing_table",
     "predictions",
     "qoi_plot",
     "qoi_table",

@@ -30,6 +30,7 @@ from glmreport.families import requests
 from glmreport.families.family import Family
 from glmreport.families.outcomes import NOMINAL
 from glmreport.families.registry import family_named
+from glmreport.imputation.compatibility import check_compatible
 from glmreport.model import Model
 from glmreport.uncertainty.analysis import Analysis
 from glmreport.uncertainty.imputations import Estimator, ImputedAnalysis
@@ -130,6 +131,9 @@ def fit(
     codes = codes_by_column(missing, columns)
     if sample := data if isinstance(data, Sample) else None:
         _check_sample(sample, used, groups, codes, freq_weights, bool(parsed.random_terms))
+        check_compatible(
+            sample, formula, kind, cluster, exposure=exposure, offset=offset, trials=trials
+        )
         data, selected = sample.data, sample.select([*used, *groups], 0)
     else:
         selected = frames.select(data, [*used, *groups])

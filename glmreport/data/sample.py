@@ -65,6 +65,10 @@ class Imputations:
     auxiliary: tuple[str, ...] = ()
     #: The words for each incomplete variable's model, such as "logistic regression".
     models: Mapping[str, str] = field(default_factory=dict)
+    #: The auxiliary variables that were left out, since they added nothing.
+    redundant: tuple[str, ...] = ()
+    #: What `imputation.compatibility` compares a model with.
+    allowed: Any = None
     #: The column whose groups they allow for.
     cluster: str | None = None
     #: The largest fraction of missing information, if that chose `m`, and the largest R̂.

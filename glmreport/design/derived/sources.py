@@ -24,13 +24,13 @@ def tied_to_sources(parts: Sequence[Columns], frame: pd.DataFrame) -> tuple[Colu
     levelled = {f.expression.bare or "" for f in factors if f.levels is not None}
     levelled |= {name for name in used if frame[name].dtype == "category"}
     excerpt = Excerpt(frame, [name for name in frame if name in used], levelled)
-    rules = _rules(excerpt)
+    rules = rules_of(excerpt)
     for part in parts:
         _check_copies(part, excerpt, rules)
     return _tied(parts, rules, frame) if rules else tuple(parts)
 
 
-def _rules(excerpt: Excerpt) -> dict[str, Rule]:
+def rules_of(excerpt: Excerpt) -> dict[str, Rule]:
     rules: dict[str, Rule] = {}
 
     def is_free(rule: Rule) -> bool:
