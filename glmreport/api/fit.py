@@ -147,7 +147,8 @@ def fit(
     plain = partial(_plain, used=used, terms=[outcome, *terms], amounts=amounts)
     imputed = sample.imputed(frame, plain) if sample else {}
     frame = completed(plain(frame), imputed, 0) if imputed else plain(frame)
-    every = stacked(frame, imputed) if imputed else frame
+    learns = any(t.bare is None and imputed.keys() & t.variables for t in (outcome, *terms))
+    every = stacked(frame, imputed) if learns else frame
     worded = Names.of(data).given(labels, levels, frame, [*columns, outcome.code])
     counts = [name for name in (exposure, trials, freq_weights) if name]
     check_codes(frame, worded, {name: [] for name in (*groups, *counts)} | codes, outcome.variables)

@@ -21,15 +21,18 @@ from glmreport.uncertainty.simulation import between_groups
 
 Estimator = Callable[[Likelihood, Design], Fit]
 
+_MOST_KEPT = 4_000_000  # numbers in the data sets' matrices
+
 
 @dataclass(frozen=True)
 class ImputedAnalysis(Analysis):
     """`fitted` has the mean parameters, on the rows of the first data set.
 
-    So has each of `fits` those rows, since the matrices of all would not fit in memory.
+    So has each of `fits`. Its own are in `designs`, or are made again if they would fill memory.
     """
 
     fits: tuple[Fit, ...] = field(kw_only=True)
+    designs: tuple[Design, ...] = field(kw_only=True)
     estimator: Estimator = field(kw_only=True)
 
     def __post_init__(self) -> None:
@@ -44,8 +47,10 @@ class ImputedAnalysis(Analysis):
     def of(first: Analysis, others: Iterable[Response], estimator: Estimator) -> "ImputedAnalysis":
         """`others` are the outcomes of the later data sets."""
         shared, fits = first.fitted.likelihood, [first.fitted]
+        designs, size = [first.design.completed(0)], shared.n * len(first.design.columns)
         for number, response in enumerate(others, 1):
             design = first.design.completed(number)
+            designs += [design] if number * size < _MOST_KEPT else []
             try:
                 if response.categories != shared.response.categories:
                     raise DataError(f"{response.name!r} has other categories than in the first.")
@@ -71,12 +76,14 @@ class ImputedAnalysis(Analysis):
             first.settings,
             survey=first.survey,
             fits=tuple(fits),
+            designs=tuple(designs),
             estimator=estimator,
         )
 
     def completed(self) -> Iterator[Analysis]:
         for number, own in enumerate(self.fits):
-            design = self.design.completed(number)
+            kept = number < len(self.designs)
+            design = self.designs[number] if kept else self.design.completed(number)
             fitted = replace(own, likelihood=replace(own.likelihood, rows=design.fitted_rows))
             analysis = _Completed(fitted, design, self.settings, survey=self.survey)
             vars(analysis).update(domain=self.domain, clusters=self.clusters)
