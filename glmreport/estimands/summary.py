@@ -71,7 +71,7 @@ def method_of(model: Model) -> Method:
         spread.scale if spread else None,
         corrected=bool(spread and spread.corrected),
         t_limits=bool(spread and math.isfinite(spread.df) and inference.reason != "many rows"),
-        adjusted=bool(spread and spread.hotelling),
+        adjusted=bool(model.analysis.survey and spread and spread.shares),
         missing_information=_missing_information(model),
     )
 

@@ -32,8 +32,7 @@ class Covariance:
     have t tails, except in what the parameters at the `normal` positions explain.
 
     `scale` is a dispersion that the user fixed, and `corrected` marks a covariance that stands in
-    for a wrapped result's because that one is wrong. Joint tests on a `hotelling` one allow for
-    its being estimated afresh in each direction. `failed` counts replicates without estimates.
+    for a wrapped result's because that one is wrong. `failed` counts replicates without estimates.
     """
 
     kind: str
@@ -43,7 +42,6 @@ class Covariance:
     normal: tuple[int, ...] = ()
     scale: float | None = None
     corrected: bool = False
-    hotelling: bool = False
     failed: int = 0
 
     def degrees_of_freedom(self, gradients: Array) -> Array:

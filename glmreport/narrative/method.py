@@ -356,6 +356,11 @@ def _intervals(results: Results, style: Style) -> Iterator[str]:
     listed = _clauses(way + f" for {_models(own)}" * (len(ways) > 1) for way, own in ways.items())
     yield f"We obtained {levels} confidence intervals (CIs) and {style.p} values {listed}."
     yield from _stated(results, _design_df)
+    if any(own.method.adjusted for own in results):
+        yield (
+            "An estimate whose variance rested on few observations had fewer, by Satterthwaite’s "
+            "approximation."
+        )
     corrected = "We recomputed this covariance, because that of statsmodels is not correct here."
     yield from _stated(results, lambda own: corrected * own.method.corrected)
     reasons = _sharing(own.method.reason for own in results)

@@ -61,7 +61,7 @@ class Method:
     #: Whether the covariance replaces a wrapped result's, which was wrong.
     corrected: bool = False
     t_limits: bool = False
-    #: Whether joint tests are adjusted for a survey design's degrees of freedom.
+    #: Whether a survey's degrees of freedom allow for heavy rows, and its joint tests for them.
     adjusted: bool = False
     #: The largest fraction of it for any coefficient, if imputations were pooled.
     missing_information: float | None = None

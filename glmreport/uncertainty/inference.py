@@ -76,7 +76,7 @@ class Inference:
 
     def _adjusted(self, wald: float, count: int, df: float) -> tuple[float, float]:
         """A sandwich is estimated afresh in each direction, as in Hotelling's test."""
-        if self.covariance and (self.covariance.shares or self.covariance.hotelling) and count > 1:
+        if self.covariance and self.covariance.shares and count > 1:
             return wald * max(df - count + 1, 1) / df, max(df - count + 1, 1)
         return wald, df
 

@@ -1,5 +1,6 @@
 """Design-based covariances: from the spread of PSUs within strata, or of replicates."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -20,6 +21,7 @@ from glmreport.families.poisson import Poisson
 from glmreport.uncertainty.bootstrap import Refitter
 
 _CELLS = 2_000_000  # replicate weights refitted at once
+_HEAVY = 2_000  # rows; the others hardly move the degrees of freedom
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,10 +127,11 @@ def conservative(fitted: Fit, domain: Domain) -> Covariance:
 
     Each PSU is left out in turn, and the rest of its stratum makes up for it, in one Newton step.
     """
+    leverage = covariance.influence(fitted)[0].clip(0, 0.99)
+    rows, count = covariance.row_scores(fitted) / (1 - leverage[:, None]), len(domain.survey.strata)
     if domain.survey.replicates:
         found = _replicated(fitted, domain, about_estimate=True)
-        return replace(found, df=domain.df, hotelling=True)
-    count = len(domain.survey.strata)
+        return replace(found, df=domain.df, shares=_shares(rows))
     if "psu" in domain.survey.columns and (
         own := covariance.by_cluster(fitted, domain.psus, count)
     ):
@@ -136,10 +139,20 @@ def conservative(fitted: Fit, domain: Domain) -> Covariance:
         lost = information * domain.inflation[:, None, None]
         deviations = domain.scaled(covariance.steps_without(scores, lost))
     else:  # With so many PSUs, only a single row can hold much of the information.
-        left = 1 - covariance.influence(fitted)[0].clip(0, 0.99)
-        deviations = domain.deviations(covariance.row_scores(fitted) / left[:, None])
+        deviations = domain.deviations(rows)
     spread = square_root(deviations.T @ deviations)
-    return Covariance("design jackknife", spread, domain.df, hotelling=True)
+    return Covariance("design jackknife", spread, domain.df, _shares(rows))
+
+
+def _shares(scores: Array) -> Callable[[Array], Array]:
+    """A variance that a few heavy rows carry has fewer degrees of freedom than the design."""
+    gram, heavy = scores.T @ scores, scores[np.argsort(np.sum(scores**2, axis=1))[-_HEAVY:]]
+
+    def shares(gradients: Array) -> Array:
+        total = np.einsum("ki,ij,kj->k", gradients, gram, gradients) + 1e-300
+        return np.asarray((heavy @ gradients.T) ** 2 * (np.sum(gradients**2, axis=1) / total))
+
+    return shares
 
 
 def _replicated(fitted: Fit, domain: Domain, about_estimate: bool) -> Covariance:

@@ -122,7 +122,15 @@ def test_the_default_is_the_jackknife_of_a_linear_model_on_the_designs_df():
         for own in (sample("jkn"), gr.survey(surveyed(), **SITES))
     )
     assert_allclose(one.std_error, other.std_error, 1e-8)
-    assert set(other.df) == {30 - 4}
+    assert other.df.max() == 30 - 4
+
+
+def test_a_mean_that_rests_on_few_heavy_rows_has_their_degrees_of_freedom():
+    data = surveyed().assign(w=lambda d: np.where(d.index < 10, 1e6, 1), y=lambda d: d.index % 2)
+    found = gr.coefficients(
+        gr.fit("I(3 * y + 1) ~ 1", sample("weights", data), "linear"), tests=True
+    )
+    assert found.df[0] == pytest.approx(9, 1e-3)
 
 
 def test_joint_tests_are_adjusted_for_the_design():
