@@ -42,10 +42,25 @@ _FIT_OPTIONS: Options = {
     "level": ("SHARE", "the confidence level, such as 0.9", {"type": float}),
     "seed": ("N", "the seed of the draws", {"type": int}),
 }
+_SURVEY_OPTIONS: Options = {
+    "weights": ("COLUMN", "sampling weights", {}),
+    "strata": ("COLUMN", "strata", {}),
+    "psu": ("COLUMN", "primary sampling units", {}),
+    "fpc": ("COLUMN", "each stratum's population size or sampling fraction", {}),
+    "replicates": ("COLUMN", "replicate weights, or the start of their names", _SEVERAL),
+    "method": ("NAME", "jackknife, BRR, Fay, bootstrap or successive-difference", {}),
+    "rho": ("SHARE", "Fay's coefficient", {"type": float}),
+    "scale": ("NUMBER", "the multiplier of the replicates' squared deviations", {"type": float}),
+}
+_IMPUTE_OPTIONS: Options = {
+    "auxiliary": ("COLUMN", "other columns that inform the imputations", _SEVERAL),
+    "m": ("N", "the number of imputations", {"type": int}),
+}
+_ALL_OPTIONS = _READ_OPTIONS | _FIT_OPTIONS | _SURVEY_OPTIONS | _IMPUTE_OPTIONS
 _QUOTED = "'[^']*'" + '|"[^"]*"'
 # A quotation is matched first, so that the user's own text is passed over.
 _KEYWORD = re.compile(
-    rf"(?<!\w)(?:{_QUOTED})|\b({'|'.join([*_READ_OPTIONS, *_FIT_OPTIONS, 'family'])})="
+    rf"(?<!\w)(?:{_QUOTED})|\b({'|'.join([*_ALL_OPTIONS, 'family'])})="
     rf"({_QUOTED}|\[[^]]*]|{{[^}}]*}}|-?\d+|True)?(?: (?:in|to) read_data| in fit or wrap)?"
 )
 
@@ -62,7 +77,7 @@ def _new(arguments: argparse.Namespace) -> None:
         options["missing"] = {name: [] for name, own in codes.items() if not own}
     needed = ("data", "formula", "family")
     analysis = None
-    if options or reading or given.keys() & {*needed, "focal", "by"}:
+    if given.keys() & {*_ALL_OPTIONS, *needed, "focal", "by", "exclude", "impute"}:
         if missing := [f"--{name}" for name in needed if name not in given]:
             raise SpecificationError(
                 f"A draft from your data needs {' and '.join(missing)} too, as in: glmreport new "
@@ -70,7 +85,14 @@ def _new(arguments: argparse.Namespace) -> None:
             )
         by = tuple(arguments.by or ())
         analysis = Analysis(
-            given["data"], given["formula"], given["family"], arguments.focal, by, options, reading
+            given["data"],
+            given["formula"],
+            given["family"],
+            arguments.focal,
+            by,
+            options,
+            reading,
+            *_sample(given),
         )
     with warnings.catch_warnings(record=True) as caught:
         try:
@@ -81,6 +103,21 @@ def _new(arguments: argparse.Namespace) -> None:
             for warning in caught:
                 print(f"Warning: {_as_flags(str(warning.message))}", file=sys.stderr)
     print(f"Wrote {manuscript}\nNext: glmreport render {_quote(str(arguments.folder))}")
+
+
+def _sample(given: dict[str, Any]) -> tuple[dict[str, Any], dict[str, str], dict[str, Any] | None]:
+    """The keywords of `survey`, the exclusions, and the keywords of `impute` if it is wanted."""
+    design, imputing = (
+        {name: given[name] for name in own if name in given}
+        for own in (_SURVEY_OPTIONS, _IMPUTE_OPTIONS)
+    )
+    if len(design.get("replicates", ())) == 1:
+        design["replicates"] = design["replicates"][0]
+    return (
+        design,
+        dict(given.get("exclude", ())),
+        imputing if imputing or "impute" in given else None,
+    )
 
 
 def _reading(given: dict[str, Any]) -> dict[str, Any]:
@@ -186,7 +223,25 @@ def _parser() -> argparse.ArgumentParser:
         "--by", metavar="COLUMN", action="append", help="a predictor to split the results by"
     )
     reading = new.add_argument_group("reading the file (an error says when one is needed)")
-    for group, options in ((model, _FIT_OPTIONS), (reading, _READ_OPTIONS)):
+    design, sample = map(
+        new.add_argument_group, ("a survey's design", "exclusions and missing values")
+    )
+    sample.add_argument(
+        "--exclude",
+        nargs=2,
+        action="append",
+        metavar=("REASON", "QUERY"),
+        help='rows to leave out, as in "under 18" "age < 18"',
+    )
+    sample.add_argument(
+        "--impute", action="store_const", const=True, help="keep incomplete rows by imputing"
+    )
+    for group, options in (
+        (model, _FIT_OPTIONS),
+        (reading, _READ_OPTIONS),
+        (design, _SURVEY_OPTIONS),
+        (sample, _IMPUTE_OPTIONS),
+    ):
         for name, (metavar, meaning, parsing) in options.items():
             group.add_argument(_flag(name), metavar=metavar, help=meaning, **parsing)
 

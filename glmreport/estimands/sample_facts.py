@@ -35,6 +35,8 @@ def imputation_facts(model: Model) -> ImputationFacts | None:
         ImputedVariable(model.label(name), int(values.missing.sum()), own.models.get(name, ""))
         for name, values in model.design.imputed.items()
     )
+    design = model.sample.survey.columns.values() if model.sample.survey else ()
+    apart = {*own.auxiliary, *own.redundant, own.cluster, *design}
     return ImputationFacts(
         own.m,
         tuple(variables),
@@ -43,7 +45,8 @@ def imputation_facts(model: Model) -> ImputationFacts | None:
         own.method,
         own.iterations,
         own.seed,
-        tuple(map(model.label, own.auxiliary)),
+        tuple(model.label(name) for name in own.variables if name not in apart),
+        tuple(model.label(name) for name in own.auxiliary if name not in own.redundant),
         tuple(map(model.label, filter(None, [own.cluster]))),
         own.fmi,
         own.rhat,

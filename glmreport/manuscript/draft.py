@@ -3,6 +3,7 @@
 import re
 import textwrap
 import warnings
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,7 @@ from glmreport.estimands.view import View
 from glmreport.model import Model
 from glmreport.spec import Spec
 from glmreport.typeset.english import title_case
+from glmreport.typeset.numbers import counted, percent
 from glmreport.typeset.text import to_markdown
 
 
@@ -33,13 +35,35 @@ class Analysis:
     by: tuple[str, ...] = ()
     options: dict[str, Any] = field(default_factory=dict)
     reading: dict[str, Any] = field(default_factory=dict)
+    #: The keywords of `survey`, the reasons for `exclude`, and any keywords of `impute`.
+    design: dict[str, Any] = field(default_factory=dict)
+    exclusions: dict[str, str] = field(default_factory=dict)
+    imputing: dict[str, Any] | None = None
+
+
+#: A function that takes a sample and gives one, with its other arguments and its keywords.
+Step = tuple[str, list[Any], dict[str, Any]]
+
+_SHARED_WITH_FIT = ("link", "exposure", "offset", "trials", "event", "cluster", "missing", "seed")
+_FLOW = """gr.describe_method(model)
+```
+
+@fig-flow shows how the sample was selected.
+
+```{python}
+#| label: fig-flow
+#| output: asis
+gr.flow_diagram(data, model)"""
 
 
 def draft(starter: str, analysis: Analysis) -> str:
     """The manuscript's text. The model is fitted first, so a draft that is written will render."""
     data = glmreport.read_data(analysis.data, **analysis.reading)
     analysis = replace(analysis, options=_with_values(analysis, data))
+    for name, arguments, keywords in _steps(analysis):
+        data = getattr(glmreport, name)(data, *arguments, **keywords)
     model = glmreport.fit(analysis.formula, data, analysis.family, **analysis.options)
+    offer = _offer(analysis, model)
     focal = _focal(analysis, model)
     held = {"covariates": _covariates(model, Spec(focal, analysis.by))}
     analysis = replace(analysis, options=analysis.options | held)
@@ -64,13 +88,52 @@ def draft(starter: str, analysis: Analysis) -> str:
     parts = {
         r"^title: .*\n": _field("title", title),
         r"^running-head: .*?(?=  #)": _field("running-head", head).rstrip("\n"),
-        r"^from statsmodels(?s:.*?)^\)$": _model_code(analysis, labels, levels),
+        r"^from statsmodels(?s:.*?)^\)$": _model_code(analysis, labels, levels, offer),
         r"^gr\.results_section\(.*$": _results_code(focal, analysis.by),
     }
+    if analysis.exclusions:
+        parts[r"^gr\.describe_method\(model\)$"] = _FLOW
     # One pass, so that the user's text is never searched for the parts still to be replaced.
     pattern = re.compile("|".join(f"({part})" for part in parts), re.MULTILINE)
     replacements = list(parts.values())
     return pattern.sub(lambda found: replacements[(found.lastindex or 0) - 1], starter)
+
+
+def _steps(analysis: Analysis) -> Iterator[Step]:
+    if analysis.design:
+        yield "survey", [], analysis.design
+    if analysis.exclusions:
+        yield "exclude", [analysis.exclusions], {}
+    if analysis.imputing is not None:
+        shared = {k: v for k, v in analysis.options.items() if k in _SHARED_WITH_FIT}
+        yield "impute", [analysis.formula, analysis.family], analysis.imputing | shared
+
+
+def _offer(analysis: Analysis, model: Model) -> list[str]:
+    """The lines of code that would keep the rows that the model loses, if any could."""
+    possible = analysis.options.get("ci", "auto") in ("auto", "delta")
+    if not model.excluded or analysis.imputing is not None or "freq_weights" in analysis.options:
+        return []
+    lost = (
+        f"{counted(model.excluded, 'row')} ({percent(model.excluded / (model.excluded + model.n))})"
+    )
+    warnings.warn(
+        f"The model leaves out {lost} with missing values, which can bias it. To impute them, add "
+        f"--impute{'' if possible else ' and drop --ci'}, or use the line that the manuscript offers.",
+        GlmReportWarning,
+        stacklevel=3,
+    )
+    *_, step = _steps(replace(analysis, imputing={}))
+    return [
+        "# To keep the rows with missing values, take the # from the next line.",
+        f"# {_step_code(step)}",
+    ]
+
+
+def _step_code(step: Step) -> str:
+    name, arguments, keywords = step
+    words = [*map(_literal, arguments), *(f"{k}={_literal(v)}" for k, v in keywords.items())]
+    return f"data = gr.{name}(data, {', '.join(words)})"
 
 
 def _with_values(analysis: Analysis, data: pd.DataFrame) -> dict[str, Any]:
@@ -172,12 +235,16 @@ def _literal(value: Any) -> str:
     return f'"{repr(value)[1:-1]}"' if plain else repr(value)
 
 
-def _model_code(analysis: Analysis, labels: dict[str, str], levels: dict[str, dict]) -> str:
+def _model_code(
+    analysis: Analysis, labels: dict[str, str], levels: dict[str, dict], offer: list[str]
+) -> str:
     keywords = {"family": analysis.family, **analysis.options}
     reading = "".join(f", {key}={_literal(value)}" for key, value in analysis.reading.items())
     lines = [
         "",
         f"data = gr.read_data({_literal(analysis.data.name)}{reading})",
+        *map(_step_code, _steps(analysis)),
+        *offer,
         "model = gr.fit(",
         f"    {_literal(analysis.formula)},",
         "    data,",

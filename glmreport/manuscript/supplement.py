@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from glmreport.api.missing import imputation_plot, missing_table
 from glmreport.api.sections import new_label, refer
 from glmreport.api.wrap import as_model
 from glmreport.displays.figures.fit import fit_figure
@@ -18,6 +19,7 @@ from glmreport.environment import PRIVATE_FOLDER
 from glmreport.estimands.calibration import calibration, frequencies
 from glmreport.estimands.checks import checks_of
 from glmreport.estimands.coefficients import coefficients_of, side_by_side
+from glmreport.estimands.missing import MOST_PANELS
 from glmreport.estimands.sensitivity import alternatives, complete_cases, under_other_methods
 from glmreport.estimands.summary import summary_of
 from glmreport.estimands.view import View
@@ -72,6 +74,7 @@ def supplement(*models: ModelLike, folder: str | Path | None = "estimates") -> S
         folder = Path(os.environ[PRIVATE_FOLDER], folder)
     blocks: list[Block] = []
     provenance: list[str] = []
+    described: set[object] = set()
     sources = {repr(model.names.source) for model in numbered.values()}
     for number, model in numbered.items():
         views = reported_views(model)
@@ -81,7 +84,12 @@ def supplement(*models: ModelLike, folder: str | Path | None = "estimates") -> S
         name = f"Model {number}" if by_number else f"the model of {model.label(model.outcome)}"
         heading = Heading(1, f"{name}: {titles[number]}" if by_number else titles[number])
         blocks += [heading, *_about(model, views, files, *_floats(blocks))]
-        blocks += _about_imputations(model, *_floats(blocks))
+        blocks += _complete_cases(model, _floats(blocks)[0])
+        # Imputations made elsewhere can cover a whole survey, so each model shows only its own.
+        if model.design.imputed and model.sample and (own := model.sample.imputations):
+            key = own, model.n, frozenset(() if own.method else model.design.imputed)
+            blocks += [] if key in described else _missing(model, *_floats(blocks))
+            described.add(key)
         provenance += _checksums(model, name, len(sources) > 1)
     software = Float(_software(), f"tbl-{new_label(None)}")
     listed = Text(
@@ -98,7 +106,25 @@ def _floats(blocks: list[Block]) -> tuple[int, int]:
     return kinds.count("tbl"), kinds.count("fig") + 1
 
 
-def _about_imputations(model: Model, tables: int, figure: int) -> list[Block]:
+def _missing(model: Model, tables: int, figure: int) -> list[Block]:
+    """What was missing in a model's sample, and what was imputed for it."""
+    assert model.sample is not None and model.sample.imputations is not None
+    own, name = model.sample.imputations, new_label(None)
+    names = [each for each in own.values if own.method or each in model.design.imputed]
+    figures = [
+        Float(imputation_plot(model, names[k : k + MOST_PANELS]), f"fig-{name}-imputed-{k}")
+        for k in range(0, len(names), MOST_PANELS)
+    ]
+    counts = [Float(missing_table(model), f"tbl-{name}-missing")] if own.known else []
+    shown = [refer(each.label, figure + k) for k, each in enumerate(figures)]
+    guide = sentences(
+        *(f"{refer(each.label, tables + 1)} counts the missing values." for each in counts),
+        f"{series(shown)} {'set' if shown[1:] else 'sets'} the imputed values beside the observed.",
+    )
+    return [Text(guide), *counts, *figures]
+
+
+def _complete_cases(model: Model, tables: int) -> list[Block]:
     if not model.design.imputed:
         return []
     count = int((~model.design.incomplete).sum())

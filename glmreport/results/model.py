@@ -75,6 +75,8 @@ class ImputationFacts:
     method: str = ""
     iterations: int | None = None
     seed: int | None = None
+    #: The labels of the variables that informed them, apart from auxiliary ones and the design.
+    used: tuple[str, ...] = ()
     auxiliary: tuple[str, ...] = ()
     groups: tuple[str, ...] = ()
     fmi: float | None = None

@@ -149,7 +149,8 @@ def _shares(scores: Array) -> Callable[[Array], Array]:
     gram, heavy = scores.T @ scores, scores[np.argsort(np.sum(scores**2, axis=1))[-_HEAVY:]]
 
     def shares(gradients: Array) -> Array:
-        total = np.einsum("ki,ij,kj->k", gradients, gram, gradients) + 1e-300
+        # A square with this expectation varies as a χ², whose variance is twice its df.
+        total = np.sqrt(2) * np.einsum("ki,ij,kj->k", gradients, gram, gradients) + 1e-300
         return np.asarray((heavy @ gradients.T) ** 2 * (np.sum(gradients**2, axis=1) / total))
 
     return shares

@@ -122,7 +122,7 @@ def test_the_default_is_the_jackknife_of_a_linear_model_on_the_designs_df():
         for own in (sample("jkn"), gr.survey(surveyed(), **SITES))
     )
     assert_allclose(one.std_error, other.std_error, 1e-8)
-    assert other.df.max() == 30 - 4
+    assert 2 < other.df.min() <= other.df.max() <= 30 - 4
 
 
 def test_a_mean_that_rests_on_few_heavy_rows_has_their_degrees_of_freedom():
@@ -130,16 +130,17 @@ def test_a_mean_that_rests_on_few_heavy_rows_has_their_degrees_of_freedom():
     found = gr.coefficients(
         gr.fit("I(3 * y + 1) ~ 1", sample("weights", data), "linear"), tests=True
     )
-    assert found.df[0] == pytest.approx(9, 1e-3)
+    assert found.df[0] == pytest.approx(2 * 10 - 1, 1e-3)  # equal squares, where χ²s would vary
 
 
 def test_joint_tests_are_adjusted_for_the_design():
-    model = gr.fit("score ~ x + g", sample(), "linear")
+    design = gr.survey(surveyed(), strata="stratum", psu="psu")
+    model = gr.fit("score ~ x + g", design, "linear")
     own, root = model.fitted.params[2:], model.inference.root[2:]
     test = gr.term_tests(model).iloc[1]
     assert test.statistic == pytest.approx(own @ np.linalg.solve(root @ root.T, own) * 14 / 30)
     assert test.df_residual == 14
-    steps = gr.compare(gr.fit("score ~ x", sample(), "linear"), model).iloc[1]
+    steps = gr.compare(gr.fit("score ~ x", design, "linear"), model).iloc[1]
     assert (steps.test, steps.p_value) == ("Wald", pytest.approx(test.p_value))
 
 

@@ -103,7 +103,8 @@ def imputation(samples: Sequence[SampleFacts], cite: Cite) -> Iterator[str]:
         f"Assuming that they were missing at random, we created {numeral(own.m)} imputed data sets "
         f"by {own.method}{cite('bartlett2015')}."
     )
-    yield f"The imputation model included {series(_included(own, bool(samples[0].survey)))}."
+    sources = series(_included(own, bool(samples[0].survey)))
+    yield f"The imputation model had every term of the analysis, and drew on {sources}."
     models: dict[str, list[str]] = {}
     for variable in dict.fromkeys(v for each in facts for v in each.variables if v.model):
         models.setdefault(variable.model, []).append(variable.label)
@@ -124,9 +125,9 @@ def imputation(samples: Sequence[SampleFacts], cite: Cite) -> Iterator[str]:
 
 
 def _included(own: ImputationFacts, surveyed: bool) -> Iterator[str]:
-    yield "the outcome and every term of the analysis"
+    yield from own.used
     if own.auxiliary:
-        yield f"the auxiliary variable{'s' * (len(own.auxiliary) > 1)} {series(own.auxiliary)}"
+        yield from (f"{label} (auxiliary)" for label in own.auxiliary)
     if own.groups:
         yield f"random effects for {series(own.groups)}"
     if surveyed:
