@@ -7,6 +7,7 @@ from weakref import WeakKeyDictionary
 
 from glmreport.data.missing_codes import check_codes, codes_by_column
 from glmreport.data.names import Names
+from glmreport.data.sample import Sample
 from glmreport.design import frames
 from glmreport.design.expression import callers_names
 from glmreport.errors import SpecificationError
@@ -26,6 +27,8 @@ def as_model(model: ModelLike) -> Model:
     """A `Model`, or a bare statsmodels result wrapped once, so that it has one set of draws."""
     if isinstance(model, Model):
         return model
+    if isinstance(model, Sample):
+        raise SpecificationError("This takes a model, and not a sample. Give the sample to fit.")
     translate(model)
     if model not in _wrapped:
         _wrapped[model] = wrap(model)

@@ -172,4 +172,9 @@ def _fractions(fpc: pd.Series, strata: Array, sizes: Array, names: pd.Series | N
             "sampled. Give every stratum's number of PSUs in the population, or every one's "
             "sampling fraction."
         )
+    if np.allclose(high, sizes if high.max() > 1 else 1):
+        raise DataError(
+            f"{fpc.name!r} says that every PSU of the population was sampled, which leaves no "
+            "sampling error at this stage. Leave out fpc."
+        )
     return np.asarray(sizes / high if high.max() > 1 else high)

@@ -111,15 +111,12 @@ def _steps(analysis: Analysis) -> Iterator[Step]:
 
 def _offer(analysis: Analysis, model: Model) -> list[str]:
     """The lines of code that would keep the rows that the model loses, if any could."""
-    possible = analysis.options.get("ci", "auto") in ("auto", "delta")
     if not model.excluded or analysis.imputing is not None or "freq_weights" in analysis.options:
         return []
-    lost = (
-        f"{counted(model.excluded, 'row')} ({percent(model.excluded / (model.excluded + model.n))})"
-    )
+    lost, share = counted(model.excluded, "row"), model.excluded / (model.excluded + model.n)
     warnings.warn(
-        f"The model leaves out {lost} with missing values, which can bias it. To impute them, add "
-        f"--impute{'' if possible else ' and drop --ci'}, or use the line that the manuscript offers.",
+        f"The model leaves out {lost} ({percent(share)}) with missing values, which can bias it. "
+        "To impute them, add --impute, or use the line that the manuscript offers.",
         GlmReportWarning,
         stacklevel=3,
     )

@@ -110,7 +110,8 @@ def _missing(model: Model, tables: int, figure: int) -> list[Block]:
     """What was missing in a model's sample, and what was imputed for it."""
     assert model.sample is not None and model.sample.imputations is not None
     own, name = model.sample.imputations, new_label(None)
-    names = [each for each in own.values if own.method or each in model.design.imputed]
+    kept = (each for each, cells in own.values.items() if cells.index.isin(model.sample.rows).any())
+    names = [each for each in kept if own.method or each in model.design.imputed]
     figures = [
         Float(imputation_plot(model, names[k : k + MOST_PANELS]), f"fig-{name}-imputed-{k}")
         for k in range(0, len(names), MOST_PANELS)
@@ -131,7 +132,7 @@ def _complete_cases(model: Model, tables: int) -> list[Block]:
     if (complete := complete_cases(model)) is None:
         return [Text(f"The model has no estimates on the {count:,} complete cases alone.")]
     table = coefficients_table(
-        side_by_side([model, complete]), ["Multiple imputation", "Complete cases"]
+        side_by_side([model, complete]), ["Imputed data", "Complete cases"]
     ).tab_header(title_case(f"{model_of(summary_of(model))} with and without imputation"))
     beside = Float(table, f"tbl-{new_label(None)}-complete")
     guide = (

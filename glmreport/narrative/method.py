@@ -293,16 +293,18 @@ def _samples(results: Results) -> str:
         return share and f"{numbers.counted(count, 'observation')} ({share})"
 
     models = [own.model for own in results]
+    imputed = [k for k, model in enumerate(models, 1) if model.sample.imputation]
+    why = " with a missing value that was not imputed" if imputed else ""
     counts = _sharing((sample_size(m), lost(m), m.sample.excluded is None) for m in models)
     sizes = _clauses(
         size
         + (f" in {_models(which)}" if len(counts) > 1 else "")
-        + (out and f", after excluding {out}")
+        + (out and f", after excluding {out}{why}")
         for (size, out, _), which in counts.items()
     )
-    if any(model.sample.imputation for model in models):
-        rest = " with a missing value that was not imputed" * any(m.sample.excluded for m in models)
-        return f"We retained incomplete observations by multiple imputation ({sizes}{rest})."
+    if imputed:
+        where = f" in {_models(imputed)}" if len(imputed) < len(models) else ""
+        return f"We retained incomplete observations by multiple imputation{where} ({sizes})."
     if all(model.sample.excluded == 0 for model in models):
         return f"No observation had a missing value on these variables ({sizes})."
     if len(counts) > 1:

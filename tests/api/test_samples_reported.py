@@ -55,6 +55,16 @@ def test_exclusions_that_models_share_are_said_once():
     )
 
 
+def test_the_method_says_which_models_were_imputed():
+    completed = gr.imputed(completions(), original=incomplete())
+    text = str(
+        gr.describe_method(
+            *(gr.fit("count ~ x", s, "poisson", ci="delta") for s in (incomplete(), completed))
+        )
+    )
+    assert f"imputation in Model 2 (N = {incomplete().x.count()} in Model 1, after" in text
+
+
 def boxes(figure):
     return " | ".join(
         re.sub(r"\$\\mathit\{(\w)}\$", r"\1", t) for t in figure.layers[-1].geom.data.text

@@ -93,6 +93,7 @@ REPLICATED = {"weights": "w", "replicates": "fay"}
         ({}, {"strata": "site", "psu": "psu"}, "No stratum has two PSUs in 'psu'"),
         ({}, {"strata": "region", "fpc": "age"}, "'age' has several values in stratum 0"),
         ({}, {"strata": "region", "fpc": "size"}, "'size' is 12 in stratum 0, from which 50"),
+        ({"all": 1}, {"fpc": "all"}, "'all' says that every PSU"),
         ({}, REPLICATED, "need their method"),
         ({}, REPLICATED | {"method": "fey"}, "Did you mean 'fay'"),
         ({}, REPLICATED | {"method": "BRR"}, "Use method='Fay'"),

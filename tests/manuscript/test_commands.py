@@ -225,3 +225,27 @@ def test_output_suits_any_console(tmp_path, monkeypatch):
 def test_the_next_command_is_quoted_for_the_shell(monkeypatch, platform, folder, quoted):
     monkeypatch.setattr("glmreport.cli.sys", SimpleNamespace(platform=platform))
     assert _quote(folder) == quoted
+
+
+def test_a_draft_takes_a_sample_and_offers_to_impute(study, tmp_path, capsys):
+    data = pd.read_csv(study).rename(columns={ODD: "x"})
+    data.assign(x=data.x.mask(data.index % 6 == 1), area=data.index % 12).to_csv(study, index=False)
+    sample = ["--weights", "weeks", "--psu", "area", "--exclude", 'it\'s "few"', "y < 1"]
+    kept, lost = (data.y >= 1).sum(), ((data.y >= 1) & (data.index % 6 == 1)).sum()
+    assert new(tmp_path / "offered", study, "y ~ x + g", *sample) == 0
+    assert f"leaves out {lost} rows" in capsys.readouterr().err
+    file = tmp_path / "offered" / "manuscript.qmd"
+    assert gr.rerun(file).model.n == kept - lost and "flow_diagram" in file.read_text("utf-8")
+    file.write_text(
+        file.read_text("utf-8").replace("# data = gr.impute", "data = gr.impute"), "utf-8"
+    )
+    assert gr.rerun(file).model.n == kept
+
+    assert new(tmp_path / "imputed", study, "y ~ x + g", *sample, "--impute", "--m", "5") == 0
+    assert not capsys.readouterr().err
+    model = gr.rerun(tmp_path / "imputed" / "manuscript.qmd").model
+    method, supplement = str(gr.describe_method(model)), str(gr.supplement(model, folder=None))
+    assert "12 primary sampling units" in method and "we created five imputed data sets" in method
+    assert "Table 5 counts the missing values. Figure 2 sets the imputed" in supplement
+    assert new(tmp_path / "refused", study, "y ~ x", "--weights", "x") == 1
+    assert "'x' is missing in 20 rows" in capsys.readouterr().err

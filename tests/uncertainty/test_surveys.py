@@ -196,6 +196,12 @@ def test_what_a_survey_cannot_do_is_refused(formula, options, message):
 
 
 def test_other_refusals():
+    model = gr.fit(
+        "score ~ C(many)", sample("brr", surveyed().assign(many=np.arange(300) % 17)), "linear"
+    )
+    assert gr.term_tests(model).p_value.isna().all()
+    with pytest.raises(gr.GlmReportError, match="joint test of 16 coefficients"):
+        gr.describe(model, "many")
     with pytest.raises(gr.GlmReportError, match="no degrees of freedom"):
         errors(gr.exclude(sample(), {"half": "psu == 0"}))
     with pytest.raises(gr.GlmReportError, match="different survey designs"):

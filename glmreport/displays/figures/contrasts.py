@@ -9,7 +9,7 @@ from glmreport.results.predictions import Contrasts
 from glmreport.styles.style import APA, Style
 from glmreport.styles.wording import contrasts as words
 from glmreport.styles.wording.grid import beyond_data, estimates_note
-from glmreport.styles.wording.methods import sample_size
+from glmreport.styles.wording.methods import sample_note
 from glmreport.styles.wording.outcome import short_name
 from glmreport.typeset.english import sentences
 from glmreport.typeset.figure import ApaFigure, build_figure
@@ -44,7 +44,7 @@ def contrasts_figure(result: Contrasts, style: Style = APA) -> ApaFigure:
     )
     plot, marks = drawing.plot(null=int(is_ratio))
     note = sentences(
-        f"{sample_size(model)}.",
+        sample_note(model),
         words.definition(result),
         estimates_note(result, "Shaded bands show" if axis else "Error bars show"),
         "The gray line marks no difference.",

@@ -13,7 +13,7 @@ from glmreport.results.predictions import Axis, Curves, OnGrid
 from glmreport.styles.printing import Printer
 from glmreport.styles.style import APA, Style
 from glmreport.styles.wording import grid as notes
-from glmreport.styles.wording.methods import sample_size
+from glmreport.styles.wording.methods import sample_note
 from glmreport.styles.wording.outcome import bare_name, category_name, full_name
 from glmreport.styles.wording.values import SD, group_noun, placed
 from glmreport.typeset.english import sentences, series
@@ -79,7 +79,7 @@ def predictions_figure(curves: Curves, style: Style = APA) -> ApaFigure:
         f"the stated place in the distribution of random effects, and have no intervals."
     )
     note = sentences(
-        f"{sample_size(model)}.",
+        sample_note(model),
         notes.estimates_note(table, "Shaded bands show" if axis else "Error bars show"),
         single if others else "",
         marks,

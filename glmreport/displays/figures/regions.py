@@ -9,7 +9,7 @@ from glmreport.results.probing import Regions
 from glmreport.styles.style import APA, Style
 from glmreport.styles.wording import probing as words
 from glmreport.styles.wording.grid import beyond_data
-from glmreport.styles.wording.methods import intervals, sample_size
+from glmreport.styles.wording.methods import intervals, sample_note
 from glmreport.typeset.english import capitalized, sentences
 from glmreport.typeset.figure import ApaFigure, build_figure
 
@@ -47,7 +47,7 @@ def regions_figure(result: Regions, style: Style = APA) -> ApaFigure:
     plot += p9.geom_segment(p9.aes(xend="end", yend=0), pd.concat(spans), size=1.8, color="#777777")
 
     note = sentences(
-        f"{sample_size(model)}.",
+        sample_note(model),
         words.findings(result),
         words.definition(result),
         intervals(model, result.method, "Shading shows"),

@@ -10,7 +10,7 @@ from glmreport.displays.tables.model_comparison import KINDS_OF_R2
 from glmreport.results.coefficients import Coefficients
 from glmreport.results.terms import distinct_terms
 from glmreport.styles.style import Style
-from glmreport.styles.wording.methods import CI, intervals, sample_size, weighting
+from glmreport.styles.wording.methods import CI, intervals, sample_size, treatment, weighting
 from glmreport.styles.wording.outcome import B, conditional, measure, model_of, modeled
 from glmreport.styles.wording.values import group_noun
 from glmreport.typeset.english import capitalized, sentences, series
@@ -145,6 +145,7 @@ def _reading(result: Coefficients, ratios: bool, models: int, style: Style) -> I
     """What a reader needs in order to read this model's rows rightly."""
     model, family = result.model, result.model.family
     named = family.ratios if ratios else []
+    yield treatment(model)
     yield intervals(model, result.method, style.intervals_are)
     if result.method.name == "bootstrap" and (models == 1 or (models == 2 and named)):
         yield "Standard errors are from the same resamples."

@@ -7,7 +7,7 @@ from glmreport.styles.printing import Printer
 from glmreport.styles.style import APA, Style
 from glmreport.styles.wording import contrasts as words
 from glmreport.styles.wording.grid import beyond_data, estimates_note
-from glmreport.styles.wording.methods import CI, sample_size
+from glmreport.styles.wording.methods import CI, sample_note
 from glmreport.styles.wording.outcome import category_name
 from glmreport.styles.wording.values import placed
 from glmreport.typeset.english import capitalized, sentences
@@ -30,7 +30,7 @@ def contrasts_table(result: Contrasts, style: Style = APA) -> ApaTable:
         columns.append(Column(f"p_{own.name}", f"{words.ADJUSTED[own.name]} {style.p}", p_values))
     stubhead, stubs, groups = rows_of(result)
     note = sentences(
-        f"{sample_size(result.model)}.",
+        sample_note(result.model),
         words.definition(result),
         estimates_note(result, style.intervals_are),
         beyond_data(result),

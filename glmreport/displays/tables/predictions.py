@@ -8,7 +8,7 @@ from glmreport.results.predictions import Grid, Predictions
 from glmreport.styles.printing import Printer
 from glmreport.styles.style import APA, Style
 from glmreport.styles.wording.grid import beyond_data, estimates_note, predictions_title
-from glmreport.styles.wording.methods import CI, sample_size
+from glmreport.styles.wording.methods import CI, sample_note
 from glmreport.styles.wording.outcome import category_name, noun
 from glmreport.styles.wording.values import placed
 from glmreport.typeset.english import capitalized, sentences
@@ -89,7 +89,7 @@ def predictions_table(result: Predictions, style: Style = APA) -> ApaTable:
         ]
     unmarked = any(model[name].outside(value) for name, value in grid.fixed.items())
     note = sentences(
-        f"{sample_size(model)}.",
+        sample_note(model),
         estimates_note(result, style.intervals_are),
         beyond_data(result) if unmarked else "",
         "" if across else f"{CI}.",

@@ -13,7 +13,7 @@ from glmreport.styles.style import APA, Style
 from glmreport.styles.wording import contrasts
 from glmreport.styles.wording import probing as words
 from glmreport.styles.wording.grid import beyond_data, estimates_note
-from glmreport.styles.wording.methods import CI, intervals, sample_size
+from glmreport.styles.wording.methods import CI, intervals, sample_note
 from glmreport.styles.wording.outcome import B, conditional
 from glmreport.typeset.english import capitalized, sentences
 from glmreport.typeset.numbers import decimals_for, number
@@ -48,7 +48,7 @@ def slopes_table(result: Slopes, style: Style = APA) -> ApaTable:
     parts = (f"the {e.name} part’s are {e.ratio.plural}" for e in model.family.equations if e.ratio)
     terms = [f"{ratios[0].symbol} = {ratios[0].name}"] if len(ratios) == 1 else []
     note = sentences(
-        f"{sample_size(model)}.",
+        sample_note(model),
         words.definition(result),
         intervals(model, result.method, style.intervals_are),
         "Intervals are for the ratios." if ratios else "",
@@ -88,7 +88,7 @@ def equivalence_tests_table(result: Equivalence, style: Style = APA) -> ApaTable
     alpha = max(2, len(f"{method.alpha:g}") - 2)
     low, high = map(printer.number, result.bounds)
     note = sentences(
-        f"{sample_size(own.model)}.",
+        sample_note(own.model),
         contrasts.definition(own),
         f"The bounds are {low} and {high}. Equivalence is shown when both one-sided tests are "
         f"significant at α = {style.number(method.alpha, alpha, True)}, so "

@@ -49,7 +49,7 @@ def treatment(model: Summary) -> str:
 
 
 def sample_note(model: Summary) -> str:
-    """How a note opens, unless it has the sentence of `intervals`."""
+    """How a note opens."""
     return f"{sample_size(model)}. {treatment(model)}".strip()
 
 
@@ -93,13 +93,11 @@ def how(model: Summary, method: Method) -> str:
     if method.name != "delta":
         return f"by the {method.name} method"
     student = f" and a {italic('t')} distribution" if method.t_limits else ""
-    if student and "jackknife" in str(method.covariance):
+    plain = not (model.sample.survey or model.sample.imputation)  # whose Method explains theirs
+    if student and plain and "jackknife" in str(method.covariance):
         student = " and Satterthwaite degrees of freedom"
     return f"by the delta method, with {errors}{student}"
 
 
 def intervals(model: Summary, method: Method, shown_as: str) -> str:
-    level = numbers.level(method.level)
-    return (
-        f"{treatment(model)} {shown_as} {level} confidence intervals {how(model, method)}.".strip()
-    )
+    return f"{shown_as} {numbers.level(method.level)} confidence intervals {how(model, method)}."

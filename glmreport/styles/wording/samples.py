@@ -119,7 +119,8 @@ def imputation(samples: Sequence[SampleFacts], cite: Cite) -> Iterator[str]:
         yield f"Each data set came from its own chain of {length}{aside(rhat, seed)}."
     if own.fmi is not None:
         yield (
-            "The number of data sets was chosen from the fraction of missing information"
+            "The number of data sets was chosen from a first estimate of the fraction of missing "
+            "information"
             f"{cite('white2011')}."
         )
 
