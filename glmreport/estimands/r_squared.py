@@ -60,7 +60,9 @@ def _kinds(fitted: Fit) -> dict[str, float]:
     base = _loglik(null)
     gain, n = _loglik(fitted) - base, len(response.y)
     nagelkerke = np.expm1(-2 * gain / n) / np.expm1(2 * base / n)
-    return {"r2_nagelkerke": nagelkerke, **found, "r2_mcfadden": -gain / base}
+    kinds = {"r2_nagelkerke": nagelkerke, **found, "r2_mcfadden": -gain / base}
+    # Nagelkerke's nears 1 whenever counts are large, however poor the model.
+    return dict(reversed(kinds.items())) if family.outcome.counts else kinds
 
 
 def _least_squares(fitted: Fit) -> dict[str, float]:

@@ -312,9 +312,10 @@ def _samples(results: Results) -> str:
     size, out, _ = next(iter(counts))
     if not out:
         return f"We analyzed the observations that were complete on these variables ({size})."
-    if len({own.outcome.name for own in models}) > 1:
-        return f"Each model excluded {out} with a missing value on any of its variables ({size})."
-    return f"We excluded {out} with a missing value on any of these variables ({size})."
+    several = len({own.outcome.name for own in models}) > 1
+    subject, whose = ("Each model", "its") if several else ("We", "these")
+    lacking = f"{out} with a missing value on any of {whose} variables"
+    return f"{subject} excluded {lacking}, leaving {size}."
 
 
 def _reported(results: Results, covariates: str) -> Iterator[str]:

@@ -14,12 +14,16 @@ from glmreport.typeset import numbers
 from glmreport.typeset.text import italic
 
 _MOST_SHARED = 3
-_COARSE_ERROR = 10
+_COARSE_WIDTH = 40
 
 
 def _is_coarse(estimates: Estimates) -> bool:
     """Whether decimals would only be noise, as cents are on a salary."""
-    return bool(np.all(np.asarray(estimates.std_error) >= _COARSE_ERROR))
+    # A few wild resamples can inflate a standard error, but not an interval.
+    width = np.subtract(estimates.conf_high, estimates.conf_low)
+    return bool(
+        np.all(width >= _COARSE_WIDTH) and np.max(np.abs(estimates.estimate)) >= _COARSE_WIDTH
+    )
 
 
 @dataclass(frozen=True)

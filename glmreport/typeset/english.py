@@ -107,7 +107,8 @@ def with_article(percentage: str) -> str:
 
 def sentences(*parts: str) -> str:
     """Join the sentences that there are. In APA style, a comma or stop goes inside a quotation."""
-    return re.sub("”([,.])", r"\1”", " ".join(part for part in parts if part))
+    text = re.sub("(?<=[?!]”)[,.]", "", " ".join(part for part in parts if part))
+    return re.sub("”([,.])", r"\1”", text)
 
 
 def aside(*parts: str) -> str:

@@ -18,6 +18,7 @@ _PHRASES = re.compile(
             rf"% (?:CI|PI)s?\b(?: {_INTERVAL})?",
             rf"\bCI {_INTERVAL}",
             _INTERVAL,
+            r"^\d+, [\d.]+$",  # degrees of freedom, in a cell
             rf"\d (?={SYMBOL}{{1,3}}(?!{SYMBOL}))",  # 1 SD
             r"\b(?:Table|Figure|Model|Equation|Appendix)s? (?=[A-Z]{0,2}\d|[A-Z]\b)",
         )

@@ -12,6 +12,9 @@ import statsmodels.api as sm
 from scipy.special import expit
 
 import glmreport as gr
+from glmreport.results.estimates import Estimates, Method
+from glmreport.styles.printing import Printer
+from glmreport.styles.style import APA
 
 FAIR = sm.datasets.fair.load_pandas().data.assign(
     affair=lambda d: (d.affairs > 0).astype(int), parent=lambda d: (d.children > 0).astype(int)
@@ -124,3 +127,11 @@ def test_the_text_and_the_tables_share_their_numbers():
     )
     table = gr.results_section(fair("bs(yrs_married, df=4)"), "yrs_married").blocks[-1].item
     assert "23 (95th percentile)" in repr(table)
+
+
+def test_decimals_are_dropped_only_where_they_are_noise():
+    wide = Estimates(51_234.56, 900, 49_470.12, 52_999.34, 0.01)
+    wild = Estimates(0.57, 1e4, 0.39, 0.82, 0.01)  # as from one far-out resample
+    printer = Printer(APA, Method())
+    assert printer.suited(wide).cell(wide) == "51,235 [49,470, 52,999]"
+    assert printer.suited(wild).cell(wild) == "0.57 [0.39, 0.82]"

@@ -80,11 +80,11 @@ def definition(result: Probed) -> str:
 
 
 def implied(method: Method) -> str:
-    """Why a statistic is not the estimate over its standard error."""
+    """Why a p value does not follow exactly from its statistic."""
     if not method.draws:
         return ""
     draws = "resamples" if method.name == "bootstrap" else "draws"
-    return f"Test statistics are those implied by the {draws}."
+    return f"Significance is judged from the {draws}, and not from the test statistic."
 
 
 def findings(result: Regions) -> str:

@@ -37,7 +37,7 @@ _PEOPLE = _any_case(
     r"[a-z-]{3,}(ers|ents|ants|ists|crats|cans|ians|ates|ees|ors))"
     r"( (in|with|without|who|from|on|aged|under|over) .+)?"
 )
-_PLURAL = re.compile(r"(?!(no|not|has|with|without|any) )[a-z-]+ [a-z]{2,}[^sui]s")
+_PLURAL = re.compile(r"(?!(no|not|has|with|without|any) )[A-Za-z-]+ [a-z]{2,}[^sui]s")
 # Words that say nothing without their variable's name.
 _RELATIVE = _any_case(
     r"[^a-z].*|.{1,2}|.*\b(yes|no|not|true|false|none|other|low|lower|medium|mid|middle|moderate|"
@@ -138,6 +138,8 @@ def _own_noun(variable: Variable, value: Any, rows: str) -> str:
         return f"{'' if yes else 'non'}{label}s" if _ROLE.fullmatch(label) else ""
     if not own or not all(words):
         return ""
+    if label in ("sex", "gender") and {each.casefold() for each in words} == {"m", "f"}:
+        own, words = "male" if own.casefold() == "m" else "female", ["male", "female"]
     if {each.casefold() for each in words} == {"male", "female"}:
         return f"{own.lower()} {rows}" if rows == "participants" else f"{own.lower()}s"
     if all(_PEOPLE.fullmatch(each) or _PLURAL.fullmatch(each) for each in words):
