@@ -146,7 +146,8 @@ def equation(text: Paragraph, claim: Claim, in_full: bool = True) -> str:
 def _measured(text: Paragraph, own: Equation, again: bool = False) -> str:
     """Said `again`, one noun is enough, unless the model has several parts."""
     if again and len(text.model.family.equations) == 1:
-        return f"the {own.ratio.of if own.ratio else text.model.family.noun}"
+        is_own = own.ratio and measure(text.model, own).startswith(own.ratio.of)
+        return f"the {own.ratio.of if own.ratio and is_own else text.model.family.noun}"
     noun, part = f"the {measure(text.model, own)}", own.name and f"in the {own.name} part"
     return f"{part}, {noun}" if part and text.sentences else f"{noun} {part}".strip()
 

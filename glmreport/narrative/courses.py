@@ -84,6 +84,8 @@ def _predicate(text: Paragraph, claim: Claim, first: bool) -> str:
     estimates = _estimates(text, course)
     if form == "curve" or (form == "line" and len(estimates) > 2):
         return _curve(text, claim, estimates, first)
+    if not first and form == "line" and claim.verdict == UNCLEAR and not _same(estimates):
+        return f"was {estimates[0]} at the lower value and {estimates[1]} at the higher"
     if not first and len(estimates) == 2 and (form != "line" or claim.verdict == UNCLEAR):
         return (
             f"was {estimates[0]} in both cases"

@@ -335,6 +335,8 @@ def _reported(results: Results, covariates: str) -> Iterator[str]:
     yield from _stated(results, lambda own: conditional(own.model))
     if any(len(own.model.variables.keys() - {own.model.exposure}) > 1 for own in results):
         yield f"Predictions {_COVARIATES[covariates]}."
+        if covariates != "typical" and any(own.model.family.log_base for own in results):
+            yield "Each observation’s prediction was back-transformed before the averaging."
         if covariates != "typical" and any(own.model.sample.trials for own in results):
             yield "Each observation counts equally in an average, whatever its number of trials."
     if any(own.model.random for own in results):
@@ -375,9 +377,8 @@ def _intervals(results: Results, style: Style) -> Iterator[str]:
         yield f"We did not bootstrap because {series(why)}."
     if any(own.method.reason and own.model.family.scale for own in results):
         yield (
-            "To allow for skew, the delta-method CI for a difference runs from its smallest to its "
-            "largest value over the two predictions’ joint confidence ellipse on the link scale, "
-            "taken with the critical value for one parameter."
+            "The CI for a difference between predictions allows for the curvature of the link: It "
+            "spans the differences within their joint confidence region."
         )
     if seeds := {str(own.method.seed): None for own in results if own.method.seed is not None}:
         yield f"The random {'seeds were' if len(seeds) > 1 else 'seed was'} {series(seeds)}."

@@ -107,8 +107,8 @@ def with_article(percentage: str) -> str:
 
 def sentences(*parts: str) -> str:
     """Join the sentences that there are. In APA style, a comma or stop goes inside a quotation."""
-    text = re.sub("(?<=[?!]”)[,.]", "", " ".join(part for part in parts if part))
-    return re.sub("”([,.])", r"\1”", text)
+    text = re.sub(r"(?<=[?!]”)\.", "", " ".join(part for part in parts if part))
+    return re.sub("(?<![?!])”([,.])", r"\1”", text)
 
 
 def aside(*parts: str) -> str:

@@ -4,7 +4,7 @@ from typing import Any
 
 from glmreport.results.predictions import Contrasts
 from glmreport.styles.wording.outcome import full_name, noun, short_name
-from glmreport.styles.wording.values import SD, condition, who
+from glmreport.styles.wording.values import SD, condition, titled, who
 from glmreport.typeset.english import series
 
 _RATIOS = {
@@ -37,7 +37,7 @@ def contrast_title(result: Contrasts) -> str:
         kind = "ratios of ratios of" if across else "ratios of"
     else:
         kind = "second differences in" if across else "differences in"
-    variables = series(map(model.label, (grid.focal, *(across or ())[:1], *grid.by)))
+    variables = series(titled(model, name) for name in (grid.focal, *(across or ())[:1], *grid.by))
     return f"{kind} the {full_name(model, result.quantity)} by {variables}"
 
 

@@ -7,7 +7,7 @@ from glmreport.results.model import Summary
 from glmreport.results.predictions import OnGrid, Predictions, Quantity
 from glmreport.styles.wording.methods import intervals
 from glmreport.styles.wording.outcome import full_name
-from glmreport.styles.wording.values import group_noun, who
+from glmreport.styles.wording.values import group_noun, titled, who
 from glmreport.typeset.english import aside, sentences, series
 
 _PLACES = {
@@ -92,5 +92,5 @@ def beyond_groups(result: Predictions) -> str:
 
 
 def predictions_title(result: Predictions) -> str:
-    variables = series(map(result.model.label, (result.grid.focal, *result.grid.by)))
+    variables = series(titled(result.model, name) for name in (result.grid.focal, *result.grid.by))
     return f"{full_name(result.model, result.quantity)} by {variables}"

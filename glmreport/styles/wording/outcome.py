@@ -118,7 +118,9 @@ def versus(model: Summary, equation: Equation) -> list[Any]:
 
 def measure(model: Summary, equation: Equation) -> str:
     """What an equation's coefficients raise or lower, without an article."""
-    return phrase(model, equation.measure, *map(model.outcome.quoted, versus(model, equation)))
+    is_count = model.family.counts and not (equation.name or model.exposure or model.offset)
+    template = model.family.mean if is_count else equation.measure  # a rate is per something
+    return phrase(model, template, *map(model.outcome.quoted, versus(model, equation)))
 
 
 def equation_heading(model: Summary, equation: Equation, in_full: bool = True) -> str:
@@ -186,6 +188,8 @@ def _counts(low: int, high: int | None) -> str:
 
 def _in_group(model: Summary, quantity: Quantity, name: str) -> str:
     group = quantity.group
+    if model.family.log_base and quantity.covariates == "observed" and quantity.held:
+        return f"average {name}"  # of each row's geometric mean, which is not the sample's
     if group is None or (group == "population" and not model.family.scale):
         return name
     if isinstance(group, str):

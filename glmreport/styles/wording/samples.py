@@ -59,7 +59,7 @@ def exclusions(sample: SampleFacts, shared: int, further: bool) -> str:
     reasons = [own.reason.strip() for own in each]
     if not count:
         return f"Of {total}, none met a criterion for exclusion ({'; '.join(reasons)})."
-    why = f"for the following reason: {reasons[0]}"
+    why = f"that met the criterion “{reasons[0]}”"
     if each[1:]:
         listed = (
             f"{reason} ({_N} = {own.count:,})" for reason, own in zip(reasons, each, strict=True)
@@ -72,7 +72,7 @@ def exclusions(sample: SampleFacts, shared: int, further: bool) -> str:
 def domain(sample: SampleFacts) -> str:
     if not sample.survey or not (sample.excluded or any(own.count for own in sample.exclusions)):
         return ""
-    return "Excluded observations were kept in the design, as in any analysis of a subpopulation."
+    return "Variances were estimated from the whole design, as in any analysis of a subpopulation."
 
 
 def missing(samples: Sequence[SampleFacts]) -> str:

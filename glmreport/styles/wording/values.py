@@ -112,6 +112,11 @@ def term(model: Summary, name: str) -> str:
     return f"the {words}" if words.startswith("number of ") else words
 
 
+def titled(model: Summary, name: str) -> str:
+    """A variable in a title."""
+    return term(model, name) if is_item(model.label(name)) else model.label(name)
+
+
 def _rows(model: Summary) -> str:
     """What the rows are. They may be cars or occasions unless the words show them to be people."""
     if model.sample.clusters or model.sample.trials:
