@@ -60,9 +60,10 @@ def plain_column(name: str, values: pd.Series) -> pd.Series:
         if kind == "integer":
             return values.astype(np.int64).copy()
         if kind in ("floating", "mixed-integer-float", "decimal"):
-            if infinite := int(np.isinf(numbers := values.astype(float)).sum()):
+            numbers = values.to_numpy(dtype=float, copy=True)
+            if infinite := np.count_nonzero(np.isinf(numbers)):
                 raise DataError(f"{name!r} is infinite in {infinite:,} rows. Correct or drop them.")
-            return numbers.copy()
+            return pd.Series(numbers, values.index, name=values.name, copy=False)
         if _holds_dates(values):
             raise DataError(
                 f"{name!r} holds dates or times. Turn it into a number, such as days, or write "

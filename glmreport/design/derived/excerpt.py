@@ -83,9 +83,7 @@ class Excerpt:
         self.full = {name: as_numbers(frame[name]) for name in names}
         self.factors = set(factors)
         self.places = self._choose(len(frame))
-        self.rows = {
-            name: values.iloc[self.places].to_numpy() for name, values in self.full.items()
-        }
+        self.rows = {name: np.asarray(own.values[self.places]) for name, own in self.full.items()}
         self.distinct = {name: len(pd.unique(values)) for name, values in self.rows.items()}
         #: The numeric variables that vary, apart from codes for three or more levels.
         self.numbers = [

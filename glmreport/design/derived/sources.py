@@ -49,6 +49,8 @@ def rules_of(excerpt: Excerpt) -> dict[str, Rule]:
 
 def _likeliest_first(candidates: list[Found], excerpt: Excerpt) -> list[Found]:
     """A relation can be solved for any of its columns, so guess which one the user computed."""
+    if len(candidates) < 2:
+        return candidates
     places = {name: place for place, name in enumerate(excerpt.rows)}
     whole = {n for n in excerpt.numbers if not (excerpt.rows[n].astype(float) % 1).any()}
     even = {name for name in excerpt.amounts if evenly_spaced(np.unique(excerpt.rows[name]))}
