@@ -50,7 +50,7 @@ class Scenario:
             data = data.assign(weight=1 / chance)[generator.random(rows) < chance]
         # The log odds that x is missing rise with y, and more steeply where z is high.
         risk = (data.y - data.y.mean()) / data.y.std() * (1 + 0.5 * data.z)
-        shift = brentq(lambda own: expit(own + risk).mean() - MISSING, -10, 10)
+        shift = brentq(lambda own: expit(own + risk).mean() - MISSING, -90, 90)
         data = data.assign(x=data.x.mask(generator.random(len(data)) < expit(shift + risk)))
         if self.design == "survey":
             return gr.survey(data, weights="weight", strata="stratum", psu="unit")

@@ -14,7 +14,7 @@ from glmreport.imputation.conditionals import Conditional, Ordered, Outcome
 from glmreport.imputation.models import models_of, outcome_model
 from glmreport.imputation.plan import Plan
 from glmreport.imputation.state import Block, Changes
-from glmreport.imputation.tails import TAIL
+from glmreport.imputation.tails import TAIL, ends, piled_up
 from glmreport.imputation.variables import Variable
 
 #: Candidates for each missing value, and then for those that most chains could not improve on.
@@ -78,17 +78,20 @@ class Chains:
         return replace(self._data, weights=weights.astype(self._data.matrix.dtype))
 
     def _confined(self, model: Conditional) -> bool:
-        """Whether some row would be far better explained by a value that is held in reserve."""
+        """Whether rows are pressed against the observed range, and so call for the reserve."""
         variable = model.variable
         if isinstance(model, Outcome):
             mean, variance, _ = model.moments(self._block(variable, variable.missing))
             near = mean.clip(*model.values[variable.counts > 0][[0, -1]])
             return bool(np.max(np.median((mean - near) ** 2 / variance, axis=0)) > 4)
-        below = np.cumsum(variable.counts)
-        tails = (below <= TAIL) | (below - variable.counts >= below[-1] - TAIL)
-        shares = tails.take(self.codes(variable)[:, variable.missing]).mean(axis=0)
-        if not len(rows := variable.missing[shares > 0.5][:_MOST_EXAMINED]):
+        tails, drawn = (
+            np.any(ends(variable, TAIL), axis=0),
+            self.codes(variable)[:, variable.missing],
+        )
+        if not len(rows := variable.missing[tails.take(drawn).mean(axis=0) > 0.5][:_MOST_EXAMINED]):
             return False
+        if piled_up(variable, drawn):
+            return True
         # Some values inside the tails stand for all the rest.
         candidates = np.flatnonzero(
             tails | (variable.reserve > 0) | np.convolve(tails, [1] * 3, "same")

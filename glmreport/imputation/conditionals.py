@@ -11,6 +11,7 @@ from glmreport.design.response import Response
 from glmreport.families.registry import family_named
 from glmreport.imputation.regression import Regression
 from glmreport.imputation.state import UNCHANGED, Block, Changes
+from glmreport.imputation.tails import with_smooth_tails
 from glmreport.imputation.variables import Variable
 
 _LEAST_VARIANCE = 0.01  # of a residual, beside a total of 1; with less, a chain could not move
@@ -97,8 +98,12 @@ class Ordered(Conditional):
         grid, probits = _distribution((some - centre) / scale, block.weights, noise**0.5 / scale)
         ends = ndtri(np.append(0, above))
         self._cuts = np.where(np.isfinite(ends), np.interp(ends, probits, grid), ends)
+        if self.released:
+            values = self.variable.values.iloc[:, 0].to_numpy(float)
+            self._cuts[1:-1] = with_smooth_tails(self._cuts[1:-1], values, above[:-1])
         if shares.max() < _COMMON:
             centres = np.interp(ndtri(above - shares / 2), probits, grid)
+            centres = centres.clip(self._cuts[:-1], self._cuts[1:])
             self.latent = centres.astype(mean.dtype).take(codes)
         else:
             cuts = self._cuts * scale + centre

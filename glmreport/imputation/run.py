@@ -72,17 +72,20 @@ def run(plan: Plan, m: int | None, most_iterations: int, generator: np.random.Ge
 
 
 def _converge(chains: Chains, most: int, bar: tqdm) -> tuple[int, float]:
-    trace = []
+    trace, fewest = [], FEWEST_ITERATIONS
     for iteration in range(1, most + 1):
+        released = len(chains.plan.released)
         chains.advance()
+        if len(chains.plan.released) > released:  # the half that is judged must come after that
+            fewest = min(most, max(fewest, 2 * iteration + 4))
         trace.append(chains.summaries())
         bar.update(chains.count)
-        if iteration >= FEWEST_ITERATIONS:
+        if iteration >= fewest:
             later = trace[iteration // 2 :]
             rhats = {own: scale_reduction([at[own] for at in later]) for own in trace[0]}
             if (worst := max(rhats.values(), default=1.0)) < MOST_RHAT:
                 return iteration, worst
-            bar.total *= 1 + (bar.n >= bar.total)
+        bar.total *= 1 + (bar.n >= bar.total)
     names = [name for own, rhat in rhats.items() if rhat >= MOST_RHAT for name in own.names]
     raise FitError(
         f"The imputations of {listing(names)} had not converged after {most:,} iterations (R̂ = "

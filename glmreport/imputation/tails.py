@@ -18,6 +18,8 @@ from glmreport.imputation.variables import Variable
 TAIL = 10  # observed values, to which an exponential distribution is fitted
 _REACH, _POINTS = 14, 100  # of its means, and the values over which they are spread
 _FEWEST_VALUES, _FEWEST_COUNTS = 8, 6  # fewer are the points of a rating scale
+_ABRUPT = 0.35  # that ratio of scales is 1 for an exponential tail, and 0.25 for a uniform one
+_END, _PILED = 3, 3.0  # the last observed rows, and the imputed ones for each that are a pile
 _CEILINGS = (1, 10, 100)
 
 
@@ -39,13 +41,62 @@ def with_tails(variable: Variable, request: Request) -> Variable:
 
 
 def _tail(ascending: Array) -> tuple[Array, Array]:
-    """Points in the upper tail, and the rows' worth of each. A heap at the end is a bound."""
+    """Points in the upper tail, and the rows' worth of each. A heap or a cliff is a bound."""
     start, top = ascending[-TAIL - 1], ascending[-1]
     if top == start or np.sum(ascending == top) > max(2, len(ascending) / 200):
         return np.empty(0), np.empty(0)
+    scale, wider = (np.mean(ascending[-k:] - ascending[-k - 1]) for k in (TAIL, 4 * TAIL - 1))
+    if scale < _ABRUPT * wider:
+        return np.empty(0), np.empty(0)
     steps = np.linspace(0, _REACH, _POINTS + 1)[1:]
     weights = np.exp(-steps)
-    return start + np.mean(ascending[-TAIL:] - start) * steps, weights * TAIL / 2 / weights.sum()
+    return start + scale * steps, weights * TAIL / 2 / weights.sum()
+
+
+def ends(variable: Variable, rows: int) -> tuple[Array, Array]:
+    """Which values lie among the lowest so many observed rows or below, and the same above."""
+    below = np.cumsum(variable.counts)
+    return below - variable.counts < rows, below > below[-1] - rows
+
+
+def piled_up(variable: Variable, drawn: Array) -> bool:
+    """Whether most values at one end are imputed, in `drawn`, (chains, missing rows).
+
+    About as many true values lie beyond the last observed one as are imputed for each near it.
+    They matter sooner in a long tail, where each has more leverage.
+    """
+    observed = np.repeat(variable.values.iloc[:, 0].to_numpy(float), variable.counts)
+    reaches = np.abs(observed[[0, -1]] - np.median(observed))
+    usual = max(1, 2 * drawn.shape[1] / len(observed))
+    return any(
+        end.take(drawn).sum() / len(drawn) / variable.counts[end].sum()
+        > usual * (_PILED / 2 if reach > 2 * reaches.min() else _PILED)
+        for end, reach in zip(ends(variable, _END), reaches, strict=True)
+    )
+
+
+def with_smooth_tails(cuts: Array, values: Array, below: Array) -> Array:
+    """Thresholds whose tails are no lighter than the middle of the distribution implies.
+
+    `cuts` lie between the `values`, and have the shares `below` them. If the extremes are mostly
+    missing, the thresholds there cannot be estimated one by one. So they go on as a straight line
+    in the values, or in their root or logarithm where that fits the middle clearly better.
+    """
+    middle = np.flatnonzero((below > 0.03) & (below < 0.97))
+    if len(middle) < 3:
+        return cuts
+    between = (values[1:] + values[:-1]) / 2
+    shifted = between - min(values[0], 0)
+    scales = between, np.sqrt(shifted), np.log(shifted)
+    fits = [np.polyfit(own[middle] - own[middle[0]], cuts[middle], 1, full=True) for own in scales]
+    best = int(np.argmin([fit[1].sum() * odds for fit, odds in zip(fits, (1, 2, 2), strict=True)]))
+    line = fits[best][0][0] * scales[best]
+    inner = np.flatnonzero((below > 0.1) & (below < 0.9))
+    first, last = (inner if len(inner) else middle)[[0, -1]]
+    cuts = cuts.copy()
+    cuts[last:] = np.minimum(cuts[last:], cuts[last] + line[last:] - line[last])
+    cuts[:first] = np.maximum(cuts[:first], cuts[first] + line[:first] - line[first])
+    return cuts
 
 
 def _possible(added: Array, observed: Array, stored: np.dtype) -> Array:

@@ -154,6 +154,31 @@ def test_a_far_out_value_is_imputed_where_the_outcome_shows_it():
     assert sample.imputations.values["x"].loc[0].mean() == pytest.approx(1.8 * highest, rel=0.1)
 
 
+def test_a_square_is_not_inflated_when_all_the_extremes_are_missing():
+    data = covariates(N)[1].assign(y=lambda d: 0.5 * d.x**2 + d.noise)
+    gaps = with_gaps(data, "x", data.y)
+    gaps["x"] = gaps.x.mask(data.y > 3)
+    assert errors(data, gaps, "y ~ x + I(x**2)", "linear")[0] < 3
+
+
+@pytest.mark.parametrize("kind", ["rating", "percentage", "heaped", "uniform", "spline"])
+def test_a_bounded_variable_is_never_continued_whatever_the_outcome(kind):
+    generator, data = covariates(600)
+    data["x"] = {
+        "rating": (3 + 0.7 * data.x).round().clip(1, 5),
+        "percentage": 100 * expit(1.5 * data.x),
+        "heaped": data.x.clip(-1.5, 1.5),
+        "uniform": generator.uniform(18, 65, 600),
+    }.get(kind, data.x)
+    data["y"] = data.x / data.x.std() + 0.3 * data.noise
+    data.loc[:1, "y"] = [data.y.min() - 3, data.y.max() + 3]
+    gaps = data.assign(x=data.x.mask(data.index < 100))
+    formula = "y ~ bs(x, df=4)" if kind == "spline" else "y ~ x"
+    values = gr.impute(gaps, formula, "linear", m=5).imputations.values["x"].to_numpy()
+    low, high = (0, 100) if kind == "percentage" else (gaps.x.min(), gaps.x.max())
+    assert low <= values.min() and values.max() <= high
+
+
 def _clustered(groups=80, size=15):
     generator, data = covariates(groups * size)
     data["site"] = np.arange(len(data)) // size
