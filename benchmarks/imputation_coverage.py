@@ -95,7 +95,7 @@ def main() -> None:
         "python -m benchmarks.imputation_coverage", description=__doc__
     )
     parser.add_argument("words", nargs="*", help="run the scenarios whose name holds any of these")
-    parser.add_argument("--replications", type=int, default=400)
+    parser.add_argument("--replications", type=int, default=300)
     arguments = parser.parse_args()
     print(f"{arguments.replications:,} replications of each. The coefficient is {TRUTH}.\n")
     heads = "Bias", "Coverage (%)", "Complete cases' bias", "Their coverage (%)", "Mean *m*"

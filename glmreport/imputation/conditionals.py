@@ -136,7 +136,8 @@ class Ordered(Conditional):
         usable = np.flatnonzero(self._cuts[1:] > self._cuts[:-1])
         values = self.variable.values.iloc[usable, 0]
         chances = np.full(self.variable.size, np.inf)  # so that an unusable value has no weight
-        chances[usable] = np.gradient(values.to_numpy(float)) if values.dtype.kind in "iuf" else 1
+        widths = np.gradient(values.to_numpy(float) if values.dtype.kind in "iuf" else usable)
+        chances[usable] = np.minimum(widths, 20 * np.median(widths))
         own = chances[usable] / chances[usable].sum()
         drawn = generator.choice(usable, (count, *mean.shape), p=own)
         codes = np.concatenate([block.codes(self.variable)[None], drawn])

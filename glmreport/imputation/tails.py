@@ -16,7 +16,7 @@ from glmreport.imputation.request import Request
 from glmreport.imputation.variables import Variable
 
 TAIL = 10  # observed values, to which an exponential distribution is fitted
-_REACH, _POINTS = 14, 100  # of its means, and the values over which they are spread
+_REACH, _POINTS = 60, 150  # of its means, and the values over which they are spread
 _FEWEST_VALUES, _FEWEST_COUNTS = 8, 6  # fewer are the points of a rating scale
 _ABRUPT = 0.35  # that ratio of scales is 1 for an exponential tail, and 0.25 for a uniform one
 _END, _PILED = 3, 3.0  # the last observed rows, and the imputed ones for each that are a pile
@@ -48,8 +48,8 @@ def _tail(ascending: Array) -> tuple[Array, Array]:
     scale, wider = (np.mean(ascending[-k:] - ascending[-k - 1]) for k in (TAIL, 4 * TAIL - 1))
     if scale < _ABRUPT * wider:
         return np.empty(0), np.empty(0)
-    steps = np.linspace(0, _REACH, _POINTS + 1)[1:]
-    weights = np.exp(-steps)
+    steps = np.geomspace(3, 3 + _REACH, _POINTS + 1)[1:] - 3
+    weights = np.exp(-steps) * np.gradient(steps)
     return start + scale * steps, weights * TAIL / 2 / weights.sum()
 
 
