@@ -6,11 +6,13 @@ from typing import Any
 
 import pandas as pd
 
+from glmreport.api.wrap import as_model
 from glmreport.data.missing_codes import codes_by_column, without_codes
 from glmreport.data.names import Names
 from glmreport.data.sample import Sample
 from glmreport.displays.figures.imputations import distributions_figure
 from glmreport.displays.tables.missing import missing_data_table
+from glmreport.errors import SpecificationError
 from glmreport.estimands.missing import distributions_of, missing_of
 from glmreport.model import Model
 from glmreport.results.missing import MissingData
@@ -120,6 +122,9 @@ def imputation_plot(
 
 def _with_words(data: Any, labels: Labels, levels: Levels) -> tuple[Sample, Names]:
     if isinstance(data, Model):
+        if not data.exclusions_known or data.design.frame.index.has_duplicates:
+            cause = "has frequency weights" if data.exclusions_known else "kept no incomplete rows"
+            raise SpecificationError(f"This model {cause}, so give the data in its place.")
         whole = data.design.frame if data.data is None else data.data
         sample, names = data.sample or Sample.of(whole), data.names
         sample = replace(sample, data=without_codes(sample.data, data.missing))
@@ -133,6 +138,7 @@ def _with_words(data: Any, labels: Labels, levels: Levels) -> tuple[Sample, Name
 def _counted(
     data: Any, variables: Variables, by: str | None, missing: Any, labels: Labels, levels: Levels
 ) -> MissingData:
+    data = data if hasattr(data, "columns") or not hasattr(data, "model") else as_model(data)
     sample, names = _with_words(data, labels, levels)
     codes = codes_by_column(missing, sample.columns)
     sample = replace(sample, data=without_codes(sample.data, codes))

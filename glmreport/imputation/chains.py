@@ -21,8 +21,8 @@ from glmreport.imputation.variables import Variable
 _TRIES = (4, 16, 64, 256)
 _SPREAD = 64  # from so many on, they come from the variable's whole range
 _EVIDENCE = np.log(20)  # the odds at which a row calls for values that were not observed
-_MOST_EXAMINED = 30
-_FIRST_WEIGHT = 0.02
+_MOST_EXAMINED = 30  # rows
+_FIRST_WEIGHT = 0.02  # of an incomplete row, in the first iteration
 _TILE = 100_000  # numbers in one working array
 
 
@@ -84,18 +84,14 @@ class Chains:
             mean, variance, _ = model.moments(self._block(variable, variable.missing))
             near = mean.clip(*model.values[variable.counts > 0][[0, -1]])
             return bool(np.max(np.median((mean - near) ** 2 / variance, axis=0)) > 4)
-        tails, drawn = (
-            np.any(ends(variable, TAIL), axis=0),
-            self.codes(variable)[:, variable.missing],
-        )
+        tails = np.any(ends(variable, TAIL), axis=0)
+        drawn = self.codes(variable)[:, variable.missing]
         if not len(rows := variable.missing[tails.take(drawn).mean(axis=0) > 0.5][:_MOST_EXAMINED]):
             return False
         if piled_up(variable, drawn):
             return True
-        # Some values inside the tails stand for all the rest.
-        candidates = np.flatnonzero(
-            tails | (variable.reserve > 0) | np.convolve(tails, [1] * 3, "same")
-        )
+        # Such a row would take none of the values between the tails.
+        candidates = np.flatnonzero((variable.reserve > 0) | np.convolve(tails, [1] * 3, "same"))
         block = self._block(variable, rows)
         codes = partial(_with_candidates, block, variable, candidates[:, None, None])
         loglik = sum(
@@ -141,18 +137,17 @@ class Chains:
         """
         variable, units = model.variable, block.units
         if model.listed:
-            candidates, log_weights = (
-                np.arange(count)[:, None, None],
-                model.log_probabilities(units),
-            )
+            candidates = np.arange(count)[:, None, None]
+            log_weights = model.log_probabilities(units)
         elif count >= _SPREAD and isinstance(model, Ordered):
             candidates, log_weights = model.spread_draws(units, count, self._generator)
         else:
             drawn = model.draws(units, count, self._generator)
             candidates = np.concatenate([units.codes(variable)[None], drawn])
             log_weights = np.zeros(candidates.shape)
-            log_weights[0][:, ~model.informative[units.rows]] = -np.inf  # integrated out, so stale
-            log_weights[0] -= 0 if self._dependents(model) else np.inf
+            # A value that was integrated out is stale, and one that nothing weighs need not stay.
+            kept = model.informative[units.rows] & bool(self._dependents(model))
+            log_weights[0][:, ~kept] = -np.inf
         codes = partial(_with_candidates, block, variable, block.spread(candidates))
         changes = self._changes(variable, codes)
         for own in self._log_weights(model, block, codes, changes):
@@ -169,9 +164,8 @@ class Chains:
         self.codes(variable)[:, block.rows] = codes(variable)
         for place, values in changes.items():
             self._data.matrix[:, place, block.rows] = values
-        return block.rows, np.broadcast_to(
-            block.spread(np.mean(chosen > 0, axis=0)), len(block.rows)
-        )
+        moved = block.spread(np.mean(chosen > 0, axis=0))
+        return block.rows, np.broadcast_to(moved, len(block.rows))
 
     def _changes(self, variable: Variable, codes: Codes) -> Changes:
         return {place: self.plan.columns[place].at(codes) for place in self._places[variable]}
@@ -227,9 +221,8 @@ class Chains:
         for column in self.plan.columns:
             if any(source.variables[1:] for source, _ in column.pieces):
                 names = sorted(name for own in column.variables for name in own.names)
-                failures[f"a term of {listing(names)} is undefined"] = np.isnan(
-                    column.at(self.codes)
-                )
+                undefined = np.isnan(column.at(self.codes))
+                failures[f"a term of {listing(names)} is undefined"] = undefined
         for failure, broken in failures.items():
             if len(rows := self.plan.request.sample.rows[broken.any(axis=0)]):
                 raise DataError(

@@ -43,13 +43,12 @@ def outcome_model(plan: Plan, informative: Array, chains: int, grouped: bool = T
     outcome, fixed = plan.outcome, plan.fixed
     family, y = outcome.family, plan.matrix[fixed["outcome"]]
     predictors = _predictors(family, plan.parts)
-    effects = _intercepts(plan, predictors, plan.request.weights * informative) if grouped else []
+    weights = plan.request.weights * informative
+    effects = _intercepts(plan, predictors, weights) if grouped else []
     for grouping, column, part in plan.slopes if grouped else ():
         if (clusters := plan.request.groupings.get(grouping)) is not None:
             effects += [
-                RandomEffect(
-                    grouping, clusters, plan.request.weights * informative, column, at, [column]
-                )
+                RandomEffect(grouping, clusters, weights, column, at, [column])
                 for at in ([part] if family.parts > 1 else range(len(predictors)))
             ]
     trials = np.maximum(y, plan.matrix[fixed["trials"]]) if "trials" in fixed else None
@@ -100,7 +99,7 @@ def _start(family: Family, predictors: Sequence[Array], response: Response, chai
 
 
 def _prior(plan: Plan, family: Family, predictors: Sequence[Array]) -> Array:
-    """It shrinks nothing that the data determine, and does not depend on how terms are written."""
+    """Too weak to move what the data determine, whatever the predictors' units and origins."""
     blocks = []
     for columns in predictors:
         own = plan.matrix[columns]
@@ -111,9 +110,8 @@ def _prior(plan: Plan, family: Family, predictors: Sequence[Array]) -> Array:
         if family.quadratic:
             precision = np.diag(dummies * sloped) / _NORMAL_PRIOR_SD**2
         elif family.link in (IDENTITY, INVERSE, SQRT):  # whose coefficients have the outcome's unit
-            precision *= 1e-6 / plan.matrix[plan.fixed["outcome"]].var() ** (-1) ** (
-                family.link is INVERSE
-            )
+            variance = plan.matrix[plan.fixed["outcome"]].var()
+            precision *= 1e-6 * (variance if family.link is INVERSE else 1 / variance)
         else:
             precision /= _PRIOR_SD**2
         blocks.append(precision + 1e-7 * np.diag(np.diag(precision) if family.side else sloped))

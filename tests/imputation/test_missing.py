@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+import statsmodels.formula.api as smf
 
 import glmreport as gr
 from glmreport.data.names import Names
@@ -55,6 +56,7 @@ def test_a_sample_or_a_model_is_counted_on_its_own_variables_and_rows():
     assert f" {gaps} " in row and "Semiparametric ordinal regression" in row
     complete_cases = gr.fit("y ~ x", data, "linear")
     assert gr.missing_data(complete_cases).missing.tolist() == [data.x.isna().sum(), 0]
+    assert gr.missing_data(smf.ols("y ~ x", data).fit()).equals(gr.missing_data(complete_cases))
 
 
 def test_the_figure_tallies_observed_and_imputed_values_in_the_same_intervals():
@@ -77,6 +79,8 @@ def test_the_figure_tallies_observed_and_imputed_values_in_the_same_intervals():
 def test_what_cannot_be_shown_is_refused():
     with pytest.raises(SpecificationError, match="Nothing was imputed"):
         gr.imputation_plot(DATA)
+    with pytest.raises(SpecificationError, match="has frequency weights"):
+        gr.missing_table(gr.fit("y ~ x", interaction().assign(n=2), "linear", freq_weights="n"))
     with pytest.raises(SpecificationError, match="Did you mean 'mood'"):
         gr.missing_table(DATA, ["mod"])
     with pytest.raises(SpecificationError, match="'z' has 300 values"):

@@ -117,6 +117,13 @@ def test_bad_input_is_refused_with_its_cause(formula, options, error, words):
         gr.impute(_bad_data(), formula, **{"family": "linear"} | options)
 
 
+def test_a_row_that_no_value_can_complete_is_named():
+    data = covariates(100)[1].assign(tries=5.0, y=np.arange(100) % 6)
+    data.loc[:49, "tries"], data.loc[7, ["tries", "y"]] = 8, [np.nan, 9]
+    with pytest.raises(DataError, match=r"1 row \(such as row 8\).*more successes than"):
+        gr.impute(data, "y ~ x", "logistic", trials="tries")
+
+
 def test_the_arguments_of_fit_in_its_order_and_a_second_imputation_are_refused():
     with pytest.raises(SpecificationError, match="takes the data first"):
         gr.impute("y ~ x", interaction(), "linear")
