@@ -13,6 +13,7 @@ from glmreport.estimands.adjustments import tukey
 from glmreport.estimands.grids import crossed
 from glmreport.estimands.hypotheses import given, linear_predictors, no_effect, pooled, probes
 from glmreport.estimands.summary import summary_of
+from glmreport.estimands.term_tests import wald
 from glmreport.estimands.view import View, shown_values
 from glmreport.families.links import DIFFERENCE
 from glmreport.results.effects import Association, Form, Group, Interaction, Pair, Slope
@@ -121,7 +122,7 @@ class Associations:
         if not len(rows):
             return None
         slopes = tuple(self._slopes(Group(), is_pooled=True)) if len(rows) == 1 else ()
-        test = slopes[0].test if slopes else self.view.model.inference.test(rows)
+        test = slopes[0].test if slopes else wald(self.view.model, rows)
         return Association(test, slopes)
 
     def _pooled(self, rows: Array) -> Array:
@@ -135,12 +136,12 @@ class Associations:
                 simple = filter(None, map(self._within, groups[: _MOST_SIMPLE + 1]))
                 held = {n: typical[n] for n in self.moderators if n not in (*names, *view.fixed)}
                 each = tuple(simple) if len(groups) <= _MOST_SIMPLE else ()
-                yield Interaction(names, view.model.inference.test(rows), each, held)
+                yield Interaction(names, wald(view.model, rows), each, held)
 
     def _within(self, group: Group) -> Association | None:
         if not len(rows := self.hypothesis(at=group.values)):
             return None
-        return Association(self.view.model.inference.test(rows), tuple(self._slopes(group)), group)
+        return Association(wald(self.view.model, rows), tuple(self._slopes(group)), group)
 
     def _rows(self, points: Sequence[Any], at: Setting) -> Array:
         grid = self.view.frame([at | {self.view.focal: point} for point in points])
@@ -170,7 +171,7 @@ class Associations:
             return
         gaps = self._pooled(gaps)
         t = gaps @ inference.points[0] / np.linalg.norm(inference.spread(gaps), axis=1)
-        p_values = tukey(t, len(points), inference.test(self.hypothesis()).df_residual)
+        p_values = tukey(t, len(points), wald(self.view.model, self.hypothesis()).df_residual)
         for one, other, own, p in zip(first, second, t, p_values, strict=True):
             higher, lower = (one, other) if own > 0 else (other, one)
             yield Pair(points[higher], points[lower], float(p))

@@ -16,6 +16,7 @@ from glmreport.errors import SpecificationError
 from glmreport.estimands.associations import Associations, groups_of
 from glmreport.estimands.scenario import Side
 from glmreport.estimands.support import within_all
+from glmreport.estimands.term_tests import wald
 from glmreport.estimands.view import View
 from glmreport.families.links import DIFFERENCE
 from glmreport.results.effects import Course, Group
@@ -164,7 +165,7 @@ class Courses:
         axis = np.linspace(start, end, 41 if view.scenario.covariates == "observed" else 201)
         axis = np.unique([start, *axis[1:-1].round(digits).clip(start, end), end])
         curve = view.scenario.point_estimates(self._grid([group], axis))[:, category]
-        test, alpha = view.model.inference.test(hypothesis), view.model.settings.alpha
+        test, alpha = wald(view.model, hypothesis), view.model.settings.alpha
         least = np.sqrt(test.df * fdtri(test.df, min(test.df_residual, 1e8), 1 - alpha))
 
         def strength(first: int, last: int) -> float:

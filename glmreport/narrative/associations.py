@@ -2,7 +2,7 @@
 
 from itertools import groupby
 
-from glmreport.narrative.claims import CLEAR, UNCLEAR, Claim
+from glmreport.narrative.claims import CLEAR, UNCLEAR, UNTESTED, Claim
 from glmreport.narrative.paragraph import Paragraph
 from glmreport.narrative.quotes import key_of
 from glmreport.results.family import Equation
@@ -12,6 +12,7 @@ from glmreport.typeset.english import aside, listed, series
 from glmreport.typeset.numbers import numeral
 
 _MOST_LISTED, _MOST_PAIRS = 4, 6
+_TOO_FEW = "there were too few clusters for a joint test"
 
 
 def _opening(text: Paragraph) -> str:
@@ -43,7 +44,7 @@ def _levels(text: Paragraph) -> tuple[str, str]:
 
 def interactions(text: Paragraph, claims: list[Claim]) -> None:
     """Those that were not found share a sentence."""
-    for claim in (own for own in claims if own.verdict != UNCLEAR):
+    for claim in (own for own in claims if own.verdict not in (UNCLEAR, UNTESTED)):
         finding = f"varied with {_moderator(text, claim)}"
         if claim.verdict != CLEAR:
             first, last = (text.where(own.group) for own in claim.evidence.simple)
@@ -53,6 +54,8 @@ def interactions(text: Paragraph, claims: list[Claim]) -> None:
         if found := _simple(text, claim.parts):
             held = text.holding(key_of("held", claim.about), claim.evidence.held, {})
             text.add(f"with {held} {found}" if held else found)
+    if untested := [_moderator(text, own) for own in claims if own.verdict == UNTESTED]:
+        _interaction(text, f"may vary with {series(untested, 'or')}, but {_TOO_FEW}")
     if unclear := [
         f"with {_moderator(text, own)}, {text.quote(key_of('interaction', own.about))}"
         for own in reversed(claims)
@@ -171,6 +174,9 @@ def _slope(text: Paragraph, claim: Claim) -> str:
 def association(text: Paragraph, claim: Claim) -> None:
     pooled = [term(text.model, n) for n in text.effect.moderators if n not in text.grid.fixed]
     opening = f"pooled over {series(pooled)}, " if text.sentences else _opening(text)
+    if claim.verdict == UNTESTED:
+        text.add(f"{varying(text.model)} may vary with {text.predictor}, but {_TOO_FEW}")
+        return
     if len(claim.evidence.slopes) == 1:
         text.add(opening + _slope(text, claim.parts[0]) + _source(text))
         text.subject = _measured(text, claim.evidence.slopes[0].equation)

@@ -21,7 +21,7 @@ Topic = Literal[
     "step",
     "conflict",
 ]
-CLEAR, UNCLEAR = "significant", "not significant"
+CLEAR, UNCLEAR, UNTESTED = "significant", "not significant", "untested"
 _MARKED_BEND = 1.5
 
 
@@ -42,9 +42,9 @@ class Claim:
 def claims_of(effect: Effect) -> list[Claim]:
     """In the order of the paragraph. Nothing is probed unless its joint test is significant."""
     found = list(_interactions(effect))
-    if effect.overall and not any(own.verdict != UNCLEAR for own in found):
+    if effect.overall and all(own.verdict == UNCLEAR for own in found):
         found.append(_association(effect, effect.overall))
-    any_clear = any(own.verdict != UNCLEAR for own in found)
+    any_clear = any(own.verdict not in (UNCLEAR, UNTESTED) for own in found)
     found += [_course(effect, course, any_clear) for course in effect.courses]
     if effect.pairs and any(own.topic == "association" and own.verdict == CLEAR for own in found):
         clear = [pair for pair in effect.pairs if pair.p_value < effect.predictions.method.alpha]
@@ -67,6 +67,8 @@ def conclusions(claims: tuple[Claim, ...] | list[Claim]) -> dict[str, str]:
 
 
 def _tested(effect: Effect, evidence: Test | Estimates) -> str:
+    if np.isnan(evidence.p_value) and isinstance(evidence, Test):
+        return UNTESTED
     return CLEAR if evidence.p_value < effect.predictions.method.alpha else UNCLEAR
 
 
@@ -82,8 +84,8 @@ def _interactions(effect: Effect) -> Iterator[Claim]:
         about = " and ".join(own.moderators)
         if any(set(own.moderators) < other for other in clear):
             continue
-        if _tested(effect, own.test) == UNCLEAR:
-            yield Claim("interaction", UNCLEAR, own, about)
+        if (verdict := _tested(effect, own.test)) != CLEAR:
+            yield Claim("interaction", verdict, own, about)
             continue
         clear.append(set(own.moderators))
         parts = tuple(_association(effect, simple) for simple in own.simple)

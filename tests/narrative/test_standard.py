@@ -135,3 +135,10 @@ def test_decimals_are_dropped_only_where_they_are_noise():
     printer = Printer(APA, Method())
     assert printer.suited(wide).cell(wide) == "51,235 [49,470, 52,999]"
     assert printer.suited(wild).cell(wild) == "0.57 [0.39, 0.82]"
+
+
+@pytest.mark.parametrize("formula", ["u ~ C(year)", "u ~ t * C(year)"])
+def test_a_test_that_few_clusters_cannot_give_is_not_reported(data, formula):
+    model = gr.fit(formula, data, "logistic", cluster="site")
+    text = str(gr.describe(model, "year"))
+    assert "too few clusters" in text and not re.search("significant|varied|Tukey", text)
