@@ -1,7 +1,9 @@
-"""SPSS and Stata files, with their variable labels, value labels and declared missing values."""
+"""SPSS, Stata and SAS files, with their labels and declared missing values."""
 
 import re
 import unicodedata
+from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -13,12 +15,27 @@ import pyreadstat
 from glmreport.data.reading.columns import Missing, tidy
 from glmreport.errors import GlmReportWarning
 
+_READERS: dict[str, Any] = {
+    ".dta": pyreadstat.read_dta,
+    ".sas7bdat": pyreadstat.read_sas7bdat,
+    ".xpt": pyreadstat.read_xport,
+}
 
-def read_labelled(file: Path, kind: str, missing: Missing, encoding: str | None) -> pd.DataFrame:
-    """Read the data, with `labels`, `levels` and `measures` in the frame's attrs."""
+
+@dataclass(frozen=True)
+class Metadata:
+    """By column: its label, its values' labels, its missing `ranges` and its measure."""
+
+    labels: Mapping[str, str | None]
+    levels: Mapping[str, dict[Any, str]]
+    ranges: Mapping[str, list[dict[str, Any]]]
+    measures: Mapping[str, str]
+
+
+def read_labelled(file: Path, missing: Missing, encoding: str | None) -> pd.DataFrame:
     # Only with user_missing does pyreadstat say which codes were declared missing.
     spss = partial(pyreadstat.read_sav, user_missing=True)
-    read = partial(spss if kind == "SPSS" else pyreadstat.read_dta, file, encoding=encoding)
+    read = partial(_READERS.get(file.suffix.lower(), spss), file, encoding=encoding)
     try:
         raw, about = read()
     except OverflowError:
@@ -31,20 +48,37 @@ def read_labelled(file: Path, kind: str, missing: Missing, encoding: str | None)
                     about.missing_ranges |= its.missing_ranges
                 except OverflowError:
                     warn(f"{name!r} has an impossible date and stays numbers.", GlmReportWarning, 3)
+    levels = about.variable_value_labels
+    if file.suffix.lower() == ".sas7bdat":
+        formats = _sas_formats(file, encoding)
+        levels = {name: formats.get(form, {}) for name, form in about.variable_to_label.items()}
+    labels, ranges = about.column_names_to_labels, about.missing_ranges
+    return with_labels(raw, Metadata(labels, levels, ranges, about.variable_measure), missing)
 
+
+def _sas_formats(file: Path, encoding: str | None) -> dict[str, dict[Any, str]]:
+    """SAS keeps value labels in a catalog of their own, beside the data."""
+    for catalog in (file.with_suffix(".sas7bcat"), file.with_name("formats.sas7bcat")):
+        if catalog.is_file():
+            return dict(pyreadstat.read_sas7bcat(catalog, encoding=encoding)[1].value_labels)
+    return {}
+
+
+def with_labels(raw: pd.DataFrame, about: Metadata, missing: Missing) -> pd.DataFrame:
+    """The data, with `labels`, `levels` and `measures` in the frame's attrs."""
     columns, levels = {}, {}
     for name, codes in missing.by_column(raw.columns).items():
-        ranges = about.missing_ranges.get(name, [])
+        ranges = about.ranges.get(name, [])
         column = tidy(_without(raw[name], ranges), codes)
-        words = _value_labels(about.variable_value_labels.get(name, {}), column, ranges, codes)
+        words = _value_labels(about.levels.get(name, {}), column, ranges, codes)
         if words:
             levels[name] = words
-            column = _as_categories(column, words, about.variable_measure.get(name))
+            column = _as_categories(column, words, about.measures.get(name))
         columns[name] = column
     frame = pd.DataFrame(columns, copy=False)
-    labels = {name: (label or "").strip() for name, label in about.column_names_to_labels.items()}
+    labels = {name: (label or "").strip() for name, label in about.labels.items()}
     frame.attrs = {"labels": {name: text for name, text in labels.items() if text}}
-    frame.attrs |= {"levels": levels, "measures": about.variable_measure}
+    frame.attrs |= {"levels": levels, "measures": about.measures}
     return frame
 
 

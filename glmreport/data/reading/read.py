@@ -19,6 +19,7 @@ from glmreport.data.reading.columns import Missing, tidy, to_frame
 from glmreport.data.reading.delimited import read_delimited
 from glmreport.data.reading.labelled import read_labelled
 from glmreport.data.reading.layout import find_table
+from glmreport.data.reading.rds import read_rds
 from glmreport.data.reading.workbook import read_workbook
 from glmreport.errors import DataError, listing
 
@@ -28,6 +29,8 @@ _KINDS = {
     "Excel": (".xlsx .xlsm .xlsb .xls .ods", "header skip decimal sheet"),
     "SPSS": (".sav .zsav", "encoding"),
     "Stata": (".dta", "encoding"),
+    "SAS": (".sas7bdat .xpt", "encoding"),
+    "R": (".rds", "encoding"),
     "Parquet": (".parquet", ""),
 }
 _EXTENSIONS = {end: kind for kind, (ends, _) in _KINDS.items() for end in ends.split()}
@@ -45,7 +48,7 @@ def read_data(
     separator: str | None = None,
     encoding: str | None = None,
 ) -> pd.DataFrame:
-    """Read a text, Excel, SPSS, Stata or Parquet file, with its labels.
+    """Read a text, Excel, SPSS, Stata, SAS, R or Parquet file, with its labels.
 
     Most files need no option. Where one can be read in two ways, a `DataError` names the option
     that settles it. The frame's ``attrs`` hold ``labels`` (column → words), ``levels`` (column →
@@ -91,8 +94,10 @@ def read_data(
             digest = pool.submit(hashlib.file_digest, stream, "sha256")  # while the file is read
             if kind == "Parquet":
                 frame = _read_parquet(file, codes)
-            elif kind in ("SPSS", "Stata"):
-                frame = read_labelled(file, kind, codes, encoding)
+            elif kind in ("SPSS", "Stata", "SAS"):
+                frame = read_labelled(file, codes, encoding)
+            elif kind == "R":
+                frame = read_rds(file, codes, encoding)
             else:
                 if kind == "text":
                     grid = read_delimited(file, separator, encoding)

@@ -109,9 +109,9 @@ def test_missing_file(tmp_path):
 
 
 def test_unknown_extension(tmp_path):
-    (tmp_path / "study.rds").touch()
-    with pytest.raises(DataError, match=r"study\.rds.*'\.csv'"):
-        read_data(tmp_path / "study.rds")
+    (tmp_path / "study.mat").touch()
+    with pytest.raises(DataError, match=r"study\.mat.*'\.csv'"):
+        read_data(tmp_path / "study.mat")
 
 
 def test_error_cells_are_missing_and_counted(tmp_path):
