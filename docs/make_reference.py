@@ -29,6 +29,11 @@ SECTIONS = {
         "See also [missing data and imputation](imputation.md).",
         "impute missing_data missing_table imputation_plot",
     ),
+    "Scales and correlations": (
+        "These take data and need no model. See also [scales and correlations](scales.md).",
+        "Scale score reliability reliability_table describe_scales correlations correlation_table "
+        "describe_correlations",
+    ),
     "Numbers": (
         "Each gives a pandas frame.",
         "coefficients predictions contrasts slopes diagnostics",
@@ -39,7 +44,7 @@ SECTIONS = {
     ),
     "Prose": (
         "`str()` gives plain text, and Quarto keeps the italics.",
-        "results_section editable_section describe describe_method inline",
+        "results_section editable_section describe describe_method inline format_number",
     ),
     "Tables": (
         "Each gives a `great_tables.GT`, which you can [change](customizing.md#tables).",

@@ -1,8 +1,18 @@
 from glmreport.api.editable import editable_section
 from glmreport.api.figures import contrast_plot, fit_plot, link_plot, qoi_plot
 from glmreport.api.fit import fit
+from glmreport.api.formatting import format_number
 from glmreport.api.imputation import impute
 from glmreport.api.inline import inline
+from glmreport.api.measures import (
+    correlation_table,
+    correlations,
+    describe_correlations,
+    describe_scales,
+    reliability,
+    reliability_table,
+    score,
+)
 from glmreport.api.missing import imputation_plot, missing_data, missing_table
 from glmreport.api.numbers import coefficients, contrasts, diagnostics, predictions, slopes
 from glmreport.api.probing import (
@@ -31,6 +41,7 @@ from glmreport.data.completed import imputed
 from glmreport.data.exclusions import exclude
 from glmreport.data.reading import read_data
 from glmreport.data.sample import Sample
+from glmreport.data.scales import Scale
 from glmreport.data.surveys import survey
 from glmreport.errors import GlmReportError, GlmReportWarning
 from glmreport.manuscript.code import rerun
@@ -44,6 +55,7 @@ __all__ = [
     "GlmReportWarning",
     "Model",
     "Sample",
+    "Scale",
     "apa_table",
     "code_listing",
     "coef_table",
@@ -53,8 +65,12 @@ __all__ = [
     "contrast_plot",
     "contrast_table",
     "contrasts",
+    "correlation_table",
+    "correlations",
     "describe",
+    "describe_correlations",
     "describe_method",
+    "describe_scales",
     "descriptives_table",
     "diagnostics",
     "diagnostics_table",
@@ -65,6 +81,7 @@ __all__ = [
     "fit",
     "fit_plot",
     "flow_diagram",
+    "format_number",
     "imputation_plot",
     "impute",
     "imputed",
@@ -78,8 +95,11 @@ __all__ = [
     "qoi_plot",
     "qoi_table",
     "read_data",
+    "reliability",
+    "reliability_table",
     "rerun",
     "results_section",
+    "score",
     "simple_slopes",
     "simple_slopes_table",
     "slopes",

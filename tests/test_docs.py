@@ -28,7 +28,8 @@ def examples(page):
 @pytest.mark.render
 @pytest.mark.parametrize("page", [p for p in PAGES if any(examples(p))], ids=lambda page: page.name)
 def test_examples_run(page, tmp_path, monkeypatch):
-    shutil.copy(ROOT / "example_manuscript" / "anes96.csv", tmp_path)
+    for file in (ROOT / "example_manuscript").glob("*.csv"):
+        shutil.copy(file, tmp_path)
     monkeypatch.chdir(tmp_path)
     names = {"gr": gr}
     for example in examples(page):
