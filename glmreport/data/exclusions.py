@@ -61,8 +61,16 @@ def without(sample: Sample, reason: str, selected: Array) -> Sample:
 
 
 def _selected(sample: Sample, reason: str, query: str, names: Mapping[str, Any]) -> Array:
-    words = set(re.findall(r"(?<![\w.@])\w+", _QUOTED.sub("", re.sub("`.*?`", "", query))))
+    bare = _QUOTED.sub("", re.sub("`.*?`", "", query))
+    words = set(re.findall(r"(?<![\w.@])\w+", bare))
     used = [name for name in sample.columns if name in words or f"`{name}`" in query]
+    if re.search(r"[=!]=\s*(None|NA|(@?np\.)?nan|NaN)\b", bare):
+        raise SpecificationError(
+            f"Nothing equals a missing value, so the query {query!r} cannot find one. Write it as "
+            "in 'age.isna()'."
+        )
+    for name in (n for n in map(str, sample.columns) if re.search(r"\w[. ]\w", n) and n in bare):
+        raise SpecificationError(f"In the query {query!r}, put the column in backticks: `{name}`.")
 
     def evaluated(imputation: int | None) -> Array:
         frame = sample.select(used, imputation)

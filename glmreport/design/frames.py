@@ -17,9 +17,14 @@ MOST_EXPANDED_ROWS = 20_000_000
 
 def column_names(data: Any) -> list[Any]:
     if not hasattr(data, "columns"):
+        is_list = isinstance(data, list | tuple)
         raise SpecificationError(
             f"The data must be a pandas or polars DataFrame, not a {type(data).__name__}. "
-            "Read a file with read_data(path)."
+            + (
+                "Join imputed ones with imputed(frames)."
+                if is_list
+                else "Read a file with read_data(path)."
+            )
         )
     return list(data.columns)
 

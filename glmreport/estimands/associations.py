@@ -122,8 +122,7 @@ class Associations:
         if not len(rows):
             return None
         slopes = tuple(self._slopes(Group(), is_pooled=True)) if len(rows) == 1 else ()
-        test = slopes[0].test if slopes else wald(self.view.model, rows)
-        return Association(test, slopes)
+        return Association(wald(self.view.model, rows), slopes)
 
     def _pooled(self, rows: Array) -> Array:
         return pooled(self.view.model, rows, np.vstack([rows[:0], *self._products.values()]))

@@ -3,7 +3,7 @@
 A hypothesis is a matrix with a row for each combination of the parameters that it sets to 0.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -74,23 +74,16 @@ def given(model: Model, hypothesis: Array, others: Array) -> Array:
     """What a hypothesis adds to others that are taken to hold, as in a Type II test."""
     if not len(others) or not len(hypothesis):
         return hypothesis
-    spread = model.inference.spread
-    rows = _apart(hypothesis, others, spread)
+    rows, spread = pooled(model, hypothesis, others), model.inference.spread
     left = spread(rows) / np.linalg.norm(spread(hypothesis), axis=1, keepdims=True)
     return rows[_spanning(left, 1e-7)]
 
 
 def pooled(model: Model, rows: Array, others: Array) -> Array:
-    """Combinations as they would be estimated if the hypothesis `others` held.
-
-    The weights are the model's own, since those of an estimated covariance can be negative.
-    """
-    return _apart(rows, others, lambda own: own @ model.fitted.root) if len(others) else rows
-
-
-def _apart(rows: Array, others: Array, spread: Callable[[Array], Array]) -> Array:
-    """The rows, less what the others explain of them."""
-    own, rest = spread(rows), spread(others)
+    """Combinations as they would be estimated if the hypothesis `others` held."""
+    if not len(others):
+        return rows
+    own, rest = map(model.inference.spread, (rows, others))
     weights = 1 / np.linalg.norm(rest, axis=1, keepdims=True)
     shares = np.linalg.lstsq((rest * weights).T, own.T, rcond=1e-10)[0].T * weights.T
     return rows - shares @ others

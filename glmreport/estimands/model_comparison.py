@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import chdtrc, fdtrc
 
 from glmreport.design import Array
+from glmreport.design.quoting import as_code
 from glmreport.errors import DataError, SpecificationError
 from glmreport.estimands.nesting import family_within, nested, offset_gap, restriction
 from glmreport.estimands.r_squared import r_squared
@@ -80,9 +81,13 @@ def _check_same_data(one: Model, other: Model, pair: str) -> None:
     hidden = one.design.excluded == other.design.excluded > 0
     if one.n != other.n or (hidden and not one.design.frame.index.equals(other.design.frame.index)):
         used = list(dict.fromkeys([*one.design.frame, *other.design.frame]))
+        advice = f"as with data.dropna(subset={used!r})"
+        if one.analysis.survey or other.analysis.survey:  # whose rows must stay in the design
+            query = " or ".join(f"{as_code(name)}.isna()" for name in used)
+            advice = f"as with exclude(sample, {{'incomplete': {query!r}}})"
         raise DataError(
             f"{pair} were fitted to different rows ({one.n:,} and {other.n:,}), so their fit "
-            f"cannot be compared. Fit both to the same, as with data.dropna(subset={used!r})."
+            f"cannot be compared. Fit both to the same, {advice}."
         )
     if not same:
         raise DataError(

@@ -90,7 +90,11 @@ def within_all(design: Design, focal: str, groups: list[Any], values: dict) -> d
     end = min([high, *(float(own.max()) for own in ranges)])
     if not start < middle < end or end - start < (high - low) / 2:
         return values
-    return {start: places[0] * (start == low), middle: places[1], end: places[2] * (end == high)}
+    return {
+        start: places[0] if start == low else "shared min",
+        middle: places[1],
+        end: places[2] if end == high else "shared max",
+    }
 
 
 def supported(design: Design, variable: Variable, values: dict[Any, str]) -> dict[Any, str]:

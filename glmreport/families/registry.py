@@ -46,6 +46,7 @@ _TABLE: list[tuple[Family, tuple[str, ...]]] = [
 FAMILIES = {family.name: family for family, _ in _TABLE}
 LINKS_OF = {family.name: (family.link.name, *others) for family, others in _TABLE}
 _R_NAMES = {"binomial": "logistic", "gaussian": "linear", "normal": "linear"}
+_R_NAMES |= {"quasibinomial": "logistic", "quasipoisson": "quasi-poisson"}
 
 
 def family_named(name: str, link: str | None = None, **settings: Any) -> Family:

@@ -178,8 +178,12 @@ def association(text: Paragraph, claim: Claim) -> None:
         text.add(f"{varying(text.model)} may vary with {text.predictor}, but {_TOO_FEW}")
         return
     if len(claim.evidence.slopes) == 1:
-        text.add(opening + _slope(text, claim.parts[0]) + _source(text))
-        text.subject = _measured(text, claim.evidence.slopes[0].equation)
+        own = claim.evidence.slopes[0].equation
+        # A pooled slope gives a direction, but under a sandwich it can lie outside all the groups'.
+        finding = f"{_measured(text, own)} {_finding(text, own, claim.parts[0].verdict)}"
+        test = text.quote("association") if text.sentences else equation(text, claim.parts[0])
+        text.add(f"{opening}{finding}, {test}{_source(text)}")
+        text.subject = _measured(text, own)
         return
     verb = "varied with" if claim.verdict == CLEAR else "was not significantly associated with"
     subject = varying(text.model)

@@ -352,7 +352,10 @@ def _how(result: Procedure) -> str:
 
 def _design_df(result: Procedure) -> str:
     survey = result.model.sample.survey
-    return f"The design had {numbers.counted(survey.df, 'degree')} of freedom." if survey else ""
+    if not survey:
+        return ""
+    less = "" if result.method.adjusted else ", and tests one fewer for each slope"
+    return f"The design had {numbers.counted(survey.df, 'degree')} of freedom{less}."
 
 
 def _intervals(results: Results, style: Style) -> Iterator[str]:
@@ -400,8 +403,8 @@ def _tests(results: Results, style: Style) -> Iterator[str]:
         yield f"{capitalized(series(present))} were assessed with joint Wald tests{done}."
     if products:
         yield (
-            "Where an interaction was not significant, we report the association pooled over the "
-            "other variable, with weights that reflect precision."
+            "Where an interaction was not significant, we tested the association pooled over the "
+            "other variable (a Type II test)."
         )
     if any(own.model.family.equations[1:] for own in results):
         yield "A predictor with coefficients in several equations was first tested across them all."

@@ -105,7 +105,7 @@ class Pooled(Inference):
         estimates = self._standard(standard)[0]
         increase = (1 + 1 / m) * float(estimates.var(axis=0, ddof=1).mean())
         wald = float(np.sum(estimates.mean(axis=0) ** 2)) / (1 + increase)
-        directions = np.linalg.svd(hypothesis @ self.each[0].axes, full_matrices=False)[2]
+        directions = np.linalg.svd(standard @ self.each[0].axes, full_matrices=False)[2]
         inverse = np.mean(1 / self._complete_df(directions))
         wald, complete = self._adjusted(wald, count, float(1 / inverse))
         df = _reiter(count * (m - 1), increase, complete) or float(

@@ -171,3 +171,12 @@ def test_bad_data_sets(change, original, message):
 def test_bad_lists(frames, message):
     with pytest.raises(gr.GlmReportError, match=message):
         gr.imputed(frames)
+
+
+@pytest.mark.parametrize(
+    ("query", "advice"), [("age == None", r"age\.isna"), ("yr.rnd == 1", "backticks: `yr.rnd`")]
+)
+def test_a_query_in_another_languages_habit_is_corrected(query, advice):
+    data = pd.DataFrame({"age": [20, None, 40], "yr.rnd": [0, 1, 0]})
+    with pytest.raises(gr.GlmReportError, match=advice):
+        gr.exclude(data, {"a reason": query})

@@ -104,11 +104,23 @@ def test_a_typical_case_unlike_the_sample_is_followed_by_averages(data):
     assert "over the sample" not in str(gr.describe(fair("parent + age", "typical"), "parent"))
 
 
-def test_a_pooled_slope_is_that_of_the_model_without_the_interaction(data):
-    text = str(gr.describe(gr.fit("u ~ x * site", data, "linear", ci="delta"), "x"))
-    slope = sm.OLS.from_formula("u ~ x + site", data).fit().params["x"]
-    stated = re.search(r"Pooled over site, .* per unit = (−?[\d.]+)", text)[1]
-    assert stated.replace("−", "-") == f"{slope:.2f}".replace("-0.00", "0.00")
+def test_a_pooled_association_has_the_test_of_its_term(data):
+    model = gr.fit("unlike ~ t * x", data, "logistic", robust=True)
+    test = gr.term_tests(model).set_index("term").statistic["t"]
+    text = str(gr.describe(model, "t"))
+    assert re.search(rf"Pooled over x, .* were higher .*, χ²\(1\) = {test:.2f}, p < .001\.", text)
+
+
+def test_a_joint_test_of_imputed_data_does_not_depend_on_the_coding(data):
+    rng = np.random.default_rng(5)
+    frames = [
+        data[:90].assign(x=lambda d: d.x + rng.normal(size=90) * (d.index < 30)) for _ in "abc"
+    ]
+    one, other = (
+        gr.term_tests(gr.fit("x ~ C(year)", gr.imputed(frames), "linear", reference={"year": base}))
+        for base in (2001, 2004)
+    )
+    pd.testing.assert_frame_equal(one, other)
 
 
 def test_a_middle_category_that_peaks_is_not_said_only_to_rise(data):

@@ -20,6 +20,8 @@ PLACES = {
     "p16": "16th percentile",
     "median": italic("Mdn"),
     "p84": "84th percentile",
+    "shared min": "lowest that all groups reach",
+    "shared max": "highest that all groups reach",
     "min": "minimum",
     "max": "maximum",
 }
