@@ -41,7 +41,7 @@ def _covers(frame: pd.DataFrame, *truths: Array) -> Array:
     return (frame.conf_low.to_numpy() <= truth) & (truth <= frame.conf_high.to_numpy())
 
 
-def _replicate(scenario: Scenario, model: gr.Model) -> tuple[Array, Array]:
+def covered(scenario: Scenario, model: gr.Model) -> tuple[Array, Array]:
     truth = scenario.truth
     predictions = gr.predictions(model, {"x": [0, 1], "g": [0, 1], "z": 0})
     of_g = gr.contrasts(model, "g", [0, 1], at={"x": 0, "z": 0})
@@ -58,7 +58,7 @@ def measure(scenario: Scenario, replications: int, ci: str = "auto") -> Coverage
         try:
             with warnings.catch_warnings(action="ignore", category=gr.GlmReportWarning):
                 model = gr.fit(data=data, ci=ci, draws=DRAWS, seed=seed, **scenario.keywords())
-                hits.append(_replicate(scenario, model))
+                hits.append(covered(scenario, model))
         except gr.GlmReportError:
             continue
         used = model.inference

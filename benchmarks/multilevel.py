@@ -1,176 +1,183 @@
-"""The multilevel fitter beside lme4's glmer, in CPU time on one thread, on simulated data."""
+"""Multilevel fits beside R's and GPBoost's, in CPU time on one thread, on simulated data.
+
+Each time is that of the whole call, from a data frame to the estimates and their covariance. A
+peer that is not installed is left out: R needs lme4 and glmmTMB, and GPBoost is on PyPI.
+"""
 
 import os
-import shutil
 import subprocess
 import tempfile
 import time
-import tracemalloc
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import Literal
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit
 from threadpoolctl import threadpool_limits
 
-from glmreport.design.design import Rows
-from glmreport.design.response import Response
-from glmreport.estimators.fit import Fit, maximum
-from glmreport.estimators.likelihood import Likelihood
-from glmreport.estimators.linear_mixed import fit_linear_mixed
-from glmreport.estimators.quadrature.fit import fit_mixed
-from glmreport.estimators.random_effects import Grouped
-from glmreport.families.multilevel import with_random_effects
-from glmreport.families.registry import family_named
+import glmreport as gr
+from benchmarks.measure import megabytes, times
+from benchmarks.simulate import outcome
 
-# glmer runs with its defaults, whose loose tolPwrss leaves its Laplace fits a little short of the
-# optimum: that is the gap in the table. Its first call loads code, so that one is not timed.
-GLMER = """
-suppressMessages(library(lme4))
-invisible(glmer(cbind(incidence, size - incidence) ~ period + (1 | herd), cbpp, binomial))
+# The first call loads code, so it is made on a few rows and not timed.
+R_SCRIPT = """
+suppressMessages({library(lme4); library(glmmTMB)})
 a <- commandArgs(TRUE)
+fit <- function(d) { m <- eval(str2lang(a[2])); vcov(m); m }
 d <- read.csv(a[1])
-formula <- as.formula(sprintf("y ~ x + w + (%s | group)", a[2]))
-seconds <- replicate(as.integer(a[5]), sum(system.time(
-  m <<- suppressWarnings(glmer(formula, d, a[3], nAGQ = as.integer(a[4]))))[1:2]))
-cat(min(seconds), fixef(m))
+invisible(try(fit(head(d, 300)), silent = TRUE))
+seconds <- replicate(3, sum(system.time(m <<- fit(d))[1:2]))
+cat(min(seconds), format(as.numeric(logLik(m)), digits = 12))
 """
 
 
-def fit_arrays(X, Z, y, groups, family, trials=None, offset=None, points=None) -> Fit:
-    """The estimator without a formula. The Cholesky factor is in the units of Z, as lme4's is."""
-    kind, response = family_named(family), Response("y", np.asarray(y, dtype=float), trials)
-    mixed = with_random_effects(kind, np.eye(Z.shape[1]), response)
-    codes = np.unique(groups, return_inverse=True)[1]
-    data = Grouped(Likelihood(mixed, Rows((X, Z), offset), response), "group", codes)
-    if kind.quadratic:
-        return fit_linear_mixed(data)
-    return fit_mixed(data, points, maximum(Likelihood(kind, Rows((X,), offset), response)).params)
+def simulate(family: str, a: np.ndarray, b: np.ndarray | None, slope: float = 0) -> pd.DataFrame:
+    """The rows of groups `a` and `b`, with predictors that vary within `a` and between."""
+    rng = np.random.default_rng(0)
+    x, w = rng.normal(size=len(a)), rng.normal(size=a.max() + 1)[a]
+    u = rng.normal(size=(2, a.max() + 1))[:, a]
+    eta = -0.3 + 0.5 * x + 0.3 * w + 0.8 * u[0] + slope * x * (0.4 * u[0] + u[1])
+    eta = eta + (0 if b is None else rng.normal(0, 0.6, b.max() + 1)[b])
+    data = {"y": outcome(family, eta, rng), "x": x, "w": w, "a": a}
+    return pd.DataFrame(data if b is None else data | {"b": b})
+
+
+def one_factor(family: str, groups: int, size: int, slope: float = 0) -> pd.DataFrame:
+    return simulate(family, np.arange(groups).repeat(size), None, slope)
+
+
+def crossed() -> pd.DataFrame:
+    return simulate("logistic", *np.indices((250, 30)).reshape(2, -1))
+
+
+def evaluations() -> pd.DataFrame:
+    """Like lme4's InstEval: students who each rate a few lecturers, some of them very popular."""
+    rng, picks = np.random.default_rng(1), []
+    for count, shape in ((3_000, 2.5), (1_100, 0.9)):
+        shares = rng.gamma(shape, size=count) + 0.15
+        picks.append(rng.choice(count, 73_000, p=shares / shares.sum()))
+    return simulate("linear", *picks)
+
+
+def nested(family: str) -> pd.DataFrame:
+    classes = np.arange(1_000_000) // 20
+    return simulate(family, classes // 10, classes)
 
 
 @dataclass(frozen=True)
 class Case:
-    family: Literal["logistic", "poisson"]
-    groups: int
-    slope: bool
-    points: int | None
+    name: str
+    data: Callable[[], pd.DataFrame]
+    family: str
+    random: str
+    points: int | None = None
+    #: By name, the R call with {} for the formula; None is GPBoost.
+    peers: tuple[tuple[str, str | None], ...] = ()
 
     @property
-    def rows(self) -> int:
-        return 10 * self.groups
+    def formula(self) -> str:
+        return f"y ~ x + w + {self.random}"
 
-    def simulate(self) -> pd.DataFrame:
-        rng = np.random.default_rng(self.groups)
-        group = rng.integers(self.groups, size=self.rows)
-        x, w = rng.normal(size=self.rows), rng.normal(size=self.groups)[group]
-        u = rng.normal(size=(2, self.groups))[:, group]
-        eta = -0.5 + 0.5 * x + 0.3 * w + u[0] + self.slope * x * (0.2 * u[0] + 0.5 * u[1])
-        y = rng.poisson(np.exp(eta)) if self.family == "poisson" else rng.binomial(1, expit(eta))
-        return pd.DataFrame({"y": y, "x": x, "w": w, "group": group})
-
-    def fit(self, data: pd.DataFrame) -> Fit:
-        X = np.column_stack([np.ones(len(data)), data.x, data.w])
-        Z = X[:, : 1 + self.slope]
-        return fit_arrays(X, Z, data.y, data.group, family=self.family, points=self.points)
-
-    def cells(self) -> list[str]:
-        effects = "Intercept and slope" if self.slope else "Intercept"
-        return [self.family.capitalize(), effects, str(self.points or "Default")]
+    def fit(self, data: pd.DataFrame) -> float:
+        return gr.fit(self.formula, data, self.family, quadrature=self.points, ci="delta").loglik
 
 
-def time_ours(case: Case) -> tuple[float, Fit]:
-    data, seconds = case.simulate(), []
-    for _ in range(3):
-        start = time.process_time()
-        fit = case.fit(data)
+_NB = partial(one_factor, "negative-binomial", 200, 30, 0.3)
+_TMB = (("glmmTMB", "glmmTMB({}, d, nbinom2)"),)
+CASES = [
+    Case(
+        "Crossed logistic, 250 × 30",
+        crossed,
+        "logistic",
+        "(1 | a) + (1 | b)",
+        peers=(("glmmTMB", "glmmTMB({}, d, binomial)"), ("GPBoost", None)),
+    ),
+    Case("Negative binomial slope, 200 × 30", _NB, "negative-binomial", "(1 + x | a)", 1, _TMB),
+    Case("The same, by quadrature", _NB, "negative-binomial", "(1 + x | a)", None, _TMB),
+    Case(
+        "Crossed linear, 73,000 rows, 3,000 × 1,100",
+        evaluations,
+        "linear",
+        "(1 | a) + (1 | b)",
+        peers=(("lmer", "lmer({}, d)"),),
+    ),
+    Case(
+        "Logistic, 1,000 × 10, 25 points",
+        partial(one_factor, "logistic", 1_000, 10),
+        "logistic",
+        "(1 | a)",
+        25,
+        (("glmer", "glmer({}, d, binomial, nAGQ = 25)"),),
+    ),
+]
+LARGE = [
+    Case(f"{family.capitalize()}, 20 × 10 × 5,000", partial(nested, family), family, "(1 | a/b)")
+    for family in ("linear", "logistic")
+]
+
+
+def cpu_time(work: Callable[[], float], runs: int = 5) -> tuple[float, float]:
+    """The least time of several runs, and the log likelihood."""
+    seconds = []
+    for _ in range(runs):
+        start, loglik = time.process_time(), work()
         seconds.append(time.process_time() - start)
-    return min(seconds), fit
+    return min(seconds), loglik
 
 
-def peak_megabytes(case: Case) -> float:
-    data = case.simulate()
-    tracemalloc.start()
-    case.fit(data)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return peak / 1e6
-
-
-def time_glmer(case: Case) -> tuple[float, list[float]]:
+def in_r(call: str, data: pd.DataFrame) -> tuple[float, ...]:
     with tempfile.TemporaryDirectory() as folder:
-        script, data = Path(folder, "fit.R"), Path(folder, "data.csv")
-        script.write_text(GLMER)
-        case.simulate().to_csv(data, index=False)
-        effects = "1 + x" if case.slope else "1"
-        family = "poisson" if case.family == "poisson" else "binomial"
-        repeats = 3 if case.rows < 1000 else 1
-        output = subprocess.run(
-            ["Rscript", *map(str, [script, data, effects, family, case.points, repeats])],
-            env=os.environ | {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"},
-            capture_output=True,
-            text=True,
-            check=True,
+        script, rows = Path(folder, "fit.R"), Path(folder, "data.csv")
+        script.write_text(R_SCRIPT)
+        data.to_csv(rows, index=False)
+        threads = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
+        command = ["Rscript", str(script), str(rows), call]
+        output = subprocess.run(command, env=os.environ | threads, capture_output=True, check=True)
+    return tuple(map(float, output.stdout.split()))
+
+
+def in_gpboost(data: pd.DataFrame) -> tuple[float, ...]:
+    """By the quicker of its two ways to solve, with the coefficients' standard errors."""
+    from gpboost import GPModel
+
+    def fit(method: str) -> float:
+        model = GPModel(
+            group_data=data[["a", "b"]],
+            likelihood="bernoulli_logit",
+            matrix_inversion_method=method,
+            num_parallel_threads=1,
         )
-    seconds, *coefficients = map(float, output.stdout.split())
-    return seconds, coefficients
+        model.fit(y=data.y, X=data[["x", "w"]].assign(one=1.0))
+        model.get_coef(std_err=True)
+        return -model.get_current_neg_log_likelihood()
 
-
-def has_lme4() -> bool:
-    if shutil.which("Rscript") is None:
-        return False
-    return subprocess.run(["Rscript", "-e", "library(lme4)"], capture_output=True).returncode == 0
-
-
-def print_row(*cells: str) -> None:
-    print("| " + " | ".join(cells) + " |", flush=True)
-
-
-def print_head(*cells: str) -> None:
-    print_row("Family", "Random effects", "Points", *cells)
-    print_row(*["---"] * (3 + len(cells)))
-
-
-def compare_with_glmer() -> None:
-    beside = has_lme4()
-    if not beside:
-        print("Rscript with lme4 is not on PATH, so only glmreport is timed.\n")
-    theirs = ["glmer (s)", "Times faster", "Largest gap (SEs)"] if beside else []
-    print_head("Rows", "glmreport (s)", *theirs)
-    # glmer has only the Laplace approximation for a random slope.
-    models = [(False, 1), (False, 25), (True, 1)]
-    cases = [
-        Case(family, groups, *model)
-        for groups in (30, 1000)
-        for family in ("logistic", "poisson")
-        for model in models
-    ]
-    for case in cases + [Case("logistic", 10_000, *model) for model in models]:
-        ours, fit = time_ours(case)
-        cells = [*case.cells(), f"{case.rows:,}", f"{ours:.3f}"]
-        if beside:
-            seconds, beta = time_glmer(case)
-            gap = np.abs(fit.params[:3] - beta) / np.linalg.norm(fit.root[:3], axis=1)
-            cells += [f"{seconds:.2f}", f"{seconds / ours:.1f}", f"{gap.max():.3f}"]
-        print_row(*cells)
-
-
-def measure_growth() -> None:
-    print_head("300 rows (s)", "10,000 (s)", "100,000 (s)", "Last two, ratio", "Peak memory (MB)")
-    for slope, points in [(False, 1), (False, 25), (False, None), (True, 1), (True, None)]:
-        case = Case("logistic", 10_000, slope, points)
-        seconds = [time_ours(replace(case, groups=groups))[0] for groups in (30, 1000, 10_000)]
-        growth, memory = seconds[2] / seconds[1], peak_megabytes(case)
-        print_row(*case.cells(), *(f"{s:.3f}" for s in seconds), f"{growth:.1f}", f"{memory:.0f}")
+    return min(cpu_time(partial(fit, method), 3) for method in ("cholesky", "iterative"))
 
 
 def run() -> None:
-    """Print the comparison with glmer, then how the cost grows. Groups average 10 rows."""
+    print(
+        "| Model | glmreport (s) | Peer | Its time (s) | Times as fast | Gain in log likelihood |"
+    )
+    print("|---" * 6 + "|")
     with threadpool_limits(1):
-        compare_with_glmer()
-        print()
-        measure_growth()
+        for case in CASES:
+            data = case.data()
+            ours, loglik = cpu_time(partial(case.fit, data))
+            for name, call in case.peers:
+                cells = ["not installed", "", ""]
+                with suppress(ImportError, OSError, subprocess.CalledProcessError):
+                    seconds, theirs = (
+                        in_r(call.format(case.formula), data) if call else in_gpboost(data)
+                    )
+                    cells = [f"{seconds:.2f}", times(seconds / ours), f"{loglik - theirs:.3f}"]
+                print(f"| {case.name} | {ours:.3f} | {name} | {' | '.join(cells)} |", flush=True)
+        print("\n| A million rows in nested groups | Seconds | Peak memory (MB) |\n|---|---|---|")
+        for case in LARGE:
+            fit = partial(case.fit, case.data())
+            print(f"| {case.name} | {cpu_time(fit, 1)[0]:.1f} | {megabytes(fit):.0f} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -54,6 +54,10 @@ SECTIONS = {
         "Each gives a `plotnine.ggplot`, which you can [change](customizing.md#figures).",
         "qoi_plot contrast_plot link_plot fit_plot",
     ),
+    "Multilevel models": (
+        "See also [multilevel models](multilevel.md).",
+        "random_effects_table group_effects group_effects_plot",
+    ),
     "Follow-up tests": (
         "See also [interactions and follow-up tests](interactions.md).",
         "simple_slopes simple_slopes_table johnson_neyman johnson_neyman_plot trend trend_table "

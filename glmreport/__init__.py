@@ -36,6 +36,7 @@ _MODULES = {
     ],
     "typeset.table": ["apa_table"],
     "api.figures": ["qoi_plot", "contrast_plot", "link_plot", "fit_plot"],
+    "api.groups": ["random_effects_table", "group_effects", "group_effects_plot"],
     "api.probing": [
         "simple_slopes",
         "simple_slopes_table",

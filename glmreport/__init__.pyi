@@ -2,6 +2,7 @@ from glmreport.api.editable import editable_section
 from glmreport.api.figures import contrast_plot, fit_plot, link_plot, qoi_plot
 from glmreport.api.fit import fit
 from glmreport.api.formatting import format_number
+from glmreport.api.groups import group_effects, group_effects_plot, random_effects_table
 from glmreport.api.imputation import impute
 from glmreport.api.inline import inline
 from glmreport.api.measures import (
@@ -82,6 +83,8 @@ __all__ = [
     "fit_plot",
     "flow_diagram",
     "format_number",
+    "group_effects",
+    "group_effects_plot",
     "imputation_plot",
     "impute",
     "imputed",
@@ -94,6 +97,7 @@ __all__ = [
     "predictions",
     "qoi_plot",
     "qoi_table",
+    "random_effects_table",
     "read_data",
     "reliability",
     "reliability_table",

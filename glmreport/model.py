@@ -14,6 +14,7 @@ from glmreport.errors import DataError, SpecificationError
 from glmreport.estimators.covariance import MODEL_BASED
 from glmreport.estimators.fit import Fit
 from glmreport.families.family import Family
+from glmreport.families.multilevel import Multilevel
 from glmreport.spec import check_covariates
 from glmreport.uncertainty.analysis import Analysis
 from glmreport.uncertainty.inference import Inference
@@ -60,10 +61,6 @@ class Model:
         if self.fitted.grouping and (settings.cluster or settings.robust):
             raise SpecificationError(
                 "A multilevel model accounts for its groups itself; leave out cluster and robust."
-            )
-        if self.fitted.grouping and settings.ci == "bootstrap":
-            raise SpecificationError(
-                "Multilevel models have no bootstrap. Use ci='auto', 'simulation' or 'delta'."
             )
         own, resampled = self.analysis.own, settings.ci == "bootstrap" and not settings.cluster
         if resampled and own and own.kind not in (*MODEL_BASED, *SANDWICHES):
@@ -139,8 +136,11 @@ class Model:
 
     @property
     def clustered_by(self) -> str | None:
-        """The column whose values group dependent rows, by random effects, clustering or GEE."""
-        return self.fitted.grouping.name if self.fitted.grouping else self.settings.cluster
+        """The (first) column that groups dependent rows, by random effects, clustering or GEE."""
+        family = self.family
+        return (
+            family.terms[0].factors[0] if isinstance(family, Multilevel) else self.settings.cluster
+        )
 
     def label(self, name: str) -> str:
         """The words for a variable."""

@@ -138,7 +138,7 @@ def test_toenail(private_data):
     )
     laplace = gr.fit(formula, data, "logistic", quadrature=1, ci="delta")
     b = gr.coefficients(laplace, auxiliary=True).estimate
-    assert (laplace.n, len(laplace.fitted.grouping.modes)) == (1908, 294)
+    assert (laplace.n, len(gr.group_effects(laplace))) == (1908, 294)
     # The source has glmer's default tolerances, which stop a little short of Laplace's maximum.
     assert_allclose(b[:5], [-2.51, -0.30, -0.40, -0.14, 4.56], atol=0.02)
     at = {"Tx": 1, "month": 3}

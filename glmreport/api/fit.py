@@ -1,7 +1,8 @@
 """Fit a model from a formula and a data frame."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from copy import copy
+from dataclasses import replace
 from functools import partial
 from numbers import Integral
 from typing import Any
@@ -18,20 +19,24 @@ from glmreport.design.derived import tied_to_sources
 from glmreport.design.design import Design
 from glmreport.design.expression import Syntax, callers_names
 from glmreport.design.formula import Formula, Part
+from glmreport.design.groups import Centring, centred, with_centrings
 from glmreport.design.imputed import completed, stacked
 from glmreport.design.response import Response, log_base
 from glmreport.design.variables import Variable
 from glmreport.errors import DataError, SpecificationError, listing
+from glmreport.estimands.groups import warn_if_singular
 from glmreport.estimands.units import with_units
 from glmreport.estimators.fit import estimate
 from glmreport.estimators.likelihood import Likelihood
-from glmreport.estimators.multilevel import estimate_multilevel, multilevel_likelihood
+from glmreport.estimators.mixed.fit import estimate_multilevel, multilevel_likelihood
 from glmreport.families import requests
 from glmreport.families.family import Family
 from glmreport.families.outcomes import NOMINAL
 from glmreport.families.registry import family_named
 from glmreport.imputation.compatibility import check_compatible
 from glmreport.model import Model
+from glmreport.styles.wording.groups import centred_label
+from glmreport.styles.wording.values import is_item
 from glmreport.uncertainty.analysis import Analysis
 from glmreport.uncertainty.imputations import Estimator, ImputedAnalysis
 from glmreport.uncertainty.settings import SEED, Settings
@@ -68,7 +73,8 @@ def fit(
     ----------
     formula
         Such as ``"y ~ x * g + np.log(z)"``. A two-part model is ``"y ~ count terms | zero
-        terms"``, and a multilevel one ``"y ~ x + (1 + x | group)"``.
+        terms"``, and a multilevel one ``"y ~ x + (1 + x | school/class) + (1 | item)"``.
+        ``within(x)`` and ``between(x)`` split a predictor at its groups' means.
     data
         A pandas or polars DataFrame, which is copied and never changed. Or a `Sample`, whose
         exclusions, survey design and imputations every result then follows.
@@ -88,7 +94,8 @@ def fit(
         The base category of a multinomial outcome, or a mapping from variables to their base.
         By default, the first level.
     quadrature
-        Points per random effect; 1 is Laplace. By default, as many as the estimates need.
+        Points per random effect; 1 is Laplace. By default, as many as the estimates need,
+        where the groups allow more than one.
     labels, levels
         Words for variables, and for their values. By default, those of the data file.
     per
@@ -115,18 +122,22 @@ def fit(
     sandwich = "HC3" if robust is True else str(robust).upper() if robust else None
     settings = Settings(ci, draws, level, seed, sandwich, cluster)
     parsed, names = formulas.parse(formula), callers_names()
-    columns = frames.column_names(data)
+    parsed, centrings = with_centrings(parsed, names)
+    made = {own.name: own for own in centrings}
+    columns = [*(name for name in frames.column_names(data) if name not in made), *made]
     parts = _parts(parsed, kind, exposure, offset, quadrature)
     outcome = Syntax(parsed.outcome, columns, names)
     terms = [factor for part in parts for factor in formulas.factors_in(part, columns, names)]
-    variables = [name for term in terms for name in term.variables]
+    variables = [made[n].source if n in made else n for term in terms for n in term.variables]
     if len(outcome.variables) == 1 and outcome.variables[0] in variables:
         raise SpecificationError(
             f"{outcome.variables[0]!r} is the outcome, so it cannot be a predictor."
         )
 
     amounts = {"exposure": exposure, "offset": offset, "trials": trials, "weights": freq_weights}
-    groups = _columns_named(cluster=cluster, group=parsed.group)
+    factors = [name for term in parsed.random_terms for name in term.factors]
+    factors += [name for own in centrings for name in own.factors]
+    groups = [*_columns_named(cluster=cluster), *dict.fromkeys(factors)]
     used = [*outcome.variables, *variables, *_columns_named(**amounts)]
     codes = codes_by_column(missing, columns)
     if sample := data if isinstance(data, Sample) else None:
@@ -147,11 +158,12 @@ def fit(
     plain = partial(_plain, used=used, terms=[outcome, *terms], amounts=amounts)
     imputed = sample.imputed(frame, plain) if sample else {}
     frame = completed(plain(frame), imputed, 0) if imputed else plain(frame)
-    learns = any(t.bare is None and imputed.keys() & t.variables for t in (outcome, *terms))
-    every = stacked(frame, imputed) if learns else frame
     worded = Names.of(data).given(labels, levels, frame, [*columns, outcome.code])
     counts = [name for name in (exposure, trials, freq_weights) if name]
     check_codes(frame, worded, {name: [] for name in (*groups, *counts)} | codes, outcome.variables)
+    frame, worded = centred(frame, centrings), _centred_words(worded, centrings)
+    learns = any(t.bare is None and imputed.keys() & t.variables for t in (outcome, *terms))
+    every = stacked(frame, imputed) if learns else frame
 
     bases = dict(reference) if isinstance(reference, Mapping) else {outcome.bare: reference}
     base = bases.pop(outcome.bare, None)
@@ -162,7 +174,9 @@ def fit(
     survey = sample.survey if sample else None
     sampling = (own := survey.weights[frame.index]) / own.mean() if survey else None
     tied = tied_to_sources(built, frame)
-    design = Design(frame, tied, exposure, offset, excluded, copy(data), sampling, imputed)
+    design = Design(
+        frame, tied, exposure, offset, excluded, copy(data), sampling, imputed, centrings
+    )
 
     name, values = outcome_values(outcome, frame, every)
     binary = event is not None or (kind.quadratic and _is_binary(name, values))
@@ -188,9 +202,9 @@ def fit(
     kind = requests.for_categories(kind, response, base)
     requests.check_design(design, kind)
     estimator: Estimator = estimate
-    if parsed.group:
-        likelihood = multilevel_likelihood(kind, design.fitted_rows, response)
-        estimator = partial(estimate_multilevel, group=parsed.group, points=quadrature)
+    if parsed.random_terms:
+        likelihood = multilevel_likelihood(kind, design.fitted_rows, response, parsed.random_terms)
+        estimator = partial(estimate_multilevel, points=quadrature)
     else:
         likelihood = Likelihood(kind, design.fitted_rows, response, weights=sampling)
     analysis = Analysis(estimator(likelihood, design), design, settings, survey=survey)
@@ -205,7 +219,16 @@ def fit(
         covariates=covariates,
         sample=sample,
     )
+    warn_if_singular(model, parsed.random_terms)
     return with_units(model, per, columns)
+
+
+def _centred_words(names: Names, centrings: Sequence[Centring]) -> Names:
+    usual = {}
+    for own in centrings:
+        source, groups = (names.labels.get(n) or n for n in (own.source, own.factors[-1]))
+        usual[own.name] = centred_label(own.kind, own.source if is_item(source) else source, groups)
+    return replace(names, own_labels={**usual, **names.own_labels})
 
 
 def _plain(
@@ -264,13 +287,12 @@ def _parts(
     """The right-hand sides to build, after refusing what the family has no use for."""
     requests.check_options(family, len(parsed.parts), exposure, offset)
     if quadrature is not None:
-        if not parsed.group or family.quadratic:
-            raise SpecificationError("quadrature is for multilevel logistic and Poisson models.")
+        if not parsed.random_terms or family.quadratic:
+            raise SpecificationError("quadrature is for multilevel models that are not linear.")
         if not isinstance(quadrature, Integral) or quadrature < 1:
             raise SpecificationError(f"quadrature is a number of points, not {quadrature!r}.")
-    if parsed.random is not None:
-        return parsed.parts[0], parsed.random
-    return parsed.parts * (family.parts // len(parsed.parts))  # as in R, one part serves both
+    fixed = parsed.parts * (family.parts // len(parsed.parts))  # as in R, one part serves both
+    return (*fixed, *(term.effects for term in parsed.random_terms))
 
 
 def _is_binary(name: str, values: pd.Series) -> bool:

@@ -13,6 +13,7 @@ from glmreport.design.derived.dummies import Dummies, dummy_sets
 from glmreport.design.derived.excerpt import Excerpt
 from glmreport.design.derived.functions import Dependence, OffsetDependence, dependences
 from glmreport.design.derived.zeros import StructuralZero, structural_zeros
+from glmreport.design.groups import Centring, centred
 from glmreport.design.imputed import Imputed, completed
 from glmreport.design.matrix import Columns, Factor, build, reference_level
 from glmreport.design.quoting import as_code
@@ -55,9 +56,11 @@ class Design:
     data: Any = None
     weights: Array | None = None
     imputed: Mapping[str, Imputed] = field(default_factory=dict)
+    centrings: tuple[Centring, ...] = ()
 
     def completed(self, number: int) -> "Design":
-        return replace(self, frame=completed(self.frame, self.imputed, number), imputed={})
+        frame = centred(completed(self.frame, self.imputed, number), self.centrings)
+        return replace(self, frame=frame, imputed={})
 
     @cached_property
     def incomplete(self) -> Array:

@@ -108,6 +108,11 @@ class Syntax(ast.NodeTransformer):
         if _called(node, "Q"):
             return self._column(ast.literal_eval(node.args[0]))
         if isinstance(node.func, ast.Name):  # a column may share a function's name
+            if node.func.id in ("within", "between") and node.func.id not in self._names:
+                raise SpecificationError(
+                    f"{self.code} can only be a predictor in fit, since impute does not model the "
+                    "groups' means. For data that were imputed elsewhere, use imputed."
+                )
             if node.func.id not in self._names:
                 raise unknown("function", node.func.id, ["C", "I", "bs", "center", "np.log"])
             self.constants[node.func.id] = self._names[node.func.id]

@@ -12,7 +12,7 @@ from glmreport.design import grammar
 from glmreport.design.expression import Syntax
 from glmreport.design.mistakes import check_numbers, unreadable
 from glmreport.design.quoting import as_code, standard
-from glmreport.errors import SpecificationError, listing
+from glmreport.errors import SpecificationError
 
 
 @dataclass(frozen=True)
@@ -50,25 +50,6 @@ class Formula:
     outcome: str
     parts: tuple[Part, ...]
     random_terms: tuple[RandomTerm, ...] = ()
-
-    @property
-    def random(self) -> Part | None:
-        return self._only_term().effects if self.random_terms else None
-
-    @property
-    def group(self) -> str | None:
-        return self._only_term().factors[0] if self.random_terms else None
-
-    def _only_term(self) -> RandomTerm:
-        """The estimators take one term, with one factor."""
-        term, *others = self.random_terms
-        if others or len(term.factors) > 1 or not term.correlated:
-            raise SpecificationError(
-                "A multilevel model can have one grouping factor, in one term such as (1 | id) or "
-                f"(1 + x | id), but this formula has {listing(map(str, self.random_terms))}. Keep "
-                "one grouping factor, and enter any other as a fixed effect."
-            )
-        return term
 
 
 def parse(formula: str) -> Formula:

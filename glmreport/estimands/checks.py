@@ -17,8 +17,10 @@ from glmreport.estimands.terms import term_of
 from glmreport.estimators import covariance
 from glmreport.estimators.fit import maximum, pearson_squares, pearson_statistic
 from glmreport.estimators.likelihood import Likelihood
+from glmreport.estimators.mixed.fitted import group_effects
 from glmreport.estimators.threads import one_blas_thread
 from glmreport.families.family import Family
+from glmreport.families.multilevel import Multilevel
 from glmreport.model import Model
 from glmreport.results.coefficients import Check
 from glmreport.spec import Spec
@@ -64,8 +66,12 @@ def _within_groups(model: Model) -> tuple[Family, list[Array]]:
     family, fitted = model.family, model.fitted
     if fitted.grouping is None:
         return family, fitted.etas
-    effects = fitted.likelihood.rows.matrices[1] * fitted.grouping.modes[fitted.grouping.codes]
-    return family.in_one_group, [fitted.etas[0] + effects.sum(axis=1)]
+    assert isinstance(family, Multilevel)
+    etas, matrices = family.split(fitted.etas)[0], fitted.likelihood.rows.matrices[family.parts :]
+    each = zip(family.terms, matrices, fitted.grouping.codes, group_effects(fitted), strict=True)
+    for term, matrix, codes, effects in each:
+        etas[term.part] = etas[term.part] + np.sum(matrix * effects.modes[codes], axis=1)
+    return family.conditional, etas
 
 
 def _counts_events(model: Model) -> bool:
@@ -116,7 +122,7 @@ def _zeros(model: Model) -> Iterator[Check]:
     observed, expected = both.tolist()
     error = np.sqrt(np.sum(zero * (1 - zero))) / model.n + 1e-150
     if (grouping := model.fitted.grouping) is not None:  # whose rows share their luck
-        surplus = np.bincount(grouping.codes, (model.response.y == 0) - zero)
+        surplus = np.bincount(grouping.outermost, (model.response.y == 0) - zero)
         error = max(error, surplus.std() * np.sqrt(len(surplus)) / model.n)
     p = float(2 * ndtr(-abs(observed - expected) / error))
     if model.analysis.domain:
@@ -146,7 +152,7 @@ def _exposure(model: Model) -> Iterator[Check]:
     if fitted is None:
         yield Check("exposure", np.nan, None)
         return
-    clusters = model.analysis.clusters if grouping is None else grouping.codes
+    clusters = model.analysis.clusters if grouping is None else grouping.outermost
     if domain := model.analysis.domain:
         spread = surveys.conservative(fitted, domain)
     elif clusters is not None:
@@ -240,7 +246,8 @@ def _influence(model: Model) -> Iterator[Check]:
 
 def _variance(model: Model) -> Iterator[Check]:
     if (grouping := model.fitted.grouping) is not None:
-        sd = float(next(iter(model.family.extras(model.fitted.params).values())))
+        extras = model.family.extras(model.fitted.params)
+        sd = float(min(value for own, value in extras.items() if len(own.effects) == 1))
         yield Check("random effects", sd, not grouping.singular)
 
 

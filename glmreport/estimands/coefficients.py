@@ -119,7 +119,7 @@ def _coefficients(
         summary,
         method_of(model),
         tuple(rows),
-        tuple(_auxiliary(model, terms[-1])),
+        tuple(_auxiliary(model, terms[family.parts :])),
         _statistics(model),
         terms,
         model.fitted.dispersion if family.dispersed and not family.quadratic else None,
@@ -144,18 +144,22 @@ def _omnibus_tests(model: Model, rows: Sequence[Coefficient]) -> list[TermTest]:
     return [own for own in term_tests_of(model).rows if own.term in wanted] if wanted else []
 
 
-def _auxiliary(model: Model, effects: Sequence[Term]) -> Iterator[Auxiliary]:
+def _auxiliary(model: Model, effects: Sequence[Sequence[Term]]) -> Iterator[Auxiliary]:
     """Thresholds, dispersion and variance parameters. One at its boundary has no interval."""
-    family, grouping, outcome = model.family, model.fitted.grouping, summary_of(model).outcome
+    family, random, outcome = model.family, summary_of(model).random, summary_of(model).outcome
     every = model.inference.evaluate(lambda at: np.array(list(family.extras(at.values).values())))
     for place, parameter in enumerate(family.extras(model.fitted.params)):
         estimates = every[place].summary(_SCALES[parameter.range]).map(float)
         at_zero = parameter.can_be_zero and estimates.estimate < 1e-6
-        if at_zero or (grouping and grouping.singular and parameter.between_groups):
+        number, held = parameter.term or 0, False
+        if random and parameter.term is not None and (term := random.terms[number]).singular:
+            spoilt = term.correlated and parameter.effects and not term.vanished
+            held = bool(spoilt) or not estimates.std_error > 0
+        if at_zero or held:
             estimates = Estimates(0.0 if at_zero else estimates.estimate, *[np.nan] * 4)
         values = [model.response.categories[k] for k in parameter.categories]
-        columns = [model.design.parts[-1][k].name for k in parameter.effects]
-        slopes = [effects[k] for k in parameter.effects]
+        columns = [model.design.parts[family.parts + number][k].name for k in parameter.effects]
+        slopes = [effects[number][k] for k in parameter.effects]
         subjects = [*map(outcome.level, values)]
         subjects += [f"{label_of(term)} slope" if term else "intercept" for term in slopes]
         name = parameter.name.format(*values, *columns)
@@ -167,7 +171,7 @@ def _statistics(model: Model) -> dict[str, float]:
     fitted, kinds = model.fitted, list(r_squared(model).items())
     # With no intercept, a model can fit worse than the baseline, and then explains no share.
     found = {name: value for name, value in kinds[: 2 if fitted.grouping else 1] if value > -1e-9}
-    restricted = fitted.grouping is not None and fitted.grouping.rule.startswith("restricted")
+    restricted = fitted.grouping is not None and fitted.grouping.restricted
     # A restricted likelihood cannot compare models, and a binary outcome is not normal.
     if np.isfinite(model.loglik) and not restricted and model.family.robust is None:
         count = len(fitted.params) + model.family.dispersed  # as R counts them

@@ -9,6 +9,7 @@ import pandas as pd
 from glmreport.design import Array
 from glmreport.design.variables import Variable
 from glmreport.estimands.contrasts import compare, comparing
+from glmreport.estimands.groups import groups_differ
 from glmreport.estimands.support import curve_span, values_in
 from glmreport.estimands.targets import target_for
 from glmreport.estimands.view import View
@@ -39,7 +40,7 @@ def curves_of(view: View, spec: Spec) -> Curves:
     points = view.points if discrete else list(view.axis())
     quick = view if discrete else view.under(subset=_SUBSET)
     singles = {}
-    if spec.group is None and model.fitted.grouping and not model.fitted.grouping.singular:
+    if spec.group is None and groups_differ(model):
         # A linear model's median group is the population.
         for sds in (1.0, -1.0) if model.family.in_one_group.quadratic else (1.0, 0.0, -1.0):
             singles[sds] = quick.under(target=target_for(model, spec.outcome, sds)).along(points)

@@ -20,10 +20,8 @@ def _middles(model: Model) -> list[float]:
         return float(np.average(np.broadcast_to(values, model.n), weights=model.design.weights))
 
     # A multilevel model's further indices are spreads, whose signs must not cancel.
-    return [
-        np.sqrt(mean(e * e)) if k and model.fitted.grouping else mean(e)
-        for k, e in enumerate(_etas(model))
-    ]
+    fixed = len(model.family.in_group(etas := _etas(model), 0))
+    return [np.sqrt(mean(e * e)) if k >= fixed else mean(e) for k, e in enumerate(etas)]
 
 
 def link_curves(scenario: Scenario) -> LinkCurves:
@@ -35,7 +33,8 @@ def link_curves(scenario: Scenario) -> LinkCurves:
         low, high = etas[place].min(), etas[place].max()
         if model.family.link.name in ("logit", "probit", "cloglog"):  # so that the S shows
             # Thresholds, where a model has them, say where on the axis that is.
-            centre = np.mean(middles[1:]) if model.family.has_thresholds else 0
+            cuts = middles[1 : len(model.response.categories)]
+            centre = np.mean(cuts) if model.family.has_thresholds else 0
             low, high = min(low, centre - 4), max(high, centre + 4)
         axis = np.linspace(low, high, 201)
         held = [axis if k == place else np.full_like(axis, m) for k, m in enumerate(middles)]

@@ -1,6 +1,7 @@
 """Compare models of the same rows."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -9,12 +10,12 @@ from scipy.special import chdtrc, fdtrc
 from glmreport.design import Array
 from glmreport.design.quoting import as_code
 from glmreport.errors import DataError, SpecificationError
-from glmreport.estimands.nesting import family_within, nested, offset_gap, restriction
+from glmreport.estimands.nesting import bounded, family_within, nested, offset_gap, restriction
 from glmreport.estimands.r_squared import r_squared
 from glmreport.estimands.summary import method_of, summary_of
 from glmreport.estimands.term_tests import wald, whole_terms
-from glmreport.estimators.multilevel import grouped
-from glmreport.estimators.reml import solve
+from glmreport.estimators.fit import maximum
+from glmreport.estimators.mixed.fit import unrestricted_loglik
 from glmreport.model import Model
 from glmreport.results.model_comparison import Change, Compared, ModelComparison
 from glmreport.results.tests import Test
@@ -28,8 +29,9 @@ def compared(models: Sequence[Model]) -> ModelComparison:
     # A restricted likelihood is that of the residuals, which change with the fixed effects.
     fixed = [model.design.fitted_rows.matrices[0] for model in models]
     restricted = all(map(_restricted, models)) and all(np.array_equal(fixed[0], x) for x in fixed)
-    logliks = {model: model.loglik if restricted else _maximum(model) for model in models}
-    kinds = {m.family.in_one_group.dispersed: m for m in models if np.isfinite(logliks[m])}
+    mixed = any(model.fitted.grouping for model in models)
+    logliks = {model: model.loglik if restricted else _maximum(model, mixed) for model in models}
+    kinds = {_is_density(m): m for m in models if np.isfinite(logliks[m])}
     if len(kinds) > 1:
         raise SpecificationError(
             f"The {kinds[True].family.name} model's likelihood is a density and the "
@@ -131,17 +133,28 @@ def _size(model: Model) -> int:
     return len(model.fitted.params) + model.family.dispersed
 
 
+def _is_density(model: Model) -> bool:
+    outcome = model.family.outcome
+    return model.family.dispersed or not (outcome.counts or outcome.probabilities)
+
+
 def _restricted(model: Model) -> bool:
     grouping = model.fitted.grouping
     has_likelihood = bool(np.isfinite(model.loglik))
-    return has_likelihood and grouping is not None and grouping.rule.startswith("restricted")
+    return has_likelihood and grouping is not None and grouping.restricted
 
 
-def _maximum(model: Model) -> float:
+def _maximum(model: Model, beside_multilevel: bool) -> float:
     """The log likelihood by maximum likelihood, or NaN if the model has none."""
     if _restricted(model):
-        data = grouped(model.fitted.likelihood, model.design, str(model.clustered_by))
-        return solve(data, reml=False).loglik
+        return unrestricted_loglik(model.fitted)
+    if (
+        beside_multilevel
+        and np.isfinite(model.loglik)
+        and (whole := model.family.with_likelihood) is not model.family
+    ):
+        found = maximum(replace(model.fitted.likelihood, family=whole))
+        return found.loglik if found else np.nan
     return np.nan if model.family.robust else model.loglik
 
 
@@ -159,9 +172,10 @@ def _change(one: Model, other: Model, logliks: dict[Model, float]) -> Change:
         return Change("not nested")
     if not (df := _size(large) - _size(small)):
         return Change("equivalent")
-    boundary = large.family.auxiliary > small.family.auxiliary
+    boundary = bounded(large.fitted) > bounded(small.fitted)
     if not _trusts_likelihood(large):
-        if boundary or offset_gap(small.fitted, large.fitted) is not None:
+        variances = large.family.variances > small.family.variances
+        if boundary or variances or offset_gap(small.fitted, large.fitted) is not None:
             return Change("no valid test")
         test = wald(large, restriction(small.fitted, large.fitted))
         made = np.isfinite(test.p_value)

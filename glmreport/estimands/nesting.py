@@ -1,11 +1,11 @@
 """Whether one model is a special case of another, from their columns and not their formulas."""
 
 import numpy as np
-import pandas as pd
 from scipy.linalg import null_space
 
 from glmreport.design import Array
 from glmreport.estimators.fit import Fit
+from glmreport.families.multilevel import Multilevel
 
 _TOLERANCE = 1e-5  # of a column's length, which allows for data stored in single precision
 #: What each family is when its dispersion is 0.
@@ -36,17 +36,30 @@ def nested(small: Fit, large: Fit) -> bool:
     in_order = np.array_equal(small.likelihood.response.y, large.likelihood.response.y)
     if small.family.has_thresholds and not in_order:
         return False
-    if small.grouping and not (
-        large.grouping
-        and np.array_equal(
-            pd.factorize(small.grouping.codes)[0], pd.factorize(large.grouping.codes)[0]
+    wider = _random_effects(large)
+    for part, codes, columns in _random_effects(small):
+        alike = (
+            own for place, groups, own in wider if place == part and np.array_equal(groups, codes)
         )
-    ):
-        return False
+        if not any(spans(own, columns) for own in alike):
+            return False
     inner, outer, shift = _columns(small), _columns(large), offset_gap(small, large)
     if shift is not None and not spans(outer[0], shift[:, None]):
         return False
     return all(map(spans, outer, inner))
+
+
+def _random_effects(fitted: Fit) -> list[tuple[int, Array, Array]]:
+    """The part, the groups and the columns of each set of correlated effects."""
+    if not isinstance(family := fitted.family, Multilevel) or fitted.grouping is None:
+        return []
+    sets = family.effect_columns(fitted.likelihood.rows)
+    return [(family.terms[term].part, fitted.grouping.codes[term], own) for term, own in sets]
+
+
+def bounded(fitted: Fit) -> int:
+    """How many parameters cannot be below 0: variances, and a dispersion."""
+    return sum(own.shape[1] for *_, own in _random_effects(fitted)) + fitted.family.overdispersed
 
 
 def offset_gap(small: Fit, large: Fit) -> Array | None:
@@ -69,7 +82,7 @@ def restriction(small: Fit, large: Fit) -> Array:
 
 def _columns(fitted: Fit) -> list[Array]:
     """Each part's matrix. Thresholds count as an intercept."""
-    first, *rest = fitted.likelihood.rows.matrices
+    first, *rest = fitted.likelihood.rows.matrices[: fitted.family.parts]
     if fitted.family.has_thresholds:
         first = np.column_stack([np.ones(len(first)), first])
     return [first, *rest]

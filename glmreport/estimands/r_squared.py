@@ -40,7 +40,7 @@ def _loglik(fitted: Fit) -> float:
 def _kinds(fitted: Fit) -> dict[str, float]:
     family, response = fitted.family, fitted.likelihood.response
     if isinstance(family, Multilevel):
-        return _nakagawa(fitted, family.level_one or fitted.dispersion)
+        return _nakagawa(fitted, family)
     if family.quadratic:
         return _least_squares(fitted)
     binary = family.outcome.probabilities and not family.outcome.categorical
@@ -81,12 +81,12 @@ def _tjur(fitted: Fit) -> float:
     return float(np.average(chance, weights=events) - np.average(chance, weights=others))
 
 
-def _nakagawa(fitted: Fit, within: float) -> dict[str, float]:
+def _nakagawa(fitted: Fit, family: Multilevel) -> dict[str, float]:
     """With random slopes, the variance between groups is averaged over rows (Johnson, 2014)."""
     offset = fitted.likelihood.rows.offset
     fixed = np.var(fitted.etas[0] - (0 if offset is None else offset), ddof=1)
-    explained = fixed + sum(np.mean(eta**2) for eta in fitted.etas[1:])
-    total = explained + within
+    explained = fixed + np.mean(family.split(fitted.etas)[1][0] ** 2)
+    total = explained + float(family.level_one(fitted.params))
     return {"r2_marginal": fixed / total, "r2_conditional": explained / total}
 
 

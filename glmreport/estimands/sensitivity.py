@@ -17,6 +17,7 @@ def under_other_methods(model: Model) -> list[Model]:
     """The model under each other interval method that is possible, and not too costly."""
     own, found = method_of(model), []
     costly = own.reason in ("many rows", "many parameters") or own.name == "bootstrap"
+    costly |= model.fitted.grouping is not None
     for ci in ("simulation", "delta") if costly else ("bootstrap", "simulation", "delta"):
         # The table's note counts any failed resamples.
         quietly = warnings.catch_warnings(action="ignore", category=GlmReportWarning)

@@ -6,13 +6,13 @@ import re
 import numpy as np
 
 from glmreport.estimands.cache import per_model
+from glmreport.estimands.groups import random_effects_of
 from glmreport.estimands.sample_facts import imputation_facts, survey_facts
-from glmreport.estimands.terms import term_of
 from glmreport.estimands.variables import named, variables_of
 from glmreport.model import Model
 from glmreport.results.estimates import Method
-from glmreport.results.model import Clusters, RandomEffects, SampleFacts, Summary
-from glmreport.results.terms import label_of
+from glmreport.results.groups import Centred
+from glmreport.results.model import Clusters, SampleFacts, Summary
 from glmreport.uncertainty.pooled import Pooled
 
 
@@ -40,18 +40,17 @@ def summary_of(model: Model) -> Summary:
         design.exposure,
         design.offset,
         computed and bool(re.search("[<>=]", model.outcome)),
+        tuple(
+            Centred(own.name, own.kind, model.label(own.factors[-1])) for own in design.centrings
+        ),
     )
 
 
 def _clusters(model: Model) -> Clusters | None:
     if (name := model.clustered_by) is None:
         return None
-    random, equations = None, model.fitted.equations
-    if (grouping := model.fitted.grouping) is not None:
-        columns = model.design.parts[1]
-        effects = tuple(label_of(term_of(model, c)) if c.pieces else "" for c in columns)
-        latent = not model.family.in_one_group.dispersed
-        random = RandomEffects(effects, grouping.rule, grouping.points, grouping.singular, latent)
+    random = random_effects_of(model) if model.fitted.grouping else None
+    equations = model.fitted.equations
     count = model.design.frame[name].nunique()
     return Clusters(model.label(name), count, random, equations.correlation if equations else "")
 

@@ -54,7 +54,7 @@ def _group(model: Model, group: Any) -> str | float | None:
 
 def _target(model: Model, family: Family, outcome: Any) -> Target:
     if family.outcome.categorical:
-        return _categories(model, outcome)
+        return _categories(model, family, outcome)
     if outcome is None or (isinstance(outcome, str) and outcome == "mean"):
         return Target(family.means, family.mean_scale, Quantity())
     if not family.outcome.counts:
@@ -98,7 +98,7 @@ def _counts(outcome: Any) -> tuple[int, int | None]:
     return int(low), None if high is None else int(last)
 
 
-def _categories(model: Model, outcome: Any) -> Target:
+def _categories(model: Model, family: Family, outcome: Any) -> Target:
     values = model.response.categories
     if outcome is None:
         chosen = {value: [value] for value in values}
@@ -115,7 +115,7 @@ def _categories(model: Model, outcome: Any) -> Target:
         raise SpecificationError(f"outcome must name some, but not all, of {model.outcome!r}.")
 
     def probabilities(etas: list[Array]) -> list[Array]:
-        means = model.family.means(etas)
+        means = family.means(etas)
         return [sum((means[k] for k in rest), means[first]) for first, *rest in places]
 
     merged = {key: tuple(values[k] for k in own) for key, own in zip(chosen, places, strict=True)}

@@ -28,8 +28,8 @@ class Covariance:
     """The covariance is R S S′ R′, for the fit's root R and this `spread` S.
 
     `shares` gives the part of each quantity's variance that each row or cluster carries, from the
-    quantities' gradients; Satterthwaite's degrees of freedom follow from it. Simulated draws
-    have t tails, except in what the parameters at the `normal` positions explain.
+    quantities' gradients; Satterthwaite's degrees of freedom follow from it. A multilevel model
+    has `axis_dfs` instead, for each column of S, and a linear one its grouping's `changes` too.
 
     `scale` is a dispersion that the user fixed, and `corrected` marks a covariance that stands in
     for a wrapped result's because that one is wrong. `failed` counts replicates without estimates.
@@ -39,12 +39,23 @@ class Covariance:
     spread: Array
     df: float = np.inf
     shares: Callable[[Array], Array] | None = None
-    normal: tuple[int, ...] = ()
     scale: float | None = None
     corrected: bool = False
     failed: int = 0
+    axis_dfs: Array | None = None
+    changes: Array | None = None
 
     def degrees_of_freedom(self, gradients: Array) -> Array:
+        if self.axis_dfs is not None:  # the fewest of any axis that plays a part
+            along = np.abs(gradients @ self.spread)
+            involved = along > 1e-6 * along.max(axis=1, keepdims=True)
+            fewest = np.where(involved, self.axis_dfs, np.inf).min(axis=1)
+            if self.changes is None:
+                return np.asarray(fewest)
+            own = gradients[:, : self.changes.shape[-1]]
+            spread = np.sum(np.sum(own @ self.changes * own, axis=-1) ** 2, axis=0)
+            with np.errstate(invalid="ignore", divide="ignore"):
+                return np.asarray(np.fmin(fewest, 2 * np.sum(gradients**2, axis=1) ** 2 / spread))
         if self.shares is None:
             return np.full(len(gradients), self.df)
         total = np.sum(gradients**2, axis=1) ** 2

@@ -16,18 +16,36 @@ from glmreport.estimators.threads import one_blas_thread
 from glmreport.families.family import Family
 
 NEGLIGIBLE_GAIN = 0.005  # in log likelihood, which is a tenth of a standard error
+REML, ML = "restricted maximum likelihood", "maximum likelihood"
 
 
 @dataclass(frozen=True)
 class Grouping:
-    """The groups of a multilevel model, and how it was estimated."""
+    """The groups of a multilevel model, and how it was estimated.
 
-    name: str
-    codes: Array
-    modes: Array
+    For each random term, `codes` numbers the rows' groups in order of appearance, and `at_boundary`
+    says whether its covariance is singular. For a linear model, `changes` has the derivative of the
+    coefficients' covariance along each of the root's other axes, in the root's coordinates.
+    """
+
+    codes: tuple[Array, ...]
+    at_boundary: tuple[bool, ...]
     rule: str
-    points: int | None
-    singular: bool
+    points: int | None = None
+    changes: Array | None = None
+
+    @property
+    def singular(self) -> bool:
+        return any(self.at_boundary)
+
+    @property
+    def restricted(self) -> bool:
+        return self.rule == REML
+
+    @property
+    def outermost(self) -> Array:
+        """The codes of the term with the fewest groups."""
+        return min(self.codes, key=np.max)
 
 
 @dataclass(frozen=True)

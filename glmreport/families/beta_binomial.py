@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from scipy.special import polygamma
 
 from glmreport.design import Array
 from glmreport.design.response import Response
@@ -71,6 +72,16 @@ class BetaBinomial(Family):
         size_information = mean * mean * hit_bend + rest * rest * miss_bend - total_bend
         pairs = {(0, 0): information, (0, 1): cross, (1, 1): size_information}
         return in_root(etas[1], [score, size_score], pairs)
+
+    def latent_variance(self, mean: float, auxiliary: list[Array]) -> Any:
+        """The link's own, plus that of the logit of the row's probability."""
+        size = 1 / dispersion(auxiliary[0])
+        return self.link.variance + polygamma(1, size * mean) + polygamma(1, size * (1 - mean))
+
+    def draw(self, generator: np.random.Generator, response: Response, etas: list[Array]) -> Array:
+        size = 1 / dispersion(etas[1])
+        chance = generator.beta(size * expit(etas[0]), size * expit(-etas[0]))
+        return generator.binomial(np.int64(response.size), chance)
 
     def margins(self, response: Response) -> list[Margin]:
         return binary_margins(response)

@@ -8,7 +8,7 @@ from scipy.special import erfcx, gammaln, log_ndtr, ndtr
 
 from glmreport.design import Array
 from glmreport.design.response import Response
-from glmreport.families.family import Derivatives, Family, Margin
+from glmreport.families.family import Derivatives, Family, Kernel, Margin
 from glmreport.families.links import LOG, LOGIT, PROBIT, Link, positive
 from glmreport.results.family import HAZARD, ODDS, RISK, FamilyFacts, Ratio
 
@@ -94,6 +94,23 @@ class Binomial(Family):
     def loglik(self, response: Response, etas: list[Array]) -> Array:
         success, failure = _log_tails(self.link, etas[0])
         return response.y * success + (response.size - response.y) * failure + log_choose(response)
+
+    def kernel(self, response: Response, etas: list[Array]) -> Kernel:
+        if self.link is not LOGIT:
+            return super().kernel(response, etas)
+        # Beyond 40, log(1 + e^η) is η to rounding. Working in place takes a third of the time.
+        odds = np.minimum(etas[0], 40.0)
+        total = np.exp(odds, out=odds) + 1
+        odds /= total
+        np.maximum(np.log(total, out=total), etas[0], out=total)
+        if response.trials is not None:
+            total *= response.trials
+            odds *= response.trials
+        loglik = np.subtract(response.y * etas[0], total, out=total)
+        return loglik, [np.subtract(response.y, odds, out=odds)]
+
+    def draw(self, generator: np.random.Generator, response: Response, etas: list[Array]) -> Array:
+        return generator.binomial(np.int64(response.size), self.means(etas)[0])
 
     def margins(self, response: Response) -> list[Margin]:
         return super().margins(response) if self.link is LOG else binary_margins(response)

@@ -15,12 +15,16 @@ import numpy as np
 from glmreport.design import Array
 from glmreport.design.design import Rows
 from glmreport.design.response import Response
+from glmreport.errors import SpecificationError
 from glmreport.families.links import IDENTITY, INVERSE, LOG, POSITIVE, Link, Scale
 from glmreport.families.outcomes import Needs, Outcome
+from glmreport.families.population import average, averaged_inverse
 from glmreport.results.family import Equation, FamilyFacts, Parameter, Ratio
 
 # The score for each index, and minus the second derivative for each pair k ≤ l that has one.
 Derivatives = tuple[list[Array], dict[tuple[int, int], Array]]
+# Each row's log likelihood, and its score for each index.
+Kernel = tuple[Array, list[Array]]
 # Some rows, and the sign of each index in a sum whose growth can only raise their likelihood.
 Margin = tuple[Array, dict[int, int]]
 
@@ -124,13 +128,18 @@ class Family:
         return etas
 
     @property
+    def variances(self) -> int:
+        """How many of the auxiliary parameters, at the very end, belong to random effects."""
+        return 0
+
+    @property
     def quadratic(self) -> bool:
         """Whether one Newton step reaches the maximum."""
         return False
 
     @property
     def overdispersed(self) -> bool:
-        """Whether the last parameter is τ, the root of a dispersion; see `overdispersion`."""
+        """Whether the last parameter before any `variances` is τ; see `overdispersion`."""
         return False
 
     @property
@@ -171,6 +180,10 @@ class Family:
         """P(y = count), for a family of counts."""
         return np.exp(self.loglik(Response("", np.asarray(count, dtype=float)), etas))
 
+    def exceeded(self, chance: Array, etas: list[Array]) -> Array:
+        """The least count that is exceeded with at most this chance, for a hurdle's count part."""
+        raise NotImplementedError
+
     def start(self, response: Response) -> list[Any]:
         """A feasible value of each likelihood index."""
         return [self.link.forward(np.mean(response.y / response.size))]
@@ -185,6 +198,45 @@ class Family:
 
     def derivatives(self, response: Response, etas: list[Array]) -> Derivatives:
         raise NotImplementedError
+
+    def kernel(self, response: Response, etas: list[Array]) -> Kernel:
+        """The log likelihood and scores, less any terms that no linear predictor enters.
+
+        Quadrature asks for it at many nodes, far out too, so a family may give a quicker form.
+        """
+        loglik, scores = self.loglik(response, etas), self.derivatives(response, etas)[0]
+        if np.isfinite(loglik.sum() + sum(score.sum() for score in scores)):
+            return loglik, scores
+        return np.fmax(loglik, -1e200), [np.nan_to_num(score) for score in scores]
+
+    def moved_by(self, part: int) -> dict[int, int]:
+        """The sign with which a part's random effects enter the likelihood's indices."""
+        return {part: 1}
+
+    @property
+    def with_likelihood(self) -> "Family":
+        """The same model, with any free scale as a parameter of its likelihood."""
+        return self
+
+    def population_means(self, etas: list[Array], sd: Array) -> list[Array]:
+        """`means`, averaged over a normal effect on the first index."""
+        if type(self).means is Family.means:
+            return [averaged_inverse(self.link, etas[0], sd)]
+        return list(average(lambda eta: np.array(self.means([eta, *etas[1:]])), etas[0], sd))
+
+    def latent_variance(self, mean: float, auxiliary: list[Array]) -> Any:
+        """A row's own variance on the link's scale, where its mean is `mean`, for the ICC and R².
+
+        With a log link, this is the lognormal approximation (Nakagawa et al., 2017).
+        """
+        if self.link is not LOG:
+            return self.link.variance
+        row = Response("", np.ones(1))
+        return np.log1p(self.variance(row, [np.log(mean), *auxiliary]) / mean**2)
+
+    def draw(self, generator: np.random.Generator, response: Response, etas: list[Array]) -> Array:
+        """New outcomes for the rows of `response`."""
+        raise SpecificationError(f"The {self.name} family cannot simulate its outcome.")
 
     def margins(self, response: Response) -> list[Margin]:
         """What `separation` needs. With a log link, an outcome of 0 gains as its mean falls."""

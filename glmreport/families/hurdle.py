@@ -9,6 +9,7 @@ from glmreport.design.response import Response
 from glmreport.families.binomial import Binomial, binary_margins
 from glmreport.families.family import Derivatives, Margin
 from glmreport.families.outcomes import BINARY
+from glmreport.families.population import average
 from glmreport.families.two_part import ZERO, TwoPart
 from glmreport.results.family import FamilyFacts
 
@@ -53,6 +54,21 @@ class Hurdle(TwoPart):
 
     def weight(self, etas: list[Array]) -> Array:
         return self.zero_link.inverse(etas[1]) / self._above_zero(self.count_indices(etas))
+
+    def population_count_mean(self, etas: list[Array], sd: Array) -> Array:
+        def gain(eta: Array) -> Array:  # from the truncation, which has no heavy tail
+            return self.count_mean([eta, *etas[1:]]) - np.exp(eta)
+
+        return super().population_count_mean(etas, sd) + average(gain, etas[0], sd, 0.8)
+
+    def population_means(self, etas: list[Array], sd: Array) -> list[Array]:
+        return [self.zero_link.inverse(etas[1]) * self.population_count_mean(etas, sd)]
+
+    def draw(self, generator: np.random.Generator, response: Response, etas: list[Array]) -> Array:
+        inner, rows = self.count_indices(etas), len(response.y)
+        above = generator.random(rows) * self._above_zero(inner)
+        counts = np.maximum(self.counts.exceeded(above, inner), 1)
+        return counts * (generator.random(rows) < self.zero_link.inverse(etas[1]))
 
     def margins(self, response: Response) -> list[Margin]:
         gate = binary_margins(self._gate(response)[1], 1)

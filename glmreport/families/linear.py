@@ -65,3 +65,6 @@ class Linear(Family):
 
     def derivatives(self, response: Response, etas: list[Array]) -> Derivatives:
         return [response.y - etas[0]], {(0, 0): np.ones_like(etas[0])}
+
+    def population_means(self, etas: list[Array], sd: Array) -> list[Array]:
+        return self.means(etas)

@@ -14,13 +14,14 @@ from glmreport.design import Array
 class Link:
     """A link g, with μ = g⁻¹(η).
 
-    `slopes(η, μ)` gives μ′ and μ″/μ′.
+    `slopes(η, μ)` gives μ′ and μ″/μ′. If g⁻¹ is a distribution function, that has this `variance`.
     """
 
     name: str
     forward: Callable[[Any], Any]
     inverse: Callable[[Any], Any]
     slopes: Callable[[Array, Array], tuple[Any, Any]]
+    variance: float = np.nan
 
     @property
     def title(self) -> str:
@@ -45,18 +46,20 @@ def _hazard(eta: Array) -> Array:
     return np.exp(np.clip(eta, -600, 6.4))  # beyond which a probability underflows
 
 
-LOGIT = Link("logit", logit, expit, lambda _, mu: (mu * (1 - mu), 1 - 2 * mu))
+LOGIT = Link("logit", logit, expit, lambda _, mu: (mu * (1 - mu), 1 - 2 * mu), np.pi**2 / 3)
 PROBIT = Link(
     "probit",
     ndtri,
     lambda eta: ndtr(np.maximum(eta, -35)),
     lambda eta, _: (np.exp(-0.5 * eta * eta) * (2 * np.pi) ** -0.5, -eta),
+    1.0,
 )
 CLOGLOG = Link(
     "cloglog",
     lambda mu: np.log(-np.log1p(-mu)),
     lambda eta: -np.expm1(-_hazard(eta)),
     lambda eta, _: ((rate := _hazard(eta)) * np.exp(-rate), 1 - rate),
+    np.pi**2 / 6,
 )
 LOG = Link("log", np.log, np.exp, lambda _, mu: (mu, 1))
 IDENTITY = Link("identity", lambda mu: mu, lambda eta: eta, lambda *_: (1, 0))

@@ -4,13 +4,14 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from scipy.special import xlogy
+from scipy.special import nbdtrik, xlogy
 
 from glmreport.design import Array
 from glmreport.design.response import Response
-from glmreport.families.family import Derivatives, Family
+from glmreport.families.family import Derivatives, Family, Kernel
 from glmreport.families.links import LOG, positive
 from glmreport.families.overdispersion import dispersion, in_root, log_rising, shared_rising_slopes
+from glmreport.families.poisson import capped_mean
 from glmreport.results.family import RATE, FamilyFacts, Parameter, Ratio
 from glmreport.typeset.numbers import number
 
@@ -79,6 +80,28 @@ class NegativeBinomial(Family):
         scores = [score, first - np.log1p(mean / size) - gap]
         pairs = {(0, 0): information, (0, 1): cross, (1, 1): second - shrunk / size - gap * share}
         return in_root(etas[1], scores, pairs)
+
+    def kernel(self, response: Response, etas: list[Array]) -> Kernel:
+        if not self.auxiliary:
+            return super().kernel(response, etas)
+        alpha, y, mean = dispersion(etas[1]), response.y, capped_mean(etas[0])
+        score = y - mean
+        mean *= alpha
+        score /= 1 + mean
+        log = np.log1p(mean, out=mean)
+        loglik = np.minimum(etas[0], 200.0) * y
+        loglik -= (y + 1 / alpha) * log
+        log += alpha * score
+        log *= 2 * etas[1] / alpha**2
+        return loglik, [score, log]
+
+    def exceeded(self, chance: Array, etas: list[Array]) -> Array:
+        mean, size = self._moments(etas)
+        return np.ceil(nbdtrik(1 - chance, size, size / (size + mean)))
+
+    def draw(self, generator: np.random.Generator, response: Response, etas: list[Array]) -> Array:
+        mean, size = self._moments(etas)
+        return generator.poisson(generator.gamma(size, mean / size))
 
     def extras(self, params: Array) -> dict[Parameter, Array]:
         return {ALPHA: dispersion(params[..., -1])} if self.auxiliary else {}

@@ -1,5 +1,6 @@
 """Cumulative-link models for ordered categories."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise
 from typing import Any
@@ -11,6 +12,7 @@ from glmreport.design.design import Rows
 from glmreport.design.response import Response
 from glmreport.families.family import Derivatives, Family, Index, Margin
 from glmreport.families.links import LOGIT, positive
+from glmreport.families.population import averaged_inverse
 from glmreport.results.family import CUMULATIVE_ODDS, FamilyFacts, Parameter, Ratio
 
 _THRESHOLD = Parameter("{0}/{1}", "{0} | {1}", "Thresholds", "any")
@@ -55,9 +57,15 @@ class Ordinal(Family):
         return [replace(predictor, matrix=predictor.matrix - centre), *moved]
 
     def means(self, etas: list[Array]) -> list[Array]:
+        return self._chances(self.link.inverse, etas)
+
+    def population_means(self, etas: list[Array], sd: Array) -> list[Array]:
+        return self._chances(lambda eta: averaged_inverse(self.link, eta, sd), etas)
+
+    def _chances(self, cumulative: Callable[[Array], Array], etas: list[Array]) -> list[Array]:
         # Simulated thresholds can cross, which would make a probability negative.
         cuts = accumulate(etas[1:], np.maximum)
-        below: list[Any] = [0, *(self.link.inverse(cut - etas[0]) for cut in cuts), 1]
+        below: list[Any] = [0, *(cumulative(cut - etas[0]) for cut in cuts), 1]
         return [upper - lower for lower, upper in pairwise(below)]
 
     def likelihood_indices(self, rows: Rows, response: Response) -> list[Index]:
@@ -99,6 +107,13 @@ class Ordinal(Family):
             (0, 1): up * down,
             (1, 1): down * (down - sign * down_bend),
         }
+
+    def moved_by(self, part: int) -> dict[int, int]:
+        return {0: -1, 1: -1}
+
+    def draw(self, generator: np.random.Generator, response: Response, etas: list[Array]) -> Array:
+        latent = etas[0] + self.link.forward(generator.random(len(response.y)))
+        return np.searchsorted(np.ravel(etas[1:]), latent)
 
     def margins(self, response: Response) -> list[Margin]:
         return [(response.y < self.auxiliary, {0: 1}), (response.y > 0, {1: -1})]

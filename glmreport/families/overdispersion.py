@@ -68,13 +68,29 @@ def rising_slopes(x: Array, count: Any) -> tuple[Array, Array]:
 
 def shared_rising_slopes(size: Array, counts: Any) -> tuple[Array, Array]:
     """The same for a size that all rows share, worked out once for each distinct count."""
+    if (table := _steps(size, counts)) is not None:
+        inverse, places = 1 / table[0], table[1]
+        return _sums(inverse).take(places), _sums(inverse * inverse).take(places)
     distinct, places = np.unique(counts, return_inverse=True)
     first, second = rising_slopes(size, distinct.astype(size.dtype))
-    return first.take(places, axis=1), second.take(places, axis=1)
+    return first.take(places, axis=-1), second.take(places, axis=-1)
+
+
+def _steps(x: Array, counts: Any) -> tuple[Array, Array] | None:
+    """x, x + 1, … up to the largest count, and the counts as places, if a table is quicker."""
+    if np.shape(x) != (1,) or (top := np.max(counts)) > 2_000:
+        return None
+    return x + np.arange(top), np.asarray(counts).astype(np.intp)
+
+
+def _sums(terms: Array) -> Array:
+    return np.append(0, np.cumsum(terms))
 
 
 def log_rising(x: Array, count: Array) -> Array:
     """log[x (x + 1) … (x + count − 1) / count!], accurate even where x is huge."""
+    if (table := _steps(x, count)) is not None:
+        return _sums(np.log(table[0] / np.arange(1, len(table[0]) + 1))).take(table[1])
     top = x + count
     stirling = (top - 0.5) * np.log1p(count / x) + count * (np.log(x) - 1 - 1 / (12 * x * top))
     return np.where(x > 1_000, stirling, gammaln(top) - gammaln(x)) - gammaln(count + 1)

@@ -3,11 +3,11 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import gammaln
+from scipy.special import gammaln, pdtrik
 
 from glmreport.design import Array
 from glmreport.design.response import Response
-from glmreport.families.family import Derivatives, Family
+from glmreport.families.family import Derivatives, Family, Kernel
 from glmreport.families.links import LOG, positive
 from glmreport.families.outcomes import BINARY, COUNT
 from glmreport.results.family import RATE, RISK, FamilyFacts, Ratio
@@ -22,6 +22,12 @@ def power_derivatives(family: Family, power: int, y: Array, eta: Array) -> Deriv
     score = (y - mean) * weight
     bend = bend - power * slope / mean if power else bend
     return [score], {(0, 0): weight * slope - score * bend}
+
+
+def capped_mean(eta: Array) -> Array:
+    """For a kernel, whose link is always the log. No node beyond the cap has any weight."""
+    mean = np.minimum(eta, 200.0)
+    return np.exp(mean, out=mean)
 
 
 @dataclass(frozen=True)
@@ -60,6 +66,18 @@ class Poisson(Family):
             return power_derivatives(self, 1, response.y, etas[0])
         mean = np.exp(etas[0])
         return [response.y - mean], {(0, 0): mean}
+
+    def kernel(self, response: Response, etas: list[Array]) -> Kernel:
+        mean = capped_mean(etas[0])
+        loglik = response.y * etas[0]
+        loglik -= mean
+        return loglik, [np.subtract(response.y, mean, out=mean)]
+
+    def exceeded(self, chance: Array, etas: list[Array]) -> Array:
+        return np.ceil(pdtrik(1 - chance, self.means(etas)[0]))
+
+    def draw(self, generator: np.random.Generator, response: Response, etas: list[Array]) -> Array:
+        return generator.poisson(self.means(etas)[0])
 
 
 POISSON = Poisson("poisson", COUNT, LOG)

@@ -1,10 +1,29 @@
-"""The probability of an event, averaged over a normal random effect."""
+"""Means and probabilities, averaged over a normal random effect."""
+
+from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import ndtr
 
 from glmreport.design import Array
+from glmreport.families.links import LOG, LOGIT, PROBIT, Link
+
+
+def average(function: Callable[[Array], Array], eta: Array, sd: Array, width: float = 0.5) -> Array:
+    """E f(η + σz) by the trapezoid rule, for an f that is smooth over `width` in η."""
+    nodes = np.linspace(-7, 7, 22 + int(14 * min(float(np.max(sd)), 10) / width))
+    weights = np.exp(-(nodes**2) / 2) / np.exp(-(nodes**2) / 2).sum()
+    return np.asarray(sum(w * function(eta + z * sd) for w, z in zip(weights, nodes, strict=True)))
+
+
+def averaged_inverse(link: Link, eta: Array, sd: Array) -> Array:
+    """E g⁻¹(η + σz)."""
+    if link is LOG:
+        return np.exp(eta + sd**2 / 2)
+    if link is PROBIT:
+        return np.asarray(link.inverse(eta / np.sqrt(1 + sd**2)))
+    return population_probability(eta, sd) if link is LOGIT else average(link.inverse, eta, sd)
 
 
 def _logistic_mixture() -> tuple[Array, Array]:

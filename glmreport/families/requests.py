@@ -104,10 +104,13 @@ def for_categories(family: Family, response: Response, base: Any = None) -> Fami
 
 
 def check_design(design: Design, family: Family) -> None:
-    for part, matrix in zip(design.parts, design.fitted_rows.matrices, strict=True):
-        names = [column.name for column in part]
-        if not names:
+    for place, (part, matrix) in enumerate(
+        zip(design.parts, design.fitted_rows.matrices, strict=True)
+    ):
+        names, thresholds = [column.name for column in part], family.has_thresholds and not place
+        # With random effects, thresholds alone are the usual first model.
+        if not names and not (thresholds and len(design.parts) > 1):
             raise SpecificationError(f"The {family.name} model needs at least one predictor.")
-        if family.has_thresholds:
+        if thresholds:
             matrix, names = np.column_stack([matrix, np.ones(len(matrix))]), [*names, "Intercept"]
         check_rank(matrix, names)

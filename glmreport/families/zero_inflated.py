@@ -33,6 +33,13 @@ class ZeroInflated(TwoPart):
     def count_mean(self, etas: list[Array]) -> Array:
         return np.exp(etas[0])
 
+    def population_means(self, etas: list[Array], sd: Array) -> list[Array]:
+        return [self.weight(etas) * self.population_count_mean(etas, sd)]
+
+    def draw(self, generator: np.random.Generator, response: Response, etas: list[Array]) -> Array:
+        counts = self.counts.draw(generator, response, self.count_indices(etas))
+        return counts * (generator.random(len(counts)) < self.weight(etas))
+
     def margins(self, response: Response) -> list[Margin]:
         zero = response.y == 0
         return [*super().margins(response), (zero, {1: 1}), (~zero, {1: -1})]

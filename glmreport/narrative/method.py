@@ -12,9 +12,10 @@ from glmreport.results.coefficients import Predictor, Procedure
 from glmreport.results.model import Summary
 from glmreport.styles.style import APA, Style
 from glmreport.styles.wording import samples
+from glmreport.styles.wording.groups import centring, structure
 from glmreport.styles.wording.methods import how, sample_size, weighting
 from glmreport.styles.wording.outcome import conditional, method_name, modeled, phrase, versus
-from glmreport.styles.wording.values import grouping, term
+from glmreport.styles.wording.values import term
 from glmreport.typeset import numbers
 from glmreport.typeset.english import aside, capitalized, sentences, series
 from glmreport.typeset.text import Text, reference
@@ -220,10 +221,7 @@ def _offsets(result: Procedure) -> str:
 def _structure(result: Procedure) -> str:
     model, clusters = result.model, result.model.sample.clusters
     if random := model.random:
-        effects = [f"a random slope for {e}" if e else "a random intercept" for e in random.effects]
-        if len(effects) > 1:
-            return f"We included {series(effects)}, varying across the {grouping(model)}."
-        return f"We included {effects[0]} for each of the {grouping(model)}."
+        return sentences(*structure(random))
     if clusters and clusters.correlation:
         return (
             f"We used generalized estimating equations{_cite('liang1986')} with "
@@ -238,7 +236,7 @@ def _estimator(result: Procedure) -> str:
         return ""
     if random.points is None:
         return f"Estimation was by {random.estimator}."
-    points = " × ".join([str(random.points)] * len(random.effects))
+    points = " × ".join([str(random.points)] * random.dimensions)
     rule = random.estimator + (f" with {points} points" if random.points > 1 else "")
     return f"Estimation was by maximum likelihood, using {rule}{_cite('pinheiro1995')}."
 
@@ -252,6 +250,7 @@ _FACTS: tuple[Callable[[Procedure], str], ...] = (
     lambda own: phrase(own.model, own.model.family.explanation),
     _second_part,
     _offsets,
+    lambda own: centring(own.model),
     _structure,
     _estimator,
     lambda own: own.model.family.fixed,

@@ -73,7 +73,7 @@ class Coefficients(Result):
     rows: tuple[Coefficient, ...]
     auxiliary: tuple[Auxiliary, ...] = ()
     statistics: Mapping[str, float] = field(default_factory=dict)
-    #: The columns of each part of the formula: the main one, then a zero part or random effects.
+    #: The columns of each part of the formula: the main one, any zero part, and each random term.
     terms: tuple[tuple[Term, ...], ...] = ()
     #: A dispersion that was estimated from the residuals, and is no residual variance.
     pearson_dispersion: float | None = None
@@ -83,6 +83,10 @@ class Coefficients(Result):
     outcome_mean: float = math.nan
     #: What the standardized coefficients take as z scores, if the rows have them.
     standardized: Literal["", "predictors", "all"] = ""
+
+    @property
+    def fixed_terms(self) -> tuple[tuple[Term, ...], ...]:
+        return self.terms[: -len(self.model.random.terms)] if self.model.random else self.terms
 
 
 @dataclass(frozen=True)

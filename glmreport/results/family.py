@@ -71,7 +71,8 @@ class Equation:
 class Parameter:
     """A parameter that is no coefficient: `name` is for data frames, and `label` for tables.
 
-    Both may hold {0} and {1}, for the outcome's `categories` or random `effects` at those places.
+    Both may hold {0} and {1}, for the outcome's `categories` or random `effects` at those places
+    in the random `term` of that number.
     """
 
     name: str
@@ -82,9 +83,9 @@ class Parameter:
     abbreviation: str = ""
     categories: tuple[int, ...] = ()
     effects: tuple[int, ...] = ()
-    #: Whether its estimate can lie at 0, and whether it has no interval in a singular fit.
+    term: int | None = None
+    #: Whether its estimate can lie at 0.
     can_be_zero: bool = False
-    between_groups: bool = False
 
 
 @dataclass(frozen=True)

@@ -5,19 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from glmreport.results.family import FamilyFacts
+from glmreport.results.groups import Centred, RandomEffects
 from glmreport.results.variables import Variable
-
-
-@dataclass(frozen=True)
-class RandomEffects:
-    """`effects` has the label of each slope, or "" for an intercept."""
-
-    effects: tuple[str, ...]
-    estimator: str
-    points: int | None = None
-    singular: bool = False
-    #: Whether the variance within groups is the link's own, and not estimated.
-    latent: bool = False
 
 
 @dataclass(frozen=True)
@@ -113,6 +102,7 @@ class Summary:
     offset: str | None = None
     #: Whether the outcome is a comparison in the formula, such as y > 0.
     is_condition: bool = False
+    centred: tuple[Centred, ...] = ()
 
     def __getitem__(self, name: str) -> Variable:
         return self.outcome if name == self.outcome.name else self.variables[name]

@@ -15,13 +15,13 @@ from glmreport.estimators import covariance
 from glmreport.estimators.covariance import Covariance
 from glmreport.estimators.fit import Fit
 from glmreport.estimators.threads import one_blas_thread
-from glmreport.uncertainty import rule, surveys
+from glmreport.uncertainty import multilevel, rule, surveys
 from glmreport.uncertainty.bootstrap import bootstrap
 from glmreport.uncertainty.delta import Delta
 from glmreport.uncertainty.inference import Inference, Points
 from glmreport.uncertainty.percentiles import Percentiles
 from glmreport.uncertainty.settings import Settings
-from glmreport.uncertainty.simulation import between_groups, simulate
+from glmreport.uncertainty.simulation import simulate
 from glmreport.uncertainty.surveys import Domain
 
 
@@ -80,6 +80,11 @@ class Analysis:
             return self.own
         if self.domain:
             return surveys.usual(self.fitted, self.domain)
+        if self.fitted.grouping and self.fitted.family.in_one_group.quadratic:
+            drawn = self.settings.ci == "simulation"
+            return (multilevel.between_groups if drawn else multilevel.usual)(
+                self.fitted, self.design
+            )
         if self.clusters is not None:
             return covariance.clustered(self.fitted, self.clusters)
         if kind := self.settings.robust or self.fitted.family.robust:
@@ -91,8 +96,9 @@ class Analysis:
             spread = surveys.conservative(self.fitted, self.domain)
             return Delta.of(self.fitted, self.settings.alpha, spread)
         if self.fitted.grouping is not None:
-            inference = self._simulation(between_groups(self.fitted, self.design))
-            return replace(inference, reason="multilevel")
+            if (spread := multilevel.usual(self.fitted, self.design)).changes is not None:
+                return Delta.of(self.fitted, self.settings.alpha, spread)
+            return replace(self._simulation(spread), reason="multilevel")
         robust = self.settings.robust is not None and self.settings.cluster is None
         if self.fitted.equations or (self.own.kind != "model" if self.own else robust):
             return Delta.of(self.fitted, self.settings.alpha, self._declared())
@@ -122,12 +128,18 @@ class Analysis:
         return Percentiles(method, points, self.settings.alpha, root, spread, residual_df=df)
 
     def _simulation(self, spread: Covariance) -> Inference:
-        draws = simulate(self.fitted, spread, self.settings.draws, self.settings.seed)
+        exact = () if spread.axis_dfs is None else multilevel.origin_free(self.fitted, self.design)
+        draws = simulate(self.fitted, spread, self.settings.draws, self.settings.seed, exact)
         return self._from_draws("simulation", draws, spread)
 
     def _bootstrap(self, most_failed: float = np.inf) -> Inference:
         settings = self.settings
-        draws = bootstrap(self.fitted, self.clusters, settings.draws, settings.seed, most_failed)
+        if self.fitted.grouping:
+            draws = multilevel.parametric_bootstrap(self.fitted, settings.draws, settings.seed)
+        else:
+            draws = bootstrap(
+                self.fitted, self.clusters, settings.draws, settings.seed, most_failed
+            )
         usable = np.isfinite(draws).all(axis=1)
         return replace(
             self._from_draws("bootstrap", draws[usable], None), failed=int(np.sum(~usable))

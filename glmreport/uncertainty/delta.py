@@ -41,6 +41,8 @@ class Delta(Inference):
         # The principal axes are the same however the hypothesis was written.
         directions = np.linalg.svd(hypothesis @ self.axes, full_matrices=False)[2]
         each = np.minimum(self.covariance.degrees_of_freedom(directions), 1e12)
+        if self.covariance.changes is not None and len(each) > 1:  # Fai and Cornelius (1996)
+            return float(2 + 1 / np.mean(1 / (each - 2))) if each.min() > 2 else 2.0
         return float(each[0] if np.ptp(each) == 0 else 1 / np.mean(1 / each))
 
     def limits(self, estimate: Array, moved: Array, scale: Scale) -> tuple[Array, ...]:

@@ -6,18 +6,18 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from glmreport.design.design import Design
+from glmreport.design.groups import centred
 from glmreport.design.response import Response
 from glmreport.errors import DataError, GlmReportError, SpecificationError
 from glmreport.estimators.fit import Fit
 from glmreport.estimators.likelihood import Likelihood
 from glmreport.estimators.threads import one_blas_thread
 from glmreport.families.requests import check_design
-from glmreport.uncertainty import rule
+from glmreport.uncertainty import multilevel, rule
 from glmreport.uncertainty.analysis import Analysis
 from glmreport.uncertainty.delta import Delta
 from glmreport.uncertainty.inference import Inference, Points
 from glmreport.uncertainty.pooled import Pooled
-from glmreport.uncertainty.simulation import between_groups
 
 Estimator = Callable[[Likelihood, Design], Fit]
 
@@ -66,10 +66,9 @@ class ImputedAnalysis(Analysis):
             known_loglik=np.nan,
         )
         if mean.grouping:
-            singular = [own.grouping.singular for own in fits if own.grouping]
-            mean = replace(
-                mean, grouping=replace(mean.grouping, singular=2 * sum(singular) > len(fits))
-            )
+            each = [own.grouping.at_boundary for own in fits if own.grouping]
+            mostly = tuple((np.mean(each, axis=0) > 0.5).tolist())
+            mean = replace(mean, grouping=replace(mean.grouping, at_boundary=mostly))
         return ImputedAnalysis(
             mean,
             first.design,
@@ -112,7 +111,7 @@ class ImputedAnalysis(Analysis):
         weights = None if own.weights is None else own.weights[kept] / own.weights[kept].mean()
         design = replace(
             self.design,
-            frame=self.design.frame[kept],
+            frame=centred(self.design.frame[kept], self.design.centrings),
             excluded=self.design.excluded + int(np.sum(~kept)),
             weights=weights,
             imputed={},
@@ -132,7 +131,7 @@ class _Completed(Analysis):
         if self.domain or (self.settings.robust and not self.settings.cluster):
             return super()._automatic()
         if self.fitted.grouping:
-            spread = between_groups(self.fitted, self.design)
+            spread = multilevel.usual(self.fitted, self.design)
         else:
             spread = rule.substitute(self.fitted, self.clusters, "imputed") or self._declared()
         return Delta.of(self.fitted, self.settings.alpha, spread)

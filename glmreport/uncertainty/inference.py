@@ -69,7 +69,9 @@ class Inference:
         """Wald's test that independent combinations of the parameters, one a row, are all 0."""
         lower = np.transpose(np.linalg.qr(self.spread(hypothesis).T, mode="r"))
         standard, count = np.linalg.solve(lower, hypothesis), len(hypothesis)
-        wald, df = float(np.sum((standard @ self.points[0]) ** 2)), self.df(standard)
+        as_written = self.covariance and self.covariance.changes is not None  # as lmerTest takes it
+        wald = float(np.sum((standard @ self.points[0]) ** 2))
+        df = self.df(hypothesis if as_written else standard)
         if df >= _NORMAL:
             return Test(wald, count, float(chdtrc(count, wald)))
         wald, df = self._adjusted(wald, count, df)

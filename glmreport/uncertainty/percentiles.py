@@ -18,11 +18,10 @@ class Percentiles(Inference):
     residual_df: float = field(kw_only=True)
 
     def df(self, hypothesis: Array) -> float:
-        normal = self.covariance.normal if self.covariance else ()
-        heavy = np.delete(np.abs(hypothesis), normal, axis=1)
-        return (
-            self.residual_df if heavy.max(initial=0) > 1e-9 * np.abs(hypothesis).max() else np.inf
-        )
+        if self.covariance is None or self.covariance.axis_dfs is None:
+            return self.residual_df
+        gradients = self.spread(hypothesis) @ self.covariance.spread.T
+        return float(self.covariance.degrees_of_freedom(gradients).min())
 
     def test(self, hypothesis: Array) -> Test:
         """One combination has the p value of its interval."""

@@ -69,11 +69,7 @@ class Pooled(Inference):
         """They hardly vary between imputations, so those of the first serve."""
         assert self.covariance is not None
         df = self.covariance.degrees_of_freedom(np.nan_to_num(gradients))
-        if normal := list(self.covariance.normal):  # terms that vary within a model's groups
-            within = np.linalg.qr(self.each[0].axes[normal].T)[0]
-            rest = np.linalg.norm(gradients - gradients @ within @ within.T, axis=1)
-            df = np.where(rest < 1e-6 * np.linalg.norm(gradients, axis=1), self.most_df, df)
-        return df
+        return df if self.covariance.axis_dfs is None else np.minimum(df, self.most_df)
 
     def _standard(self, hypothesis: Array) -> tuple[Array, Array]:
         """Each imputation's combinations, and their mean covariance within imputations, as rows."""

@@ -1,45 +1,31 @@
 """Draws from the estimates' normal or t distribution."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
+from scipy.special import stdtrit
 
 from glmreport.design import Array
-from glmreport.design.design import Design
 from glmreport.errors import FitError
 from glmreport.estimators.covariance import Covariance
 from glmreport.estimators.fit import Fit
 from glmreport.families.overdispersion import moved_root
 
 _MOST_ROUNDS = 50
+_MATCHINGS = 5
 
 
-def between_groups(fitted: Fit, design: Design) -> Covariance:
-    """With the degrees of freedom that the groups leave for terms that vary between them."""
-    assert fitted.grouping is not None
-    codes, (fixed, random) = fitted.grouping.codes, design.parts
-    matrix = fitted.likelihood.rows.matrices[0]
-    first = np.unique(codes, return_index=True)[1]
-    varying = {frozenset(column.variables) for column in random}
-    constant = {
-        name
-        for place, column in enumerate(fixed)
-        if (matrix[:, place] == matrix[first, place][codes]).all()
-        for name in column.variables
-    }
-    within = [
-        j for j, c in enumerate(fixed) if frozenset(set(c.variables) - constant) not in varying
-    ]
-    df = max(len(first) - (len(fixed) - len(within)), 2)
-    return Covariance("between groups", np.eye(len(fitted.params)), df, normal=tuple(within))
+def simulate(
+    fitted: Fit, covariance: Covariance, draws: int, seed: int, exact: Sequence[int] = ()
+) -> Array:
+    """Parameter vectors, (draws, p). One that leaves the model on a fitted row is drawn again.
 
-
-def simulate(fitted: Fit, covariance: Covariance, draws: int, seed: int) -> Array:
-    """Parameter vectors, (draws, p). One that leaves the model on a fitted row is drawn again."""
+    The draws of the parameters at the `exact` positions are the quantiles of their distributions.
+    """
     generator, possible = np.random.default_rng(seed), _possible(fitted, covariance)
     kept = np.empty((0, len(fitted.params)))
     for _ in range(_MOST_ROUNDS):
-        points = _draw(generator, fitted, covariance, draws)
+        points = _draw(generator, fitted, covariance, draws, exact)
         kept = np.vstack([kept, points[possible(points)]])
         if len(kept) >= draws:
             return kept[:draws]
@@ -49,19 +35,48 @@ def simulate(fitted: Fit, covariance: Covariance, draws: int, seed: int) -> Arra
     )
 
 
-def _draw(generator: np.random.Generator, fitted: Fit, covariance: Covariance, draws: int) -> Array:
+def _draw(
+    generator: np.random.Generator,
+    fitted: Fit,
+    covariance: Covariance,
+    draws: int,
+    exact: Sequence[int],
+) -> Array:
     root = fitted.root @ covariance.spread
     normal = generator.standard_normal((draws, root.shape[1]))
+    if covariance.axis_dfs is not None:  # turned, so that they do not depend on the units
+        normal = normal @ covariance.spread
+    dfs = (
+        np.full(root.shape[1], covariance.df)
+        if covariance.axis_dfs is None
+        else covariance.axis_dfs
+    )
+    for df in np.unique(dfs[np.isfinite(dfs)]):
+        normal[:, dfs == df] *= np.sqrt(df / generator.chisquare(df, (draws, 1)))
+    if exact:
+        _match_margins(normal, fitted.root[list(exact)], covariance)
     shifts = normal @ root.T
-    if np.isfinite(covariance.df):
-        stretch = np.sqrt(covariance.df / generator.chisquare(covariance.df, (draws, 1)))
-        light = np.linalg.qr(root[list(covariance.normal)].T)[0]
-        explained = normal @ light @ (root @ light).T
-        shifts = explained + (shifts - explained) * stretch
-    points = fitted.params + shifts
+    points, last = fitted.params + shifts, -1 - fitted.family.variances
     if fitted.family.overdispersed:
-        points[:, -1] = moved_root(fitted.params[-1], shifts[:, -1])
+        points[:, last] = moved_root(fitted.params[last], shifts[:, last])
     return points
+
+
+def _match_margins(draws: Array, own: Array, covariance: Covariance) -> None:
+    """Nudge the draws until those of each row of the root are the quantiles of its t distribution.
+
+    A coefficient's p value from the draws is then that of the t and df that are printed beside it.
+    """
+    dfs, chances = (
+        covariance.degrees_of_freedom(own),
+        np.arange(1, len(draws) + 1) / (len(draws) + 1),
+    )
+    quantiles = {df: stdtrit(min(df, 1e12), chances) for df in set(dfs)}
+    ways = own @ covariance.spread / np.linalg.norm(own, axis=1, keepdims=True)
+    for place in np.tile(np.argsort(dfs, kind="stable"), _MATCHINGS):
+        values = draws @ ways[place]
+        values[np.argsort(values)] -= quantiles[dfs[place]]
+        draws -= np.outer(values, ways[place])
 
 
 def _possible(fitted: Fit, covariance: Covariance) -> Callable[[Array], Array]:

@@ -50,7 +50,9 @@ def test_slopes_and_trends_are_those_of_emmeans(name):
         assert_allclose(multiple * got.estimate / got.get("per", 1), want["estimate"], atol=2e-5)
         assert_allclose(got.statistic, want["statistic"], rtol=1e-4, atol=1e-4)
         assert_allclose(got.p_value, want["p_value"], atol=2e-5)
-        assert_allclose(got.df, np.array(want["df"], dtype=float))
+        assert_allclose(
+            got.df, np.array(want["df"], dtype=float), rtol=1e-5
+        )  # lmerTest's are numerical
 
 
 @pytest.mark.parametrize("name", OUTCOMES)

@@ -2,7 +2,7 @@
 #
 #   Rscript tests/reference/follow_up.R
 #
-# It needs R with emmeans, MASS, lme4, numDeriv and jsonlite.
+# It needs R with emmeans, MASS, lmerTest, numDeriv and jsonlite.
 suppressMessages(library(emmeans))
 set.seed(12)
 n <- 240
@@ -37,7 +37,7 @@ models <- list(
   `negative-binomial` = observed(spread, function(y, mu, size) dnbinom(y, size, mu = mu, log = TRUE), spread$theta),
   gamma = observed(skewed, function(y, mu, extra) -y / mu - log(mu), dispersion = summary(skewed)$dispersion),
   ordinal = list(MASS::polr(of("factor(rating)"), d, Hess = TRUE, control = list(reltol = 1e-14)), mode = "latent"),
-  multilevel = list(lme4::lmer(of("score", "+ (1 | site)"), d), lmer.df = "asymptotic")
+  multilevel = list(lmerTest::lmer(of("score", "+ (1 | site)"), d), lmer.df = "satterthwaite")
 )
 
 numbers <- function(grid, ...) {
@@ -59,10 +59,12 @@ results <- lapply(models, function(model) {
   )
   if (is.null(model$mode)) {
     doses <- means(~ dose | sex)
-    pairs <- contrast(regrid(doses), "revpairwise")
+    # regrid would give every contrast the fewest of the means' Satterthwaite df.
+    response <- if (inherits(model[[1]], "lmerMod")) doses else regrid(doses)
+    pairs <- contrast(response, "revpairwise")
     # In the order 2-1, 3-1, 4-1, 3-2, 4-2, 4-3 within each sex.
     pairs <- pairs[c(1, 2, 4, 3, 5, 6) + rep(c(0, 6), each = 6)]
-    found$tukey <- numbers(contrast(regrid(doses), "pairwise"), adjust = "tukey")$p_value
+    found$tukey <- numbers(contrast(response, "pairwise"), adjust = "tukey")$p_value
     for (name in c("bonferroni", "fdr", "holm")) found[[name]] <- numbers(pairs, by = NULL, adjust = name)$p_value
     found$equivalence <- numbers(pairs, delta = 0.4, side = "=", adjust = "none")
     found$equivalence$conf_low <- confint(pairs, level = 0.9, adjust = "none")[[6]]

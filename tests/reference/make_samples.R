@@ -2,7 +2,7 @@
 #
 #   PYTHON=.venv/bin/python Rscript tests/reference/make_samples.R
 #
-# The data are those of tests/designs.py. It needs jsonlite, lme4, MASS, mice, mitml and survey.
+# The data are those of tests/designs.py. It needs jsonlite, lmerTest, MASS, mice, mitml and survey.
 suppressMessages({ library(survey); library(mice); library(lme4) })
 options(survey.lonely.psu = "adjust")
 files <- c(tempfile(), tempfile())
@@ -102,7 +102,10 @@ each <- fits("logistic", "event ~ x * t + g")$analyses
 averaged <- function(own, b, ...) mean(plogis(model.matrix(~ x * t + g, transform(own, ...)) %*% b))
 over <- function(f) rubin(mapply(function(own, m) delta(function(b) f(own, b), m), sets, each), 294)
 stack <- do.call(rbind, sets)
-mixed <- mitml::testEstimates(lapply(sets, function(own) lmer(score ~ x + t + (1 | site), own)), df.com = 295)$estimates
+lmers <- lapply(sets, function(own) lmer(score ~ x + t + (1 | site), own))
+# Each coefficient's complete-data df are Satterthwaite's, in the first data set.
+complete <- coef(summary(lmerTest::lmer(score ~ x + t + (1 | site), sets[[1]])))[, "df"]
+mixed <- t(sapply(1:3, function(k) mitml::testEstimates(lmers, df.com = complete[k])$estimates[k, ]))
 pooled_quantities <- list(
   typical = plogis(over(function(own, b) sum(b * c(1, mean(stack$x), 1, 1, 0, mean(stack$x))))),
   averaged = plogis(over(function(own, b) qlogis(averaged(own, b, t = 1)))),

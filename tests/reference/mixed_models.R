@@ -12,7 +12,7 @@ dataset <- function(name) {
   read.csv(text = system2(Sys.getenv("PYTHON", "python"), c("-c", shQuote(code)), stdout = TRUE))
 }
 
-# tests/estimators/test_multilevel.py and tests/estimators/wrapped/test_mixedlm.py
+# tests/estimators/mixed/test_one_factor.py and tests/estimators/wrapped/test_mixedlm.py
 linear <- function(formula, data, REML = TRUE) {
   control <- lmerControl("bobyqa", optCtrl = list(rhoend = 1e-10), check.conv.singular = "ignore")
   model <- lmer(formula, data, REML = REML, control = control)
@@ -33,7 +33,7 @@ linear(TVnews ~ age + (1 | educ), voters)
 linear(TVnews ~ age + (1 | income), voters)
 linear(ClinLR ~ PID + (1 + PID | educ), voters)
 
-# tests/estimators/quadrature/test_fit.py, whose data are made again here
+# tests/estimators/mixed/test_quadrature.py, whose data are made again here
 row <- 0:299
 group <- row %% 30
 x <- sin(1.7 * row)

@@ -4,7 +4,8 @@ import pytest
 
 from glmreport.families.poisson import POISSON
 from glmreport.results.estimates import Method
-from glmreport.results.model import Clusters, RandomEffects, SampleFacts, Summary
+from glmreport.results.groups import RandomEffects
+from glmreport.results.model import Clusters, SampleFacts, Summary
 from glmreport.results.variables import Spread, Variable
 from glmreport.styles.wording.methods import how, sample_size
 from glmreport.styles.wording.outcome import phrase
@@ -82,7 +83,7 @@ def test_a_label_in_a_sentence(label, words):
     ],
 )
 def test_a_grouping_is_counted_in_the_plural(label, plural):
-    sample = SampleFacts(300, clusters=Clusters(label, 70, RandomEffects(("",), "REML")))
+    sample = SampleFacts(300, clusters=Clusters(label, 70, RandomEffects((), "REML")))
     assert sample_size(replace(summary(), sample=sample)).endswith(f"observations from 70 {plural}")
 
 

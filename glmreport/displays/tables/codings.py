@@ -26,7 +26,7 @@ _MEANINGS = {
 
 
 def coding_notes(result: Coefficients, ratios: bool) -> Iterator[str]:
-    designs = list(map(distinct_terms, result.terms[:1] if result.model.random else result.terms))
+    designs = list(map(distinct_terms, result.fixed_terms))
     terms = [term for design in designs for term in design]
     for part in (part for term in terms for part in term):
         if part.coding is not None and part.coding.scheme in _MEANINGS:

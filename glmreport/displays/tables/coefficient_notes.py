@@ -8,8 +8,10 @@ import numpy as np
 from glmreport.displays.tables.codings import coding_notes
 from glmreport.displays.tables.model_comparison import KINDS_OF_R2
 from glmreport.results.coefficients import Coefficients
+from glmreport.results.model import Summary
 from glmreport.results.terms import distinct_terms
 from glmreport.styles.style import Style
+from glmreport.styles.wording.groups import centring
 from glmreport.styles.wording.methods import CI, intervals, sample_size, treatment, weighting
 from glmreport.styles.wording.outcome import B, conditional, measure, model_of, modeled
 from glmreport.styles.wording.values import group_noun
@@ -43,7 +45,7 @@ def note_for(
 ) -> str:
     """Headings that are not names are `quoted` where a sentence refers to them."""
     models, alone = [result.model for result in results], len(results) == 1
-    parts = [_fit(results[0], style)] if alone else []
+    parts = [fit_statistics(results[0], style)] if alone else []
     headed = all(m.family.title.lower() in h.lower() for m, h in zip(models, headings, strict=True))
     headings = [f"“{heading}”" for heading in headings] if quoted else headings
     outcomes = len(set(map(modeled, models))) > 1
@@ -86,7 +88,7 @@ def _shared(headings: list[str], texts: list[list[str]]) -> dict[tuple[str, ...]
     return dict(sorted(gathered.items(), key=lambda pair: -len(pair[0])))
 
 
-def _fit(result: Coefficients, style: Style) -> str:
+def fit_statistics(result: Coefficients, style: Style) -> str:
     names = (name for name in (*KINDS_OF_R2, "aic") if name in result.statistics)
     shown = (f"{STATISTICS[name]} = {statistic(result, name, style)}" for name in names)
     return "; ".join([sample_size(result.model), *shown]) + "."
@@ -174,19 +176,28 @@ def _reading(result: Coefficients, ratios: bool, models: int, style: Style) -> I
     yield from (row.parameter.note for row in result.auxiliary)
     if (dispersion := result.pearson_dispersion) is not None:
         yield f"The Pearson dispersion was {number(dispersion, 4 if dispersion < 0.1 else 2)}."
-    if (random := model.random) and model.sample.clusters:
+    yield centring(model)
+    if model.random:
         yield conditional(model) if named else ""
-        if group_noun(model) == "group":
-            yield f"Groups are defined by {model.sample.clusters.label}."
-        yield "The ICC is on the latent scale." if random.latent else ""
-        if random.singular and len(random.effects) > 1:
-            yield (
-                "A variance is at or near zero, or a correlation at or near ±1, so these have no "
-                "intervals."
-            )
-        elif random.singular:
-            yield "The variance between groups is at or near zero, so it has no interval."
+        yield from random_notes(model)
     for own in (row.parameter for row in result.auxiliary if math.isnan(row.estimates.conf_low)):
         if own.can_be_zero:
             name = f"{own.heading.lower()} {own.label}"
             yield f"The {name} is at or near zero, so it has no interval."
+
+
+def random_notes(model: Summary) -> Iterator[str]:
+    assert model.random is not None
+    random, (level, *others) = model.random, model.random.levels
+    if not others and group_noun(model) == "group":
+        yield f"Groups are defined by {series(level.labels)}."
+    if others:
+        scale = " on the latent scale" if random.latent else ""
+        yield f"Each ICC is that level’s own share of the variance{scale}."
+    elif random.latent:
+        yield "The ICC is on the latent scale."
+    if parts := {term.part for term in random.terms if term.part}:
+        shared = "" if "zero" in parts else "The random effects and "
+        yield f"{shared}{italic('R')}² values are those of the count part."
+    if random.singular:
+        yield "The fit is singular, and the parameters that this affects have no intervals."

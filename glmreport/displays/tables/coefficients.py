@@ -26,13 +26,15 @@ from glmreport.results.coefficients import Coefficients
 from glmreport.results.family import RANDOM_EFFECTS
 from glmreport.styles.printing import Printer
 from glmreport.styles.style import APA, Style
+from glmreport.styles.wording.groups import heading
 from glmreport.styles.wording.outcome import B, modeled
-from glmreport.typeset.english import series
+from glmreport.typeset.english import capitalized, series
 from glmreport.typeset.table import ApaTable, Column, build_table
 from glmreport.typeset.text import italic, superscript
 
 _FIXED, _FIT = "Fixed effects", "Model fit"
 _FIT_ORDER = ["Groups", "Observations", "Trials", *STATISTICS.values()]
+_LAST = [f"Residual {italic('SD')}", "ICC", "Groups", "Observations"]  # of the random effects
 _NO_RATIO = superscript("a")
 
 
@@ -48,10 +50,12 @@ def coefficients_table(
     ratios = ratios and (not slopes or any(slopes))
     fixed = _FIXED if all(result.model.random for result in results) else ""
     apart, tested = recoded(results) if several else (), term_headings(results)
-    rows = [rows_of(result, fixed, apart, tested) for result in results]
+    random = (result.model.random for result in results)
+    by_level = len({heading(term) for own in random if own for term in own.terms}) > 1
+    rows = [rows_of(result, fixed, apart, tested, by_level) for result in results]
     intercepts = {k for own in rows for k, row in own.items() if row.intercept and not k.under}
     auxiliary = {key.group for own in rows for key, row in own.items() if row.auxiliary}
-    statistics = [_statistics(result, several, style) for result in results]
+    statistics = [_statistics(result, several, by_level, style) for result in results]
     keys = _merged([*rows, *statistics], intercepts, auxiliary)
     if len(results) > 2 and ratios and all(result.model.family.ratios for result in results):
         keys = [key for key in keys if key not in intercepts]  # there is no room for b
@@ -112,21 +116,29 @@ def _merged(rows: Sequence[dict[Key, Any]], intercepts: set[Key], auxiliary: set
         place = _FIT_ORDER.index(own) if key.group == _FIT else first[key.group, own]
         # A number can have a factor's name, and must not come between that and its levels.
         factor = bool(key.under) or key.meaning == ("heading", own)
-        return groups.index(key.group), key not in intercepts, place, factor
+        last = _LAST.index(key.label) if key.group == RANDOM_EFFECTS and key.label in _LAST else -1
+        first_or_last = key not in intercepts, -1 if key.under else last
+        return groups.index(key.group), first_or_last, place, factor, last
 
     return sorted(keys, key=order)
 
 
-def _statistics(result: Coefficients, several: bool, style: Style) -> dict[Key, str]:
+def _statistics(
+    result: Coefficients, several: bool, by_level: bool, style: Style
+) -> dict[Key, str]:
     """Rows of fit statistics. A single model has them in its note, apart from its groups."""
     sample, random = result.model.sample, result.model.random
-    sizes = {"Groups": sample.clusters.count} if random and sample.clusters else {}
+    counts = {capitalized(heading(own)): own.level.count for own in random.terms} if random else {}
+    levels = {Key(RANDOM_EFFECTS, "Groups", own): f"{n:,}" for own, n in counts.items() if by_level}
+    sizes = {"Groups": max(counts.values())} if counts and not by_level else {}
     sizes["Observations"] = sample.n
     if not several:
-        return {Key(RANDOM_EFFECTS, label): f"{size:,}" for label, size in sizes.items() if random}
+        return levels | {
+            Key(RANDOM_EFFECTS, label): f"{size:,}" for label, size in sizes.items() if random
+        }
     if sample.trials:
         sizes["Trials"] = sample.trials
-    found = {Key(_FIT, label): f"{size:,}" for label, size in sizes.items()}
+    found = levels | {Key(_FIT, label): f"{size:,}" for label, size in sizes.items()}
     return found | {
         Key(_FIT, STATISTICS[n]): statistic(result, n, style) for n in result.statistics
     }
@@ -154,6 +166,8 @@ class _Cells:
 
     def _printer(self, row: Row) -> Printer:
         printer = replace(self.plain, bounded=row.bounded)
+        if row.bounded and row.estimates and row.estimates.conf_low >= 0:  # 0 is not tested
+            return replace(printer, null=None)
         return printer if row.auxiliary or row.estimates is None else printer.suited(row.estimates)
 
     def _numbers(self, name: str, label: str, reference: str = "") -> Column:
@@ -194,7 +208,11 @@ class _Cells:
 
     def _t(self) -> list[Column]:
         """Degrees of freedom that all rows share are in the note."""
-        t = self._of_coefficients("statistic", italic("t"), self.plain.style.number)
+        t = self._of_coefficients(
+            "statistic",
+            italic("z" if self.dfs == {degrees(math.inf)} else "t"),
+            self.plain.style.number,
+        )
         return [t, self._of_coefficients("df", italic("df"), degrees)][: len(self.dfs)]
 
     def alone(self) -> list[Column]:

@@ -7,6 +7,7 @@ from glmreport.displays.tables.codings import SCHEMES
 from glmreport.displays.tables.terms import recoded
 from glmreport.results.coefficients import Coefficients
 from glmreport.results.terms import distinct_terms
+from glmreport.styles.wording.groups import heading
 from glmreport.styles.wording.methods import METHODS, N
 from glmreport.styles.wording.outcome import modeled
 from glmreport.typeset.english import capitalized, series
@@ -53,18 +54,21 @@ def _term_names(entry: Coefficients) -> dict[object, str]:
     """The words for each term, keyed so that the order of an interaction does not matter."""
     model = entry.model
     found: dict[object, str] = {}
-    for place, design in enumerate(entry.terms):
+    for place, design in enumerate(entry.fixed_terms):
         for parts in distinct_terms(design):
             names = [part.name for part in parts]
             text = " × ".join(names)
-            if place and model.random:
-                text = f"random slope for {text}" if text else ""
-            elif place and text and not any(parts == own for own in entry.terms[0]):
+            if place and text and not any(parts == own for own in entry.terms[0]):
                 text = f"{text} (zero part)"
             if text:
                 found[place, frozenset(names)] = text
             if any(part.form and not part.coding for part in parts):
                 found[place, frozenset(names), "curve"] = f"curve in {text}"
+    for own in model.random.terms if model.random else ():
+        for effect in own.effects:
+            text = f"random slope for {effect}" if effect else f"random intercept by {heading(own)}"
+            if effect or (model.random and own != model.random.terms[0]):
+                found[heading(own), effect] = text
     offsets = filter(None, [model.exposure, model.offset])
     return found | {name: f"offset for {model.label(name)}" for name in offsets}
 

@@ -6,6 +6,7 @@ from functools import partial
 from glmreport.displays.tables.term_tests import basis, columns_for
 from glmreport.results.model_comparison import Change, Compared, ModelComparison
 from glmreport.styles.style import APA, Style
+from glmreport.styles.wording.groups import heading
 from glmreport.styles.wording.methods import sample_note
 from glmreport.styles.wording.outcome import model_of, modeled
 from glmreport.typeset.english import capitalized, sentences, series
@@ -123,10 +124,12 @@ def _contents(row: Compared) -> dict[object, str]:
         found[part, term.factors] = term.label + (f" ({part} part)" if part else "")
     for name in filter(None, [model.exposure, model.offset]):
         found[name] = f"offset for {model.label(name)}"
-    if (groups := model.sample.clusters) and groups.random:
-        for slope in groups.random.effects:
+    for own in model.random.terms if model.random else ():
+        for slope in own.effects:
             effect = f"slope of {slope}" if slope else "intercept"
-            found[groups.label, slope] = f"random {effect} by {groups.label}"
+            found[heading(own), slope] = f"random {effect} by {heading(own)}"
+        if own.correlated and own.effects[1:]:
+            found[heading(own), own.effects] = "correlations" if own.effects[2:] else "correlation"
     return found
 
 

@@ -8,6 +8,7 @@ from glmreport.results.coefficients import Coefficient, Coefficients
 from glmreport.results.estimates import Estimates
 from glmreport.results.terms import Part, distinct_terms, label_of, moderators
 from glmreport.results.tests import Test
+from glmreport.styles.wording.groups import heading as level_heading
 from glmreport.styles.wording.outcome import equation_heading
 from glmreport.typeset.english import capitalized
 
@@ -65,11 +66,18 @@ def _whole(row: Coefficient) -> Any:
 
 
 def rows_of(
-    result: Coefficients, fixed: str, apart: Collection[str], headings: Mapping[Any, str]
+    result: Coefficients,
+    fixed: str,
+    apart: Collection[str],
+    headings: Mapping[Any, str],
+    by_level: bool,
 ) -> dict[Key, Row]:
-    """`fixed` heads coefficients that have no other heading, and `apart` is from `recoded`."""
+    """`fixed` heads coefficients that have no other heading, and `apart` is from `recoded`.
+
+    Random effects go under a heading for each level if they are `by_level`.
+    """
     rows: dict[Key, Row] = {}
-    for key, row in [*_coefficients(result, fixed, apart, headings), *_auxiliary(result)]:
+    for key, row in [*_coefficients(result, fixed, apart, headings), *_auxiliary(result, by_level)]:
         while row.estimates is not None and key in rows:  # two variables may share a label
             key = replace(key, label=key.label + " ", meaning=(key.meaning,))
         rows[key] = row
@@ -118,11 +126,15 @@ def _at_zero(part: Part) -> Part | None:
     return replace(part, detail=detail, form=(), within=True)
 
 
-def _auxiliary(result: Coefficients) -> Iterator[tuple[Key, Row]]:
+def _auxiliary(result: Coefficients, by_level: bool) -> Iterator[tuple[Key, Row]]:
     for row in result.auxiliary:
         parameter = row.parameter
         subjects = map(capitalized, row.subjects) if parameter.categories else row.subjects
         meaning = parameter.label, frozenset(row.subjects)
-        key = Key(parameter.heading, parameter.label.format(*subjects), "", meaning)
+        under = ""
+        if by_level and result.model.random and parameter.term is not None:
+            under = capitalized(level_heading(result.model.random.terms[parameter.term]))
+            yield Key(parameter.heading, under, "", ("heading", under)), Row(auxiliary=True)
+        key = Key(parameter.heading, parameter.label.format(*subjects), under, meaning)
         bounded = parameter.range in ("share", "correlation")
         yield key, Row(row.estimates, auxiliary=True, bounded=bounded)

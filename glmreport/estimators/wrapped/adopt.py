@@ -15,14 +15,13 @@ from glmreport.errors import FitError, SpecificationError
 from glmreport.estimators.covariance import MODEL_BASED, Covariance
 from glmreport.estimators.fit import Equations, Fit, adopt
 from glmreport.estimators.likelihood import Likelihood
-from glmreport.estimators.linear_mixed import adopt_linear_mixed
-from glmreport.estimators.multilevel import grouped, multilevel_likelihood
 from glmreport.estimators.wrapped.covariance import (
     CLUSTERED,
     cluster_groups,
     own_covariance,
     stated_kind,
 )
+from glmreport.estimators.wrapped.mixedlm import adopt_linear_mixed
 from glmreport.estimators.wrapped.outcome import read_outcome
 from glmreport.estimators.wrapped.recovery import Recovery
 from glmreport.estimators.wrapped.translation import (
@@ -70,8 +69,7 @@ def adopted(result: Any, cluster: Any, names: Mapping[str, Any]) -> Adopted:
 
     own = None
     if kind == "MixedLM":
-        likelihood = multilevel_likelihood(family, design.fitted_rows, response)
-        fitted = adopt_linear_mixed(result, grouped(likelihood, design, str(groups)))
+        fitted = adopt_linear_mixed(result, family, design, response, str(groups))
     else:
         likelihood = Likelihood(family, design.fitted_rows, response)
         fitted = _adopt(result, translation, likelihood, design)

@@ -2,6 +2,7 @@
 
 from glmreport.results.estimates import Method
 from glmreport.results.model import Summary
+from glmreport.styles.wording.groups import counted
 from glmreport.styles.wording.values import grouping, groups_counted
 from glmreport.typeset import numbers
 from glmreport.typeset.text import italic
@@ -12,6 +13,7 @@ METHODS = {"bootstrap": "bootstrap", "simulation": "simulation", "delta": "delta
 _ERRORS = {
     "model": "model-based standard errors",
     "between groups": "model-based standard errors",
+    "Satterthwaite": "model-based standard errors",
     "scaled": "standard errors scaled for overdispersion",
     "deviance scale": "standard errors scaled by the deviance",
     "jackknife": "robust (HC3) standard errors",
@@ -35,7 +37,10 @@ def sample_size(model: Summary, count_trials: bool = True) -> str:
     if sample.trials or sample.clusters:
         text += " observations"
     if sample.clusters:
-        text += f" from {groups_counted(model)}"
+        several = model.random and model.random.levels[1:]
+        text += (
+            f" from {counted(model.random) if model.random and several else groups_counted(model)}"
+        )
     return f"{N} = {text}"
 
 
@@ -80,18 +85,28 @@ def how(model: Summary, method: Method) -> str:
         is_gee = model.sample.clusters and model.sample.clusters.correlation
         kind = "one-step percentile" if is_gee else "percentile"
         text = f"from a {kind} bootstrap with {method.draws:,} resamples{_clusters(model, 'of')}"
+        if model.random:
+            text = f"from a parametric percentile bootstrap with {method.draws:,} simulated samples"
         if not method.failed:
             return text
         count, verb = numbers.numeral(method.failed), "was" if method.failed == 1 else "were"
         return f"{text}, of which {count} had no estimates and {verb} left out"
     if method.name == "simulation" and model.random:
-        tails = ", allowing for the number of groups" if method.t_limits else ""
+        tails = (
+            f", with {italic('t')} distributions for terms that vary between groups"
+            if method.t_limits
+            else ""
+        )
         return f"from {method.draws:,} simulated draws of the coefficients and variances{tails}"
     errors = _standard_errors(model, method)
     if method.name == "simulation":
         return f"from {method.draws:,} simulated draws of the parameters, with {errors}"
     if method.name != "delta":
         return f"by the {method.name} method"
+    if method.covariance == "Satterthwaite":
+        return (
+            f"from {errors} and {italic('t')} distributions with Satterthwaite’s degrees of freedom"
+        )
     student = f" and a {italic('t')} distribution" if method.t_limits else ""
     plain = not (model.sample.survey or model.sample.imputation)  # whose Method explains theirs
     if student and plain and "jackknife" in str(method.covariance):

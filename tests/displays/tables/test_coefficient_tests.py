@@ -32,7 +32,7 @@ def test_intercepts_have_no_omnibus_test():
 
 
 def test_degrees_of_freedom_that_differ_have_a_column():
-    table = gr.coef_table(gr.fit("score ~ x + (1 | site)", DATA, "linear", draws=200))
+    table = gr.coef_table(gr.fit("event ~ x + (1 | site)", DATA, "logistic", draws=200))
     printed = {row[0]: row[-2] for row in rows(table) if len(row) > 2}
     assert (printed["Parameter"], printed["x"]) == ("df", "∞")
     assert printed["Intercept"] == "29"

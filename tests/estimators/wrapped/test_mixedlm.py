@@ -7,7 +7,7 @@ import statsmodels.formula.api as smf
 from numpy.testing import assert_allclose
 
 import glmreport as gr
-from tests.estimators.test_multilevel import FIRMS, VOTERS
+from tests.estimators.mixed.test_one_factor import FIRMS, VOTERS
 
 
 @pytest.mark.parametrize(("reml", "sd"), [(True, 1.5197319), (False, 1.44855155)])
@@ -21,11 +21,9 @@ def test_a_wrapped_model_with_a_slope(engine, reml, sd):
     assert_allclose(got.std_error[:2], result.bse_fe)
     assert got.estimate["sd(Intercept)"] == pytest.approx(sd, rel=1e-3)
     assert got.estimate["sd(t)"] == pytest.approx(np.sqrt(result.cov_re.iloc[1, 1]))
-    assert ("restricted" in model.fitted.grouping.rule, model.fitted.grouping.name) == (
-        reml,
-        "firm",
-    )
-    assert_allclose(model.fitted.grouping.modes, pd.DataFrame(result.random_effects).T)
+    assert (model.fitted.grouping.restricted, model.clustered_by) == (reml, "firm")
+    modes = gr.group_effects(model).pivot(index="term", columns="group", values="estimate")
+    assert_allclose(modes, pd.DataFrame(result.random_effects))
     assert_allclose(gr.predictions(model, {"t": 1}).estimate, np.exp(result.fe_params.sum()))
 
 

@@ -4,18 +4,18 @@ Expected values come from arithmetic, or from lme4's glmer, as tests/reference/m
 them. The data below are made without random numbers so that R can make them too.
 """
 
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from scipy.special import expit, gammaln, log_expit, logsumexp
 
-from benchmarks.multilevel import fit_arrays
+import glmreport as gr
 from glmreport.errors import DataError, FitError, SpecificationError
-from glmreport.estimators.quadrature import convergence, likelihood
-from glmreport.estimators.quadrature.problem import Problem
-from glmreport.estimators.quadrature.rules import gauss_hermite, trapezoid
-from glmreport.families.registry import family_named
+from glmreport.estimators.mixed import convergence
+from glmreport.estimators.mixed.rules import gauss_hermite
 
 ROW = np.arange(300)
 GROUP = ROW % 30
@@ -28,6 +28,30 @@ BINOMIAL = {"y": np.floor(TRIALS * expit(ETA) + 0.5), "family": "logistic", "tri
 POISSON = {"y": np.floor(np.exp(ETA + OFFSET) + 0.5), "family": "poisson", "offset": OFFSET}
 # Most groups are all 0 or all 1, which Gauss–Hermite rules integrate badly.
 ALIKE = {"y": (ETA + 7 * EFFECT > 0) * 1.0, "family": "logistic"}
+
+
+def fit_arrays(X, Z, y, groups, family, trials=None, offset=None, points=None):
+    """The parameters, with L in the units of Z as lme4's is, their root, and the groups' modes."""
+    columns = {f"x{j}": x for j, x in enumerate(X.T)} | {f"z{j}": z for j, z in enumerate(Z.T)}
+    given = {
+        name: own for name, own in {"trials": trials, "offset": offset}.items() if own is not None
+    }
+    sides = (" + ".join(["0", *(name for name in columns if name[0] == side)]) for side in "xz")
+    data = pd.DataFrame(columns | given | {"y": y, "id": groups})
+    formula = "y ~ {} + ({} | id)".format(*sides)
+    model = gr.fit(formula, data, family, quadrature=points, **{name: name for name in given})
+    fitted, count, lower = model.fitted, X.shape[1], np.tril_indices(Z.shape[1])
+
+    def in_units(params):
+        factor = np.array(model.family.terms[0].transform) @ model.family.factors(params)[0]
+        upper = np.linalg.qr(factor.T, mode="r")
+        return np.append(params[:count], (upper.T * np.copysign(1, np.diag(upper)))[lower])
+
+    steps = 1e-6 * fitted.root.T
+    root = np.transpose([in_units(fitted.params + s) - in_units(fitted.params - s) for s in steps])
+    modes = gr.group_effects(model).estimate.to_numpy().reshape(Z.shape[1], -1).T
+    own = {"loglik": fitted.loglik, "grouping": fitted.grouping, "modes": modes}
+    return SimpleNamespace(params=in_units(fitted.params), root=root / 2e-6, **own)
 
 
 def covariance(fit):
@@ -47,15 +71,6 @@ def brute_force(params, Z, y, step):
     rows = log_expit((2 * y - 1)[:, None] * ((X @ params[:2])[:, None] + Z @ factor @ u))
     prior = q * np.log(step / np.sqrt(2 * np.pi)) - (u**2).sum(axis=0) / 2
     return logsumexp(rows.reshape(10, 30, -1).sum(axis=0) + prior, axis=1).sum()
-
-
-def problem_of(data, q):
-    order = np.argsort(GROUP, kind="stable")
-    rows = [data["y"], data.get("trials", np.ones(300)), data.get("offset", np.zeros(300))]
-    columns = X[order].T
-    sizes = np.array([1, 19, *[10] * 28])
-    family = family_named(data["family"])
-    return Problem(family, columns, columns[:q], *(r[order] for r in rows), sizes)
 
 
 @pytest.mark.parametrize(
@@ -80,42 +95,10 @@ def test_a_fixed_rule_matches_glmer(data, Z, points, params, std_errors, loglik,
     fit = fit_arrays(X, Z, groups=GROUP, points=points, **data)
     assert_allclose(fit.params, params, atol=1e-4)
     assert_allclose(errors(fit), std_errors, rtol=1e-3)
-    assert_allclose(fit.grouping.modes[1], modes, atol=1e-4)
+    assert_allclose(fit.modes[1], modes, atol=1e-4)
     assert loglik is None or fit.loglik == pytest.approx(loglik, abs=1e-4)
     assert (fit.grouping.points, fit.grouping.singular) == (points, False)
     assert ("Laplace" if points == 1 else "Gauss–Hermite") in fit.grouping.rule
-
-
-@pytest.mark.parametrize("data", [BINOMIAL, POISSON], ids=["logistic", "poisson"])
-@pytest.mark.parametrize("q", [1, 2])
-@pytest.mark.parametrize(
-    ("make", "points"), [(gauss_hermite, 1), (gauss_hermite, 2), (gauss_hermite, 5), (trapezoid, 6)]
-)
-def test_the_gradient_is_exact_even_for_a_poor_rule(data, q, make, points):
-    problem, modes = problem_of(data, q), np.zeros((q, 30))
-    params = np.array([-0.5, 0.4, 2.0, -0.7, 1.1])[: 2 + q * (q + 1) // 2]
-    rule = make(problem, points, params, modes)
-
-    def at(where):
-        return likelihood.evaluate(problem, rule, where, modes)
-
-    steps = 1e-5 * np.eye(len(params))
-    differences = [(at(params + step).loglik - at(params - step).loglik) / 2e-5 for step in steps]
-    assert_allclose(at(params).gradient, differences, atol=1e-6)
-
-
-@pytest.mark.parametrize("make", [gauss_hermite, trapezoid])
-def test_large_data_worked_in_pieces_add_up(make):
-    one = problem_of(BINOMIAL, 2)
-    arrays = (one.X, one.Z, one.y, one.trials, one.offset, one.sizes)
-    many = Problem(one.family, *(np.tile(array, 45) for array in arrays))
-    assert len(many.parts) > 1
-    params, points = np.array([-0.5, 0.4, 2.0, -0.7, 1.1]), []
-    for problem in (one, many):
-        modes = np.zeros((2, len(problem.sizes)))
-        points.append(likelihood.evaluate(problem, make(problem, 6, params, modes), params, modes))
-    assert points[1].loglik == pytest.approx(45 * points[0].loglik)
-    assert_allclose(points[1].gradient, 45 * points[0].gradient)
 
 
 def test_units_and_row_order_do_not_matter():
@@ -126,7 +109,7 @@ def test_units_and_row_order_do_not_matter():
     fit = fit_arrays(days, days, y, GROUP[order], family="poisson", offset=offset)
     assert fit.loglik == pytest.approx(plain.loglik, abs=1e-7)
     assert_allclose(to_days @ fit.params[:2], plain.params[:2], atol=1e-5)
-    assert_allclose(fit.grouping.modes @ to_days.T, plain.grouping.modes, atol=1e-5)
+    assert_allclose(fit.modes @ to_days.T, plain.modes, atol=1e-5)
 
 
 @pytest.mark.parametrize("q", [1, 2], ids=["intercept", "slope"])
@@ -137,7 +120,7 @@ def test_identical_groups_give_the_single_level_fit(q):
     mean = 2 + 4 * x
     assert fit.grouping.singular
     assert not fit.params[2:].any() and not covariance(fit)[2:].any()
-    assert not fit.grouping.modes.any()
+    assert not fit.modes.any()
     assert_allclose(fit.params[:2], np.log([2, 3]), atol=1e-5)
     assert_allclose(errors(fit)[:2], np.sqrt([1 / 48, 1 / 48 + 1 / 144]), rtol=1e-4)
     assert fit.loglik == pytest.approx(np.sum(y * np.log(mean) - mean - gammaln(y + 1)))
@@ -194,10 +177,10 @@ def test_an_infinite_variance_is_refused():
 @pytest.mark.parametrize(
     ("change", "error", "words"),
     [
-        ({"Z": np.column_stack([X, ROW])}, SpecificationError, "one or two random effects"),
-        ({"points": 0}, SpecificationError, "whole number"),
+        ({"points": 0}, SpecificationError, "a number of points"),
+        ({"Z": np.column_stack([X, ROW]), "points": 50}, SpecificationError, "from 1 to 34"),
         ({"Z": np.column_stack([ONES, GROUP % 2])}, DataError, "never changes within a group"),
-        ({"groups": ROW}, DataError, "only one binary outcome"),
+        ({"groups": ROW}, DataError, "groups with several rows"),
     ],
 )
 def test_what_cannot_be_fitted_is_named(change, error, words):
