@@ -10,6 +10,7 @@ from glmreport.results.effects import Effect
 from glmreport.styles.style import APA, Style
 from glmreport.styles.wording.checks import finding, is_material
 from glmreport.styles.wording.grid import beyond_data, beyond_groups
+from glmreport.styles.wording.groups import centring
 from glmreport.typeset.english import sentences
 
 
@@ -40,7 +41,11 @@ def prose_of(effect: Effect, context: Context = Context(), style: Style = APA) -
     impossible = "Some estimates are not possible values, which is a limitation of this model."
     limits = beyond_data(table), beyond_groups(table), impossible if table.impossible.any() else ""
     paragraphs = [
-        sentences(str(text), text.quote("limits", sentences(*limits))),
+        sentences(
+            centring(text.model, text.grid.focal),
+            str(text),
+            text.quote("limits", sentences(*limits)),
+        ),
         text.quote("checks", _cautions(effect, context, style)),
     ]
     return Prose(list(filter(None, paragraphs)), dict(text.quotes), conclusions(claims))

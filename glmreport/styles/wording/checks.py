@@ -6,6 +6,7 @@ from glmreport.results.coefficients import Check
 from glmreport.results.model import Summary
 from glmreport.results.terms import label_of
 from glmreport.styles.style import Style
+from glmreport.styles.wording.groups import singular
 from glmreport.styles.wording.values import group_noun, term
 from glmreport.typeset import numbers
 from glmreport.typeset.english import capitalized, sentences, series
@@ -126,14 +127,11 @@ def _influence(check: Check, model: Summary, style: Style) -> str:
 def _variance(check: Check, model: Summary, style: Style) -> str:
     if check.passed:
         return "No random-effect variance was estimated at zero."
-    if model.random and len(model.random.effects) > 1:
-        return (
-            "The fit was singular, with a random-effect variance at or near zero or a correlation "
-            "at or near ±1, so the data support simpler random effects."
-        )
+    if model.random and model.random.dimensions > 1:
+        return singular(model.random)
     return (
-        "The variance between groups was estimated at or near zero, so the estimates are "
-        "essentially those of a model without random effects."
+        "The fit was singular: The variance between groups was estimated at or near zero, so the "
+        "estimates are essentially those of the simpler model without random effects."
     )
 
 

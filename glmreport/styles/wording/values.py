@@ -233,15 +233,25 @@ def where(model: Summary, setting: Mapping[str, Any]) -> str:
     return " ".join(clauses)
 
 
-def group_noun(model: Summary) -> str:
-    """What one cluster is: the noun in its label, where there is sure to be one."""
-    label = model.sample.clusters.label if model.sample.clusters else ""
+def noun_in(label: str) -> str:
+    """The noun in the label of a grouping variable, where there is sure to be one."""
     words = re.sub(r"(?i)[ _.]?(id|identifier|code|number|name)$", "", label).replace("_", " ")
     if found := _GROUPING.fullmatch(words):
         noun = found[1].lower()
         return "participant" if noun == "person" else noun
-    singular = (one for one in _singulars(words.lower()) if _GROUPING.fullmatch(one))
-    return next(singular, "group" if model.random or not label else "cluster")
+    return next((one for one in _singulars(words.lower()) if _GROUPING.fullmatch(one)), "")
+
+
+def group_noun(model: Summary) -> str:
+    """What one cluster is. A group of several factors is a unit of each, and has no other name."""
+    label = model.sample.clusters.label if model.sample.clusters else ""
+    noun = "" if model.random and model.random.levels[1:] else noun_in(label)
+    return noun or ("group" if model.random or not label else "cluster")
+
+
+def plural(noun: str) -> str:
+    words = re.sub(r"(?<=[^aeiou])y$", "ie", noun) + ("es" if noun.endswith(("s", "ch")) else "s")
+    return words.replace("childs", "children")
 
 
 def _singulars(word: str) -> list[str]:
@@ -251,9 +261,7 @@ def _singulars(word: str) -> list[str]:
 def groups_counted(model: Summary) -> str:
     """Such as "70 participants" or "12 counties"."""
     assert model.sample.clusters is not None
-    noun = group_noun(model)
-    plural = re.sub(r"(?<=[^aeiou])y$", "ie", noun) + ("es" if noun.endswith(("s", "ch")) else "s")
-    return f"{model.sample.clusters.count:,} {plural.replace('childs', 'children')}"
+    return f"{model.sample.clusters.count:,} {plural(group_noun(model))}"
 
 
 def grouping(model: Summary) -> str:
