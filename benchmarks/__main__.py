@@ -14,6 +14,7 @@ SECTIONS = (
     "functions",
     "multilevel",
     "surveys",
+    "mediation",
     "reading",
     "commands",
 )

@@ -63,6 +63,15 @@ SECTIONS = {
         "simple_slopes simple_slopes_table johnson_neyman johnson_neyman_plot trend trend_table "
         "equivalence equivalence_table",
     ),
+    "Predictors side by side": (
+        "See also [crude estimates, outcomes and subgroups](comparisons.md).",
+        "crude_adjusted crude_adjusted_table describe_crude_adjusted outcomes outcomes_table "
+        "describe_outcomes subgroups describe_subgroups forest_plot",
+    ),
+    "Mediation analysis": (
+        "See also [mediation](mediation.md).",
+        "mediation mediation_table mediation_plot describe_mediation mediation_section",
+    ),
     "Supplements": (
         "See also [the supplement](manuscripts.md#the-supplement).",
         "supplement rerun code_listing",

@@ -84,6 +84,8 @@ def _documented(doc: str, signature: inspect.Signature) -> str:
 
 def _record(given: dict[str, Any], place: shown.Place | None) -> None:
     spec = None
+    if "outcome_model" in given:  # of a mediation, whose arguments are no view of one model
+        given = {"models": [given["mediator_model"], given["outcome_model"]]}
     if "at" in given:
         focal = given.get("focal") or given.get("variable") or given.get("term") or ""
         shared = {name: given[name] for name in given.keys() & _SHARED if name != "focal"}

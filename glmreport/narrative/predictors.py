@@ -1,0 +1,156 @@
+"""Sentences on an estimate before and after adjustment, across outcomes, and in subgroups."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+
+from glmreport.narrative.stating import Stating
+from glmreport.results.model import Summary
+from glmreport.results.predictors import CrudeAndAdjusted, Outcomes, Predictor, Step, Subgroups
+from glmreport.styles.style import APA, Style
+from glmreport.styles.wording import predictors as words
+from glmreport.styles.wording.measures import adjustment
+from glmreport.styles.wording.methods import treatment
+from glmreport.styles.wording.outcome import measure
+from glmreport.styles.wording.predictors import Shown
+from glmreport.styles.wording.values import term, where
+from glmreport.typeset.english import capitalized, listed, sentences, series
+from glmreport.typeset.numbers import counted, equation, numeral
+from glmreport.typeset.text import Text
+
+_MOST_STEPS = 3
+
+
+def _estimate(shown: Shown, step: Step, state: Stating) -> str:
+    return state(shown.symbol, shown.printer, shown.value(step))
+
+
+def _verdict(model: Summary, row: Predictor, significant: bool) -> str:
+    """A clause on the outcome, with a direction only where one estimate was tested and found."""
+    subject = f"the {measure(model, row.equation)}"
+    verb = "were" if subject.startswith("the odds") else "was"
+    if not (significant and row.is_single):
+        how = "" if significant else "not significantly "
+        return f"{subject} {verb} {how}associated with {term(model, row.variable.name)}"
+    step = row.steps[0]
+    direction = "higher" if (step.estimates.estimate > 0) != model.family.reversed else "lower"
+    if step.per:
+        moved = "increased" if direction == "higher" else "decreased"
+        return f"{subject} {moved} with {term(model, row.variable.name)}"
+    return (
+        f"{subject} {verb} {direction} {words.compared(model, row.variable, step.start, step.end)}"
+    )
+
+
+def _evidence(
+    shown: Shown,
+    state: Stating,
+    significant: bool,
+    names_step: bool = True,
+    adjusted: float | None = None,
+) -> str:
+    """The one estimate with its test; or the joint test, and the levels if that found anything."""
+    row, step, test = shown.row, shown.row.steps[0], shown.test(adjusted)
+    if row.is_single:
+        versus = words.change(row.variable, step.start, step.end, step.per)
+        named = (
+            f" {'' if step.per else 'for '}{versus}"
+            if names_step and (step.per or not significant)
+            else ""
+        )
+        return f"{state(shown.symbol + named, shown.printer, shown.value(step))}, {test}"
+    if not significant or len(row.steps) > _MOST_STEPS:
+        return test
+    each = [
+        f"{_estimate(shown, own, state)} for {words.change(row.variable, own.start, own.end)}"
+        for own in row.steps
+    ]
+    return f"{test} ({'; '.join(each)})"
+
+
+def crude_adjusted_text(result: CrudeAndAdjusted, style: Style = APA) -> Text:
+    model, method, state, parts = result.adjusted.model, result.adjusted.method, Stating(), []
+    for crude, how, adjusted in result.pairs:
+        before, after = (own.p_value < method.alpha for own in (crude, adjusted))
+        first = Shown.of(model, how, style, crude, adjusted)
+        others = words.covariates(model, crude.variable.name)
+        opening = "Before adjustment, " if others else ""
+        parts.append(
+            capitalized(
+                f"{opening}{_verdict(model, crude, before)}, {_evidence(first, state, before)}."
+            )
+        )
+        if not others:
+            continue
+        signs = {own.steps[0].estimates.estimate > 0 for own in (crude, adjusted)}
+        if before and after:
+            change = "was reversed" if adjusted.is_single and len(signs) > 1 else "remained"
+            verdict = f"the association {change}"
+        else:
+            verdict = (
+                _verdict(model, adjusted, True) if after else "the association was not significant"
+            )
+        second = Shown.of(model, method, style, adjusted, crude)
+        parts.append(f"Adjusted for {others}, {verdict}, {_evidence(second, state, after, False)}.")
+    return Text(sentences(*parts, treatment(model)))
+
+
+def outcomes_text(result: Outcomes, style: Style = APA) -> Text:
+    state, parts, count = Stating(), [], len(result.columns)
+    judged = [
+        (own, p, p < own.method.alpha)
+        for own, (p,) in zip(result.columns, result.p_values, strict=True)
+    ]
+    for own, p, significant in sorted(judged, key=lambda each: not each[2]):
+        (row,) = own.rows
+        shown = Shown.of(own.model, own.method, style, row)
+        evidence = _evidence(shown, state, significant, adjusted=p if result.adjust else None)
+        parts.append(capitalized(f"{_verdict(own.model, row, significant)}, {evidence}."))
+    name = row.variable.name
+    held = {words.covariates(own.model, name) for own in result.columns}
+    basis = [f"the estimates allow for {next(iter(held))}"] if len(held) == 1 and all(held) else []
+    basis.append(
+        f"the {style.p} values have {adjustment(result.adjust)} for {counted(count, 'test')}"
+        if result.adjust
+        else f"the {style.p} values are not adjusted for the {numeral(count)} tests"
+    )
+    treated = dict.fromkeys(treatment(own.model) for own in result.columns)
+    return Text(sentences(*parts, capitalized(", and ".join(basis) + "."), *treated))
+
+
+def subgroups_text(result: Subgroups, style: Style = APA) -> Text:
+    return Text(sentences(*_subgroups(result, style), treatment(result.model)))
+
+
+def _subgroups(result: Subgroups, style: Style) -> Iterator[str]:
+    """A subgroup's estimate is stated only after a significant test of its interaction."""
+    model, overall, state = result.model, result.overall, Stating()
+    found = overall.p_value < result.method.alpha
+    evidence = _evidence(Shown.of(model, result.method, style, overall), state, found)
+    yield f"Overall, {_verdict(model, overall, found)}, {evidence}."
+    subject = f"The {overall.equation.ratio.name if overall.equation.ratio else 'coefficient'}"
+    alike = []
+    for split in result.splits:
+        own = replace(model, variables={**model.variables, split.moderator.name: split.moderator})
+        shown, name = (
+            Shown.of(model, split.method, style, *split.rows),
+            term(own, split.moderator.name),
+        )
+        if math.isnan(split.test.p_value):
+            yield f"There were too few clusters to test its interaction with {name}."
+            continue
+        p = equation(style.p, shown.printer.p_of(split.test))
+        test = f"{shown.printer.statistic(split.test)}, {p}"
+        if split.test.p_value >= result.method.alpha:
+            alike.append(f"{name}, {test}")
+            continue
+        each = (
+            f"{state('', shown.printer, shown.value(row.steps[0]))} {where(own, row.setting)}"
+            for row in split.rows
+        )
+        yield f"{subject} varied with {name}, {test}: It was {series(each)}."
+    if alike:
+        yield f"{subject} did not vary significantly with {listed(alike, 'or')}."
+    if len(result.splits) > 1 and len(alike) < len(result.splits):
+        count = numeral(len(result.splits))
+        yield f"The {count} tests of interaction were not adjusted for their number."
