@@ -90,7 +90,8 @@ def replicate(design: Design, seed: int) -> tuple[Array, ...] | None:
     except gr.GlmReportError:
         return None
     sds = gr.coefficients(model, auxiliary=True).query("term.str.startswith('sd(')")
-    return *covered(design, model), (sds.conf_low <= design.sds) & (sds.conf_high >= design.sds)
+    truth = np.array(design.sds)
+    return *covered(design, model), (sds.conf_low <= truth) & (sds.conf_high >= truth)
 
 
 def main() -> None:

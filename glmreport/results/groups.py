@@ -47,6 +47,10 @@ class RandomEffects:
         return list(dict.fromkeys(term.level for term in self.terms))
 
     @property
+    def several_factors(self) -> bool:
+        return len({label for level in self.levels for label in level.labels}) > 1
+
+    @property
     def singular(self) -> bool:
         return any(term.singular for term in self.terms)
 

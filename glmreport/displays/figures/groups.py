@@ -30,7 +30,7 @@ def groups_figure(result: GroupEffects, style: Style = APA) -> ApaFigure:
         most_columns=2,
     )
     rows = [_heading(own) for own, drawn in zip(effects, frames, strict=True) for _ in drawn.index]
-    layout, frame["panel"], _ = with_panels(layout, ["", ""], rows)
+    layout, frame["panel"], _ = with_panels(layout, [""], rows)
     few = max(map(len, frames)) <= 60
     plot = p9.ggplot(frame, p9.aes("rank", "estimate", ymin="conf_low", ymax="conf_high"))
     plot += [
@@ -56,9 +56,9 @@ def groups_figure(result: GroupEffects, style: Style = APA) -> ApaFigure:
     return build_figure(plot, title=style.title(title), note=note, alt=alt)
 
 
-def _heading(own: Deviations) -> tuple[str, str]:
+def _heading(own: Deviations) -> tuple[str]:
     effect = f"{own.label} slope" if own.label else "intercept"
-    return capitalized(words.heading(own.term)), capitalized(effect)
+    return (capitalized(f"{words.heading(own.term)}: {effect}"),)
 
 
 def _ranked(own: Deviations, reach: float) -> pd.DataFrame:

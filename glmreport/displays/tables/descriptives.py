@@ -101,7 +101,7 @@ def _note(result: Description, kinds: list[str]) -> str:
         for row in filter(None, [*sorted(result.rows, key=lambda r: not r.by_cluster), result.by])
         if (gap := _sizes(result, row.by_cluster)[-1] - row.totals[-1])
     ]
-    several = model.random and model.random.levels[1:]  # which the sample's size names
+    several = model.random and model.random.several_factors  # which the sample's size names
     defined = (
         f" ({cluster})" if sample.clusters and group_noun(model) == whole and not several else ""
     )

@@ -27,7 +27,7 @@ def checked_layout(likelihood: Likelihood, design: Design) -> Layout:
     _check_groups(family, design, likelihood.response, codes)
     layout = Layout(likelihood, codes)
     _check_identified(family, layout)
-    _check_labels(family, likelihood.response, layout)
+    _check_labels(family, likelihood.response, layout, design.frame.index.nunique())
     return layout
 
 
@@ -94,7 +94,7 @@ def _check_identified(family: Multilevel, layout: Layout) -> None:
         )
 
 
-def _check_labels(family: Multilevel, response: Response, layout: Layout) -> None:
+def _check_labels(family: Multilevel, response: Response, layout: Layout, rows: int) -> None:
     """Ask about a crossed factor that may only number the units within another.
 
     The layout cannot tell class 1 of each school from item 1 for each person. But classes have
@@ -110,7 +110,7 @@ def _check_labels(family: Multilevel, response: Response, layout: Layout) -> Non
         units = cells(higher, lower)
         count, outers, inners = units.max() + 1, higher.max() + 1, lower.max() + 1
         modeled = any(np.array_equal(units, own) for own in layout.codes)
-        if modeled or 2 * count > len(units) or 3 * count < outers * inners:
+        if modeled or 2 * count > rows or 3 * count < outers * inners:
             continue
         first = np.unique(units, return_index=True)[1]
         higher, lower = higher[first], lower[first]

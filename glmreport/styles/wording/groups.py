@@ -61,7 +61,7 @@ def _effects(terms: Sequence[Varying]) -> str:
         return listed(effects)
     if not free:
         return f"{listed(effects)} (uncorrelated)"
-    return f"{' and, independently, '.join(listed(term.effects) for term in terms)},"
+    return f"{' and, independently, '.join(listed(term.effects) for term in terms)}"
 
 
 def structure(random: RandomEffects) -> Iterator[str]:
@@ -70,13 +70,17 @@ def structure(random: RandomEffects) -> Iterator[str]:
     for part in dict.fromkeys(term.part for term in random.terms):
         terms, alike = [term for term in random.terms if term.part == part], dict[str, list[str]]()
         for level in dict.fromkeys(term.level for term in terms):
-            count = "" if levels[1:] else f"each of the {level.count:,} "
+            count = "" if levels[1:] else f"the {level.count:,} "
             own = _effects([term for term in terms if term.level == level])
             alike.setdefault(own, []).append(count + units(level))
         clauses = []
         for effects, where in alike.items():
-            each = "random intercepts" if where[1:] and effects == _INTERCEPT else effects
-            clauses.append(f"{each} for {series(where)}")
+            if effects != _INTERCEPT:
+                clauses.append(f"{effects}, varying across {series(where)}")
+            elif where[1:]:
+                clauses.append(f"random intercepts for {series(where)}")
+            else:
+                clauses.append(f"{effects} for {'' if levels[1:] else 'each of '}{where[0]}")
         listed = (
             ", and ".join(clauses)
             if len(clauses) < 3

@@ -37,7 +37,7 @@ def sample_size(model: Summary, count_trials: bool = True) -> str:
     if sample.trials or sample.clusters:
         text += " observations"
     if sample.clusters:
-        several = model.random and model.random.levels[1:]
+        several = model.random and model.random.several_factors
         text += (
             f" from {counted(model.random) if model.random and several else groups_counted(model)}"
         )

@@ -245,7 +245,7 @@ def noun_in(label: str) -> str:
 def group_noun(model: Summary) -> str:
     """What one cluster is. A group of several factors is a unit of each, and has no other name."""
     label = model.sample.clusters.label if model.sample.clusters else ""
-    noun = "" if model.random and model.random.levels[1:] else noun_in(label)
+    noun = "" if model.random and model.random.several_factors else noun_in(label)
     return noun or ("group" if model.random or not label else "cluster")
 
 
