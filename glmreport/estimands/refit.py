@@ -9,7 +9,7 @@ from glmreport.design.matrix import Column
 from glmreport.errors import SpecificationError
 from glmreport.estimators.covariance import SANDWICHES
 from glmreport.estimators.fit import estimate
-from glmreport.estimators.multilevel import estimate_multilevel
+from glmreport.estimators.mixed.fit import estimate_multilevel
 from glmreport.families.requests import check_design
 from glmreport.model import Model
 from glmreport.uncertainty.analysis import Analysis
@@ -43,7 +43,7 @@ def refitted(model: Model, design: Design) -> Model:
         )
     estimator: Estimator = estimate
     if grouping := model.fitted.grouping:
-        estimator = partial(estimate_multilevel, group=grouping.name, points=grouping.points)
+        estimator = partial(estimate_multilevel, points=1 if grouping.points == 1 else None)
     check_design(design, model.family.in_one_group)
     likelihood = replace(model.fitted.likelihood, rows=design.fitted_rows)
     new = Analysis(estimator(likelihood, design), design, settings, survey=old.survey)
