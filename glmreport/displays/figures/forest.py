@@ -157,7 +157,7 @@ def coefficients_figure(result: Coefficients, style: Style = APA) -> ApaFigure:
     model = result.model
     ratios = bool(model.family.ratios) and all(row.has_ratio for row in result.rows if row.term)
     shared, lines, group = Printer.for_coefficients(result, style, ratios), [], ""
-    for key, row in rows_of(result, "", (), term_headings([result])).items():
+    for key, row in rows_of(result, "", (), term_headings([result]), False).items():
         if row.intercept or row.auxiliary:
             continue
         if key.group != group:
