@@ -55,6 +55,7 @@ def test_an_interaction_is_kept_for_each_kind_of_predictor(kind):
     assert ours < 3 < complete_cases
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("formula", "lost"),
     [
@@ -93,7 +94,7 @@ def _outcome(family, generator, data):
     }.get(family, chance < expit(eta))
 
 
-_QUICK = ("logistic", "poisson", "gamma", "ordinal")
+_QUICK = ("logistic", "gamma")
 
 
 @pytest.mark.parametrize(

@@ -25,6 +25,7 @@ def _coefficients(sample):
     return gr.coefficients(gr.fit("y ~ x * z", sample, "linear"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["x", "y"])
 def test_estimates_are_the_populations_although_the_weights_say_who_responded(data, name):
     truth = _coefficients(gr.survey(data, **DESIGN))
