@@ -117,6 +117,8 @@ class _Covariances:
         each = gradient / self.totals * self.pairs / (self.pairs - 1)
         centred, known = self.centred, self.known
         own = np.sum(centred @ each * centred - known @ (each * self.products) * known, axis=1)
+        if not self.source.sample.survey:  # As in HC1, each item's two parameters cost a row each.
+            own *= np.sqrt((len(own) - 1) / max(len(own) - 2 * len(gradient), 1))
         return self.source.linearized(estimate, self.weights * own, self.used)
 
 

@@ -72,12 +72,12 @@ def correlations_text(result: Correlations, focal: str | None, style: Style = AP
         return Text("There were too few complete pairs of values for any correlation.")
     if focal is None and len(judged) > _MOST_PAIRS:
         sizes = sorted(pair.estimates.estimate for pair, _ in judged)
-        found = sum(p < result.method.alpha for _, p in judged)
+        count = sum(p < result.method.alpha for _, p in judged)
         how = adjusted or "without adjustment for multiple tests"
         spread = (
             f"The {numeral(len(sizes))} correlations ranged from {printer.number(sizes[0])} to "
-            f"{printer.number(sizes[-1])}, and {numeral(found) if found else 'none'} of them "
-            f"{'was' if found < 2 else 'were'} significant {how}."
+            f"{printer.number(sizes[-1])}, and {numeral(count) if count else 'none'} of them "
+            f"{'was' if count < 2 else 'were'} significant {how}."
         )
         return Text(sentences(spread, treatment(model)))
 
@@ -95,19 +95,19 @@ def correlations_text(result: Correlations, focal: str | None, style: Style = AP
             else ("positively" if pair.estimates.estimate > 0 else "negatively")
             for pair, p in own
         ]
-        subject = "Scores on " if term(model, names[place]).startswith("“") else ""
-        for verdict in ("positively", "negatively", "not significantly"):
-            alike = (each for each, its in zip(own, verdicts, strict=True) if its == verdict)
-            if others := [quoted(pair, p, sum(pair.places) - place) for pair, p in alike]:
-                verb = (
-                    "did not correlate significantly"
-                    if "not" in verdict
-                    else f"correlated {verdict}"
-                )
-                name = capitalized(subject + _name(result, place))
-                parts.append(
-                    f"{name} {verb} with {series(others, 'or' if 'not' in verdict else 'and')}."
-                )
+        found = {
+            verdict: [
+                quoted(pair, p, sum(pair.places) - place)
+                for (pair, p), its in zip(own, verdicts, strict=True)
+                if its == verdict
+            ]
+            for verdict in ("positively", "negatively", "not significantly")
+        }
+        none, subject = found.pop("not significantly"), capitalized(_name(result, place))
+        if clauses := [f"{way} with {series(others)}" for way, others in found.items() if others]:
+            parts.append(f"{subject} correlated {' and '.join(clauses)}.")
+        if none:
+            parts.append(f"{subject} did not correlate significantly with {series(none, 'or')}.")
     if adjusted:
         every = counted(len(result.pairs), "pair")
         parts.append(f"The {style.p} values are those {adjusted} for {every}.")

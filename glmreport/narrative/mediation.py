@@ -117,16 +117,15 @@ class _Results:
             varied = (test or gap.indirect).p_value < result.method.alpha
             verdict = "varied" if varied else "did not vary significantly"
             ends = (level(moderation.variable, row.group) for row in (own[-1], own[0]))
+            versus = ("at {} vs. {}" if moderation.variable.continuous else "{} minus {}").format(
+                *ends
+            )
             evidence = self._test(test) if test else self._tested(gap.indirect)
             yield (
                 f"The indirect effect ({change(result.treatment, *gap.pair)}) on the "
                 f"{words.quantity(result, gap.category)} "
                 f"{verdict} with {term(every, name)}"
-                + (
-                    f", {evidence}."
-                    if test
-                    else f"; the difference ({' minus '.join(ends)}) was {evidence}."
-                )
+                + (f", {evidence}." if test else f"; the difference ({versus}) was {evidence}.")
             )
             printer = replace(self.printer, sign="")
             for subject, effect in (("It", "indirect"), ("The direct effect", "direct")):

@@ -29,6 +29,7 @@ def _verdict(model: Summary, row: Predictor, significant: bool) -> str:
     """A clause on the outcome, with a direction only where one estimate was tested and found."""
     subject = f"the {measure(model, row.equation)}"
     verb = "were" if subject.startswith("the odds") else "was"
+    subject = f"in the {row.equation.name} part, {subject}" if row.equation.name else subject
     if not (significant and row.is_single):
         how = "" if significant else "not significantly "
         return f"{subject} {verb} {how}associated with {term(model, row.variable.name)}"

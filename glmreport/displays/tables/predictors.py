@@ -86,7 +86,7 @@ def crude_adjusted_table(result: CrudeAndAdjusted, style: Style = APA) -> ApaTab
         return words.frequency(model, own) if own else None
 
     heading = words.frequency_heading(model, next(iter(rows[0].frequencies.values())))
-    columns = [Column("frequency", heading, list(map(frequency, lines)), align="center")]
+    columns = [Column("frequency", heading, list(map(frequency, lines)))]
     for name, each in shown.items():
         symbol = " or ".join(dict.fromkeys(own.symbol for own in each))
         label, spanner = f"{symbol} [{each[0].printer.heading}]", name.capitalize()

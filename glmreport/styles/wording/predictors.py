@@ -1,6 +1,7 @@
 """How a predictor's comparisons are printed and named."""
 
 import math
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -87,7 +88,8 @@ def labelled(row: Predictor) -> str:
     """Such as "age (per year)", for a predictor of one step."""
     step, label = row.steps[0], row.variable.label
     words = change(row.variable, step.start, step.end, step.per)
-    label = label.removesuffix(f" in {step.per}s").removesuffix(f" ({step.per}s)")
+    unit = step.per.rpartition(" ")[2].removesuffix("s")  # which need not be said twice
+    label = re.sub(rf"(,? in | \(){re.escape(unit)}s?\)?$", "", label) if unit else label
     return f"{label[:-1]}; {words})" if label.endswith(")") else f"{label} ({words})"
 
 
