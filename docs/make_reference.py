@@ -29,6 +29,10 @@ SECTIONS = {
         "See also [missing data and imputation](imputation.md).",
         "impute missing_data missing_table imputation_plot",
     ),
+    "The sample": (
+        "These take data or a model. See also [describing the sample](descriptives.md).",
+        "descriptives descriptives_table describe_sample",
+    ),
     "Scales and correlations": (
         "These take data and need no model. See also [scales and correlations](scales.md).",
         "Scale score reliability reliability_table describe_scales correlations correlation_table "
@@ -48,7 +52,7 @@ SECTIONS = {
     ),
     "Tables": (
         "Each gives a `great_tables.GT`, which you can [change](customizing.md#tables).",
-        "coef_table qoi_table contrast_table descriptives_table diagnostics_table apa_table",
+        "coef_table qoi_table contrast_table diagnostics_table apa_table",
     ),
     "Figures": (
         "Each gives a `plotnine.ggplot`, which you can [change](customizing.md#figures).",

@@ -1,3 +1,4 @@
+from glmreport.api.descriptives import describe_sample, descriptives, descriptives_table
 from glmreport.api.editable import editable_section
 from glmreport.api.figures import contrast_plot, fit_plot, link_plot, qoi_plot
 from glmreport.api.fit import fit
@@ -50,7 +51,6 @@ from glmreport.api.sections import results_section
 from glmreport.api.tables import (
     coef_table,
     contrast_table,
-    descriptives_table,
     diagnostics_table,
     qoi_table,
 )
@@ -94,8 +94,10 @@ __all__ = [
     "describe_mediation",
     "describe_method",
     "describe_outcomes",
+    "describe_sample",
     "describe_scales",
     "describe_subgroups",
+    "descriptives",
     "descriptives_table",
     "diagnostics",
     "diagnostics_table",

@@ -7,14 +7,12 @@ from glmreport.api.public import public
 from glmreport.api.wrap import as_model
 from glmreport.displays.tables.coefficients import coefficients_table
 from glmreport.displays.tables.contrasts import contrasts_table
-from glmreport.displays.tables.descriptives import description_table
 from glmreport.displays.tables.diagnostics import checks_table
 from glmreport.displays.tables.predictions import predictions_table
 from glmreport.errors import SpecificationError
 from glmreport.estimands.checks import checks_of
 from glmreport.estimands.coefficients import side_by_side, with_standardized
 from glmreport.estimands.contrasts import contrasts_in
-from glmreport.estimands.descriptives import description_of
 from glmreport.estimands.summary import summary_of
 from glmreport.estimands.view import View
 from glmreport.model import ModelLike
@@ -107,38 +105,6 @@ def contrast_table(
     """
     spec = Spec(variable, by, values=values, adjust=adjust, **options)
     return contrasts_table(contrasts_in(View.of(as_model(model), spec), spec))
-
-
-@public
-def descriptives_table(
-    model: ModelLike,
-    by: str | None = None,
-    *,
-    variables: Sequence[str] | None = None,
-    count_trials: bool = True,
-) -> ApaTable:
-    """A table of means and counts, on the rows that a model used.
-
-    A row counts as many times as its frequency weight and its trials. With clusters or random
-    effects, a variable that is constant within each cluster counts once per cluster.
-
-    Parameters
-    ----------
-    by
-        A column of the data whose values make groups.
-    variables
-        The columns to describe. By default, the model's own.
-    count_trials
-        ``False`` counts a row once, for when its trials are the tries of one person.
-
-    Examples
-    --------
-    >>> import glmreport as gr, pandas as pd
-    >>> model = gr.fit("y ~ x", pd.DataFrame({"y": [1, 2, 4, 9], "x": [0, 1, 2, 3]}), "poisson")
-    >>> print(repr(descriptives_table(model)).splitlines()[2])
-    y         4.00 (3.56)
-    """
-    return description_table(description_of(as_model(model), by, variables, count_trials))
 
 
 @public

@@ -1,16 +1,27 @@
-"""The sample that a model used: any column of the user's data on it, and how it is counted."""
+"""A sample, or the rows that a model used: any column on it, and how it is counted."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from glmreport.data.missing_codes import check_codes, without_codes
+from glmreport.data.names import Names
+from glmreport.data.sample import Survey
 from glmreport.design import Array, frames
+from glmreport.design.response import Response
 from glmreport.design.variables import Variable
+from glmreport.errors import DataError, SpecificationError
+from glmreport.estimands.source import Source
+from glmreport.estimands.summary import summary_of
+from glmreport.estimands.variables import named
 from glmreport.model import Model
+from glmreport.results import variables
+from glmreport.results.model import Clusters, Summary
+from glmreport.uncertainty.surveys import Domain
 
 
 def sample_variable(model: Model, name: str) -> Variable:
@@ -36,9 +47,13 @@ def _completed_variable(model: Model, name: str) -> Variable:
     source = design.frame if name in design.frame or model.data is None else model.data
     values = without_codes(frames.select(source, [name]), model.missing)[name]
     values = values if source is design.frame else values[design.frame.index]
-    values = frames.plain_column(name, values.reset_index(drop=True).dropna())
+    return _observed(name, values.reset_index(drop=True), model.names, model.missing)
+
+
+def _observed(name: str, values: pd.Series, names: Names, missing: Mapping[str, Any]) -> Variable:
+    values = frames.plain_column(name, values.dropna())
     if len(values) and values.dtype != "category":  # whose levels the table would name
-        check_codes(values.to_frame(name), model.names, model.missing)
+        check_codes(values.to_frame(name), names, missing)
     return Variable(name, values)
 
 
@@ -71,44 +86,114 @@ class Tally:
         squares = self.weighted @ (self.counts.index.to_numpy(dtype=float) - self.mean) ** 2
         return float(np.sqrt(squares / (self.total - 1))) if self.total > 1 else np.nan
 
+    @property
+    def quartiles(self) -> tuple[float, ...]:
+        """Interpolated as by pandas and R; with weights, the first values to reach each share."""
+        values = self.counts.index.to_numpy(dtype=float)
+        order, shares = np.argsort(values), np.array([0.25, 0.5, 0.75])
+        values, below = values[order], np.cumsum(self.weighted.to_numpy()[order])
+        if not np.allclose(self.weighted, self.counts):
+            return tuple(values[np.searchsorted(below, shares * below[-1] * (1 - 1e-12))])
+        places = shares * (self.total - 1)
+        low, high = (
+            values[np.searchsorted(below, own(places) + 0.5)] for own in (np.floor, np.ceil)
+        )
+        return tuple(low + (high - low) * (places % 1))
+
 
 @dataclass(frozen=True, eq=False)
 class Cases:
-    """A model's rows, each of which stands for `weights` observations or trials.
+    """Some rows, each of which stands for `weights` observations or trials.
 
-    Counted `by_trial`, each row appears twice: for its failures, and then for its successes.
+    With `successes`, each row appears twice: for its failures, and then for its successes.
     """
 
-    model: Model
-    by_trial: bool
+    summary: Summary
+    #: Give a column's observed values, indexed by place among the rows, and its words.
+    read: Callable[[str], Variable]
+    named: Callable[[str], variables.Variable]
+    #: By row: the sampling weights, and the code of any cluster.
+    sampling: Array | None
+    codes: Array | None
+    survey: Domain | None
+    successes: Response | None = None
+
+    @staticmethod
+    def of_model(model: Model, count_trials: bool) -> "Cases":
+        summary, design, name = summary_of(model), model.design, model.clustered_by
+        observed = design.imputed.keys() <= design.variables.keys()  # as are the trials
+        by_trial = count_trials and observed and summary.sample.trials is not None
+        return Cases(
+            summary,
+            partial(sample_variable, model),
+            lambda name: summary.variables.get(name) or named(model, name),
+            design.weights,
+            None if name is None else pd.factorize(design.frame[name])[0],
+            model.analysis.domain,
+            model.response if by_trial else None,
+        )
+
+    @staticmethod
+    def of_source(source: Source, cluster: str | None) -> "Cases":
+        sample, codes = source.sample, None
+        summary = source.summary([], sample.imputations.m if sample.imputations else 0)
+        if cluster is not None:
+            if sample.survey:
+                raise SpecificationError(
+                    f"A survey weights its rows, and not the values of {cluster!r}. Leave out "
+                    "cluster, and keep one row for each with exclude."
+                )
+            if lacking := (values := source.columns([cluster])[cluster]).isna().sum():
+                raise DataError(f"{cluster!r} is missing in {lacking:,} rows. Exclude those first.")
+            codes, names = pd.factorize(frames.identifiers(cluster, values))
+            clusters = Clusters(source.named(cluster).label, len(names))
+            summary = replace(summary, sample=replace(summary.sample, clusters=clusters))
+
+        def read(name: str) -> Variable:
+            return _observed(name, source.columns([name])[name], source.names, source.missing)
+
+        domain = Domain(sample.survey, sample.rows) if sample.survey else None
+        return Cases(summary, read, source.named, source.weights if domain else None, codes, domain)
 
     @cached_property
     def rows(self) -> Array:
-        return np.tile(np.arange(self.model.n), 2 if self.by_trial else 1)
+        return np.tile(np.arange(self.summary.sample.n), 2 if self.successes else 1)
 
     @cached_property
     def weights(self) -> Array:
-        response = self.model.response
-        if self.by_trial:
-            return np.concatenate([response.size - response.y, response.y])
-        return np.ones(self.model.n)
+        if own := self.successes:
+            return np.concatenate([own.size - own.y, own.y])
+        return np.ones(len(self.rows))
+
+    @cached_property
+    def weighted(self) -> Array:
+        return self.weights if self.sampling is None else self.weights * self.sampling[self.rows]
 
     @cached_property
     def clusters(self) -> Array | None:
         """Each case's cluster, unless no cluster has more than one observation or trial."""
-        if (name := self.model.clustered_by) is None:
+        if self.codes is None or self.codes.max() + 1 >= self.weights.sum():
             return None
-        codes, names = pd.factorize(self.model.design.frame[name])
-        return codes[self.rows] if len(names) < self.weights.sum() else None
+        return np.asarray(self.codes[self.rows])
+
+    def domain(self, cases: Array) -> Domain | None:
+        """The design of some cases, if they are not independent. Clusters are its PSUs."""
+        if self.survey:
+            return Domain(self.survey.survey, self.survey.rows[self.rows[cases]])
+        if self.clusters is None:
+            return None
+        strata = np.zeros(self.clusters.max() + 1, dtype=int)
+        return Domain(Survey(self.weights, self.clusters, strata, np.zeros(1), {}), cases)
 
     def variable(self, name: str) -> Variable:
         """The variable without its missing values, indexed by case."""
-        if self.by_trial and name == self.model.outcome:
-            return Variable(name, pd.Series(np.repeat([False, True], self.model.n)))
-        own = sample_variable(self.model, name)
-        if not self.by_trial:
+        count = self.summary.sample.n
+        if self.successes and name == self.summary.outcome.name:
+            return Variable(name, pd.Series(np.repeat([False, True], count)))
+        own = self.read(name)
+        if not self.successes:
             return own
-        again = own.values.set_axis(own.values.index + self.model.n)
+        again = own.values.set_axis(own.values.index + count)
         return Variable(name, pd.concat([own.values, again]), own.is_factor)
 
     def members(self, variable: Variable, value: Any) -> Array:
@@ -136,8 +221,7 @@ class Cases:
             present = values.index.isin(self.clusters[members & (self.weights > 0)])
             return Tally(counts := values[present].value_counts(sort=False), counts)
         values = values[members[values.index]]
-        own, sampling = self.weights[values.index], self.model.design.weights
-        weighted = own if sampling is None else own * sampling[self.rows[values.index]]
+        own, weighted = self.weights[values.index], self.weighted[values.index]
         both = pd.DataFrame(
             {0: own, 1: weighted * (own.sum() / (weighted.sum() or 1))}, values.index
         )

@@ -1,5 +1,6 @@
 """A sample's means and counts, and what a model expects of it."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -14,6 +15,12 @@ from glmreport.results.variables import Variable
 
 
 @dataclass(frozen=True)
+class GroupTest:
+    name: str
+    p_value: float
+
+
+@dataclass(frozen=True)
 class Described:
     """One variable. Each tuple has an entry for each group, and ends with the whole sample's."""
 
@@ -25,6 +32,12 @@ class Described:
     counts: Mapping[Any, tuple[int, ...]] = field(default_factory=dict)
     decimals: int = 2
     shares: Mapping[Any, tuple[float, ...]] = field(default_factory=dict)
+    #: A number also has quartiles, and may be shown by its `median`.
+    quartiles: tuple[tuple[float, ...], ...] = ()
+    median: bool = False
+    #: The largest standardized difference between two groups, and the test of them all.
+    smd: float = math.nan
+    test: GroupTest | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +50,8 @@ class Description(Result):
     #: The variable whose counted levels are the groups.
     by: Described | None = None
     by_trial: bool = False
+    #: Whether tests were asked for, which some variables may still lack.
+    tested: bool = False
 
 
 @dataclass(frozen=True, eq=False)

@@ -59,7 +59,8 @@ write_json(list(
     pearson = chisq.test(d$kind, d$arm)$p.value,
     fisher = fisher.test(d$kind[1:30], d$arm[1:30])$p.value,
     wald = as.vector(wald$p),
-    ranks = as.vector(svyranktest(y ~ I(arm == "one"), design)$p.value),
+    # It ranks ties by the order of their rows, so they are broken here.
+    ranks = as.vector(svyranktest(I(y + 1:160 / 1e6) ~ I(arm == "one"), design)$p.value),
     rao_scott = unname(scott$p.value)
   )
 ), "tests/reference/measures.json", digits = 10, auto_unbox = TRUE, pretty = TRUE)

@@ -122,7 +122,7 @@ def test_the_table_of_descriptives_has_only_observed_values():
     table = repr(gr.descriptives_table(gr.fit("np.log(score) ~ x", sample(), "linear")))
     for values in (incomplete().x, incomplete().score):
         assert f"{values.mean():.2f} ({values.std():.2f})".replace("-", "−") in table
-        assert f"missing for {values.isna().sum()} observations" in table
+        assert f"Missing  {values.isna().sum()}\n" in table
 
 
 @pytest.mark.parametrize("name", sweep(MODELS, "hurdle-poisson", "multilevel-logistic"))

@@ -1,106 +1,145 @@
 """A paper's first table: the sample, overall or by group."""
 
+import math
+import string
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 from glmreport.results.sample import Described, Description
 from glmreport.styles.style import APA, Style
+from glmreport.styles.wording.descriptives import label, quartiles, sizes, unit
 from glmreport.styles.wording.methods import N, sample_size, weighting
-from glmreport.styles.wording.outcome import counted_thing
 from glmreport.styles.wording.values import SD, group_noun
-from glmreport.typeset.english import capitalized, sentences
+from glmreport.typeset.english import capitalized, sentences, series
 from glmreport.typeset.numbers import counted, number
 from glmreport.typeset.table import ApaTable, Column, build_table
-from glmreport.typeset.text import italic
+from glmreport.typeset.text import italic, superscript
 
 _MEAN, _COUNT = f"{italic('M')} ({SD})", f"{italic('n')} (%)"
-#: A label, its indent, and its cell in each group.
-_Row = tuple[str, int, list[str | None]]
+_MEDIAN = f"{italic('Mdn')} [quartiles]"
 
 
-def description_table(result: Description, style: Style = APA) -> ApaTable:
+@dataclass(frozen=True)
+class _Line:
+    """With a cell for each group. A variable's first line has its `row`."""
+
+    label: str
+    cells: list[str | None]
+    indent: int = 0
+    row: Described | None = None
+
+
+def description_table(result: Description, overall: bool = True, style: Style = APA) -> ApaTable:
     by, nested = result.by, bool(result.cluster_sizes)
-    rows: list[_Row] = []
+    lines: list[_Line] = []
     units: list[str] = []
     for by_cluster in (True, False) if nested else (False,):
         own = [row for row in result.rows if row.by_cluster == by_cluster]
         # The number of clusters is shown even if no variable describes them.
         if nested and (own or by_cluster):
-            rows.append((italic("n"), 0, [f"{size:,}" for size in _sizes(result, by_cluster)]))
-        rows += [line for row in own for line in _rows(result, row)]
-        unit = f"Counted once per {_unit(result, by_cluster)}" if nested else ""
-        units += [unit] * (len(rows) - len(units))
-    kinds = list(dict.fromkeys(_MEAN if row.moments else _COUNT for row in result.rows))
+            lines.append(_Line(italic("n"), [f"{size:,}" for size in sizes(result, by_cluster)]))
+        lines += [line for row in own for line in _lines(result, row, style)]
+        once = f"Counted once per {unit(result, by_cluster)}" if nested else ""
+        units += [once] * (len(lines) - len(units))
+    kinds = list(dict.fromkeys(map(_kind, result.rows)))
     labels = [capitalized(by.variable.level(value)) for value in by.counts] if by else []
     columns = []
-    for k, (label, size) in enumerate(zip([*labels, "Total"], result.sizes, strict=True)):
+    for k, (name, size) in enumerate(zip([*labels, "Total"], result.sizes, strict=True)):
         is_total = k == len(labels)
-        heading = label if nested else f"{label} ({N if is_total else italic('n')} = {size:,})"
-        spanner = capitalized(_label(result, by)) if by and not is_total else ""
-        cells = [row[2][k] for row in rows]
-        columns.append(
-            Column(f"group_{k + 1}", heading if by else " or ".join(kinds), cells, spanner)
-        )
+        heading = name if nested else f"{name} ({N if is_total else italic('n')} = {size:,})"
+        spanner = capitalized(label(result, by)) if by and not is_total else ""
+        cells = [line.cells[k] for line in lines]
+        if overall or not (by and is_total):
+            heading = heading if by else series(kinds, "or")
+            columns.append(Column(f"group_{k + 1}", heading, cells, spanner))
+    rows = [line.row for line in lines]
+    if any(not math.isnan(row.smd) for row in result.rows):
+        columns.append(Column("smd", "SMD", [row and row.smd for row in rows], format=number))
+    tests = list(dict.fromkeys(row.test.name for row in rows if row and row.test))
+    marks = dict(zip(tests, map(superscript, string.ascii_lowercase), strict=False))
+    if result.tested:
+        values = [
+            row and (style.p_value(row.test.p_value) + marks[row.test.name] if row.test else "—")
+            for row in rows
+        ]
+        columns.append(Column("p_value", style.p, values))
     return build_table(
         "Variable",
-        [capitalized(stub) for stub, _, _ in rows],
+        [capitalized(line.label) for line in lines],
         columns,
-        title=style.title("descriptive statistics" + (f" by {_label(result, by)}" if by else "")),
-        notes=[_note(result, kinds)],
-        indents=[indent for _, indent, _ in rows],
+        title=style.title("descriptive statistics" + (f" by {label(result, by)}" if by else "")),
+        notes=[
+            sentences(_note(result, kinds), *_comparisons(result)),
+            *(f"{mark} {name}." for name, mark in marks.items()),
+        ],
+        indents=[line.indent for line in lines],
         groups=units,
     )
 
 
-def _sizes(result: Description, by_cluster: bool) -> tuple[int, ...]:
-    return result.cluster_sizes if by_cluster else result.sizes
+def _kind(row: Described) -> str:
+    return _MEDIAN if row.median else _MEAN if row.moments else _COUNT
 
 
-def _unit(result: Description, by_cluster: bool) -> str:
-    """For clusters, their own label, which is true whether they are people or hold people."""
-    if by_cluster and (clusters := result.model.sample.clusters):
-        return clusters.label
-    return "trial" if result.by_trial else "observation"
+def _lines(result: Description, row: Described, style: Style) -> Iterator[_Line]:
+    def summary(group: int) -> str | None:
+        if not row.moments or not row.totals[group]:
+            return "—" if row.moments else None
+        if row.median:
+            return "{} [{}, {}]".format(*quartiles(row, group, style))
+        return "{} ({})".format(*(number(value, row.decimals) for value in row.moments[group]))
 
-
-def _label(result: Description, row: Described) -> str:
-    is_success = result.by_trial and row.variable.name == result.model.outcome.name
-    return counted_thing(result.model) if is_success else row.variable.label
-
-
-def _rows(result: Description, row: Described) -> Iterator[_Row]:
-    moments: list[str | None] = [
-        f"{number(mean, row.decimals)} ({number(sd, row.decimals)})" if total else "—"
-        for (mean, sd), total in zip(row.moments, row.totals, strict=False)
-    ]
-    yield _label(result, row), 0, moments or [None] * len(row.totals)
+    yield _Line(label(result, row), list(map(summary, range(len(row.totals)))), 0, row)
     for value, counts in row.counts.items():
         shares: list[str | None] = [
             f"{count:,} ({number(100 * share, 1)})" if total else "—"
             for count, share, total in zip(counts, row.shares[value], row.totals, strict=True)
         ]
-        yield row.variable.level(value), 1, shares
+        yield _Line(row.variable.level(value), shares, 1)
+    if any(gaps := _gaps(result, row)):
+        yield _Line("Missing", [f"{gap:,}" for gap in gaps], 1)
+
+
+def _gaps(result: Description, row: Described) -> list[int]:
+    return [size - own for size, own in zip(sizes(result, row.by_cluster), row.totals, strict=True)]
+
+
+def _comparisons(result: Description) -> Iterator[str]:
+    sample = result.model.sample
+    if result.tested and (sample.survey or result.cluster_sizes):
+        yield f"Tests allow for the {'survey’s design' if sample.survey else 'clustering'}."
+    if result.tested and not all(row.test for row in result.rows):
+        yield "A dash marks a variable for which the groups allow no test."
+    if result.by and any(not math.isnan(row.smd) for row in result.rows):
+        which = "largest absolute" if len(result.by.counts) > 2 else "absolute"
+        yield f"SMD = {which} standardized mean difference between two groups."
 
 
 def _note(result: Description, kinds: list[str]) -> str:
     model, sample = result.model, result.model.sample
-    statistics = {_MEAN: "for numeric variables", _COUNT: "for categories"}
-    unit, cluster, nesting = _unit(result, False), _unit(result, True), ""
+    statistics = {
+        _MEAN: "for numeric variables",
+        _MEDIAN: "for numeric variables",
+        _COUNT: "for categories",
+    }
+    if _MEAN in kinds and _MEDIAN in kinds:
+        statistics[_MEDIAN] = f"for {series(label(result, r) for r in result.rows if r.median)}"
+        statistics[_MEAN] = "for other numeric variables"
+        kinds = sorted(kinds, key=lambda kind: kind != _MEDIAN)
+    each, cluster, nesting = unit(result, False), unit(result, True), ""
     if result.cluster_sizes:
         nesting = (
             f"A variable is counted once per {cluster} if it is constant within each, and "
-            f"otherwise once per {unit}."
+            f"otherwise once per {each}."
         )
         if sum(result.cluster_sizes[:-1]) > result.cluster_sizes[-1]:
             nesting += f" The same {cluster} can be counted in more than one column."
     elif sample.trials:
         how = "with its observation’s values" if result.by_trial else "whatever its trials"
-        nesting = f"Each {unit} is counted once, {how}."
+        nesting = f"Each {each} is counted once, {how}."
     whole = "group" if model.random else "cluster"
-    gaps = [
-        f"{_label(result, row)} was missing for {counted(gap, whole if row.by_cluster else unit)}"
-        for row in filter(None, [*sorted(result.rows, key=lambda r: not r.by_cluster), result.by])
-        if (gap := _sizes(result, row.by_cluster)[-1] - row.totals[-1])
-    ]
+    gap = result.sizes[-1] - result.by.totals[-1] if result.by else 0
+    partial = any(row.counts and any(_gaps(result, row)) for row in result.rows)
     several = model.random and model.random.several_factors  # which the sample's size names
     defined = (
         f" ({cluster})" if sample.clusters and group_noun(model) == whole and not several else ""
@@ -109,11 +148,14 @@ def _note(result: Description, kinds: list[str]) -> str:
         f"{sample_size(model, result.by_trial)}{defined}.",
         weighting(model),
         nesting,
-        f"Values are {' and '.join(f'{kind} {statistics[kind]}' for kind in kinds)}.",
+        f"Values are {series(f'{kind} {statistics[kind]}' for kind in kinds)}.",
         "Counts are unweighted, and other values are weighted." if sample.survey else "",
         "They describe the observed data, before imputation." if sample.imputation else "",
         f"The table leaves out {counted(sample.excluded, 'observation')} with missing values."
         if sample.excluded
         else "",
-        capitalized("; ".join(gaps) + ".") if gaps else "",
+        "Percentages are of those with a value." if partial else "",
+        capitalized(f"{label(result, result.by)} was missing for {counted(gap, each)}.")
+        if result.by and gap
+        else "",
     )

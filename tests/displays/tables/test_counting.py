@@ -90,7 +90,7 @@ def test_a_value_recorded_once_holds_for_the_person():
     table = gr.descriptives_table(REPEATED["cluster"](data), "late", variables=["height"])
     assert ["n", "12", "4", "12"] in rows(table)
     assert ["Height", "156.50 (3.03)", "152.50 (0.71)", "156.50 (3.03)"] in rows(table)
-    assert "missing for two clusters" in repr(table) and "more than one column" in repr(table)
+    assert ["Missing", "2", "2", "2"] in rows(table) and "more than one column" in repr(table)
 
 
 def test_rows_without_a_group_are_owned_up_to():
