@@ -33,7 +33,7 @@ def test_the_example_is_valid_and_renders_the_same_twice(tmp_path, capsys):
     for suffix in ("docx", "pdf", "html"):
         assert "Table 5" in first[f"manuscript.{suffix}"]
         assert "Efron, B." in first[f"manuscript.{suffix}"]
-        assert "Table S7" in first[f"supplement.{suffix}"]
+        assert "Table S17" in first[f"supplement.{suffix}"]
     assert main(["render", str(folder), "--to", "docx"]) == 0
     assert all(text_of(path) == first[path.name] for path in output.glob("*.docx"))
 
