@@ -18,6 +18,7 @@ from glmreport.typeset.english import aside, listed, sentences, series
 from glmreport.typeset.numbers import equation, percent
 from glmreport.typeset.text import reference
 
+_LONGEST_NAME = 30
 _IMAI = reference("[@imai2010]", "(Imai et al., 2010)")
 
 
@@ -60,6 +61,15 @@ class _Results:
         # An ordered outcome's categories move together, so its highest stands for them.
         keys = keys[-1:] if len(model.family.equations) == 1 and len(keys) > 2 else keys
         rows = [row for row in result.rows if row.category in keys]
+        for key, test in result.joint.items():
+            found = "were" if test.p_value < result.method.alpha else "were not"
+            if key in keys:
+                yield (
+                    f"Taken together, the indirect effects of {cause} on the "
+                    f"{words.quantity(result, key)} {found} significant, {self._test(test)}."
+                )
+        if len({row.pair for row in rows}) > 1:
+            yield "The single comparisons are not adjusted for their number."
         yield from (
             self._moderated(rows)
             if result.moderation
@@ -138,6 +148,15 @@ def _assumptions(result: Mediation) -> Iterator[str]:
     model, through = result.model, words.mediators(result)
     cause, outcome = term(model, result.treatment.name), term(model, model.outcome.name)
     mediator = "the mediators" if through[1:] else through[0]
+    # Each is named several times, which a survey's question would not bear.
+    cause, mediator, outcome = (
+        name if len(name) <= _LONGEST_NAME else role
+        for name, role in (
+            (cause, "the treatment"),
+            (mediator, "the mediator"),
+            (outcome, "the outcome"),
+        )
+    )
     yield (
         f"These effects are causal only if the models are right, {cause} came before {mediator} "
         f"and {mediator} before {outcome}, and no unmeasured variable confounds the relation "

@@ -1,7 +1,7 @@
 """A treatment's effect, split into what passes through its mediators and what does not."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from glmreport.results.estimates import Estimates, Method
@@ -58,6 +58,8 @@ class Mediation(Result):
     interaction: Test | None
     #: Whether the outcome's curve was held flat beyond a mediator's observed range.
     clipped: bool
+    #: By category, the test that the indirect effects of several pairs are all 0.
+    joint: Mapping[Any, Test] = field(default_factory=dict)
 
     def variable(self, name: str) -> Variable:
         models = (self.model, *self.mediators)

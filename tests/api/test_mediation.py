@@ -291,3 +291,14 @@ def test_the_words():
     drawn = gr.mediation_plot(*models, "t").layers[-1].geom.data["text"].tolist()
     assert any(f"= {np.exp(b(models[1])['m']):.2f} [" in own for own in drawn)
     assert "differences in the probability of relapse" in repr(gr.mediation_table(*models, "t"))
+
+
+def test_a_treatment_of_several_levels_is_first_tested_as_a_whole():
+    mediator, outcome = fit("score ~ g", data=STUDY), fit("count ~ g + score", data=STUDY)
+    a, slope = b(mediator).to_numpy()[1:], gr.coefficients(outcome).iloc[-1]
+    sizes = STUDY["g"].value_counts().sort_index().to_numpy()
+    spread = mediator.fitted.dispersion * (np.diag(1 / sizes[1:]) + 1 / sizes[0])
+    covariance = slope["estimate"] ** 2 * spread + slope["std_error"] ** 2 * np.outer(a, a)
+    wald = slope["estimate"] ** 2 * a @ np.linalg.solve(covariance, a)
+    text = str(gr.describe_mediation(mediator, outcome, "g"))
+    assert f"were not significant, F(2, 296) = {wald / 2:.2f}" in text

@@ -116,7 +116,7 @@ def mediation_figure(
         f"{style.intervals_are} {level(result.method.level)} confidence intervals.",
         f"{terms}." if terms else "",
     )
-    through = series(own.outcome.label for own in result.mediators)
+    through = series(words.mediators(result))
     title = f"paths from {treatment.label} through {through} to {result.model.outcome.label}"
     return build_figure(
         canvas.plot(), title=style.title(title), note=note, alt=f"A diagram of the {title}."

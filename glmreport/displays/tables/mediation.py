@@ -28,7 +28,7 @@ def mediation_table(result: Mediation, style: Style = APA) -> ApaTable:
         Column("interval", printer.heading, list(map(printer.interval, found)), align="center"),
         Column("p_value", style.p, [own.p_value for own in found], format=printer.p),
     ]
-    through = series(own.outcome.label for own in result.mediators)
+    through = series(words.mediators(result))
     title = f"effects of {result.treatment.label} on {result.model.outcome.label} through {through}"
     return build_table(
         "Effect",

@@ -89,9 +89,14 @@ def mediation_of(mediators: Sequence[Model], outcome: Model, spec: Spec) -> Medi
             _interaction(mediators, outcome, request.treatment),
             clipped,
         )
+        indirect = means[:, :, 2] - means[:, :, 1]
         if request.moderator is None:
-            return result
-        variable, indirect = result.variable(request.moderator), means[:, :, 2] - means[:, :, 1]
+            # Every pair of levels would repeat what the pairs with the first level say.
+            own = [pair[0] == request.pairs[0][0] for pair in request.pairs]
+            with_zero = np.insert(indirect[0, own], 0, 0, axis=0).swapaxes(0, 1)
+            each = dict(zip(keys, map(limits.all_equal, with_zero), strict=True)) if own[1:] else {}
+            return replace(result, joint=each)
+        variable = result.variable(request.moderator)
         several = len(means) > 2 and not variable.continuous
         tests = (limits.all_equal(indirect[:, j, k]) for (j, _), (k, _) in cells if several)
         differences = tuple(split(means[-1] - means[0], None))

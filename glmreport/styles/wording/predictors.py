@@ -147,5 +147,7 @@ def methods(each: Iterable[tuple[str, Summary, Method]], shown_as: str) -> str:
 
 
 def abbreviations(rows: Sequence[Predictor]) -> list[str]:
-    ratios = dict.fromkeys(row.equation.ratio for row in rows)
-    return [f"{ratio.symbol} = {ratio.name}" for ratio in ratios if ratio]
+    names: dict[str, list[str]] = {}
+    for ratio in filter(None, dict.fromkeys(row.equation.ratio for row in rows)):
+        names.setdefault(ratio.symbol, []).append(ratio.name)
+    return [f"{symbol} = {series(own, 'or')}" for symbol, own in names.items()]
