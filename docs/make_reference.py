@@ -134,7 +134,7 @@ def blocks(name: str, shared: list[Entry]) -> list[str]:
 
 def page() -> str:
     counts = Counter(entry for name in gr.__all__ for entry in entries(name))
-    shared = sorted(entry for entry, count in counts.items() if count > 1)
+    shared = sorted(own for own, n in counts.items() if n > 1 and not own[1].startswith("As for"))
     contents = [
         f"| [{heading}](#{heading.lower()}) | "
         + ", ".join(f"[`{name}`](#{name.lower()})" for name in names.split())

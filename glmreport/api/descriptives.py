@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from glmreport.api import shown
+from glmreport.api.like import like
 from glmreport.api.wrap import as_model, wrap
 from glmreport.displays.tables.descriptives import description_table
 from glmreport.errors import SpecificationError
@@ -65,7 +66,20 @@ def _description(data: Any, by: str | None, options: SampleOptions) -> Descripti
 
 
 def descriptives_table(
-    data: Any, by: str | None = None, *, overall: bool = True, **options: Unpack[SampleOptions]
+    data: Any,
+    by: str | None = None,
+    *,
+    variables: Sequence[str] | None = None,
+    medians: Sequence[str] | bool = False,
+    categorical: Sequence[str] = (),
+    overall: bool = True,
+    smd: bool = False,
+    tests: bool = False,
+    cluster: str | None = None,
+    count_trials: bool = True,
+    labels: Mapping[str, str] | None = None,
+    levels: Mapping[str, Mapping[Any, str]] | None = None,
+    missing: Mapping[str, Any] | None = None,
 ) -> ApaTable:
     """A table of means or medians, counts and missing values, overall or by group.
 
@@ -97,13 +111,17 @@ def descriptives_table(
     >>> repr(descriptives_table(data, "g", smd=True)).splitlines()[3].split()
     ['y', '1.50', '(0.71)', '6.50', '(3.54)', '4.00', '(3.56)', '1.96']
     """
+    options = SampleOptions(variables=variables, medians=medians, categorical=categorical)
+    options |= {"smd": smd, "tests": tests, "cluster": cluster, "count_trials": count_trials}
+    options |= {"labels": labels, "levels": levels, "missing": missing}
     return description_table(_description(data, by, options), overall)
 
 
+@like(descriptives_table)
 def descriptives(
     data: Any, by: str | None = None, **options: Unpack[SampleOptions]
 ) -> pd.DataFrame:
-    """The numbers of `descriptives_table`, whose arguments it takes.
+    """The numbers of `descriptives_table`.
 
     It has a row for each ``variable``, ``level`` and ``group``; the whole sample's group is blank.
     All have ``n`` and ``missing``. A level has its ``count`` and ``share``, and a number its
@@ -137,8 +155,9 @@ def descriptives(
     return pd.DataFrame(rows)
 
 
+@like(descriptives_table)
 def describe_sample(data: Any, by: str | None = None, **options: Unpack[SampleOptions]) -> Text:
-    """A paragraph on the sample, for a paper's Participants. See `descriptives_table`.
+    """A paragraph on the sample, for a paper's Participants.
 
     Examples
     --------

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from glmreport.api.like import like
 from glmreport.data.sample import Sample
 from glmreport.data.scales import Scale
 from glmreport.displays.tables.measures import correlations_table, reliabilities_table
@@ -36,6 +37,8 @@ def score(data: Any, *scales: Scale, missing: Missing = None) -> Any:
         A frame, which gives a pandas frame, or a `Sample`, which gives a `Sample`.
     *scales
         Each a `Scale`.
+    missing
+        As for `fit`.
 
     Examples
     --------
@@ -110,7 +113,7 @@ def reliability(
     by_item
         ``True`` gives a row for each ``item``: whether it is ``reversed``, whether it is
         ``opposed`` to its scale, its ``rest_correlation``, and the ``alpha_without`` it.
-    labels, levels, missing, level
+    missing, level
         As for `fit`.
 
     Examples
@@ -137,6 +140,7 @@ def reliability(
     return pd.DataFrame(rows).drop(columns="p_value")
 
 
+@like(reliability)
 def reliability_table(
     data: Any,
     *scales: Scale | Sequence[str],
@@ -144,7 +148,12 @@ def reliability_table(
     missing: Missing = None,
     level: float = 0.95,
 ) -> ApaTable:
-    """A table of each scale's mean, SD, α and ω. The arguments are those of `reliability`.
+    """A table of each scale's mean, SD, α and ω.
+
+    Parameters
+    ----------
+    labels
+        As for `fit`.
 
     Examples
     --------
@@ -156,6 +165,7 @@ def reliability_table(
     return reliabilities_table(result)
 
 
+@like(reliability)
 def describe_scales(
     data: Any,
     *scales: Scale | Sequence[str],
@@ -164,12 +174,14 @@ def describe_scales(
     missing: Missing = None,
     level: float = 0.95,
 ) -> Text:
-    """How each scale was scored, and its reliability. Other arguments are those of `reliability`.
+    """How each scale was scored, and its reliability.
 
     Parameters
     ----------
     brief
         ``True`` gives one scale's α and ω alone, for a sentence of your own.
+    labels
+        As for `fit`.
 
     Examples
     --------
@@ -200,7 +212,7 @@ def correlations(
     Parameters
     ----------
     data
-        A frame, a `Sample`, or a `Model` for the rows that it used.
+        As for `reliability`.
     variables
         Columns of numbers, of ordered categories or of two values. A `Scale` stands for its score.
     method
@@ -208,7 +220,7 @@ def correlations(
     adjust
         ``"holm"``, ``"bonferroni"`` or ``"fdr"``, over all pairs. It adds a column such as
         ``p_holm``.
-    labels, levels, missing, level
+    missing, level
         As for `fit`.
 
     Examples
@@ -229,6 +241,7 @@ def correlations(
     return found.assign(**{f"p_{adjust}": result.p_values}) if adjust else found
 
 
+@like(correlations)
 def correlation_table(
     data: Any,
     variables: Sequence[str | Scale],
@@ -242,7 +255,7 @@ def correlation_table(
     missing: Missing = None,
     level: float = 0.95,
 ) -> ApaTable:
-    """APA's table of means, SDs and correlations. Other arguments are those of `correlations`.
+    """APA's table of means, SDs and correlations.
 
     Parameters
     ----------
@@ -250,6 +263,8 @@ def correlation_table(
         ``False`` leaves out the intervals, which makes room for more variables.
     reliability
         ``"alpha"`` or ``"omega"``: what stands on the diagonal for each `Scale`.
+    labels, levels
+        As for `fit`.
 
     Examples
     --------
@@ -262,6 +277,7 @@ def correlation_table(
     return correlations_table(result, intervals)
 
 
+@like(correlations)
 def describe_correlations(
     data: Any,
     variables: Sequence[str | Scale],
@@ -274,12 +290,14 @@ def describe_correlations(
     missing: Missing = None,
     level: float = 0.95,
 ) -> Text:
-    """Each correlation of up to four variables, or the range of more. See `correlations`.
+    """Each correlation of up to four variables, or the range of more.
 
     Parameters
     ----------
     focal
         One of the variables, whose correlations with all the others are stated.
+    labels, levels
+        As for `fit`.
 
     Examples
     --------

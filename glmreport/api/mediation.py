@@ -5,6 +5,7 @@ from typing import Any, TypedDict, Unpack
 
 import pandas as pd
 
+from glmreport.api.like import like
 from glmreport.api.public import public
 from glmreport.api.sections import new_label, refer
 from glmreport.api.wrap import as_model
@@ -105,6 +106,7 @@ def mediation(
 
 
 @public
+@like(mediation)
 def mediation_table(
     mediator_model: Mediators,
     outcome_model: ModelLike,
@@ -141,6 +143,7 @@ def _diagram(result: Mediation, mediators: Sequence[Model], outcome: Model) -> A
 
 
 @public
+@like(mediation)
 def mediation_plot(
     mediator_model: Mediators,
     outcome_model: ModelLike,
@@ -163,6 +166,7 @@ def mediation_plot(
 
 
 @public
+@like(mediation)
 def describe_mediation(
     mediator_model: Mediators,
     outcome_model: ModelLike,
@@ -185,6 +189,7 @@ def describe_mediation(
 
 
 @public
+@like(mediation)
 def mediation_section(
     mediator_model: Mediators,
     outcome_model: ModelLike,

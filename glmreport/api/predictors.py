@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from glmreport.api.like import like
 from glmreport.api.public import public
 from glmreport.api.wrap import as_model
 from glmreport.displays.figures.forest import coefficients_figure, subgroups_figure
@@ -72,13 +73,9 @@ def crude_adjusted(model: ModelLike, variables: Sequence[str] | None = None) -> 
 
 
 @public
+@like(crude_adjusted)
 def crude_adjusted_table(model: ModelLike, variables: Sequence[str] | None = None) -> ApaTable:
     """The estimates of `crude_adjusted` side by side, with each level's events and size.
-
-    Parameters
-    ----------
-    variables
-        The predictors to show, none of which may be in an interaction. By default, all.
 
     Examples
     --------
@@ -148,6 +145,7 @@ def outcomes(
 
 
 @public
+@like(outcomes)
 def outcomes_table(
     *models: ModelLike, variables: Sequence[str] | None = None, adjust: str | None = "holm"
 ) -> ApaTable:
@@ -165,8 +163,14 @@ def outcomes_table(
 
 
 @public
+@like(outcomes)
 def describe_outcomes(*models: ModelLike, variable: str, adjust: str | None = "holm") -> Text:
     """A sentence on one predictor for each of the `outcomes`, judged by its adjusted p value.
+
+    Parameters
+    ----------
+    variable
+        The predictor.
 
     Examples
     --------
