@@ -255,6 +255,7 @@ def test_a_zero_part_with_nothing_to_explain_is_refused():
 def test_the_method_names_the_design_and_the_approximation():
     text = str(gr.describe_method(model_of("linear")))
     assert "schools were crossed with items" in text and "Satterthwaite" in text
+    assert "from 30 schools" in str(gr.describe_sample(model_of("linear")))
     cells = gr.fit("score ~ x + (1 | school:room)", DATA, "linear")
     assert "from 90 school × room combinations" in str(gr.describe_method(cells))
     assert "Laplace approximation" in str(gr.describe_method(model_of("probit")))

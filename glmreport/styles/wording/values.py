@@ -261,7 +261,8 @@ def _singulars(word: str) -> list[str]:
 def groups_counted(model: Summary) -> str:
     """Such as "70 participants" or "12 counties"."""
     assert model.sample.clusters is not None
-    return f"{model.sample.clusters.count:,} {plural(group_noun(model))}"
+    noun = noun_in(model.sample.clusters.label) or group_noun(model)  # of the first factor
+    return f"{model.sample.clusters.count:,} {plural(noun)}"
 
 
 def grouping(model: Summary) -> str:
