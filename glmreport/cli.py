@@ -185,13 +185,35 @@ def _quote(word: str) -> str:
 
 def _render(arguments: argparse.Namespace) -> None:
     from glmreport.manuscript.render import render
+    from glmreport.manuscript.revision.changes import report
 
-    rendered = render(arguments.folder, arguments.to.lower().replace(",", " ").split())
-    here = Path.cwd()
+    formats = arguments.to.lower().replace(",", " ").split()
+    rendered = render(
+        arguments.folder, formats, submission=arguments.submission, earlier=arguments.earlier
+    )
+    if rendered.changes:
+        print(report(rendered.changes))
     for file in rendered.files:
-        print(f"Wrote {file.relative_to(here) if file.is_relative_to(here) else file}")
+        print(f"Wrote {_short(file)}")
+    if rendered.words:
+        print("Words: " + "; ".join(f"{part} {n:,}" for part, n in rendered.words.items()))
     for warning in rendered.warnings:
         print(f"Warning: {warning}", file=sys.stderr)
+
+
+def _merge(arguments: argparse.Namespace) -> None:
+    from glmreport.manuscript.revision.merge import merge
+
+    merged = merge(arguments.folder, arguments.edited, arguments.original)
+    for file, backup in merged.backups.items():
+        print(f"Wrote {_short(file)}. It is kept as it was in {backup.name}.")
+    print(merged.summary)
+    if merged.list_file:
+        print(f"\n{merged.listing}\nThis list is in {_short(merged.list_file)}.")
+
+
+def _short(file: Path) -> Path:
+    return file.relative_to(Path.cwd()) if file.is_relative_to(Path.cwd()) else file
 
 
 def _install(arguments: argparse.Namespace) -> None:
@@ -246,7 +268,7 @@ def _parser() -> argparse.ArgumentParser:
             group.add_argument(_flag(name), metavar=metavar, help=meaning, **parsing)
 
     render = commands.add_parser("render", help="write Word, PDF and HTML files to DIR/_output")
-    render.set_defaults(run=_render)
+    render.set_defaults(run=_render, earlier=None)
     render.add_argument(
         "folder", metavar="DIR", type=Path, nargs="?", default=".", help="a project or a .qmd file"
     )
@@ -255,6 +277,27 @@ def _parser() -> argparse.ArgumentParser:
         metavar="FORMATS",
         default="docx,pdf,html",
         help="any of docx, pdf, html and latex (default: %(default)s)",
+    )
+    render.add_argument(
+        "--submission",
+        action="store_true",
+        help="also write each figure as a PDF and a 600-dpi TIFF, and a separate title page",
+    )
+
+    diff = commands.add_parser("diff", help="render to Word, with the changes since OLD tracked")
+    diff.set_defaults(run=_render, to="docx", submission=False)
+    diff.add_argument("folder", metavar="DIR", type=Path, help="a project or a .qmd file")
+    diff.add_argument("earlier", metavar="OLD.docx", type=Path, help="the version you submitted")
+
+    merge = commands.add_parser("merge", help="carry edits and comments from Word into the .qmd")
+    merge.set_defaults(run=_merge)
+    merge.add_argument("folder", metavar="DIR", type=Path, help="a project or a .qmd file")
+    merge.add_argument("edited", metavar="EDITED.docx", type=Path, help="the file that came back")
+    merge.add_argument(
+        "--original",
+        metavar="SENT.docx",
+        type=Path,
+        help="the file that you sent, if DIR/_output has no record of it",
     )
 
     install = commands.add_parser("install", help="add or update the extension in a Quarto project")

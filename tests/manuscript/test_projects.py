@@ -58,7 +58,7 @@ def test_a_project_of_the_first_release_renders_untouched_from_one_run(tmp_path)
     after = snapshot(tmp_path)
     assert {name: after[name] for name in before} == before
     made = {file.relative_to(tmp_path).as_posix() for file in rendered.files}
-    assert after.keys() - before.keys() == made | {"_output/.glmreport.json"}
+    assert {n for n in after.keys() - before.keys() if "_output/.glmreport" not in n} == made
     slope = pd.read_csv(tmp_path / "_output/estimates/model-2-coefficients.csv").estimate[1]
     assert f"Slope {slope:.8f} there" in text_of(tmp_path / "_output/manuscript.docx")
     supplement = text_of(tmp_path / "_output/supplement.docx")

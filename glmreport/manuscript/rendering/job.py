@@ -5,20 +5,21 @@ import os
 import re
 import shutil
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from nbformat import v4
 
 from glmreport.errors import RenderError
-from glmreport.manuscript.cells import joined, read_lines
+from glmreport.manuscript.cells import joined, read_header, read_lines
 from glmreport.manuscript.extension import edit_warnings
 from glmreport.manuscript.masking.identity import masked_authors
 from glmreport.manuscript.quarto import Quarto
 from glmreport.manuscript.rendering import problems
 from glmreport.manuscript.rendering.private_copy import PrivateCopy
-from glmreport.manuscript.settings import read_settings
+from glmreport.manuscript.revision.changes import Change
+from glmreport.manuscript.settings import read_settings, with_option
 
 
 @dataclass(frozen=True)
@@ -41,10 +42,12 @@ _GRAPHIC = re.compile(r"(\\includegraphics(?:\[(?:[^\]{}]|\{.*?\})*\])?\{)([^}]+
 
 @dataclass(frozen=True)
 class Rendered:
-    """The files written, and what the author should look into."""
+    """The files written, what to look into, the numbers that changed, and the word count."""
 
     files: list[Path]
     warnings: list[str]
+    changes: list[Change] = field(default_factory=list)
+    words: dict[str, int] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -81,6 +84,23 @@ class Job:
         if format.suffix == ".pdf":
             warnings += problems.missing_glyphs(output, source.read_text(encoding="utf-8"))
         return Rendered(files, warnings)
+
+    def title_page(self, home: Path, target: Path) -> Rendered:
+        """Set the title page alone in Word, with its authors even if the paper is masked."""
+        source = self.copy.write(home, "title-page.qmd")
+        header = with_option(joined(read_header(self.document)), "abstract", None)
+        source.write_text(f"---\n{header}\n---\n", encoding="utf-8")
+        os.utime(source, (self.document.stat().st_mtime,) * 2)
+        done = self.quarto.run(
+            *("render", source.name, "--to", FORMATS["docx"].target, "--no-execute"),
+            *("-M", "output-file:title-page", "-M", "masked:false", "-M", "title-page-only:true"),
+            cwd=source.parent,
+        )
+        if done.returncode:
+            raise RenderError(
+                f"The title page did not render:\n{problems.quarto_failure(done.stdout)}"
+            )
+        return Rendered([source.with_suffix(".docx").replace(target)], [])
 
     def _masking(self, home: Path) -> list[str | Path]:
         """Quarto tells a supplement's filters nothing of its manuscript's options."""

@@ -47,6 +47,7 @@ class Kernel:
 
     private: Path
     folder: Path
+    drawings: Path | None = None  # where to keep each figure's forms for submission
 
     def __enter__(self) -> "Kernel":
         self._manager = AsyncKernelManager(
@@ -80,6 +81,8 @@ class Kernel:
         quiet = subprocess.DEVNULL
         self.client.start_new_kernel(cwd=self.folder, env=variables, stdout=quiet, stderr=quiet)
         self.client.start_new_kernel_client()
+        if self.drawings:
+            self._call("keep_drawings", str(self.drawings))
 
     def run(self, document: Path, target: str) -> NotebookNode | None:
         """The document as a notebook with its outputs and inline values, unless it has no code."""
@@ -165,6 +168,8 @@ class Kernel:
             return data.get("text/markdown") or re.sub(r"[][\\`*_<>$~^@#]", r"\\\g<0>", text)
 
         abstract, count = INLINE.subn(value, str(parse_yaml(header).get("abstract")))
+        # Without a final newline, Pandoc would run its paragraphs together.
+        abstract = abstract.rstrip() + "\n"
         return with_option(joined(header), "abstract", abstract) if count else joined(header)
 
     def _call(self, function: str, *arguments: object) -> None:

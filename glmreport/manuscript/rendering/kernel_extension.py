@@ -48,6 +48,12 @@ def begin(document: str, variables: dict[str, str], options: dict[str, Any]) -> 
     shown.begin(Path(document), shell.user_ns)
 
 
+def keep_drawings(folder: str) -> None:
+    from glmreport.manuscript.revision import submission
+
+    submission.keep_drawings(Path(folder))
+
+
 def end() -> None:
     shell: Any = get_ipython()
     shown.end(hidden=shell.user_ns_hidden)

@@ -41,9 +41,18 @@ def _explaining_locks() -> Iterator[None]:
 
 @_explaining_locks()
 def publish(
-    finished: Path, files: dict[Path, Origin], renewed: Collection[Origin], output: Path
+    finished: Path,
+    files: dict[Path, Origin],
+    renewed: Collection[Origin],
+    output: Path,
+    history: Collection[Path] = (),
+    keep: Path | None = None,
 ) -> list[str]:
-    """Publish `files`, drop what `renewed` made before but not now, and return the warnings."""
+    """Publish `files`, drop what `renewed` made before but not now, and return the warnings.
+
+    The files of `history` are published with them, and are never dropped. The file `keep` is
+    not replaced without a copy, even if a render made it.
+    """
     record = _read_record(output)
     made = {file.relative_to(finished).as_posix(): file for file in files}
     stale = [
@@ -76,12 +85,18 @@ def publish(
         if now[name] and name not in ours
     ]
 
+    for name in ours & made.keys():
+        if keep and keep.samefile(output / name):
+            in_the_way.append(name)
+            warnings.append(f"The earlier {name} is kept as {output.name}/{kept}/{name}.")
+
     record = {name: entry for name, entry in record.items() if name not in stale}
     record |= {name: (files[file], digest(file)) for name, file in made.items()}
     entries = {name: asdict(origin) | {"sha256": sha} for name, (origin, sha) in record.items()}
     (finished / RECORD).write_text(json.dumps(entries, indent=1, sort_keys=True), encoding="utf-8")
     copies = {f"{kept}/{name}": output / name for name in in_the_way}
     removed = dict.fromkeys(name for name in stale if name in ours)
+    copies |= {file.relative_to(finished).as_posix(): file for file in history}
     change(output, {**copies, **made, **removed, RECORD: finished / RECORD})
     return warnings
 

@@ -129,6 +129,10 @@ function M.blocks(meta)
     blocks:extend(meta.date and writers.line("Affiliation", inlines(meta.date)) or {})
     blocks:extend(author_note(authors, meta["author-note"]))
   end
+  if meta["title-page-only"] then
+    meta.nocite = nil
+    return blocks
+  end
   blocks:extend(writers.new_page())
   blocks:extend(meta.abstract and abstract_page(meta) or {})
   return blocks .. writers.line("Section Label", title)
