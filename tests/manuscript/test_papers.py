@@ -49,7 +49,7 @@ model = gr.fit("negpysum ~ C(gen) + purg + pre + ss", data, family="poisson",
 gr.results_section(model, "purg", by="gen", at={"purg": [1, 2, 3, 4]})"""
     text = text_of(paper(tmp_path, code, "docx") / "manuscript.docx").replace("\xa0", " ")
     for phrase in (
-        "IRR = 1.38",
+        "IRR per unit = 1.38",
         "(Figure 1 and Table 2)",
         "14.25 [",
         "by Positive Urgency and Gender",
