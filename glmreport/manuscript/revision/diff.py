@@ -1,5 +1,6 @@
 """The marked-up copy of a revision: an earlier Word file, with today's text as tracked changes."""
 
+import os
 import posixpath
 import re
 import subprocess
@@ -45,8 +46,13 @@ class Earlier:
             name: _COMMENT_MARK.sub(b"", part) if name.endswith(".xml") else part
             for name, part in unpack(self.file.read_bytes()).items()
         }
+        # The engine is a .NET program, which otherwise stops on a system without ICU.
+        os.environ.setdefault("DOTNET_SYSTEM_GLOBALIZATION_INVARIANT", "1")
         try:
-            marked, _, _ = DocxodusEngine().run_redline(_AUTHOR, pack(old), new)
+            # Saving a file again respells its formats, which would bury the changes of text.
+            marked, _, _ = DocxodusEngine().run_redline(
+                _AUTHOR, pack(old), new, detect_format_changes=False
+            )
         except (subprocess.CalledProcessError, ImportError) as error:
             raise RenderError(
                 f"{self.file.name} could not be compared, so nothing was changed. Open it in Word, "

@@ -166,6 +166,7 @@ class _Tables(HTMLParser):
         self.found: list[Statement] = []
         self.headings: dict[int, str] = {}
         self.row: list[str] = []
+        self.name = ""
         self.text, self.span, self.is_head = "", 1, False
 
     def read(self, html: str) -> list[Statement]:
@@ -198,13 +199,14 @@ class _Tables(HTMLParser):
 
     def _cells(self) -> Iterator[Statement]:
         role = ""
+        self.name = "".join(self.row[:1]) or self.name  # a row of intervals has none of its own
         for column, text in enumerate(self.row):
             heading = self.headings.get(column, "")
             if self.is_head:
                 self.headings[column] = f"{heading} {text}".strip()
                 yield from _sentences(text, self.code, self.place)
                 continue
-            label = ", ".join(filter(None, [self.row[0], heading])) if column else heading
+            label = ", ".join(filter(None, [self.name, heading])) if column else heading
             if _RATIO.search(heading) or (role == "ratio" and "CI" in heading):
                 role = "ratio"
             else:
