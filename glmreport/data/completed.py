@@ -59,7 +59,9 @@ def imputed(frames: Any, *, original: Any = None, by: str | None = None) -> Samp
             "The data sets are all the same, so nothing in them was multiply imputed. Check that "
             "each is a different completion of the data."
         )
-    return replace(sample, imputations=Imputations(values, len(sets), known=original is not None))
+    # A column that was made after imputing has missing values that the original cannot show.
+    known = original is not None and all(name in original for name in values)
+    return replace(sample, imputations=Imputations(values, len(sets), known=known))
 
 
 def _plain(data: Any) -> pd.DataFrame:

@@ -100,6 +100,15 @@ def constraints(
                 f"row{'s' * (count != 1)} where they have none. Work those values out from "
                 f"{name!r}, or write the computation in the formula in its place."
             )
+        given = np.unique(wanted[np.isfinite(wanted)])
+        # In pandas, a comparison with a missing value is False, and so a recode can invent a 0.
+        share = (np.sum(codes == given[0]) - count) / max(len(codes) - count, 1)
+        if rule and len(given) == 1 and count == unknown(column).sum() and share**count < 0.01:
+            raise DataError(
+                f"{name!r} is computed from {sources}, and is {levels[int(given[0])]} in all "
+                f"{count:,} rows where that is missing, which would bind the imputed values. Make "
+                f"{name!r} missing there too, or write the computation in the formula in its place."
+            )
         yield Constraint(column, wanted, f"no observed value of {sources} agrees with {name!r}")
     for zero in relations.zeros:
         column = variables.column([zero.name, zero.where.name], partial(_breaks, zero))

@@ -129,3 +129,12 @@ def test_the_arguments_of_fit_in_its_order_and_a_second_imputation_are_refused()
         gr.impute("y ~ x", interaction(), "linear")
     with pytest.raises(SpecificationError, match="imputed already"):
         gr.impute(gr.impute(interaction(), "y ~ x", "linear", m=2), "y ~ x", "linear")
+
+
+def test_a_recode_that_turned_missing_values_into_0_is_refused():
+    rng = np.random.default_rng(2)
+    data = pd.DataFrame({"y": rng.normal(size=300), "x": rng.normal(size=300)})
+    data.loc[:59, "x"] = np.nan
+    data["high"] = (data.x > 0).astype(int)
+    with pytest.raises(DataError, match="'high' is computed from 'x', and is 0 in all 60 rows"):
+        gr.impute(data, "y ~ x + high", "linear", m=2)

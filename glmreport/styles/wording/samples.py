@@ -1,5 +1,6 @@
 """The Method's sentences on a sample's design, exclusions and imputations."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 
 from glmreport.results.model import ImputationFacts, SampleFacts
@@ -112,7 +113,8 @@ def imputation(samples: Sequence[SampleFacts], cite: Cite) -> Iterator[str]:
         ways = [f"{model} for {series(labels)}" for model, labels in models.items()]
         mark = ";" if ways[2:] else ","
         yield f"It used {f'{mark} and '.join(filter(None, ['; '.join(ways[:-1]), ways[-1]]))}."
-    rhat = f"largest potential scale reduction factor = {number(own.rhat)}" if own.rhat else ""
+    bound = number(math.floor(10 * own.rhat + 1) / 10, 1) if own.rhat else ""
+    rhat = bound and f"all potential scale reduction factors below {bound}"
     seed = "" if own.seed is None else f"random seed = {own.seed}"
     if own.iterations:
         length = counted(own.iterations, "iteration")
