@@ -84,7 +84,9 @@ class Printer:
 
     def for_differences(self, estimates: Estimates) -> "Printer":
         own = self.suited(estimates)
-        return replace(own, decimals=own.decimals or self.decimals, open_ended=False, sign="")
+        is_whole = not self.decimals and np.max(np.abs(estimates.estimate)) >= 10
+        decimals = 0 if is_whole else own.decimals or self.decimals
+        return replace(own, decimals=decimals, open_ended=False, sign="")
 
     @property
     def heading(self) -> str:

@@ -154,3 +154,11 @@ def test_a_test_that_few_clusters_cannot_give_is_not_reported(data, formula):
     model = gr.fit(formula, data, "logistic", cluster="site")
     text = str(gr.describe(model, "year"))
     assert "too few clusters" in text and not re.search("significant|varied|Tukey", text)
+
+
+def test_two_variables_with_the_same_words_are_told_apart(data):
+    words = {0: "men", 1: "women"}
+    pairs = data.assign(partner=data.year % 2)
+    model = gr.fit("u ~ t * partner", pairs, "logistic", levels={"t": words, "partner": words})
+    text = str(gr.describe(model, "t", "partner"))
+    assert "whose t was “women”" in text and "hen partner was “men" in text

@@ -35,6 +35,8 @@ def _label(model: Summary) -> str:
 def _averaged(model: Summary) -> str:
     """The outcome as it follows "mean", where a plural would not agree with the verb."""
     label = _label(model).removeprefix("the ")
+    if re.match("(years|months|weeks|days|hours|minutes) ", label):
+        return f"number of {label}"
     is_plural = model.outcome.labelled and re.fullmatch(r"([a-z-]+ ){0,2}[a-z]+[^sui]s", label)
     return f"level of {label}" if is_plural and not re.search(" (of|in) ", label) else label
 

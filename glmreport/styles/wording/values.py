@@ -138,12 +138,14 @@ def _is_yes(variable: Variable, value: Any) -> bool | None:
     return _ANSWERS.get(variable.level(value).casefold()) if {*answers} == {True, False} else None
 
 
-def _own_noun(variable: Variable, value: Any, rows: str) -> str:
+def _own_noun(model: Summary, name: str, value: Any) -> str:
     """The noun that a level gives its rows without the variable's name, if it gives one."""
+    variable, rows = model[name], _rows(model)
     words, own, label = _words(variable), variable.worded(value), variable.label.casefold()
     if (yes := _is_yes(variable, value)) is not None:
         return f"{'' if yes else 'non'}{label}s" if _ROLE.fullmatch(label) else ""
-    if not own or not all(words):
+    others = (other for other in model.variables.values() if other.name != name)
+    if not own or not all(words) or any(own in _words(other) for other in others):
         return ""
     if label in ("sex", "gender") and {each.casefold() for each in words} == {"m", "f"}:
         own, words = "male" if own.casefold() == "m" else "female", ["male", "female"]
@@ -198,7 +200,7 @@ def _having(variable: Variable, value: Any, rows: str) -> str:
 def who(model: Summary, setting: Mapping[str, Any]) -> str:
     """The rows that have some values: "men", "the placebo group" or "smokers with asthma"."""
     rows = _rows(model)
-    nouns = {name: _own_noun(model[name], value, rows) for name, value in setting.items()}
+    nouns = {name: _own_noun(model, name, value) for name, value in setting.items()}
     if not any(nouns.values()) and rows != "participants" and not model.sample.clusters:
         rows = "the group"
     groups = [noun for noun in nouns.values() if noun.startswith("the ")]
@@ -220,7 +222,7 @@ def where(model: Summary, setting: Mapping[str, Any]) -> str:
     bare = {
         name: value
         for name, value in setting.items()
-        if not _own_noun(model[name], value, rows)
+        if not _own_noun(model, name, value)
         and _having(model[name], value, rows).startswith(("whose ", "coded "))
     }
     clauses = []
