@@ -66,7 +66,7 @@ def _description(data: Any, by: str | None, options: SampleOptions) -> Descripti
 
 
 def descriptives_table(
-    data: Any,
+    model: Any,
     by: str | None = None,
     *,
     variables: Sequence[str] | None = None,
@@ -88,7 +88,7 @@ def descriptives_table(
 
     Parameters
     ----------
-    data
+    model
         A frame or a `Sample`. Or a `Model` or a statsmodels result, for the rows that it used.
     by, overall
         A column whose values make groups, and whether a column for all rows follows theirs.
@@ -114,12 +114,12 @@ def descriptives_table(
     options = SampleOptions(variables=variables, medians=medians, categorical=categorical)
     options |= {"smd": smd, "tests": tests, "cluster": cluster, "count_trials": count_trials}
     options |= {"labels": labels, "levels": levels, "missing": missing}
-    return description_table(_description(data, by, options), overall)
+    return description_table(_description(model, by, options), overall)
 
 
 @like(descriptives_table)
 def descriptives(
-    data: Any, by: str | None = None, **options: Unpack[SampleOptions]
+    model: Any, by: str | None = None, **options: Unpack[SampleOptions]
 ) -> pd.DataFrame:
     """The numbers of `descriptives_table`.
 
@@ -133,7 +133,7 @@ def descriptives(
        n  missing  mean  median
     0  4        1   4.0     3.0
     """
-    result = _description(data, by, options)
+    result = _description(model, by, options)
     groups, rows = [*(result.by.counts if result.by else ()), None], []
     for row in result.rows:
         compared: dict[str, Any] = {"smd": row.smd} if options.get("smd") else {}
@@ -156,7 +156,7 @@ def descriptives(
 
 
 @like(descriptives_table)
-def describe_sample(data: Any, by: str | None = None, **options: Unpack[SampleOptions]) -> Text:
+def describe_sample(model: Any, by: str | None = None, **options: Unpack[SampleOptions]) -> Text:
     """A paragraph on the sample, for a paper's Participants.
 
     Examples
@@ -164,4 +164,4 @@ def describe_sample(data: Any, by: str | None = None, **options: Unpack[SampleOp
     >>> describe_sample(pd.DataFrame({"age": [21, 22, 24, 29]}))
     The sample comprised 4 observations. The mean age was 24.00 (SD = 3.56).
     """
-    return sample_text(_description(data, by, options))
+    return sample_text(_description(model, by, options))

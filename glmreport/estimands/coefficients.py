@@ -19,7 +19,7 @@ from glmreport.estimands.terms import compare_levels, terms_of
 from glmreport.estimands.units import units_of
 from glmreport.estimands.variables import named
 from glmreport.families.family import Block
-from glmreport.families.links import DIFFERENCE, SQRT, Link, Scale
+from glmreport.families.links import DIFFERENCE, FISHER, SQRT, Scale
 from glmreport.model import Model
 from glmreport.results.coefficients import Auxiliary, Coefficient, Coefficients
 from glmreport.results.estimates import Estimates
@@ -27,12 +27,11 @@ from glmreport.results.term_tests import TermTest
 from glmreport.results.terms import Term, label_of
 from glmreport.results.variables import Unit
 
-_FISHER = Link("Fisher", np.arctanh, np.tanh, lambda _, r: (1 - r * r, -2 * r))
 # Limits formed on a log or logit scale would explode for an estimate just above 0.
 _SCALES = {
     "positive": Scale(0, np.inf, SQRT),
     "share": Scale(0, 1, SQRT),
-    "correlation": Scale(-1, 1, _FISHER),
+    "correlation": Scale(-1, 1, FISHER),
     "any": Scale(),
 }
 

@@ -20,8 +20,7 @@ from glmreport.results.measures import Correlation, Correlations, Measure
 from glmreport.results.predictions import Adjusted
 from glmreport.spec import Spec
 
-_FISHER = links.Link("Fisher", np.arctanh, np.tanh, lambda _, r: (1 - r * r, -2 * r))
-_RANGE = links.Scale(-1, 1, _FISHER, null=0)
+_RANGE = links.Scale(-1, 1, links.FISHER, null=0)
 _FEWEST = 4
 
 

@@ -105,7 +105,8 @@ class Courses:
         searched = self._can_turn and len(self.groups) * len(self.categories) <= _MOST_CURVES
         for category in self.categories:
             for k, group in enumerate(self.groups):
-                if searched and (turns := self._turns(group, category)):
+                turns, wavers = self._shape(group, category) if searched else ([], False)
+                if turns:
                     own = {"low": start} | {f"turn {n}": at for n, at in enumerate(turns, 1)}
                     own["high"] = end
                     estimates = self._predict(self.view, [group], own)[0, :, category]
@@ -115,7 +116,11 @@ class Courses:
                     estimates = self._predict(self.view, [group], own)[0, :, category]
                     yield Course(group, category, own, estimates)
                 else:
-                    change = changes[k, category] if changes else None
+                    change = (
+                        changes[k, category]
+                        if changes and not (wavers and form == "curve")
+                        else None
+                    )
                     bend = self._bend(group)[0, category] if searched and len(stops) == 3 else None
                     yield Course(group, category, stops, found[k, :, category], change, bend=bend)
 
@@ -152,15 +157,16 @@ class Courses:
         sides = [Side(self._grid([group], [at])) for at in points]
         return self.view.scenario.estimate(sides, summarize)
 
-    def _turns(self, group: Group, category: int) -> list[float]:
-        """Those with a significant change on both sides by Scheffé's criterion.
+    def _shape(self, group: Group, category: int) -> tuple[list[float], bool]:
+        """Its turns, and whether its estimate doubles back too far to be called a rise or a fall.
 
+        A turn has a significant change on both sides by Scheffé's criterion.
         That holds for every contrast of the curve's parameters at once, and so for any search.
         """
         view, (start, *_, end) = self.view, self._stops.values()
         hypothesis = self.associations.hypothesis(at=group.values)
         if view.model.design.jumps(view.focal) or not len(hypothesis):
-            return []
+            return [], False
         digits = 1 - math.floor(math.log10(end - start))
         axis = np.linspace(start, end, 41 if view.scenario.covariates == "observed" else 201)
         axis = np.unique([start, *axis[1:-1].round(digits).clip(start, end), end])
@@ -180,7 +186,9 @@ class Courses:
             if weakest >= least:
                 break
             del stops[max(leg, 1) : min(leg + 2, len(stops) - 1)]
-        return axis[stops[1:-1]].tolist()
+        rising = curve * np.sign(curve[-1] - curve[0])
+        setback = np.max(np.maximum.accumulate(rising) - rising)
+        return axis[stops[1:-1]].tolist(), bool(setback > _LEAST_LEG / 2 * np.ptp(curve))
 
     def second(self) -> Estimates | None:
         """Without an interaction, a second difference would only describe the link's shape."""

@@ -21,7 +21,7 @@ from glmreport.results.family import FamilyFacts
 from glmreport.results.model import ImputationFacts, SampleFacts, Summary, SurveyFacts
 from glmreport.results.variables import Variable
 from glmreport.uncertainty.delta import t_limits
-from glmreport.uncertainty.pooled import _barnard_rubin, _rubin
+from glmreport.uncertainty.pooled import barnard_rubin, rubin
 from glmreport.uncertainty.settings import Settings
 from glmreport.uncertainty.surveys import Domain
 
@@ -122,7 +122,7 @@ class Source:
             centre, error, df = estimates[0], errors[0], dfs[0]
             if len(each) > 1:
                 centre = scale.link.inverse(scale.link.forward(estimates).mean(axis=0))
-                error, share = _rubin(centre, estimates, errors, scale.link)
-                df = _barnard_rubin(len(each), share, np.minimum(df, 1e12))
+                error, share = rubin(centre, estimates, errors, scale.link)
+                df = barnard_rubin(len(each), share, np.minimum(df, 1e12))
             limits = t_limits(centre, error, np.minimum(df, 1e12), scale, self.alpha)
         return Estimates(centre, *limits)[0].map(float)

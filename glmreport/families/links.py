@@ -86,3 +86,6 @@ PROBABILITY, POSITIVE = Scale(0, 1, LOGIT), Scale(0, np.inf, LOG)
 def positive(values: Array) -> Array:
     """NaN where a value is not above 0, which tells the solver that it has left the model."""
     return np.where(values > 0, values, np.nan)
+
+
+FISHER = Link("Fisher", np.arctanh, np.tanh, lambda _, r: (1 - r * r, -2 * r))

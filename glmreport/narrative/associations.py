@@ -116,8 +116,8 @@ def _simple_slopes(text: Paragraph, claims: tuple[Claim, ...]) -> str:
             noun = "association" if text.effect.form == "line" else "difference"
             finding = f"the {noun} was not significant"
         elif clauses:
-            change = "decreased" if text.effect.form == "line" else f"{_was(own)} lower"
-            finding = f"{'they' if _was(own) == 'were' else 'it'} {change}"
+            is_line = text.effect.form == "line"
+            finding = f"{subject} decreased with it" if is_line else "the difference was reversed"
         clauses.append(f"{finding} {listed(each, 'or' if verdict == UNCLEAR else 'and')}")
     return "; ".join(clauses)
 
@@ -184,6 +184,8 @@ def association(text: Paragraph, claim: Claim) -> None:
         test = text.quote("association") if text.sentences else equation(text, claim.parts[0])
         text.add(f"{opening}{finding}, {test}{_source(text)}")
         text.subject = _measured(text, own)
+        if own.name:
+            text.add(f"the predictions depend on {text.predictor} through this part alone")
         return
     verb = "varied with" if claim.verdict == CLEAR else "was not significantly associated with"
     subject = varying(text.model)

@@ -70,7 +70,11 @@ def _placed(text: Paragraph, course: Course) -> list[str]:
 def _ends(text: Paragraph, course: Course) -> str:
     """The places of two values, in one parenthesis."""
     low, high = (text.grid.values[text.focal.name].get(at, "") for at in course.stops.values())
-    return aside(text.quote("span", _SPANS.get((low, high), "")))
+    words = _SPANS.get((low, high), "")
+    if "shared" in low + high:
+        by = series(term(text.model, name) for name in text.grid.by)
+        words = f"a range with data at each value of {by} shown"
+    return aside(text.quote("span", words))
 
 
 def _span(text: Paragraph, course: Course) -> str:
@@ -109,7 +113,7 @@ def _respectively(text: Paragraph, course: Course, estimates: list[str], first: 
     else:
         values = series((_placed if first else _values)(text, course))
     if _same(estimates) and len(estimates) == 2:
-        return f"stayed at {estimates[0]} {_span(text, course)}"
+        return f"was {estimates[0]} at both values of {text.predictor}, {values}"
     return f"was {series(estimates)} when {text.predictor} was {values}, respectively"
 
 
@@ -253,7 +257,8 @@ def second_difference(text: Paragraph, claim: Claim, product: Claim | None) -> N
     """On the outcome's scale. `product` is the claim on the product term, which can differ."""
     subject = f"the two {'changes' if text.effect.form == 'line' else 'gaps'}"
     if product and (product.verdict == UNCLEAR) != (claim.verdict == UNCLEAR):
-        is_share = text.table.quantity.is_probability
+        ratios = text.model.family.ratios  # a risk ratio is of probabilities too
+        is_share = text.table.quantity.is_probability and all(r.of != "probability" for r in ratios)
         subject = (
             f"{'on the probability scale' if is_share else 'in absolute terms'}, however, {subject}"
         )

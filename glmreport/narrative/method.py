@@ -365,8 +365,8 @@ def _intervals(results: Results, style: Style) -> Iterator[str]:
     yield from _stated(results, _design_df)
     if any(own.method.adjusted for own in results):
         yield (
-            "An estimate whose variance rested on few observations had fewer, by Satterthwaite’s "
-            "approximation."
+            "Each test’s degrees of freedom were reduced by Satterthwaite’s approximation, to "
+            "allow for influential observations."
         )
     corrected = "We recomputed this covariance, because that of statsmodels is not correct here."
     yield from _stated(results, lambda own: corrected * own.method.corrected)
@@ -379,8 +379,9 @@ def _intervals(results: Results, style: Style) -> Iterator[str]:
         yield f"We did not bootstrap because {series(why)}."
     if any(own.method.reason and own.model.family.scale for own in results):
         yield (
-            "The CI for a difference between predictions allows for the curvature of the link: It "
-            "spans the differences within their joint confidence region."
+            "The CI for a difference between predictions allows for the curvature of the link: Its "
+            "limits are the smallest and largest differences over a joint confidence region for "
+            "the two predictions."
         )
     if seeds := {str(own.method.seed): None for own in results if own.method.seed is not None}:
         yield f"The random {'seeds were' if len(seeds) > 1 else 'seed was'} {series(seeds)}."
@@ -407,10 +408,12 @@ def _tests(results: Results, style: Style) -> Iterator[str]:
         )
     if any(own.model.family.equations[1:] for own in results):
         yield "A predictor with coefficients in several equations was first tested across them all."
+    if (factors or curves) and any(own.method.draws for own in results):
+        yield "Tests that involve several coefficients use their covariance, and not percentiles."
     if factors:
         yield (
-            "Any comparisons of pairs in the text follow a significant joint test and have Tukey’s "
-            "adjustment; the tests of coefficients are unadjusted."
+            "Comparisons among three or more levels in the text follow a significant joint test "
+            "and have Tukey’s adjustment; other tests are unadjusted."
         )
     if curves:
         yield (

@@ -111,7 +111,16 @@ class Paragraph:
             if len(others) <= (1 if self.context.again else _MOST_NAMED)
             else "the other predictors"
         )
-        return f"adjusted for {named}, "
+        # In a two-part model, each covariate may be in one part only.
+        places = {frozenset(self.parts_with(n)) for n in quantity.held if n not in passed}
+        if all(self.parts_with(self.focal.name) <= own for own in filter(None, places)):
+            return f"adjusted for {named}, "
+        return "with each part adjusted for any other predictors that it had, "
+
+    def parts_with(self, name: str) -> set[str]:
+        """The names of the equations that a variable enters."""
+        rows = self.effect.coefficients.rows
+        return {r.equation.name for r in rows if any(name in part.variables for part in r.term)}
 
     def case(self) -> str:
         """What opens the first predictions: for whom they are made."""

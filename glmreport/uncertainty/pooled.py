@@ -54,11 +54,10 @@ class Pooled(Inference):
             if own.covariance
         ]
         linked, plain = (
-            _rubin(estimate, runs[..., 0], np.array(errors), link)
-            for link in (scale.link, IDENTITY)
+            rubin(estimate, runs[..., 0], np.array(errors), link) for link in (scale.link, IDENTITY)
         )
         error, share = np.where(np.isfinite(linked).all(axis=0), linked, plain)
-        df = _barnard_rubin(len(runs), share, self._complete_df(gradients[0]))
+        df = barnard_rubin(len(runs), share, self._complete_df(gradients[0]))
         return t_limits(estimate, error, df, scale, self.alpha)
 
     def _runs(self, others: Array) -> Array:
@@ -81,9 +80,9 @@ class Pooled(Inference):
         """The share of each combination's variance that is due to missing data, and its df."""
         estimates, within = self._standard(hypothesis)
         errors = np.broadcast_to(np.linalg.norm(within, axis=1), estimates.shape)
-        share = _rubin(estimates[0], estimates, errors, IDENTITY)[1]
+        share = rubin(estimates[0], estimates, errors, IDENTITY)[1]
         complete = self._complete_df(hypothesis @ self.each[0].axes)
-        return share, _barnard_rubin(len(self.each), share, complete)
+        return share, barnard_rubin(len(self.each), share, complete)
 
     def df(self, hypothesis: Array) -> float:
         return float(1 / np.mean(1 / self._shares(hypothesis)[1]))
@@ -105,7 +104,7 @@ class Pooled(Inference):
         inverse = np.mean(1 / self._complete_df(directions))
         wald, complete = self._adjusted(wald, count, float(1 / inverse))
         df = _reiter(count * (m - 1), increase, complete) or float(
-            _barnard_rubin(m, increase / (1 + increase), complete)
+            barnard_rubin(m, increase / (1 + increase), complete)
         )
         return Test(wald / count, count, float(fdtrc(count, df, wald / count)), df)
 
@@ -115,7 +114,7 @@ def _mean(values: Array) -> Array:
     return np.asarray(np.nansum(values, axis=0) / np.sum(~np.isnan(values), axis=0))
 
 
-def _rubin(pooled: Array, estimates: Array, errors: Array, link: Link) -> Array:
+def rubin(pooled: Array, estimates: Array, errors: Array, link: Link) -> Array:
     """The pooled standard errors, and the share of each variance that is due to missing data."""
     linked, m = link.forward(estimates), len(estimates)
     within = _mean((errors / link.slopes(linked, estimates)[0]) ** 2)
@@ -124,7 +123,7 @@ def _rubin(pooled: Array, estimates: Array, errors: Array, link: Link) -> Array:
     return np.array([np.sqrt(within + between) * slope, between / (within + between + 1e-300)])
 
 
-def _barnard_rubin(m: int, share: Array | float, complete: Array | float) -> Array:
+def barnard_rubin(m: int, share: Array | float, complete: Array | float) -> Array:
     observed = (complete + 1) / (complete + 3) * complete * (1 - np.minimum(share, 1 - 1e-9))
     return np.asarray(1 / (np.square(share) / (m - 1) + 1 / observed))
 

@@ -52,7 +52,7 @@ def coding_notes(result: Coefficients, ratios: bool) -> Iterator[str]:
             f"interacts with: {series(places)}."
         )
     if ratios and any(sum(not part.within for part in term) > 1 for term in terms):
-        yield "The ratio for a product is a ratio of ratios."
+        yield "The ratio for an interaction term is a ratio of ratios."
 
 
 def _zero(part: Part, model: Summary) -> str:

@@ -20,8 +20,8 @@ PLACES = {
     "p16": "16th percentile",
     "median": italic("Mdn"),
     "p84": "84th percentile",
-    "shared min": "lowest that all groups reach",
-    "shared max": "highest that all groups reach",
+    "shared min": "bottom of the shared range",
+    "shared max": "top of the shared range",
     "min": "minimum",
     "max": "maximum",
 }
@@ -61,7 +61,7 @@ _POSSESSION = _any_case(
     r"insurance|children|treatment|therapy|training|experience|[a-z]+(itis|emia))"
 )
 _NOUN = _any_case(
-    r"(?!(no|not|non|never|any|with|without|in|on|at) )[a-z' -]+"
+    r"(?!(no|not|non|never|any|with|without|in|on|at) )[a-z -]+"
     r"(ance|ence|ship|ment|[st]ion|ity|ness|ism|cy|hood|ure|use|ing|status)"
 )
 _NUMBERED = _any_case("year|wave|week|month|session|grade|stage|class|group|condition|cohort|phase")
@@ -223,7 +223,10 @@ def where(model: Summary, setting: Mapping[str, Any]) -> str:
         name: value
         for name, value in setting.items()
         if not _own_noun(model, name, value)
-        and _having(model[name], value, rows).startswith(("whose ", "coded "))
+        and (
+            _having(model[name], value, rows).startswith(("whose ", "coded "))
+            or model[name].level(value) in ("present", "absent")
+        )
     }
     clauses = []
     if named := {name: value for name, value in setting.items() if name not in bare}:
