@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from glmreport.results.groups import Level, RandomEffects, Varying
 from glmreport.results.model import Summary
 from glmreport.styles.wording.values import noun_in, plural
-from glmreport.typeset.english import aside, capitalized, series
+from glmreport.typeset.english import capitalized, series
 
 _INTERCEPT = "a random intercept"
 
@@ -24,12 +24,12 @@ def heading(term: Varying) -> str:
 
 
 def units(level: Level) -> str:
-    """Such as "classes", or "groups (cohort code)" where the label has no noun that is sure."""
+    """Such as "classes", or "levels of cohort code" where the label has no noun that is sure."""
     first, *more = _own(level)
     if more:
         return f"{name(level)} combinations"
     noun = noun_in(first)
-    return plural(noun) if noun else "groups" + aside("" if first.lower() == "group" else first)
+    return plural(noun) if noun else "groups" if first.lower() == "group" else f"levels of {first}"
 
 
 def counted(random: RandomEffects) -> str:

@@ -136,9 +136,10 @@ def conditional(model: Summary) -> str:
     """The reminder that a multilevel model's ratios are not averaged over its groups."""
     if model.random is None or not (ratios := model.family.ratios):
         return ""
+    given = "" if model.random.several_factors else f" on the {group_noun(model)}"
     return (
-        f"The {series(ratio.plural for ratio in ratios)} are conditional on the "
-        f"{group_noun(model)}: They compare observations that have the same random effects."
+        f"The {series(ratio.plural for ratio in ratios)} are conditional{given}: "
+        "They compare observations that have the same random effects."
     )
 
 
