@@ -17,6 +17,7 @@ RATIOS = ("odds ratio", "rate ratio", "risk ratio", "hazard ratio")
 
 
 @pytest.mark.parametrize("name", MODELS)
+@pytest.mark.slow
 def test_prose_names_the_ratio_and_the_quantity(name):
     ratio, quantity = MODELS[name].ratio, MODELS[name].quantity
     symbols = [plain(own.symbol) for own in model(name).family.facts.ratios]
@@ -35,6 +36,7 @@ def test_prose_names_the_ratio_and_the_quantity(name):
 
 
 @pytest.mark.parametrize("name", MODELS)
+@pytest.mark.slow
 def test_tables_and_method(name):
     fitted = model(name)
     tables = [

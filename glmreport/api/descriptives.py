@@ -66,7 +66,7 @@ def _description(data: Any, by: str | None, options: SampleOptions) -> Descripti
 
 
 def descriptives_table(
-    model: Any,
+    model: ModelLike | Sample | pd.DataFrame,
     by: str | None = None,
     *,
     variables: Sequence[str] | None = None,
@@ -119,7 +119,9 @@ def descriptives_table(
 
 @like(descriptives_table)
 def descriptives(
-    model: Any, by: str | None = None, **options: Unpack[SampleOptions]
+    model: ModelLike | Sample | pd.DataFrame,
+    by: str | None = None,
+    **options: Unpack[SampleOptions],
 ) -> pd.DataFrame:
     """The numbers of `descriptives_table`.
 
@@ -156,7 +158,11 @@ def descriptives(
 
 
 @like(descriptives_table)
-def describe_sample(model: Any, by: str | None = None, **options: Unpack[SampleOptions]) -> Text:
+def describe_sample(
+    model: ModelLike | Sample | pd.DataFrame,
+    by: str | None = None,
+    **options: Unpack[SampleOptions],
+) -> Text:
     """A paragraph on the sample, for a paper's Participants.
 
     Examples

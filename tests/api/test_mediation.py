@@ -155,6 +155,7 @@ def test_the_expectation_runs_over_the_whole_distribution(family):
         ("zeros", "zero-inflated-negative-binomial"),
     ],
 )
+@pytest.mark.slow
 def test_other_mediators_by_their_predictions(left, family):
     mediator, counts = fit(f"{left} ~ t + x", family, STUDY), left == "zeros"
     outcome = fit(f"event ~ t + {'I(zeros > 0)' if counts else left}", "logistic", STUDY)

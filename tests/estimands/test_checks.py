@@ -41,6 +41,7 @@ def test_counts_that_ignore_their_exposure_fail():
 
 
 @pytest.mark.parametrize("spread", [1, 3])
+@pytest.mark.slow
 def test_proportional_odds_fail_when_groups_differ_in_spread(spread):
     rng = np.random.default_rng(1)
     t = rng.integers(2, size=800)

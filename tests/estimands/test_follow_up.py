@@ -140,6 +140,7 @@ def test_a_curves_slope_is_its_derivative():
 
 @pytest.mark.parametrize("ci", ["auto", "simulation", "delta"])
 @pytest.mark.parametrize("name", sweep(MODELS, "logistic", "multinomial", "multilevel-linear"))
+@pytest.mark.slow
 def test_every_model_uses_its_own_inference(name, ci):
     model = MODELS[name].fit(
         "x * age + gender + C(k)", study().assign(k=lambda d: d.tries % 3), ci=ci, draws=400

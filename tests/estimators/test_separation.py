@@ -99,6 +99,7 @@ def test_a_far_out_row_on_the_line_of_a_linear_model(effects, distance):
     ("outcome", "family", "side", "value"),
     [("event", "logistic", 1, 1), ("spread", "poisson", -1, 0)],
 )
+@pytest.mark.slow
 def test_a_far_out_row_under_a_random_slope(outcome, family, side, value, distance):
     frames = DATA, with_row(outcome, value, side * distance)
     want, got = (

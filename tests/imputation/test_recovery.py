@@ -45,6 +45,7 @@ def _predictors(generator, data):
 @pytest.mark.parametrize(
     "kind", ["normal", "skewed", "semicontinuous", "count", "rating", "binary", "nominal"]
 )
+@pytest.mark.slow
 def test_an_interaction_is_kept_for_each_kind_of_predictor(kind):
     generator, data = covariates(N)
     data["x"] = _predictors(generator, data)[kind]

@@ -227,6 +227,7 @@ def test_the_next_command_is_quoted_for_the_shell(monkeypatch, platform, folder,
     assert _quote(folder) == quoted
 
 
+@pytest.mark.slow
 def test_a_draft_takes_a_sample_and_offers_to_impute(study, tmp_path, capsys):
     data = pd.read_csv(study).rename(columns={ODD: "x"})
     data.assign(x=data.x.mask(data.index % 6 == 1), area=data.index % 12).to_csv(study, index=False)

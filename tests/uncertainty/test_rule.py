@@ -101,6 +101,7 @@ def test_cells_too_few_for_a_jackknife(hits, kind):
         "Aggregated and overdispersed, 8 cells",
     ),
 )
+@pytest.mark.slow
 def test_default_intervals_cover(name):
     """A small run of `python -m benchmarks.coverage`, with its allowance for simulation error."""
     (scenario,) = (scenario for scenario in SCENARIOS if scenario.name == name)

@@ -200,8 +200,7 @@ def test_other_refusals():
         "score ~ C(many)", sample("brr", surveyed().assign(many=np.arange(300) % 17)), "linear"
     )
     assert gr.term_tests(model).p_value.isna().all()
-    with pytest.raises(gr.GlmReportError, match="joint test of 16 coefficients"):
-        gr.describe(model, "many")
+    assert "too few clusters for a joint test" in str(gr.describe(model, "many"))
     with pytest.raises(gr.GlmReportError, match="no degrees of freedom"):
         errors(gr.exclude(sample(), {"half": "psu == 0"}))
     with pytest.raises(gr.GlmReportError, match="different survey designs"):

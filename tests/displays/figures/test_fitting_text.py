@@ -85,6 +85,7 @@ def printed(figure, monkeypatch):
         for name in FIGURES
     ],
 )
+@pytest.mark.slow
 def test_text_fits_and_leaves_room_for_the_panels(name, monkeypatch):
     drawn, texts = printed(FIGURES[name](), monkeypatch)
     assert len(texts) > 5
