@@ -9,11 +9,13 @@ import pandas as pd
 from glmreport.api import shown
 from glmreport.api.like import like
 from glmreport.api.wrap import as_model, wrap
+from glmreport.data.sample import Sample
 from glmreport.displays.tables.descriptives import description_table
 from glmreport.errors import SpecificationError
 from glmreport.estimands.descriptives import Request, describable, description_of
 from glmreport.estimands.sample import Cases
 from glmreport.estimands.source import Source
+from glmreport.model import ModelLike
 from glmreport.narrative.sample import sample_text
 from glmreport.results.sample import Description
 from glmreport.spec import listed
