@@ -25,8 +25,8 @@ from glmreport.typeset.table import ApaTable
 from glmreport.typeset.text import Text, plain
 
 
-def _rows(model: Summary, row: Predictor) -> Iterator[dict[str, Any]]:
-    """One for each step, as the displays give it."""
+def _rows(model: Summary, row: Predictor, both: bool = False) -> Iterator[dict[str, Any]]:
+    """One for each step, as the displays give it. It counts its last level, or `both`."""
     equation, ratio = row.equation, row.equation.ratio
     part = {"part": equation.name} if equation.name else {}
     part |= {"category": versus(model, equation)[0]} if equation.versus else {}
@@ -34,8 +34,10 @@ def _rows(model: Summary, row: Predictor) -> Iterator[dict[str, Any]]:
         found = step.estimates.exp(model.family.log_base) if ratio else step.estimates
         keys = {"variable": row.variable.name, **part, "from": step.start, "to": step.end}
         keys |= {"per": plain(step.per) or None, "measure": plain(ratio.symbol) if ratio else "b"}
-        if counts := row.frequencies.get(step.end, row.frequencies.get(None)):
-            keys |= {"n": counts.size, "events": counts.events}
+        levels = (step.start, step.end) if both else (step.end,)
+        if counts := [own for level, own in row.frequencies.items() if level in (*levels, None)]:
+            events = None if counts[0].events is None else sum(own.events or 0 for own in counts)
+            keys |= {"n": sum(own.size for own in counts), "events": events}
         yield keys | found.map(float).columns() | {"p_joint": row.p_value}
 
 
@@ -194,6 +196,7 @@ def subgroups(
     """One predictor's estimate in each subgroup, and overall in the last row.
 
     The columns are ``by``, ``level``, those of `crude_adjusted`, and ``p_interaction``.
+    ``n`` and ``events`` count both of the levels that are compared.
 
     Parameters
     ----------
@@ -216,9 +219,11 @@ def subgroups(
         {"by": split.moderator.name, "level": value} | own | {"p_interaction": split.test.p_value}
         for split in result.splits
         for value, row in zip(split.places, split.rows, strict=True)
-        for own in _rows(result.model, row)
+        for own in _rows(result.model, row, both=True)
     ]
-    return pd.DataFrame([*rows, *_rows(result.model, result.overall)]).drop(columns="p_joint")
+    return pd.DataFrame([*rows, *_rows(result.model, result.overall, both=True)]).drop(
+        columns="p_joint"
+    )
 
 
 @public

@@ -41,7 +41,10 @@ def summary_of(model: Model) -> Summary:
         design.offset,
         computed and bool(re.search("[<>=]", model.outcome)),
         tuple(
-            Centred(own.name, own.kind, model.label(own.factors[-1])) for own in design.centrings
+            Centred(
+                own.name, own.kind, model.label(own.factors[-1]), own.source in design.predictors
+            )
+            for own in design.centrings
         ),
     )
 

@@ -7,7 +7,6 @@ from dataclasses import dataclass, field, replace
 from glmreport.narrative.stating import Stating
 from glmreport.results.estimates import Estimates
 from glmreport.results.mediation import Decomposition, Mediation
-from glmreport.results.tests import Test
 from glmreport.styles.printing import Printer
 from glmreport.styles.style import APA, Style
 from glmreport.styles.wording import mediation as words
@@ -15,7 +14,7 @@ from glmreport.styles.wording.methods import treatment
 from glmreport.styles.wording.predictors import change, compared, level
 from glmreport.styles.wording.values import term, where
 from glmreport.typeset.english import aside, listed, sentences, series
-from glmreport.typeset.numbers import equation, percent
+from glmreport.typeset.numbers import percent
 from glmreport.typeset.text import reference
 
 _LONGEST_NAME = 30
@@ -39,13 +38,8 @@ class _Results:
         printer = replace(self.printer, sign="")
         return f"{self.state('', printer, estimates)}, {printer.test(estimates)}"
 
-    def _test(self, test: Test) -> str:
-        printer = self.printer
-        p = printer.style.p_value(test.p_value, printer.method.alpha)
-        return f"{printer.statistic(test)}, {equation(printer.style.p, p)}"
-
     def sentences(self) -> Iterator[str]:
-        result, model = self.result, self.result.model
+        result, model, tested = self.result, self.result.model, self.printer.tested
         cause, through = term(model, result.treatment.name), series(words.mediators(result))
         yield (
             f"We split the association of {cause} with {term(model, model.outcome.name)} into a "
@@ -54,7 +48,7 @@ class _Results:
         )
         if (test := result.interaction) and not math.isnan(test.p_value):
             yield (
-                f"The model allowed {cause} to interact with {through}, {self._test(test)}, "
+                f"The model allowed {cause} to interact with {through}, {tested(test)}, "
                 f"so the indirect effect is that {self._under()}."
             )
         keys = result.quantity.keys
@@ -66,7 +60,7 @@ class _Results:
             if key in keys:
                 yield (
                     f"Taken together, the indirect effects of {cause} on the "
-                    f"{words.quantity(result, key)} {found} significant, {self._test(test)}."
+                    f"{words.quantity(result, key)} {found} significant, {tested(test)}."
                 )
         if len({row.pair for row in rows}) > 1:
             yield "The single comparisons are not adjusted for their number."
@@ -130,7 +124,7 @@ class _Results:
             versus = ("at {} vs. {}" if moderation.variable.continuous else "{} minus {}").format(
                 *ends
             )
-            evidence = self._test(test) if test else self._tested(gap.indirect)
+            evidence = self.printer.tested(test) if test else self._tested(gap.indirect)
             yield (
                 f"The indirect effect ({change(result.treatment, *gap.pair)}) on the "
                 f"{words.quantity(result, gap.category)} "

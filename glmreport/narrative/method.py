@@ -413,7 +413,7 @@ def _tests(results: Results, style: Style) -> Iterator[str]:
     if factors:
         yield (
             "Comparisons among three or more levels in the text follow a significant joint test "
-            "and have Tukey’s adjustment; other tests are unadjusted."
+            "and have Tukey’s adjustment; other tests are unadjusted unless stated."
         )
     if curves:
         yield (

@@ -15,7 +15,7 @@ from glmreport.styles.wording.outcome import measure
 from glmreport.styles.wording.predictors import Shown
 from glmreport.styles.wording.values import term, where
 from glmreport.typeset.english import capitalized, listed, sentences, series
-from glmreport.typeset.numbers import counted, equation, numeral
+from glmreport.typeset.numbers import counted, numeral
 from glmreport.typeset.text import Text
 
 _MOST_STEPS = 3
@@ -140,8 +140,7 @@ def _subgroups(result: Subgroups, style: Style) -> Iterator[str]:
         if math.isnan(split.test.p_value):
             yield f"There were too few clusters to test its interaction with {name}."
             continue
-        p = equation(style.p, shown.printer.p_of(split.test))
-        test = f"{shown.printer.statistic(split.test)}, {p}"
+        test = shown.printer.tested(split.test)
         if split.test.p_value >= result.method.alpha:
             alike.append(f"{name}, {test}")
             continue

@@ -69,11 +69,7 @@ class Quotes(dict[str, str]):
         return key_of(kind, stop, course.group, course.category if self._several else None)
 
     def _test(self, test: Test) -> str:
-        if np.isnan(test.p_value):
-            return ""
-        p, method = numbers.equation(self._style.p, self._printer.p_of(test)), self._printer.method
-        source = f"{method.name} " if method.draws and test.df == 1 else ""  # and not the statistic
-        return f"{self._printer.statistic(test)}, {source}{p}"
+        return "" if np.isnan(test.p_value) else self._printer.tested(test)
 
     def _estimate(self, key: str, estimates: Estimates, printer: Printer) -> None:
         self[key], self[f"{key}, CI"] = printer.quoted(estimates), printer.interval(estimates)

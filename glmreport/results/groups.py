@@ -66,3 +66,5 @@ class Centred:
     name: str
     kind: str
     groups: str
+    #: Whether the whole variable is a predictor too, which makes this one's slope a difference.
+    beside_whole: bool = False

@@ -155,6 +155,11 @@ class Printer:
             return f"{italic('t')}({df}) = {self.style.number(t)}"
         return f"{italic('F')}({test.df}, {df}) = {self.style.number(test.statistic)}"
 
+    def tested(self, test: Test) -> str:
+        """The statistic and its p value, which is named if it comes from draws instead."""
+        source = f"{self.method.name} " if self.method.draws and test.df == 1 else ""
+        return f"{self.statistic(test)}, {source}{numbers.equation(self.style.p, self.p_of(test))}"
+
     def p_of(self, test: Test) -> str:
         """Only the p value of a single combination is counted from draws."""
         if test.df == 1:

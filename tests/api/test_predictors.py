@@ -174,3 +174,10 @@ def test_subgroups_are_stated_only_after_their_test():
 def test_subgroups_that_would_mislead_are_refused(model, by, message):
     with pytest.raises(gr.GlmReportError, match=message):
         gr.forest_plot(model(), "t", by)
+
+
+def test_a_subgroup_counts_both_arms():
+    found = gr.subgroups(fit("event ~ t + x"), "t", by="old")
+    groups = DATA.groupby("old").event
+    assert found.n.tolist() == [*groups.size(), len(DATA)]
+    assert found.events.tolist() == [*groups.sum(), DATA.event.sum()]

@@ -155,3 +155,9 @@ def test_estimates_keep_to_each_groups_data_or_say_so():
         gr.describe(fitted, "x", "gender", **asked)
     )
     assert "range of the data for that group" in repr(gr.qoi_table(fitted, "x", "gender", **asked))
+
+
+@pytest.mark.parametrize(("other", "contextual"), [("x", True), ("within(x)", False)])
+def test_a_contextual_effect_is_called_one(other, contextual):
+    fitted = gr.fit(f"score ~ {other} + between(x) + (1 | site)", study(), "linear")
+    assert ("contextual effect" in str(gr.describe(fitted, "between(x)"))) == contextual

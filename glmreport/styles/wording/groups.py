@@ -138,4 +138,11 @@ def centring(model: Summary, only: str | None = None) -> str:
             else f"each {noun}’s mean, and so compares different {plural(noun)}"
         )
         found.append(f"{capitalized(model.label(own.name))} is {meaning}.")
+        if own.beside_whole:
+            sides = "between and within" if own.kind == "between" else "within and between"
+            found.append(
+                "Because the model also has the uncentered variable, this coefficient is "
+                f"{'a contextual effect: ' if own.kind == 'between' else ''}the difference "
+                f"of the associations {sides} {plural(noun)}."
+            )
     return " ".join(found)
