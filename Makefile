@@ -28,7 +28,7 @@ test-floors: install
 	$(BIN)/uv pip install --quiet --python .venv-floors --resolution lowest-direct --editable .
 	$(BIN)/uv pip install --quiet --python .venv-floors --editable '.[test]'
 	.venv-floors/bin/python $(PYTEST) -m "$(QUICK) or smoke" \
-		tests/data tests/api tests/estimators/wrapped tests/estimators/test_multilevel.py \
+		tests/data tests/api tests/estimators/wrapped tests/estimators/mixed/test_one_factor.py \
 		tests/displays tests/manuscript tests/test_every_family.py
 
 lint: .venv/installed

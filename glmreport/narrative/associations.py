@@ -24,7 +24,15 @@ def _opening(text: Paragraph) -> str:
 
 
 def _source(text: Paragraph) -> str:
-    return "" if text.sentences else aside(text.context.coefficients)
+    if text.sentences or not (table := text.context.coefficients):
+        return ""
+    overall = text.effect.overall
+    is_logged = (
+        overall
+        and not text.effect.interactions
+        and any(s.per == "doubling" for s in overall.slopes)
+    )
+    return aside(f"{table} gives the coefficient of the logarithm" if is_logged else table)
 
 
 def _was(equation: Equation) -> str:
@@ -49,7 +57,8 @@ def interactions(text: Paragraph, claims: list[Claim]) -> None:
         if claim.verdict != CLEAR:
             first, last = (text.where(own.group) for own in claim.evidence.simple)
             side = "stronger" if claim.verdict.endswith("first") else "weaker"
-            finding = f"was {side} {first} than {last}"
+            is_ratio = any(own.of != "odds" for own in text.model.family.ratios)
+            finding = f"was {side}{' in relative terms' if is_ratio else ''} {first} than {last}"
         _interaction(text, f"{finding}, {text.quote(key_of('interaction', claim.about))}")
         if found := _simple(text, claim.parts):
             held = text.holding(key_of("held", claim.about), claim.evidence.held, {})
@@ -142,6 +151,7 @@ def equation(text: Paragraph, claim: Claim, in_full: bool = True) -> str:
     """Such as "OR per year = 1.38, 95% CI [1.20, 1.57], p < .001"."""
     slope, scale, key = claim.evidence, text.model.family.scale, key_of("slope", claim.about)
     symbol = slope.equation.ratio.symbol if slope.equation.ratio else f"{scale} {B}".strip()
+    symbol = f"conditional {symbol}" if text.model.random and scale and in_full else symbol
     per = f" per {slope.per}" if slope.per and in_full else ""
     return f"{symbol}{per} = {text.value(key, in_equation=True)}, {text.quote(f'{key}, test')}"
 

@@ -88,9 +88,9 @@ def _predicate(text: Paragraph, claim: Claim, first: bool) -> str:
     estimates = _estimates(text, course)
     if form == "curve" or (form == "line" and len(estimates) > 2):
         return _curve(text, claim, estimates, first)
-    if not first and form == "line" and claim.verdict == UNCLEAR and not _same(estimates):
-        return f"was {estimates[0]} at the lower value and {estimates[1]} at the higher"
-    if not first and len(estimates) == 2 and (form != "line" or claim.verdict == UNCLEAR):
+    if not first and form == "line" and claim.verdict == UNCLEAR:
+        return _respectively(text, course, estimates, first=False)
+    if not first and len(estimates) == 2 and form != "line":
         return (
             f"was {estimates[0]} in both cases"
             if _same(estimates)
@@ -145,7 +145,11 @@ def _change(text: Paragraph, claim: Claim, kind: str = "difference") -> str:
     key = text.quotes.of_course("change", claim.evidence)
     if text.effect.form != "line":
         return f"a {kind} of {text.value(key)}"
-    kind = {"rose": "an increase", "fell": "a decrease", UNCLEAR: "a difference"}[claim.verdict]
+    alpha = text.table.method.alpha
+    alike = (own.change for own in text.effect.courses if own.category == claim.evidence.category)
+    if claim.verdict == UNCLEAR or any(own and own.p_value >= alpha for own in alike):
+        return f"a change of {text.value(key)}"  # so that one sentence has one convention
+    kind = "a decrease" if claim.verdict == "fell" else "an increase"
     return f"{kind} of {text.value(f'minus {key}' if claim.verdict == 'fell' else key)}"
 
 

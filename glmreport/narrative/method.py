@@ -65,7 +65,7 @@ _CORRELATIONS = {
 _REASONS = {
     "few rows": "the sample was small",
     "few clusters": "there were few clusters",
-    "sparse": "some combinations of values had few observations",
+    "sparse": "some groups or outcomes had too few observations to resample",
     "failed": "too many resamples had no estimates",
     "many rows": "the sample was large enough for the two to agree",
     "many parameters": "the model had many parameters",
@@ -409,7 +409,7 @@ def _tests(results: Results, style: Style) -> Iterator[str]:
     if any(own.model.family.equations[1:] for own in results):
         yield "A predictor with coefficients in several equations was first tested across them all."
     if (factors or curves) and any(own.method.draws for own in results):
-        yield "Tests that involve several coefficients use their covariance, and not percentiles."
+        yield "Tests that involve several coefficients use the covariance matrix of the draws."
     if factors:
         yield (
             "Comparisons among three or more levels in the text follow a significant joint test "

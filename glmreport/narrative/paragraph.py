@@ -97,7 +97,7 @@ class Paragraph:
                 places.append(f"at {_SIDES[place]} {label}{aside(PLACES[place])}")
             else:
                 places.append(f"when {label} was {_SIDES[place]}{aside(PLACES[place])}")
-        rows = [where(self.model, levels)] if levels else []
+        rows = [where(self.model, levels, groups=not self.focal.levels)] if levels else []
         return " ".join([*rows, *([series(places)] if places else [])])
 
     def adjusted(self) -> str:

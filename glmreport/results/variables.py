@@ -64,7 +64,7 @@ class Variable:
     def amount(self, value: float) -> str:
         """A number, with the decimals that the variable's spread needs."""
         assert self.spread is not None
-        is_whole = float(value).is_integer() or self.spread.sd >= 500
+        is_whole = float(value).is_integer() or (self.spread.sd >= 500 and abs(value) >= 100)
         text = number(value, 0 if is_whole else decimals_for_spread(self.spread.sd))
         is_year = 1_500 <= self.spread.low <= self.spread.high <= 2_200
         return text.replace(",", "") if is_year else text

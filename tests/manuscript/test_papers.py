@@ -71,5 +71,5 @@ gr.results_section(model, "x", by="g")"""
     assert OpenXmlValidator().validate(output / "manuscript.docx").errors == []
     for name in ("manuscript.docx", "manuscript.html", "manuscript.pdf", "latex/manuscript.pdf"):
         text = text_of(output / name).replace(" ", "")
-        for phrase in (f"As {label} increased", f"g = “{level}”", f"by {label} and g"):
+        for phrase in (f"as {label} went from", f"g was “{level}", f"by {label} and g"):
             assert phrase.replace(" ", "") in text, name

@@ -74,7 +74,7 @@ def test_direction_words(case):
             assert verbs == ["rose" if own[-1] > own[0] else "fell"] and change.p_value < 0.05
         if pace := re.search("more (slowly|steeply)", clause):
             assert (pace[1] == "steeply") == (abs(own[-1] - own[150]) > abs(own[150] - own[0]))
-        if size := re.search(rf"(increase|decrease|difference) of {NUMBER}( percentage)?", clause):
+        if size := re.search(rf"(increase|decrease|change) of {NUMBER}( percentage)?", clause):
             signed = -change.estimate if size[1] == "decrease" else change.estimate
             assert_prints(size[2], signed, bool(size[3]))
 

@@ -107,3 +107,8 @@ def test_an_unknown_method_is_not_called_the_delta_method():
 def test_an_amount_is_not_called_a_code():
     model = summary(Variable("age", "age", spread=Spread(20, 60, 40, 10)))
     assert who(model, {"age": 30}) == "the group with age at 30"
+
+
+def test_a_small_value_of_a_widely_spread_variable_keeps_its_decimals():
+    weight = Variable("kg", "kg", spread=Spread(0.005, 6654, 166, 787))
+    assert [weight.amount(value) for value in (0.12, 2547.31)] == ["0.12", "2,547"]

@@ -59,7 +59,7 @@ def _zero(part: Part, model: Summary) -> str:
     """Where all of a part's columns are 0."""
     if part.coding is None:
         own = [model.variables[name] for name in part.variables if name in model.variables]
-        if part.form or len(own) != 1 or not own[0].levels or own[0].categorical:
+        if part.form or len(own) != 1 or not (own[0].levels and own[0].spread):
             return "at 0 on all its terms" if part.form else "at 0"
         if 0 in own[0].levels:
             return f"at {own[0].quoted(0)}"

@@ -47,11 +47,11 @@ def _exposure(check: Check, model: Summary, style: Style) -> str:
     limits = style.interval.format(**{end: number(check.details[end]) for end in ("low", "high")})
     level = numbers.level(check.details["level"])
     value = style.first_estimate.format(estimate=number(check.value), level=level, interval=limits)
-    found = f"the coefficient of its log was {value}"
+    found = f"the coefficient of the log of {label} was {value}"
     if check.passed:
-        return f"The data were compatible with an outcome proportional to {label} ({found})."
+        return f"The data were compatible with counts proportional to {label} ({found})."
     return (
-        f"The outcome was not proportional to {label}, as the model assumes it to be. When "
+        f"The counts were not proportional to {label}, although the model assumes so. When "
         f"estimated rather than fixed at 1, {found}."
     )
 

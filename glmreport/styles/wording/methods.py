@@ -3,7 +3,7 @@
 from glmreport.results.estimates import Method
 from glmreport.results.model import Summary
 from glmreport.styles.wording.groups import counted
-from glmreport.styles.wording.values import grouping, groups_counted
+from glmreport.styles.wording.values import group_noun, grouping, groups_counted, plural
 from glmreport.typeset import numbers
 from glmreport.typeset.text import italic
 
@@ -92,8 +92,9 @@ def how(model: Summary, method: Method) -> str:
         count, verb = numbers.numeral(method.failed), "was" if method.failed == 1 else "were"
         return f"{text}, of which {count} had no estimates and {verb} left out"
     if method.name == "simulation" and model.random:
+        units = plural(group_noun(model))
         tails = (
-            f", with {italic('t')} distributions for terms that vary between groups"
+            f", with {italic('t')} distributions for terms that vary between {units}"
             if method.t_limits
             else ""
         )

@@ -120,8 +120,9 @@ def versus(model: Summary, equation: Equation) -> list[Any]:
 
 def measure(model: Summary, equation: Equation) -> str:
     """What an equation's coefficients raise or lower, without an article."""
-    is_count = model.family.counts and not (equation.name or model.exposure or model.offset)
-    template = model.family.mean if is_count else equation.measure  # a rate is per something
+    is_timed = model.exposure and _TIME.fullmatch(model.label(model.exposure))
+    is_count = model.family.counts and not (equation.name or model.offset or is_timed)
+    template = model.family.mean if is_count else equation.measure  # a rate is over time
     return phrase(model, template, *map(model.outcome.quoted, versus(model, equation)))
 
 

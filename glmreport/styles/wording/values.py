@@ -39,7 +39,7 @@ _PEOPLE = _any_case(
     r"[a-z-]{3,}(ers|ents|ants|ists|crats|cans|ians|ates|ees|ors))"
     r"( (in|with|without|who|from|on|aged|under|over) .+)?"
 )
-_PLURAL = re.compile(r"(?!(no|not|has|with|without|any) )[A-Za-z-]+ [a-z]{2,}[^sui]s")
+_PLURAL = re.compile(r"(?!(no|not|has|with|without|any) )([A-Za-z-]+ [a-z]{2,}|[a-z]{4,})[^sui]s")
 # Words that say nothing without their variable's name.
 _RELATIVE = _any_case(
     r"[^a-z].*|.{1,2}|.*\b(yes|no|not|true|false|none|other|low|lower|medium|mid|middle|moderate|"
@@ -216,18 +216,19 @@ def who(model: Summary, setting: Mapping[str, Any]) -> str:
     return " ".join(filter(None, [nouns.get(head, rows), within, " and ".join(clauses)]))
 
 
-def where(model: Summary, setting: Mapping[str, Any]) -> str:
-    """Such as "among men", or "when dose was 2" for a level that names no one."""
-    rows = _rows(model)
-    bare = {
-        name: value
-        for name, value in setting.items()
-        if not _own_noun(model, name, value)
-        and (
-            _having(model[name], value, rows).startswith(("whose ", "coded "))
-            or model[name].level(value) in ("present", "absent")
-        )
-    }
+def where(model: Summary, setting: Mapping[str, Any], groups: bool = True) -> str:
+    """Such as "among men", or "when dose was 2" for a level that names no one.
+
+    Without `groups`, nothing is called one, since the sentence has other groups already.
+    """
+
+    def is_bare(name: str, value: Any) -> bool:
+        if noun := _own_noun(model, name, value):
+            return noun.startswith("the ") and not groups
+        plain = _having(model[name], value, _rows(model)).startswith(("whose ", "coded "))
+        return plain or model[name].level(value) in ("present", "absent")
+
+    bare = {name: value for name, value in setting.items() if is_bare(name, value)}
     clauses = []
     if named := {name: value for name, value in setting.items() if name not in bare}:
         group = who(model, named)
