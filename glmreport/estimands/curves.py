@@ -38,12 +38,15 @@ def curves_of(view: View, spec: Spec) -> Curves:
     model, variable, table = view.model, view.variable, view.predictions
     discrete = variable.discrete or len(view.points) == 1
     points = view.points if discrete else list(view.axis())
-    quick = view if discrete else view.under(subset=_SUBSET)
+    subset = _SUBSET // 4 if model.fitted.grouping else _SUBSET  # each of whose rows is an integral
+    quick = view if discrete else view.under(subset=subset)
     singles = {}
     if spec.group is None and groups_differ(model):
         # A linear model's median group is the population.
         for sds in (1.0, -1.0) if model.family.in_one_group.quadratic else (1.0, 0.0, -1.0):
-            singles[sds] = quick.under(target=target_for(model, spec.outcome, sds)).along(points)
+            single = view.under(target=target_for(model, spec.outcome, sds)).scenario
+            found = single.point_estimates(view.frame_along(points))
+            singles[sds] = found.reshape(len(view.groups), len(points), -1)
     drawn = _near_data(view, points)
     if discrete:
         return Curves(table, points, table.estimates, drawn, None, _sizes(view), singles)

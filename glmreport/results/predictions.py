@@ -130,7 +130,7 @@ class Curves:
     axis: Axis | None = None
     sizes: Mapping[Any, int] = field(default_factory=dict)
     #: A multilevel model's estimates for single groups, by their SDs from the median group.
-    single_groups: Mapping[float, Estimates] = field(default_factory=dict)
+    single_groups: Mapping[float, NDArray[Any]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

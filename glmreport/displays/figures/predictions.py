@@ -1,6 +1,5 @@
 """The figure of probabilities, expected counts or means."""
 
-from dataclasses import replace
 from itertools import compress, product
 from typing import Any
 
@@ -49,7 +48,7 @@ def predictions_figure(curves: Curves, style: Style = APA) -> ApaFigure:
     table, axis, singles = curves.table, curves.axis, curves.single_groups
     model, quantity, focal = table.model, table.quantity, table.model[table.grid.focal]
     unknown = curves.estimates.estimate * np.nan
-    others = [replace(own, conf_low=unknown, conf_high=unknown) for own in singles.values()]
+    others = [Estimates(own, unknown, unknown, unknown, unknown) for own in singles.values()]
     names = ["population", *(_SINGLE_GROUPS[sds] for sds in singles)]
     kept = np.broadcast_to(curves.drawn[..., None], (len(names), *unknown.shape)).ravel()
     rows = compress(product(names, table.grid.groups, curves.points, quantity.keys), kept)
