@@ -132,10 +132,10 @@ class Associations:
         for names in self._products:
             if len(rows := self._type_two(names)):
                 groups = groups_of(view, names)
-                simple = filter(None, map(self._within, groups[: _MOST_SIMPLE + 1]))
+                probed = groups if len(groups) <= _MOST_SIMPLE else []
+                simple = tuple(filter(None, map(self._within, probed)))
                 held = {n: typical[n] for n in self.moderators if n not in (*names, *view.fixed)}
-                each = tuple(simple) if len(groups) <= _MOST_SIMPLE else ()
-                yield Interaction(names, wald(view.model, rows), each, held)
+                yield Interaction(names, wald(view.model, rows), simple, held)
 
     def _within(self, group: Group) -> Association | None:
         if not len(rows := self.hypothesis(at=group.values)):

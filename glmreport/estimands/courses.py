@@ -29,16 +29,17 @@ _LEAST_LEG = 0.15
 _TAIL = 0.1
 
 
-def along_curve(view: View) -> View:
+def along_curve(associations: Associations) -> Associations:
     """With default values far enough apart to show a curve, as one SD to each side would not."""
-    if not any(view.values[view.focal].values()) or Associations(view).form != "curve":
-        return view
+    view = associations.view
+    if not any(view.values[view.focal].values()) or associations.form != "curve":
+        return associations
     points = view.variable.percentiles([5, 50, 95])
     if len(set(points)) < 3:
-        return view
+        return associations
     values = dict(zip(points, ("p5", "median", "p95"), strict=True))
     shared = within_all(view.model.design, view.focal, view.groups, values) if view.by else values
-    return replace(view, values=view.values | {view.focal: shared})
+    return Associations(replace(view, values=view.values | {view.focal: shared}))
 
 
 @dataclass(frozen=True)
@@ -204,9 +205,10 @@ class Courses:
         if view.variable.discrete or len(self.groups) * len(self.categories) != 1:
             return {}
         gap, places = 1e-6 * view.variable.sd, view.model.design.jumps(view.focal)
-        found = (self._changes(self.groups, at - gap, at + gap) for at in places[:_MOST_CURVES])
-        changes = [own[0, self.categories[0]] for own in found if len(places) <= _MOST_CURVES]
-        return dict(zip(places, changes, strict=False))
+        if len(places) > _MOST_CURVES:
+            return {}
+        (category,) = self.categories
+        return {at: self._changes(self.groups, at - gap, at + gap)[0, category] for at in places}
 
     def averaged(self, courses: tuple[Course, ...]) -> Iterator[Course]:
         """The same over the sample, if that is far from the typical case."""

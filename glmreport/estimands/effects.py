@@ -13,9 +13,8 @@ from glmreport.results.effects import Effect
 def effect_of(view: View) -> Effect:
     if len(view.points) < 2:
         raise SpecificationError(f"The prose compares values of {view.focal!r}, so at needs two.")
-    view = along_curve(view)
-    predictions, associations = view.predictions, Associations(view)
-    courses = Courses(associations)
+    associations = along_curve(Associations(view))
+    predictions, courses = associations.view.predictions, Courses(associations)
     with one_blas_thread():
         return Effect(
             predictions,

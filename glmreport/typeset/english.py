@@ -96,15 +96,6 @@ def listed(items: Sequence[str], conjunction: str = "and") -> str:
     return mark.join([*items[:-1], f"{conjunction} {items[-1]}"]) if items[1:] else items[0]
 
 
-def with_article(percentage: str) -> str:
-    """The article that a numeral takes when it is read aloud.
-
-    >>> with_article("38%"), with_article("8%"), with_article("11%")
-    ('a 38%', 'an 8%', 'an 11%')
-    """
-    return f"{'an' if re.match(r'8|1[18](?![0-9])', percentage) else 'a'} {percentage}"
-
-
 def sentences(*parts: str) -> str:
     """Join the sentences that there are. In APA style, a comma or stop goes inside a quotation."""
     text = re.sub(r"(?<=[?!]”)\.", "", " ".join(part for part in parts if part))
