@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from glmreport.results.groups import Level, RandomEffects, Varying
 from glmreport.results.model import Summary
 from glmreport.styles.wording.values import noun_in, plural
-from glmreport.typeset.english import capitalized, series
+from glmreport.typeset.english import capitalized, listed, series
 
 _INTERCEPT = "a random intercept"
 
@@ -46,7 +46,7 @@ def counted(random: RandomEffects) -> str:
 
 
 def _effects(terms: Sequence[Varying]) -> str:
-    def listed(effects: Sequence[str]) -> str:
+    def named(effects: Sequence[str]) -> str:
         slopes = [effect for effect in effects if effect]
         parts = [_INTERCEPT] if "" in effects else []
         if slopes:
@@ -58,10 +58,10 @@ def _effects(terms: Sequence[Varying]) -> str:
     effects = [effect for term in terms for effect in term.effects]
     free = [term.effects for term in terms if term.correlated and term.effects[1:]]
     if len(effects) == 1 or len(free) == len(terms) == 1:
-        return listed(effects)
+        return named(effects)
     if not free:
-        return f"{listed(effects)} (uncorrelated)"
-    return f"{' and, independently, '.join(listed(term.effects) for term in terms)}"
+        return f"{named(effects)} (uncorrelated)"
+    return f"{' and, independently, '.join(named(term.effects) for term in terms)}"
 
 
 def structure(random: RandomEffects) -> Iterator[str]:
@@ -81,12 +81,7 @@ def structure(random: RandomEffects) -> Iterator[str]:
                 clauses.append(f"random intercepts for {series(where)}")
             else:
                 clauses.append(f"{effects} for {'' if levels[1:] else 'each of '}{where[0]}")
-        listed = (
-            ", and ".join(clauses)
-            if len(clauses) < 3
-            else f"{'; '.join(clauses[:-1])}; and {clauses[-1]}"
-        )
-        yield f"The {part} part had {listed}." if part else f"We included {listed}."
+        yield f"{f'The {part} part had' if part else 'We included'} {listed(clauses)}."
     if len({term.part for term in random.terms}) > 1:
         yield "The two parts’ random effects were independent."
     named = [level for level in levels if not _own(level)[1:]]

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from glmreport.results.model import ImputationFacts, SampleFacts
 from glmreport.styles.style import Style
-from glmreport.typeset.english import aside, sentences, series
+from glmreport.typeset.english import aside, listed, sentences, series
 from glmreport.typeset.numbers import counted, number, numeral, percent
 from glmreport.typeset.text import italic
 
@@ -62,10 +62,10 @@ def exclusions(sample: SampleFacts, shared: int, further: bool) -> str:
         return f"Of {total}, none met a criterion for exclusion ({'; '.join(reasons)})."
     why = f"that met the criterion “{reasons[0]}”"
     if each[1:]:
-        listed = (
+        counts = (
             f"{reason} ({_N} = {own.count:,})" for reason, own in zip(reasons, each, strict=True)
         )
-        why = f"for the following reasons, applied in order: {series(listed)}"
+        why = f"for the following reasons, applied in order: {series(counts)}"
     share = percent(count / (count + left))
     return f"Of {total}, we excluded {numeral(count)} ({share}) {why}. This left {left:,}."
 
@@ -80,7 +80,7 @@ def missing(samples: Sequence[SampleFacts]) -> str:
     """Of models whose imputations and rows are the same."""
     facts, total = [own.imputation for own in samples if own.imputation], samples[0].n
     variables = dict.fromkeys(variable for own in facts for variable in own.variables)
-    listed = series(
+    named = series(
         f"{v.label} ({_N} = {v.count:,}, {percent(v.count / total)})" for v in variables
     )
     most = max(own.incomplete for own in facts)
@@ -89,8 +89,8 @@ def missing(samples: Sequence[SampleFacts]) -> str:
     if len({own.variables for own in facts}) > 1:
         rows = f"; in any one model, up to {count} lacked a value"
     if facts[0].known:
-        return f"Values were missing for {listed}{rows if len(variables) > 1 else ''}."
-    return f"Values were imputed for {listed}, counting those on which the imputations differed."
+        return f"Values were missing for {named}{rows if len(variables) > 1 else ''}."
+    return f"Values were imputed for {named}, counting those on which the imputations differed."
 
 
 def imputation(samples: Sequence[SampleFacts], cite: Cite) -> Iterator[str]:
@@ -111,8 +111,7 @@ def imputation(samples: Sequence[SampleFacts], cite: Cite) -> Iterator[str]:
         models.setdefault(variable.model, []).append(variable.label)
     if models:
         ways = [f"{model} for {series(labels)}" for model, labels in models.items()]
-        mark = ";" if ways[2:] else ","
-        yield f"It used {f'{mark} and '.join(filter(None, ['; '.join(ways[:-1]), ways[-1]]))}."
+        yield f"It used {listed(ways)}."
     bound = number(math.floor(10 * own.rhat + 1) / 10, 1) if own.rhat else ""
     rhat = bound and f"all potential scale reduction factors below {bound}"
     seed = "" if own.seed is None else f"random seed = {own.seed}"

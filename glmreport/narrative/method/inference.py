@@ -1,0 +1,181 @@
+"""What is reported, and how its intervals, tests and checks were made."""
+
+from collections.abc import Iterator
+
+from glmreport.narrative.method.citations import CITED_FOR, cite
+from glmreport.narrative.method.sharing import Results, clauses, model_numbers, sharing, stated
+from glmreport.results.coefficients import Procedure
+from glmreport.styles.style import Style
+from glmreport.styles.wording.methods import how
+from glmreport.styles.wording.outcome import conditional
+from glmreport.typeset import numbers
+from glmreport.typeset.english import aside, capitalized, series
+from glmreport.typeset.text import reference
+
+_REASONS = {
+    "few rows": "the sample was small",
+    "few clusters": "there were few clusters",
+    "sparse": "some groups or outcomes had too few observations to resample",
+    "failed": "too many resamples had no estimates",
+    "many rows": "the sample was large enough for the two to agree",
+    "many parameters": "the model had many parameters",
+}
+
+
+_COVARIATES = {
+    "typical": "hold other continuous predictors at their means and categorical ones at their most "
+    "frequent levels",
+    "observed": "are averaged over the observed values of the other predictors",
+    "mixed": "are made at the other predictors’ typical values or averaged over their observed "
+    "values, as each note says",
+}
+
+
+_CHECKS = {
+    "overdispersion": "overdispersion",
+    "zeros": "the share of zeros",
+    "exposure": "proportionality to the exposure",
+    "proportional odds": "the equality of slopes across cut points",
+    "outcome rate": "the rate of the outcome",
+    "predictions in range": "the range of the fitted probabilities",
+    "leverage": "leverage",
+    "influential rows": "the influence of single observations",
+    "random effects": "whether any variance was estimated at zero",
+}
+
+
+def quantities_reported(results: Results, covariates: str) -> Iterator[str]:
+    families = [own.model.family for own in results]
+    kinds = [ratio for family in families for ratio in family.ratios]
+    # Cumulative odds ratios are among the odds ratios, whose symbol they share.
+    names = {
+        r.symbol: min((k.plural for k in kinds if k.symbol == r.symbol), key=len) for r in kinds
+    }
+    ratios = [f"{plural} ({symbol}s)" for symbol, plural in names.items()]
+    measures = dict.fromkeys(filter(None, [*ratios, *(family.reported for family in families)]))
+    first = f"{series(measures)}, along with " if measures else ""
+    yield (
+        f"We report {first}predictions on the scale of the outcome and differences between them"
+        f"{cite('halvorson2022')}; differences were computed before rounding."
+    )
+    yield from stated(results, lambda own: conditional(own.model))
+    if any(len(own.model.variables.keys() - {own.model.exposure}) > 1 for own in results):
+        yield f"Predictions {_COVARIATES[covariates]}."
+        if covariates != "typical" and any(own.model.family.log_base for own in results):
+            yield "Each observation’s prediction was back-transformed before the averaging."
+        if covariates != "typical" and any(own.model.sample.trials for own in results):
+            yield "Each observation counts equally in an average, whatever its number of trials."
+    if any(own.model.random for own in results):
+        kind = "" if all(own.model.random for own in results) else "a multilevel model’s "
+        yield f"Unless stated otherwise, {kind}predictions are averaged over the random effects."
+
+
+def _how(result: Procedure) -> str:
+    method = result.method
+    work = CITED_FOR.get(method.name) or CITED_FOR.get(str(method.covariance))
+    return how(result.model, method) + cite(work)
+
+
+def _design_df(result: Procedure) -> str:
+    survey = result.model.sample.survey
+    if not survey:
+        return ""
+    less = "" if result.method.adjusted else ", and tests one fewer for each slope"
+    return f"The design had {numbers.counted(survey.df, 'degree')} of freedom{less}."
+
+
+def intervals_made(results: Results, style: Style) -> Iterator[str]:
+    levels = series(dict.fromkeys(numbers.level(own.method.level) for own in results))
+    ways = sharing(map(_how, results))
+    listed = clauses(
+        way + f" for {model_numbers(own)}" * (len(ways) > 1) for way, own in ways.items()
+    )
+    yield f"We obtained {levels} confidence intervals (CIs) and {style.p} values {listed}."
+    yield from stated(results, _design_df)
+    if any(own.method.adjusted for own in results):
+        yield (
+            "Each test’s degrees of freedom were reduced by Satterthwaite’s approximation, to "
+            "allow for influential observations."
+        )
+    corrected = "We recomputed this covariance, because that of statsmodels is not correct here."
+    yield from stated(results, lambda own: corrected * own.method.corrected)
+    reasons = sharing(own.method.reason for own in results)
+    if why := [
+        _REASONS[reason] + aside(model_numbers(which) * (len(reasons) > 1))
+        for reason, which in reasons.items()
+        if reason
+    ]:
+        yield f"We did not bootstrap because {series(why)}."
+    if any(own.method.reason and own.model.family.scale for own in results):
+        yield (
+            "The CI for a difference between predictions allows for the curvature of the link: Its "
+            "limits are the smallest and largest differences over a joint confidence region for "
+            "the two predictions."
+        )
+    if seeds := {str(own.method.seed): None for own in results if own.method.seed is not None}:
+        yield f"The random {'seeds were' if len(seeds) > 1 else 'seed was'} {series(seeds)}."
+
+
+def tests_made(results: Results, style: Style) -> Iterator[str]:
+    zero = "0" if style.leading_zero else ""
+    alphas = dict.fromkeys(zero + f"{own.method.alpha:g}"[1:].ljust(3, "0") for own in results)
+    yield f"Tests were two-sided, with α = {series(alphas)}."
+    factors, curves = any(r.has_factor for r in results), any(r.has_curve for r in results)
+    products = any(term.labels[1:] for own in results for part in own.predictors for term in part)
+    kinds = {"interactions": products, "curves": curves, "multicategory predictors": factors}
+    if present := [kind for kind, found in kinds.items() if found]:
+        pooled = any(own.model.sample.imputation for own in results)
+        adjusted = any(own.method.adjusted for own in results)
+        ways = ["adjusted for the design’s degrees of freedom"] if adjusted else []
+        ways += [f"pooled over the imputations{cite('li1991')}"] if pooled else []
+        done = f", {series(ways)}" if ways else ""
+        yield f"{capitalized(series(present))} were assessed with joint Wald tests{done}."
+    if products:
+        yield (
+            "Where an interaction was not significant, we tested the association pooled over the "
+            "other variable (a Type II test)."
+        )
+    if any(own.model.family.equations[1:] for own in results):
+        yield "A predictor with coefficients in several equations was first tested across them all."
+    if (factors or curves) and any(own.method.draws for own in results):
+        yield "Tests that involve several coefficients use the covariance matrix of the draws."
+    if factors:
+        yield (
+            "Comparisons among three or more levels in the text follow a significant joint test "
+            "and have Tukey’s adjustment; other tests are unadjusted unless stated."
+        )
+    if curves:
+        yield (
+            "A turn in a curve is reported only if the changes on both sides of it were "
+            f"significant by Scheffé’s {reference('[-@scheffe1953]', '(1953)')} criterion."
+        )
+
+
+def checks_made(results: Results) -> str:
+    made = [
+        {c.name for c in own.checks if c.passed is not None and not c.details.get("estimated")}
+        for own in results
+    ]
+    groups: dict[tuple[int, ...], list[str]] = {}
+    for name, words in _CHECKS.items():
+        if which := tuple(number for number, own in enumerate(made, 1) if name in own):
+            groups.setdefault(which, []).append(words + cite(CITED_FOR.get(name)))
+    everywhere = " in every model" * (len(groups) > 1)
+    listed = [
+        series(groups[which])
+        + (f" in {model_numbers(which)}" if len(which) < len(made) else everywhere)
+        for which in sorted(groups, key=len, reverse=True)
+    ]
+    pooled = any(own.model.sample.imputation for own in results)
+    median = " (taking the median result of the imputed data sets)" if pooled else ""
+    return (
+        f"We checked {clauses(listed)}{median}, and report any problem that bears on the results."
+        if listed
+        else ""
+    )
+
+
+def software_used(results: Results) -> str:
+    software = {name: version for own in results for name, version in own.software.items()}
+    language, *packages = (f"{n} {v}{cite(CITED_FOR.get(n))}" for n, v in software.items())
+    return f"Analyses used {language} with {series(packages)}."
