@@ -80,3 +80,9 @@ def test_unlike_models_say_each_thing_once_and_cite_known_works():
 
 def test_an_estimated_dispersion_is_not_called_a_check():
     assert "overdispersion" not in method("spread ~ x", family="quasi-poisson").split("checked")[1]
+
+
+def test_a_large_sample_is_given_as_the_reason_for_the_delta_method():
+    data = study().sample(60_000, replace=True, random_state=1)
+    text = str(gr.describe_method(gr.fit("event ~ x", data, "logistic")))
+    assert "not bootstrap because the sample was large enough for the delta method to" in text

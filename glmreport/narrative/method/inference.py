@@ -17,7 +17,7 @@ _REASONS = {
     "few clusters": "there were few clusters",
     "sparse": "some groups or outcomes had too few observations to resample",
     "failed": "too many resamples had no estimates",
-    "many rows": "the sample was large enough for the two to agree",
+    "many rows": "the sample was large enough for the delta method to serve",
     "many parameters": "the model had many parameters",
 }
 

@@ -80,9 +80,7 @@ def missing(samples: Sequence[SampleFacts]) -> str:
     """Of models whose imputations and rows are the same."""
     facts, total = [own.imputation for own in samples if own.imputation], samples[0].n
     variables = dict.fromkeys(variable for own in facts for variable in own.variables)
-    named = series(
-        f"{v.label} ({_N} = {v.count:,}, {percent(v.count / total)})" for v in variables
-    )
+    named = series(f"{v.label} ({_N} = {v.count:,}, {percent(v.count / total)})" for v in variables)
     most = max(own.incomplete for own in facts)
     count = f"{counted(most, 'observation')} ({percent(most / total)})"
     rows = f"; in all, {count} lacked a value"
