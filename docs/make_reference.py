@@ -48,7 +48,7 @@ SECTIONS = {
     ),
     "Prose": (
         "`str()` gives plain text, and Quarto keeps the italics.",
-        "results_section editable_section describe describe_method inline format_number",
+        "results_section editable_section describe describe_method inline format_number use_style",
     ),
     "Tables": (
         "Each gives a `great_tables.GT`, which you can [change](customizing.md#tables).",

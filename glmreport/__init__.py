@@ -57,6 +57,7 @@ _MODULES = {
         "describe_correlations",
     ],
     "api.formatting": ["format_number"],
+    "api.style": ["use_style"],
     "api.mediation": [
         "mediation",
         "mediation_table",

@@ -48,6 +48,7 @@ from glmreport.api.prose import describe, describe_method
 from glmreport.api.regions import johnson_neyman_plot
 from glmreport.api.samples import flow_diagram
 from glmreport.api.sections import results_section
+from glmreport.api.style import use_style
 from glmreport.api.tables import (
     coef_table,
     contrast_table,
@@ -147,6 +148,7 @@ __all__ = [
     "term_tests_table",
     "trend",
     "trend_table",
+    "use_style",
     "vif",
     "vif_table",
     "wrap",

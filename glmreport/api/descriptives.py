@@ -8,6 +8,7 @@ import pandas as pd
 
 from glmreport.api import shown
 from glmreport.api.like import like
+from glmreport.api.style import show
 from glmreport.api.wrap import as_model, wrap
 from glmreport.data.sample import Sample
 from glmreport.displays.tables.descriptives import description_table
@@ -116,7 +117,7 @@ def descriptives_table(
     options = SampleOptions(variables=variables, medians=medians, categorical=categorical)
     options |= {"smd": smd, "tests": tests, "cluster": cluster, "count_trials": count_trials}
     options |= {"labels": labels, "levels": levels, "missing": missing}
-    return description_table(_description(model, by, options), overall)
+    return show(description_table, _description(model, by, options), overall)
 
 
 @like(descriptives_table)
@@ -172,4 +173,4 @@ def describe_sample(
     >>> describe_sample(pd.DataFrame({"age": [21, 22, 24, 29]}))
     The sample comprised 4 observations. The mean age was 24.00 (SD = 3.56).
     """
-    return sample_text(_description(model, by, options))
+    return show(sample_text, _description(model, by, options))

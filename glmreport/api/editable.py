@@ -8,6 +8,7 @@ from typing import Any, Unpack
 
 from glmreport.api.public import public
 from glmreport.api.sections import context_of, new_label
+from glmreport.api.style import show, written
 from glmreport.api.wrap import as_model
 from glmreport.estimands.effects import effect_of
 from glmreport.estimands.grids import checked
@@ -52,7 +53,7 @@ def editable_section(
     label = new_label(label or "-".join(re.findall("[a-z0-9]+", focal.lower())) or "results")
     name = re.sub(r"^(?=\d)|-", "_", label) + "_results"
     context = replace(context_of(label, coefficients), variable=name)
-    prose = prose_of(effect_of(View.of(fitted, spec)), context)
+    prose = show(prose_of, effect_of(View.of(fitted, spec)), context)
     keywords: dict[str, Any] = {"by": list(spec.by) or None, **options, "label": label}
     keywords |= {"at": checked(fitted.design, spec.at) or None}
     keywords |= {} if coefficients else {"coefficients": False}
@@ -60,7 +61,8 @@ def editable_section(
     call = f"{name} = gr.results_section({_name_of(model)}, {focal!r}{given})"
     expected = f"{name}.expect({json.dumps(prose.conclusions, indent=4, ensure_ascii=False)})"
     text = (
-        _HARMLESS.sub(r"\1\2", to_markdown(own).replace("\u00a0", " ")) for own in prose.paragraphs
+        _HARMLESS.sub(r"\1\2", to_markdown(written(own).marked).replace("\u00a0", " "))
+        for own in prose.paragraphs
     )
     cells = [f"```{{python}}\n{code}\n```" for code in (f"{call}\n{expected}", f"{name}.displays")]
     return "\n\n".join([cells[0], *text, cells[1]]) + "\n"

@@ -3,6 +3,7 @@
 from typing import Unpack
 
 from glmreport.api.public import public
+from glmreport.api.style import show
 from glmreport.api.wrap import as_model
 from glmreport.displays.figures.contrasts import contrasts_figure
 from glmreport.displays.figures.fit import fit_figure
@@ -37,7 +38,7 @@ def qoi_plot(
     <ApaFigure: Expected Number of y Events by x>
     """
     spec = Spec(focal, by, **options)
-    return predictions_figure(curves_of(View.of(as_model(model), spec), spec))
+    return show(predictions_figure, curves_of(View.of(as_model(model), spec), spec))
 
 
 @public
@@ -62,7 +63,7 @@ def contrast_plot(
     <ApaFigure: Differences in the Expected Number of y Events by x>
     """
     spec = Spec(variable, by, values=values, **options)
-    return contrasts_figure(contrast_curves(View.of(as_model(model), spec), spec))
+    return show(contrasts_figure, contrast_curves(View.of(as_model(model), spec), spec))
 
 
 @public
@@ -76,7 +77,7 @@ def link_plot(model: ModelLike, *, group: str | float | None = None) -> ApaFigur
     >>> link_plot(model)
     <ApaFigure: Expected Number of y Events as a Function of the Linear Predictor>
     """
-    return link_figure(link_curves(Scenario.of(as_model(model), Spec(group=group))))
+    return show(link_figure, link_curves(Scenario.of(as_model(model), Spec(group=group))))
 
 
 @public
@@ -91,4 +92,4 @@ def fit_plot(model: ModelLike) -> ApaFigure:
     <ApaFigure: Rootogram for the Poisson Regression of the Number of y Events>
     """
     model = as_model(model)
-    return fit_figure(frequencies(model) or calibration(model))
+    return show(fit_figure, frequencies(model) or calibration(model))

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from glmreport.api.style import show
 from glmreport.data.scales import as_amounts
 from glmreport.errors import DataError, SpecificationError, unknown
 from glmreport.styles.style import APA, Style
@@ -27,8 +28,8 @@ def format_number(
     ----------
     value, kind
         A ``"number"``; a ``"bounded"`` one, which cannot exceed 1; a ``"percent"``, given as a
-        proportion; a ``"p"`` value; or a ``"count"``, in words below 10. With ``"mean"``, the value
-        is a column, and its mean and SD are printed, with no weights.
+        proportion; a ``"p"`` value; or a ``"count"``, in words where the style spells it out.
+        With ``"mean"``, the value is a column, and its mean and SD are printed, with no weights.
     decimals
         By default, two or as many as show the value, and none for an integer or a percentage.
     symbol
@@ -45,17 +46,23 @@ def format_number(
         raise unknown("kind of number", kind, kinds)
     if decimals is not None and (not isinstance(decimals, Integral) or decimals < 0):
         raise SpecificationError(f"decimals is a whole number of 0 or more, not {decimals!r}.")
+    return show(_text, value, kind, decimals, symbol)
+
+
+def _text(
+    value: Any, kind: str, decimals: int | None, symbol: str | None, style: Style = APA
+) -> Text:
     if kind == "mean":
         column = value if isinstance(value, pd.Series) else pd.Series(np.ravel(value))
         values = as_amounts(column.name or "value", column.reset_index(drop=True)).dropna()
         if len(values) < 2:
             raise DataError("A mean and SD need a column of values. For one, use kind='number'.")
-        return Text(mean_and_sd(values.mean(), values.std(), APA, decimals))
-    text = _printed(_checked(value, kind), kind, decimals, APA)
+        return Text(mean_and_sd(values.mean(), values.std(), style, decimals))
+    text = _printed(_checked(value, kind), kind, decimals, style)
     if symbol is None:
-        return Text(numbers.equation(APA.p, text) if kind == "p" else text)
+        return Text(numbers.equation(style.p, text) if kind == "p" else text)
     name = italic(symbol) if symbol.isascii() and symbol.isalpha() else symbol
-    shown = f"{int(_checked(value, kind)):,}" if kind == "count" else text
+    shown = numbers.whole(_checked(value, kind)) if kind == "count" else text
     return Text(numbers.equation(name, shown) if symbol else shown)
 
 

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from glmreport.api.public import public
+from glmreport.api.style import show
 from glmreport.api.wrap import as_model
 from glmreport.displays.figures.groups import groups_figure
 from glmreport.displays.tables import random_effects as tables
@@ -28,7 +29,7 @@ def random_effects_table(model: ModelLike) -> ApaTable:
     'Random Effects in the Multilevel Linear Regression of y'
     """
     multilevel(model := as_model(model))
-    return tables.random_effects_table(coefficients_of(model))
+    return show(tables.random_effects_table, coefficients_of(model))
 
 
 @public
@@ -70,4 +71,4 @@ def group_effects_plot(model: ModelLike) -> ApaFigure:
     >>> group_effects_plot(gr.fit("y ~ (1 | school)", data, "linear"))
     <ApaFigure: Group Effects in the Multilevel Linear Regression of y>
     """
-    return groups_figure(group_effects_of(as_model(model)))
+    return show(groups_figure, group_effects_of(as_model(model)))

@@ -6,6 +6,7 @@ from typing import Any, Unpack
 import numpy as np
 
 from glmreport.api.public import public
+from glmreport.api.style import show
 from glmreport.api.wrap import as_model
 from glmreport.errors import GlmReportWarning, SpecificationError, listing, unknown
 from glmreport.estimands.coefficients import as_asked
@@ -75,14 +76,14 @@ def inline(
             f"inline(model, {next(iter(model.predictors), 'x')!r}, ...)."
         )
     elif variable is None or values is not None:
-        return estimate_text(_estimate(model, spec), interval)
+        return show(estimate_text, _estimate(model, spec), interval)
     elif spec.at is not None or compares or spec.covariates == "observed":
         raise SpecificationError(
             "at, scale, across and covariates are for a contrast, so also give two values, as in "
             f"{_contrast_call(model, variable)}. For a prediction, put {variable!r} in at alone."
         )
     row = _coefficient(model, term or spec.focal, part, spec.outcome, exact=term is not None)
-    return coefficient_text(as_asked(model), row, interval)
+    return show(coefficient_text, as_asked(model), row, interval)
 
 
 def _estimate(model: Model, spec: Spec) -> Estimate:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from glmreport.api.like import like
+from glmreport.api.style import show
 from glmreport.data.sample import Sample
 from glmreport.data.scales import Scale
 from glmreport.displays.tables.measures import correlations_table, reliabilities_table
@@ -162,7 +163,7 @@ def reliability_table(
     ['Mood', '2', '4', '3.00', '1.73', '.89']
     """
     result = _reliabilities(data, scales, labels=labels, missing=missing, level=level)
-    return reliabilities_table(result)
+    return show(reliabilities_table, result)
 
 
 @like(reliability)
@@ -192,7 +193,7 @@ def describe_scales(
     result = _reliabilities(data, scales, labels=labels, missing=missing, level=level)
     if brief and len(result.scales) > 1:
         raise SpecificationError("brief=True names no scale, so it takes one at a time.")
-    return scales_text(result, brief)
+    return show(scales_text, result, brief)
 
 
 def correlations(
@@ -274,7 +275,7 @@ def correlation_table(
     """
     source = Source.of(data, labels, levels, missing, level)
     result = correlations_of(source, listed(variables), method, adjust, reliability)
-    return correlations_table(result, intervals)
+    return show(correlations_table, result, intervals)
 
 
 @like(correlations)
@@ -310,4 +311,4 @@ def describe_correlations(
     name = focal.name if isinstance(focal, Scale) else focal
     if name is not None and name not in result.model.variables:
         raise unknown("variable among these named", name, result.model.variables)
-    return correlations_text(result, name)
+    return show(correlations_text, result, name)

@@ -8,6 +8,7 @@ import pandas as pd
 from glmreport.api.like import like
 from glmreport.api.public import public
 from glmreport.api.sections import new_label, refer
+from glmreport.api.style import show, written
 from glmreport.api.wrap import as_model
 from glmreport.displays.figures.mediation import mediation_figure
 from glmreport.displays.tables import mediation as tables
@@ -125,7 +126,7 @@ def mediation_table(
     ['Indirect', 'effect', '3.00']
     """
     models = _models(mediator_model, outcome_model)
-    return tables.mediation_table(mediation_of(*models, Spec(treatment, **options)))
+    return show(tables.mediation_table, mediation_of(*models, Spec(treatment, **options)))
 
 
 def _diagram(result: Mediation, mediators: Sequence[Model], outcome: Model) -> ApaFigure:
@@ -139,7 +140,7 @@ def _diagram(result: Mediation, mediators: Sequence[Model], outcome: Model) -> A
         )
         for model in mediators
     ]
-    return mediation_figure(result, paths)
+    return show(mediation_figure, result, paths)
 
 
 @public
@@ -185,7 +186,7 @@ def describe_mediation(
     True
     """
     result = mediation_of(*_models(mediator_model, outcome_model), Spec(treatment, **options))
-    return Text("\n\n".join(mediation_paragraphs(result)))
+    return written("\n\n".join(show(mediation_paragraphs, result)))
 
 
 @public
@@ -216,7 +217,7 @@ def mediation_section(
     """
     name, models = new_label(label), _models(mediator_model, outcome_model)
     result = mediation_of(*models, Spec(treatment, **options))
-    table = Float(tables.mediation_table(result), f"tbl-{name}")
+    table = Float(show(tables.mediation_table, result), f"tbl-{name}")
     figure = Float(_diagram(result, *models), f"fig-{name}")
     both = f"{refer(table.label, 1)} and {refer(figure.label, 1)}"
-    return Section([*map(Text, mediation_paragraphs(result, both)), table, figure])
+    return Section([*map(written, show(mediation_paragraphs, result, both)), table, figure])

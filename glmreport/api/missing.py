@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from glmreport.api.style import show
 from glmreport.api.wrap import as_model
 from glmreport.data.missing_codes import codes_by_column, without_codes
 from glmreport.data.names import Names
@@ -90,7 +91,7 @@ def missing_table(
     >>> print(repr(table).splitlines()[2].split())
     ['Age', '3', '1', '25.0']
     """
-    return missing_data_table(_counted(data, variables, by, missing, labels, levels))
+    return show(missing_data_table, _counted(data, variables, by, missing, labels, levels))
 
 
 def imputation_plot(
@@ -117,7 +118,7 @@ def imputation_plot(
     """
     sample, names = _with_words(data, labels, levels)
     shown = None if variables is None else list(listed(variables))
-    return distributions_figure(distributions_of(sample, names, shown))
+    return show(distributions_figure, distributions_of(sample, names, shown))
 
 
 def _with_words(data: Any, labels: Labels, levels: Levels) -> tuple[Sample, Names]:

@@ -7,6 +7,7 @@ import pandas as pd
 
 from glmreport.api.like import like
 from glmreport.api.public import public
+from glmreport.api.style import show
 from glmreport.api.wrap import as_model
 from glmreport.displays.figures.forest import coefficients_figure, subgroups_figure
 from glmreport.displays.tables import predictors as tables
@@ -87,7 +88,7 @@ def crude_adjusted_table(model: ModelLike, variables: Sequence[str] | None = Non
     >>> repr(crude_adjusted_table(model)).splitlines()[5].split()[:4]
     ['1', '20/40', '(50.0)', '2.33']
     """
-    return tables.crude_adjusted_table(crude_and_adjusted(as_model(model), variables))
+    return show(tables.crude_adjusted_table, crude_and_adjusted(as_model(model), variables))
 
 
 @public
@@ -102,7 +103,7 @@ def describe_crude_adjusted(model: ModelLike, variable: str) -> Text:
     >>> "Adjusted for g" in str(describe_crude_adjusted(model, "t"))
     True
     """
-    return crude_adjusted_text(crude_and_adjusted(as_model(model), [variable]))
+    return show(crude_adjusted_text, crude_and_adjusted(as_model(model), [variable]))
 
 
 def _outcomes(models: Sequence[Any], variables: Any, adjust: str | None) -> Outcomes:
@@ -161,7 +162,7 @@ def outcomes_table(
     >>> repr(outcomes_table(*models)).splitlines()[3].split()[:4]
     ['z', '4', 'b', '1.20']
     """
-    return tables.outcomes_table(_outcomes(models, variables, adjust))
+    return show(tables.outcomes_table, _outcomes(models, variables, adjust))
 
 
 @public
@@ -182,7 +183,7 @@ def describe_outcomes(*models: ModelLike, variable: str, adjust: str | None = "h
     >>> str(describe_outcomes(*models, variable="x")).split(". ")[-1]
     'The p values have Holm’s adjustment for two tests.'
     """
-    return outcomes_text(_outcomes(models, [variable], adjust))
+    return show(outcomes_text, _outcomes(models, [variable], adjust))
 
 
 def _subgroups(model: ModelLike, variable: str, by: By, values: Values) -> Subgroups:
@@ -245,7 +246,7 @@ def describe_subgroups(
     >>> str(describe_subgroups(model, "t", by="g")).split(". ")[-1]
     'The odds ratio did not vary significantly with g, χ²(1) = 0.00, p > .999.'
     """
-    return subgroups_text(_subgroups(model, variable, by, values))
+    return show(subgroups_text, _subgroups(model, variable, by, values))
 
 
 @public
@@ -267,7 +268,7 @@ def forest_plot(
     <ApaFigure: Coefficients From the Linear Regression of y>
     """
     if variable is not None:
-        return subgroups_figure(_subgroups(model, variable, by, values))
+        return show(subgroups_figure, _subgroups(model, variable, by, values))
     if by is not None or values is not None:
         raise SpecificationError(
             "by and values need a variable, as in forest_plot(model, 't', by='g')."
@@ -275,4 +276,4 @@ def forest_plot(
     result = coefficients_of(as_model(model))
     if all(part.within for row in result.rows for part in row.term):
         raise SpecificationError("The model has only intercepts, so there is nothing to plot.")
-    return coefficients_figure(result)
+    return show(coefficients_figure, result)

@@ -6,6 +6,7 @@ from typing import Any, Unpack
 import pandas as pd
 
 from glmreport.api.public import public
+from glmreport.api.style import show
 from glmreport.api.wrap import as_model
 from glmreport.displays.tables.probing import equivalence_tests_table, slopes_table
 from glmreport.estimands.equivalence import equivalence_in
@@ -104,7 +105,7 @@ def simple_slopes_table(
     >>> repr(simple_slopes_table(model, "x", "z")).splitlines()[1].split()
     ['z', 'b', 'SE', '95%', 'CI', 't', 'df', 'p']
     """
-    return slopes_table(simple_slopes_of(as_model(model), Spec(focal, by, at, values)))
+    return show(slopes_table, simple_slopes_of(as_model(model), Spec(focal, by, at, values)))
 
 
 @public
@@ -186,7 +187,7 @@ def trend_table(
     >>> repr(trend_table(model, "z")).splitlines()[2].split()[:2]
     ['z', '1.50']
     """
-    return slopes_table(trend_of(as_model(model), Spec(variable, by, at), scores))
+    return show(slopes_table, trend_of(as_model(model), Spec(variable, by, at), scores))
 
 
 @public
@@ -259,4 +260,6 @@ def equivalence_table(
     'Shown'
     """
     spec = Spec(variable, by, values=values, **options)
-    return equivalence_tests_table(equivalence_in(View.of(as_model(model), spec), spec, bounds))
+    return show(
+        equivalence_tests_table, equivalence_in(View.of(as_model(model), spec), spec, bounds)
+    )

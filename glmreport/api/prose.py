@@ -4,6 +4,7 @@ from typing import Unpack
 
 from glmreport.api import shown
 from glmreport.api.public import public
+from glmreport.api.style import show, written
 from glmreport.api.wrap import as_model
 from glmreport.estimands.effects import effect_of
 from glmreport.estimands.procedure import procedure_of
@@ -30,7 +31,7 @@ def describe(model: ModelLike, focal: str, by: By = None, **options: Unpack[Grid
     """
     view = View.of(as_model(model), Spec(focal, by, **options))
     context = Context(again=shown.described(view.model))
-    return Text("\n\n".join(prose_of(effect_of(view), context).paragraphs))
+    return written("\n\n".join(show(prose_of, effect_of(view), context).paragraphs))
 
 
 @public
@@ -53,4 +54,6 @@ def describe_method(model: ModelLike, *others: ModelLike, covariates: str | None
     """
     spec, models = Spec(covariates=covariates), [as_model(own) for own in (model, *others)]
     ways = {spec.covariates or own.covariates for own in models}
-    return method_text(list(map(procedure_of, models)), "mixed" if len(ways) > 1 else ways.pop())
+    return show(
+        method_text, list(map(procedure_of, models)), "mixed" if len(ways) > 1 else ways.pop()
+    )

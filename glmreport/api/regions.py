@@ -1,6 +1,7 @@
 """The figure of regions of significance, kept apart so that numbers need not import plotnine."""
 
 from glmreport.api.public import public
+from glmreport.api.style import show
 from glmreport.api.wrap import as_model
 from glmreport.displays.figures.regions import regions_figure
 from glmreport.estimands.regions import regions_of
@@ -32,4 +33,4 @@ def johnson_neyman_plot(
     <ApaFigure: Johnson–Neyman Regions for the Association of x With y by z>
     """
     spec = Spec(focal, [moderator, *listed(by or ())], at)
-    return regions_figure(regions_of(as_model(model), spec))
+    return show(regions_figure, regions_of(as_model(model), spec))

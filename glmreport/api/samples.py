@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from glmreport.api import shown
+from glmreport.api.style import show
 from glmreport.api.wrap import as_model
 from glmreport.data.sample import Sample
 from glmreport.displays.figures.flow import flow_figure
@@ -50,4 +51,4 @@ def flow_diagram(sample: Any, *models: ModelLike, names: Sequence[str] | None = 
     for model in fitted:
         shown.record(model, None, None)
     each = tuple(zip(map(str, listed(names)), map(summary_of, fitted), strict=True))
-    return flow_figure(Flow(len(sample.data), sample.exclusions, each, bool(sample.survey)))
+    return show(flow_figure, Flow(len(sample.data), sample.exclusions, each, bool(sample.survey)))

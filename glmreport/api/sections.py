@@ -8,6 +8,7 @@ from typing import Unpack
 
 from glmreport.api import shown
 from glmreport.api.public import public
+from glmreport.api.style import current_style, show, written
 from glmreport.api.wrap import as_model
 from glmreport.displays.figures.predictions import predictions_figure
 from glmreport.displays.tables.coefficients import coefficients_table
@@ -20,6 +21,7 @@ from glmreport.model import ModelLike
 from glmreport.narrative.paragraph import Context
 from glmreport.narrative.results import Prose, prose_of
 from glmreport.spec import By, GridOptions, Spec
+from glmreport.styles.style import Style
 from glmreport.typeset.section import Float, Section
 from glmreport.typeset.text import Text, reference
 
@@ -53,11 +55,12 @@ class ResultsSection(Section):
     """`section["slope"]` is one of its numbers, for a sentence of your own."""
 
     prose: Prose
+    style: Style
 
     def __getitem__(self, key: str) -> Text:
         if key not in self.prose.quotes:
             raise unknown("number in this section called", key, self.prose.quotes)
-        return Text(self.prose.quotes[key])
+        return Text(self.style.written(self.prose.quotes[key]))
 
     @property
     def displays(self) -> Section:
@@ -108,13 +111,13 @@ def results_section(
     spec, name, fitted = Spec(focal, by, **options), new_label(label), as_model(model)
     view = View.of(fitted, spec)
     effect, context = effect_of(view), context_of(name, coefficients)
-    prose = prose_of(effect, replace(context, again=shown.described(fitted) or context.again))
+    prose = show(prose_of, effect, replace(context, again=shown.described(fitted) or context.again))
     floats = [
-        Float(predictions_figure(curves_of(view, spec)), f"fig-{name}"),
-        Float(predictions_table(effect.predictions), f"tbl-{name}"),
+        Float(show(predictions_figure, curves_of(view, spec)), f"fig-{name}"),
+        Float(show(predictions_table, effect.predictions), f"tbl-{name}"),
     ]
     if coefficients:
         floats.insert(
-            0, Float(coefficients_table([effect.coefficients]), f"tbl-{name}-coefficients")
+            0, Float(show(coefficients_table, [effect.coefficients]), f"tbl-{name}-coefficients")
         )
-    return ResultsSection([*map(Text, prose.paragraphs), *floats], prose)
+    return ResultsSection([*map(written, prose.paragraphs), *floats], prose, current_style())

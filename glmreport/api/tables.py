@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Unpack
 
 from glmreport.api.public import public
+from glmreport.api.style import show
 from glmreport.api.wrap import as_model
 from glmreport.displays.tables.coefficients import coefficients_table
 from glmreport.displays.tables.contrasts import contrasts_table
@@ -59,7 +60,7 @@ def coef_table(
     results = side_by_side(fitted)
     if standardized:
         results = list(map(with_standardized, fitted, results))
-    return coefficients_table(results, names, ratios)
+    return show(coefficients_table, results, names, ratios)
 
 
 @public
@@ -80,7 +81,7 @@ def qoi_table(
     0  .20          [.05, .54]
     1  .60          [.30, .84]
     """
-    return predictions_table(View.of(as_model(model), Spec(focal, by, **options)).predictions)
+    return show(predictions_table, View.of(as_model(model), Spec(focal, by, **options)).predictions)
 
 
 @public
@@ -104,7 +105,7 @@ def contrast_table(
     1 vs. 0  .40         .20  [.01, .79]  .046
     """
     spec = Spec(variable, by, values=values, adjust=adjust, **options)
-    return contrasts_table(contrasts_in(View.of(as_model(model), spec), spec))
+    return show(contrasts_table, contrasts_in(View.of(as_model(model), spec), spec))
 
 
 @public
@@ -119,4 +120,4 @@ def diagnostics_table(model: ModelLike) -> ApaTable:
     ['Overdispersion', 'Flagged']
     """
     model = as_model(model)
-    return checks_table(Checks(summary_of(model), checks_of(model)))
+    return show(checks_table, Checks(summary_of(model), checks_of(model)))

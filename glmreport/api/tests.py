@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from glmreport.api.public import public
+from glmreport.api.style import show
 from glmreport.api.wrap import as_model
 from glmreport.displays.tables.model_comparison import comparison_table
 from glmreport.displays.tables.term_tests import inflations_table, terms_table
@@ -52,7 +53,7 @@ def term_tests_table(model: ModelLike) -> ApaTable:
     >>> print(repr(term_tests_table(gr.fit("y ~ g", data, "linear", ci="delta"))).splitlines()[2])
     g     9.00  2, 3  .054
     """
-    return terms_table(term_tests_of(_with_terms(model)))
+    return show(terms_table, term_tests_of(_with_terms(model)))
 
 
 @public
@@ -113,7 +114,7 @@ def compare_table(*models: ModelLike, names: Sequence[str] | None = None) -> Apa
     result = _compared(models)
     if names is not None and len(listed(names)) != len(result.rows):
         raise SpecificationError("compare_table needs a name for each model, or none.")
-    return comparison_table(result, None if names is None else list(map(str, listed(names))))
+    return show(comparison_table, result, None if names is None else list(map(str, listed(names))))
 
 
 @public
@@ -149,7 +150,7 @@ def vif_table(model: ModelLike) -> ApaTable:
     >>> print(repr(vif_table(gr.fit("y ~ a + b", data, "linear"))).splitlines()[2])
     a     2.78
     """
-    return inflations_table(inflations_of(_with_terms(model)))
+    return show(inflations_table, inflations_of(_with_terms(model)))
 
 
 def _with_terms(given: ModelLike) -> Model:

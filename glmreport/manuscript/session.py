@@ -4,10 +4,15 @@ import os
 import random
 import secrets
 import sys
+from functools import cache, partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from IPython.core.getipython import get_ipython
+
+from glmreport.api import style
+from glmreport.manuscript.journal_style import style_of
 
 _SEED = 20_220_101
 
@@ -20,7 +25,13 @@ def prepare() -> None:
     def between_documents(result: Any) -> None:
         if not result.info.store_history and "%reset" in result.info.raw_cell:  # Quarto's own cell
             restart_randomness()
+            follow_style(document, information)
 
+    document = Path(
+        os.environ["QUARTO_DOCUMENT_PATH"], os.environ["QUARTO_DOCUMENT_FILE"]
+    ).resolve()
+    information = Path(os.environ.get("QUARTO_EXECUTE_INFO", ""))
+    follow_style(document, information)
     print_plain_numbers(shell)
     shell.events.register("post_run_cell", between_documents)
     # NumPy's generator is in this state until it is seeded or used. The author's seed must stand.
@@ -28,6 +39,11 @@ def prepare() -> None:
     if (key[0], position) == (2**31, 623):
         np.random.seed(_SEED)
     _restart_entropy()
+
+
+def follow_style(document: Path, information: Path | None = None) -> None:
+    """Show every result in the style that a document's options now name."""
+    style.follow(cache(partial(style_of, document, information)))
 
 
 def restart_randomness() -> None:

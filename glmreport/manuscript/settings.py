@@ -35,7 +35,7 @@ _VARIABLE = re.compile(r"""(?m)^\s*(?:export )?(\w+) *= *(?:(["'])(.*?)\2|([^#\n
 
 def read_settings(document: Path) -> Options:
     """The project's options, under those of each folder, under the document's own."""
-    return reduce(_merged, (options for _, options in option_sets(document)))
+    return reduce(merged, (options for _, options in option_sets(document)))
 
 
 def execute_options(document: Path, target: str = "glmreport-docx") -> Options:
@@ -131,7 +131,7 @@ def _read(file: Path) -> Options:
     return parse_yaml(read_lines(file)) if file.is_file() else {}
 
 
-def _merged(under: Any, over: Any) -> Any:
+def merged(under: Any, over: Any) -> Any:
     if not (isinstance(under, dict) and isinstance(over, dict)):
         return over
-    return under | {key: _merged(under.get(key), value) for key, value in over.items()}
+    return under | {key: merged(under.get(key), value) for key, value in over.items()}

@@ -10,6 +10,7 @@ import pandas as pd
 
 from glmreport.api.missing import imputation_plot, missing_table
 from glmreport.api.sections import new_label, refer
+from glmreport.api.style import show
 from glmreport.api.wrap import as_model
 from glmreport.displays.figures.fit import fit_figure
 from glmreport.displays.tables.coefficients import coefficients_table
@@ -131,8 +132,8 @@ def _complete_cases(model: Model, tables: int) -> list[Block]:
     count = int((~model.design.incomplete).sum())
     if (complete := complete_cases(model)) is None:
         return [Text(f"The model has no estimates on the {count:,} complete cases alone.")]
-    table = coefficients_table(
-        side_by_side([model, complete]), ["Imputed data", "Complete cases"]
+    table = show(
+        coefficients_table, side_by_side([model, complete]), ["Imputed data", "Complete cases"]
     ).tab_header(title_case(f"{model_of(summary_of(model))} with and without imputation"))
     beside = Float(table, f"tbl-{new_label(None)}-complete")
     guide = (
@@ -147,13 +148,15 @@ def _about(
 ) -> list[Block]:
     name = new_label(None)
     terms = Float(
-        coefficients_table([coefficients_of(model)], ratios=False), f"tbl-{name}-coefficients"
+        show(coefficients_table, [coefficients_of(model)], ratios=False), f"tbl-{name}-coefficients"
     )
-    checks = Float(checks_table(Checks(summary_of(model), checks_of(model))), f"tbl-{name}-checks")
-    fit = Float(fit_figure(frequencies(model) or calibration(model)), f"fig-{name}-fit")
+    checks = Float(
+        show(checks_table, Checks(summary_of(model), checks_of(model))), f"tbl-{name}-checks"
+    )
+    fit = Float(show(fit_figure, frequencies(model) or calibration(model)), f"fig-{name}-fit")
     methods = under_other_methods(model) if views else []
     others = [
-        Float(sensitivity_table(alternatives(own, methods)), f"tbl-{name}-{k}")
+        Float(show(sensitivity_table, alternatives(own, methods)), f"tbl-{name}-{k}")
         for k, own in enumerate(views)
     ]
     repeated = [refer(table.label, tables + 3 + k) for k, table in enumerate(others)]

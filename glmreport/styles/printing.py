@@ -15,6 +15,7 @@ from glmreport.typeset.text import italic
 
 _MOST_SHARED = 3
 _COARSE_WIDTH = 40
+_BOUNDS = {"<": "less than ", ">": "more than "}
 
 
 def _is_coarse(estimates: Estimates) -> bool:
@@ -80,7 +81,7 @@ class Printer:
 
     def in_prose(self) -> "Printer":
         percent = self.bounded and self.style.percentages
-        return replace(self, hundredths=True, sign="%") if percent else self
+        return replace(self, hundredths=True, sign=self.style.percent) if percent else self
 
     def for_differences(self, estimates: Estimates) -> "Printer":
         own = self.suited(estimates)
@@ -91,6 +92,14 @@ class Printer:
     @property
     def heading(self) -> str:
         return f"{numbers.level(self.method.level)} CI"
+
+    def headed(self, symbol: str) -> str:
+        """The heading of estimates with their intervals."""
+        level = numbers.level(self.method.level)
+        return self.style.estimate_heading.format(symbol=symbol, level=level)
+
+    def bound(self, sign: str, limit: str) -> str:
+        return self.style.bound.format(sign=sign, number=limit)
 
     def number(self, value: float, decimals: int = 0) -> str:
         places = max(self.decimals, decimals)
@@ -103,14 +112,14 @@ class Printer:
         text = self.estimate(estimates.estimate)
         if self.hundredths and not self.sign:
             return f"{text} percentage {'point' if text.lstrip('−') == '1' else 'points'}"
-        return text.replace("<", "less than").replace(">", "more than")
+        return _BOUNDS[text[0]] + text[1:].lstrip() if text[0] in _BOUNDS else text
 
     def estimate(self, value: float) -> str:
         least = 10.0**-self.decimals
         if self.open_ended and 0 <= value < least / 2:
-            return f"< {self.number(least)}"
+            return self.bound("<", self.number(least))
         if self.open_ended and 1 - least / 2 <= value <= 1:
-            return f"> {self.number(1 - least)}"
+            return self.bound(">", self.number(1 - least))
         return self.number(value)
 
     def interval(self, estimates: Estimates) -> str:
@@ -121,8 +130,9 @@ class Printer:
         anchors = [self.null] if (clear or self.hundredths) and self.null is not None else []
         most = self.decimals + 3 if self.decimals else 0
         places = (numbers.decimals_for([end], anchors, most) for end in limits)
-        low, high = map(self.number, limits, places)
-        return self.style.interval.format(low=low, high=high)
+        # A sign is repeated with each limit, but a word is not.
+        printer = self if len(self.sign) < 2 else replace(self, sign="")
+        return self.style.limits(*map(printer.number, limits, places))
 
     def cell(self, estimates: Estimates) -> str:
         text, interval = self.estimate(estimates.estimate), self.interval(estimates)
@@ -139,7 +149,7 @@ class Printer:
     def p(self, p: float, unadjusted: float | None = None) -> str:
         """Where no draw lay beyond the null, the number of draws only bounds a p value."""
         if (unadjusted or p) <= self.method.least_p and 0.001 <= p < 0.999:
-            return f"< {self.style.number(math.ceil(1_000 * p) / 1_000, 3, bounded=True)}"
+            return self.bound("<", self.style.threshold(math.ceil(1_000 * p) / 1_000, 3))
         return self.style.p_value(p, self.method.alpha)
 
     def test(self, estimates: Estimates) -> str:
@@ -148,17 +158,18 @@ class Printer:
     def statistic(self, test: Test, sign: float = 0) -> str:
         """Such as "χ²(5) = 21.20" or "F(2, 117) = 3.10". An estimate's `sign` asks for its t."""
         if math.isinf(test.df_residual):
-            return f"χ²({test.df}) = {self.style.number(test.statistic)}"
+            return self.style.statistic("χ²", test.statistic, test.df)
         df = f"{test.df_residual:.1f}".removesuffix(".0")
         if sign and test.df == 1:
             t = math.copysign(math.sqrt(test.statistic), sign)
-            return f"{italic('t')}({df}) = {self.style.number(t)}"
-        return f"{italic('F')}({test.df}, {df}) = {self.style.number(test.statistic)}"
+            return self.style.statistic(italic("t"), t, df)
+        return self.style.statistic(italic("F"), test.statistic, test.df, df)
 
     def tested(self, test: Test) -> str:
         """The statistic and its p value, which is named if it comes from draws instead."""
         source = f"{self.method.name} " if self.method.draws and test.df == 1 else ""
-        return f"{self.statistic(test)}, {source}{numbers.equation(self.style.p, self.p_of(test))}"
+        p = numbers.equation(self.style.p, self.p_of(test))
+        return self.style.statistics(self.statistic(test), source + p)
 
     def p_of(self, test: Test) -> str:
         """Only the p value of a single combination is counted from draws."""

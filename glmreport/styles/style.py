@@ -3,33 +3,100 @@
 from dataclasses import dataclass
 
 from glmreport.typeset import english, numbers
-from glmreport.typeset.text import italic
+from glmreport.typeset.notation import Notation
+from glmreport.typeset.text import italic, subscript
 
 
 @dataclass(frozen=True)
-class Style:
-    """The defaults are APA's."""
+class Style(Notation):
+    """The defaults are APA's. docs/styles.md says what each field does."""
 
-    #: Whether a number that cannot exceed 1 has a zero before its point.
     leading_zero: bool = False
-    p: str = italic("p")
     interval: str = "[{low}, {high}]"
-    #: An estimate with its interval, and the same with its level, as at a paragraph's first use.
+    signed_interval: str = "[{low}, {high}]"
+
+    # Sentences
     estimate: str = "{estimate} {interval}"
     first_estimate: str = "{estimate}, {level} CI {interval}"
     first_in_prose: str = "{estimate} ({level} CI {interval})"
-    #: Whether the prose gives probabilities as percentages.
+    repeats_level: bool = False
+    named_estimate: str = "{symbol} = {estimate}"
+    separator: str = ", "
+    evidence: str = "{claim}, {statistics}"
+    subscript_df: bool = False
     percentages: bool = True
-    #: What a table's note calls its intervals.
-    intervals_are: str = "Values in brackets are"
-    title_case: bool = True
 
+    # Tables and figures
+    title_case: bool = True
+    estimate_heading: str = "{symbol} [{level} CI]"
+    count_heading: str = italic("n")
+    quartiles_heading: str = "[quartiles]"
+    reference: str = ""
+    intervals_are: str = "Values in brackets are"
+    abbreviation: str = "{short} = {long}"
+    abbreviations_label: str = ""
+    known_abbreviations: tuple[str, ...] = ()
+    errors_beneath: bool = False
+    coefficient_decimals: int = 2
+    stars: tuple[float, ...] = ()
+
+    @property
+    def p(self) -> str:
+        return self.written(italic("p"))
+
+    # A table calls these when it is printed, by which time another notation may be in force.
     def number(self, value: float, decimals: int = 2, bounded: bool = False) -> str:
-        return numbers.number(float(value), decimals, bounded and not self.leading_zero)
+        with self.in_force():
+            return numbers.number(float(value), decimals, bounded and not self.leading_zero)
 
     def p_value(self, p: float, alpha: float = 0.05) -> str:
-        text = numbers.p_value(float(p), alpha)
-        return text.replace(".", "0.") if self.leading_zero else text
+        with self.in_force():
+            return numbers.p_value(float(p), alpha)
+
+    def threshold(self, alpha: float, decimals: int = 2) -> str:
+        """A level of significance, with all its digits and a p value's zero.
+
+        >>> APA.threshold(0.1), APA.threshold(0.005)
+        ('.10', '.005')
+        """
+        places = next((k for k in range(decimals, 12) if abs(round(alpha, k) - alpha) < 1e-13), 12)
+        return numbers.number(alpha, places, not self.p_leading_zero)
+
+    def limits(self, low: str, high: str) -> str:
+        form = self.signed_interval if "−" in low + high else self.interval
+        return form.format(low=low, high=high)
+
+    def with_interval(
+        self, estimate: str, interval: str, level: str, first: bool = True, named: bool = False
+    ) -> str:
+        """An estimate in running text or, if `named`, after its symbol."""
+        full = self.first_estimate if named else self.first_in_prose
+        form = full if first or self.repeats_level else self.estimate
+        return form.format(estimate=estimate, interval=interval, level=level)
+
+    def named(self, symbol: str, estimate: str) -> str:
+        """Such as "OR = 2.10". A test statistic or a p value is always a `numbers.equation`."""
+        if estimate[0] in "<>":
+            return numbers.equation(symbol, estimate)
+        return self.named_estimate.format(symbol=symbol, estimate=estimate)
+
+    def statistics(self, *parts: str) -> str:
+        return self.separator.join(filter(None, parts))
+
+    def supported(self, claim: str, *statistics: str) -> str:
+        """A clause with the statistics that follow it, if there are any."""
+        listed = self.statistics(*statistics)
+        return self.evidence.format(claim=claim, statistics=listed) if listed else claim
+
+    def statistic(self, symbol: str, value: float, *df: object) -> str:
+        """A test statistic with its degrees of freedom.
+
+        >>> APA.statistic("χ²", 21.2, 5)
+        'χ²(5) = 21.20'
+        """
+        each = list(map(str, df))
+        degrees = subscript(",".join(each)) if self.subscript_df else f"({', '.join(each)})"
+        return f"{symbol}{degrees} = {self.number(value)}"
 
     def title(self, text: str) -> str:
         return english.title_case(text) if self.title_case else english.capitalized(text)

@@ -1,7 +1,9 @@
-"""Numbers as APA 7 prints them."""
+"""Numbers in the notation that is in force, which by default is APA's."""
 
 import math
 from collections.abc import Iterable
+
+from glmreport.typeset.notation import notation
 
 _MOST_DECIMALS = 12
 _WORDS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
@@ -15,13 +17,20 @@ def number(value: float, decimals: int = 2, bounded: bool = False) -> str:
     """
     if math.isnan(value):
         return "—"
-    digits = f"{abs(value):,.{decimals}f}"
+    own, digits = notation(), f"{abs(value):,.{decimals}f}"
+    is_grouped = round(abs(value), decimals) >= own.grouped_from
+    digits = digits.replace(",", own.thousands if is_grouped else "")
     if math.isinf(value):
         digits = "∞"
     elif abs(value) >= 1e12:
         digits = f"{abs(value):.2E}"
     sign = "−" if value < 0 and digits.strip("0.") else ""
     return sign + (digits[1:] if bounded and digits.startswith("0.") else digits)
+
+
+def whole(count: float) -> str:
+    """A count, in digits."""
+    return number(count, 0)
 
 
 def decimals_for(
@@ -46,24 +55,33 @@ def significant_decimals(value: float, digits: int) -> int:
 
 
 def p_value(p: float, alpha: float = 0.05) -> str:
-    """Print a *p* value, with more decimals where three would round it up to `alpha`.
+    """Print a *p* value, with more decimals where it would otherwise round to `alpha`.
 
     >>> p_value(1.0), p_value(0.0014), p_value(0.0009), p_value(0.0496)
     ('> .999', '.001', '< .001', '.0496')
     """
+    own = notation()
+    places, bounded = own.p_decimals, not own.p_leading_zero
     if p < 0.001:
-        return "< .001"
-    if round(p, 3) > 0.999:
-        return "> .999"
-    places = 3
+        return bound("<", number(0.001, 3, bounded))
+    if round(p, places) == 1:
+        return bound(">", number(1 - 10**-places, places, bounded))
+    if round(p, 3) < 0.01 or round(p, places) == alpha != round(p, 3):
+        places = 3
     while p < alpha <= round(p, places) and places < _MOST_DECIMALS:
         places += 1
-    return number(p, places, bounded=True)
+    return number(p, places, bounded)
+
+
+def bound(sign: str, limit: str) -> str:
+    return notation().bound.format(sign=sign, number=limit)
 
 
 def equation(symbol: str, value: str) -> str:
     """`symbol = value`, or `symbol < value` for a bound."""
-    return f"{symbol} {value}" if value[0] in "<>" else f"{symbol} = {value}"
+    return (
+        f"{symbol} {value[0]} {value[1:].lstrip()}" if value[0] in "<>" else f"{symbol} = {value}"
+    )
 
 
 def percent(share: float, decimals: int = 0) -> str:
@@ -72,16 +90,17 @@ def percent(share: float, decimals: int = 0) -> str:
     >>> percent(0.38), percent(0.004), percent(0.9996), percent(0.975)
     ('38%', '0.4%', '99.96%', '98%')
     """
-    return number(100 * share, max(decimals, decimals_for([share], anchors=(0, 1)) - 2)) + "%"
+    places = max(decimals, decimals_for([share], anchors=(0, 1)) - 2)
+    return number(100 * share, places) + notation().percent
 
 
 def level(confidence: float) -> str:
-    return f"{100 * confidence:g}%"
+    return f"{100 * confidence:g}{notation().percent}"
 
 
 def numeral(count: int) -> str:
-    """A count, in words below 10."""
-    return _WORDS[count] if count < len(_WORDS) else f"{count:,}"
+    """A count, in words if it is small."""
+    return _WORDS[count] if count < notation().words_below else whole(count)
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:

@@ -7,7 +7,7 @@ nothing that a user can type is markup, and each writer escapes the runs for its
 
 import html
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from itertools import compress, groupby
 from operator import attrgetter
@@ -16,6 +16,7 @@ from glmreport.typeset.ties import SYMBOL, ties
 
 _OPEN, _SPLIT, _CLOSE = "\ufdd0", "\ufdd1", "\ufdd2"
 _TOKEN = re.compile(f"{_OPEN}(\\w+){_SPLIT}([^{_SPLIT}]*){_SPLIT}|{_CLOSE}")
+_SYMBOL = re.compile(f"{_OPEN}italic{_SPLIT}{_SPLIT}(\\w+){_CLOSE}")
 _BREAK = re.compile("\r\n?|[\v\f\x85\u2028\u2029]")
 # XML forbids most of these, and no font draws any of them.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufdd0-\ufdef\ufffe\uffff]")
@@ -65,6 +66,15 @@ def subscript(text: str) -> str:
 def reference(source: str, text: str) -> str:
     """A cross-reference or citation: `source` (such as `@tbl-a`) in Quarto, `text` elsewhere."""
     return _mark("source", text, source)
+
+
+def with_symbols(marked: str, symbols: Mapping[str, str]) -> str:
+    """The text with other forms for some of its italic symbols.
+
+    >>> with_symbols(italic("SD") + " of M", {"SD": "s.d.", "M": "mean"})
+    's.d. of M'
+    """
+    return _SYMBOL.sub(lambda found: symbols.get(found[1], found[0]), marked)
 
 
 def _printable(text: str) -> str:

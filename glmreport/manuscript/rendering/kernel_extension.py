@@ -45,6 +45,7 @@ def begin(document: str, variables: dict[str, str], options: dict[str, Any]) -> 
     plt.rcParams["figure.dpi"], plt.rcParams["savefig.dpi"] = options["fig-dpi"], "figure"
     set_matplotlib_formats(options["fig-format"])
     session.print_plain_numbers(shell)
+    session.follow_style(Path(document))
     shown.begin(Path(document), shell.user_ns)
 
 

@@ -1,0 +1,63 @@
+"""The built-in styles. The extension's manuscript/layouts.lua has each one's pages."""
+
+from glmreport.styles.style import APA, Style
+from glmreport.typeset.text import italic
+
+_UPRIGHT = {name: name for name in ("SD", "SE", "OR")} | {"M": "mean", "Mdn": "median"}
+
+AMA = Style(
+    name="ama",
+    thousands="\u202f",  # a thin space at which no line breaks
+    grouped_from=10_000,
+    words_below=0,
+    leading_zero=True,
+    p_decimals=2,
+    bound="{sign}{number}",
+    p_heading=f"{italic('P')} value",
+    symbols=_UPRIGHT | {"p": italic("P"), "n": "n", "N": "N"},
+    spellings={
+        "vs.": "vs",
+        "two-sided": "2-sided",
+        "one-sided": "1-sided",
+        "Cronbach’s": "Cronbach",
+        "McDonald’s": "McDonald",
+    },
+    note_label="",
+    lettered_notes=True,
+    interval="{low}-{high}",
+    signed_interval="{low} to {high}",
+    estimate="{estimate} ({interval})",
+    first_estimate="{estimate}; {level} CI, {interval}",
+    first_in_prose="{estimate} ({level} CI, {interval})",
+    repeats_level=True,
+    named_estimate="{symbol}, {estimate}",
+    separator="; ",
+    evidence="{claim} ({statistics})",
+    subscript_df=True,
+    estimate_heading="{symbol} ({level} CI)",
+    count_heading="No.",
+    quartiles_heading="(IQR)",
+    reference="{null} [Reference]",
+    intervals_are="Ranges are",
+    abbreviation="{short}, {long}",
+    abbreviations_label="Abbreviations:",
+    known_abbreviations=("CI",),
+)
+
+ECONOMICS = Style(
+    name="economics",
+    percent=" percent",
+    leading_zero=True,
+    p_leading_zero=True,
+    p_heading=f"{italic('p')}-value",
+    symbols=_UPRIGHT,
+    spellings={"vs.": "versus", f"{italic('p')} value": f"{italic('p')}-value"}
+    | {f"{italic('p')} values": f"{italic('p')}-values"},
+    note_label=italic("Notes:"),
+    evidence="{claim} ({statistics})",
+    errors_beneath=True,
+    coefficient_decimals=3,
+    stars=(0.1, 0.05, 0.01),
+)
+
+STYLES = {style.name: style for style in (APA, AMA, ECONOMICS)}
