@@ -33,7 +33,6 @@ _MODULES = {
         "contrast_table",
         "diagnostics_table",
     ],
-    "typeset.table": ["apa_table"],
     "api.figures": ["qoi_plot", "contrast_plot", "link_plot", "fit_plot"],
     "api.groups": ["random_effects_table", "group_effects", "group_effects_plot"],
     "api.probing": [
@@ -56,7 +55,7 @@ _MODULES = {
         "correlation_table",
         "describe_correlations",
     ],
-    "api.formatting": ["format_number"],
+    "api.formatting": ["format_number", "apa_table"],
     "api.style": ["use_style"],
     "api.mediation": [
         "mediation",

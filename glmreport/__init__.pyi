@@ -2,7 +2,7 @@ from glmreport.api.descriptives import describe_sample, descriptives, descriptiv
 from glmreport.api.editable import editable_section
 from glmreport.api.figures import contrast_plot, fit_plot, link_plot, qoi_plot
 from glmreport.api.fit import fit
-from glmreport.api.formatting import format_number
+from glmreport.api.formatting import apa_table, format_number
 from glmreport.api.groups import group_effects, group_effects_plot, random_effects_table
 from glmreport.api.imputation import impute
 from glmreport.api.inline import inline
@@ -68,7 +68,6 @@ from glmreport.manuscript.code import rerun
 from glmreport.manuscript.listing import code_listing
 from glmreport.manuscript.supplement import supplement
 from glmreport.model import Model
-from glmreport.typeset.table import apa_table
 
 __all__ = [
     "GlmReportError",

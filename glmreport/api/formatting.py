@@ -1,22 +1,29 @@
-"""The author's own numbers, printed as the generated text prints its own."""
+"""The author's own numbers and tables, printed as the generated text prints its own."""
 
 import math
+from functools import wraps
 from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from glmreport.api.style import show
+from glmreport.api.style import current_style, show
 from glmreport.data.scales import as_amounts
 from glmreport.errors import DataError, SpecificationError, unknown
 from glmreport.styles.style import APA, Style
 from glmreport.styles.wording.measures import mean_and_sd
-from glmreport.typeset import numbers
+from glmreport.typeset import numbers, table
 from glmreport.typeset.text import Text, italic
 
 _RANGES = {"number": (-math.inf, math.inf), "bounded": (-1, 1), "percent": (-math.inf, math.inf)}
 _RANGES |= {"p": (0, 1), "count": (0, math.inf)}
+
+
+@wraps(table.apa_table)
+def apa_table(*arguments: Any, **keywords: Any) -> table.ApaTable:
+    with current_style().in_force():
+        return table.apa_table(*arguments, **keywords)
 
 
 def format_number(

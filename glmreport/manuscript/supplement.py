@@ -10,9 +10,10 @@ import pandas as pd
 
 from glmreport.api.missing import imputation_plot, missing_table
 from glmreport.api.sections import new_label, refer
-from glmreport.api.style import show
+from glmreport.api.style import current_style, show
 from glmreport.api.wrap import as_model
 from glmreport.displays.figures.fit import fit_figure
+from glmreport.displays.tables.building import styled_table
 from glmreport.displays.tables.coefficients import coefficients_table
 from glmreport.displays.tables.diagnostics import checks_table
 from glmreport.displays.tables.sensitivity import sensitivity_table
@@ -28,10 +29,11 @@ from glmreport.manuscript.coverage import models_to_cover, reported_views
 from glmreport.manuscript.estimates import write_estimates
 from glmreport.model import Model, ModelLike
 from glmreport.results.coefficients import Checks
+from glmreport.styles.style import APA, Style
 from glmreport.styles.wording.outcome import model_of
-from glmreport.typeset.english import sentences, series, title_case
+from glmreport.typeset.english import sentences, series
 from glmreport.typeset.section import Block, Float, Heading, Section
-from glmreport.typeset.table import ApaTable, Column, build_table
+from glmreport.typeset.table import ApaTable, Column
 from glmreport.typeset.text import Text
 
 _PACKAGES = (
@@ -69,7 +71,7 @@ def supplement(*models: ModelLike, folder: str | Path | None = "estimates") -> S
     'Poisson Regression of the Number of y Events'
     """
     numbered = models_to_cover([as_model(model) for model in models])
-    titles = {n: title_case(model_of(summary_of(m))) for n, m in numbered.items()}
+    titles = {n: current_style().title(model_of(summary_of(m))) for n, m in numbered.items()}
     by_number = len({model.outcome for model in numbered.values()}) < len(numbered)
     if folder == "estimates" and PRIVATE_FOLDER in os.environ:
         folder = Path(os.environ[PRIVATE_FOLDER], folder)
@@ -92,7 +94,7 @@ def supplement(*models: ModelLike, folder: str | Path | None = "estimates") -> S
             blocks += [] if key in described else _missing(model, *_floats(blocks))
             described.add(key)
         provenance += _checksums(model, name, len(sources) > 1)
-    software = Float(_software(), f"tbl-{new_label(None)}")
+    software = Float(show(_software), f"tbl-{new_label(None)}")
     listed = Text(
         f"{refer(software.label, _floats(blocks)[0] + 1)} lists the software that made these "
         "results."
@@ -129,15 +131,17 @@ def _missing(model: Model, tables: int, figure: int) -> list[Block]:
 def _complete_cases(model: Model, tables: int) -> list[Block]:
     if not model.design.imputed:
         return []
-    count = int((~model.design.incomplete).sum())
+    count = current_style().number((~model.design.incomplete).sum(), 0)
     if (complete := complete_cases(model)) is None:
-        return [Text(f"The model has no estimates on the {count:,} complete cases alone.")]
+        return [Text(f"The model has no estimates on the {count} complete cases alone.")]
     table = show(
         coefficients_table, side_by_side([model, complete]), ["Imputed data", "Complete cases"]
-    ).tab_header(title_case(f"{model_of(summary_of(model))} with and without imputation"))
+    ).tab_header(
+        current_style().title(f"{model_of(summary_of(model))} with and without imputation")
+    )
     beside = Float(table, f"tbl-{new_label(None)}-complete")
     guide = (
-        f"{refer(beside.label, tables + 1)} sets the coefficients beside those of the {count:,} "
+        f"{refer(beside.label, tables + 1)} sets the coefficients beside those of the {count} "
         "complete cases."
     )
     return [Text(guide), beside]
@@ -189,7 +193,9 @@ def _checksums(model: Model, name: str, several_files: bool) -> list[str]:
     return [f"The SHA-256 checksum of {what} is {digest}." for what, digest in sums.items()]
 
 
-def _software() -> ApaTable:
+def _software(style: Style = APA) -> ApaTable:
     versions = [platform.python_version(), *map(version, _PACKAGES)]
     column = Column("version", "Version", versions, align="center")
-    return build_table("Software", ["Python", *_PACKAGES], [column], title="Software Versions")
+    return styled_table(
+        style, "Software", ["Python", *_PACKAGES], [column], title="software versions"
+    )

@@ -4,6 +4,11 @@ from glmreport.styles.style import APA, Style
 from glmreport.typeset.text import italic
 
 _UPRIGHT = {name: name for name in ("SD", "SE", "OR")} | {"M": "mean", "Mdn": "median"}
+_EPONYMS = (
+    *("Cronbach’s α", "Cronbach’s alpha", "McDonald’s ω", "McDonald’s omega", "Cook’s distance"),
+    *("Welch’s test", "Pearson’s χ²", "Fisher’s exact", "Satterthwaite’s degrees"),
+    *("Tukey’s adjustment", "Holm’s adjustment", "Bonferroni’s adjustment"),
+)
 
 AMA = Style(
     name="ama",
@@ -15,13 +20,8 @@ AMA = Style(
     bound="{sign}{number}",
     p_heading=f"{italic('P')} value",
     symbols=_UPRIGHT | {"p": italic("P"), "n": "n", "N": "N"},
-    spellings={
-        "vs.": "vs",
-        "two-sided": "2-sided",
-        "one-sided": "1-sided",
-        "Cronbach’s": "Cronbach",
-        "McDonald’s": "McDonald",
-    },
+    spellings={"vs.": "vs", "two-sided": "2-sided", "one-sided": "1-sided"}
+    | {phrase: phrase.replace("’s", "") for phrase in _EPONYMS},
     note_label="",
     lettered_notes=True,
     interval="{low}-{high}",
@@ -51,8 +51,7 @@ ECONOMICS = Style(
     p_leading_zero=True,
     p_heading=f"{italic('p')}-value",
     symbols=_UPRIGHT,
-    spellings={"vs.": "versus", f"{italic('p')} value": f"{italic('p')}-value"}
-    | {f"{italic('p')} values": f"{italic('p')}-values"},
+    spellings={f"{italic('p')} {word}": f"{italic('p')}-{word}" for word in ("value", "values")},
     note_label=italic("Notes:"),
     evidence="{claim} ({statistics})",
     errors_beneath=True,

@@ -61,10 +61,12 @@ class Printer:
     @staticmethod
     def for_coefficients(result: Coefficients, style: Style, ratios: bool = False) -> "Printer":
         """What a table's rows share. One in small units takes more decimals when `suited` to it."""
-        plain, base = Printer(style, result.method, null=int(ratios)), result.model.family.log_base
+        least = 2 if ratios else style.coefficient_decimals
+        plain = Printer(style, result.method, least, null=int(ratios))
+        base = result.model.family.log_base
         rows = (row.estimates for row in result.rows if row.readable or not ratios)
         needed = (plain.suited(own.exp(base) if ratios else own, ratios).decimals for own in rows)
-        return replace(plain, decimals=max((n for n in needed if n <= _MOST_SHARED), default=2))
+        return replace(plain, decimals=max((n for n in needed if n <= _MOST_SHARED), default=least))
 
     def suited(self, estimates: Estimates, is_ratio: bool = False) -> "Printer":
         """For comparisons: with decimals enough for the smallest standard error and ratio."""
@@ -98,9 +100,6 @@ class Printer:
         level = numbers.level(self.method.level)
         return self.style.estimate_heading.format(symbol=symbol, level=level)
 
-    def bound(self, sign: str, limit: str) -> str:
-        return self.style.bound.format(sign=sign, number=limit)
-
     def number(self, value: float, decimals: int = 0) -> str:
         places = max(self.decimals, decimals)
         if self.hundredths:
@@ -117,9 +116,9 @@ class Printer:
     def estimate(self, value: float) -> str:
         least = 10.0**-self.decimals
         if self.open_ended and 0 <= value < least / 2:
-            return self.bound("<", self.number(least))
+            return numbers.bound("<", self.number(least))
         if self.open_ended and 1 - least / 2 <= value <= 1:
-            return self.bound(">", self.number(1 - least))
+            return numbers.bound(">", self.number(1 - least))
         return self.number(value)
 
     def interval(self, estimates: Estimates) -> str:
@@ -149,7 +148,7 @@ class Printer:
     def p(self, p: float, unadjusted: float | None = None) -> str:
         """Where no draw lay beyond the null, the number of draws only bounds a p value."""
         if (unadjusted or p) <= self.method.least_p and 0.001 <= p < 0.999:
-            return self.bound("<", self.style.threshold(math.ceil(1_000 * p) / 1_000, 3))
+            return numbers.bound("<", self.style.threshold(math.ceil(1_000 * p) / 1_000, 3))
         return self.style.p_value(p, self.method.alpha)
 
     def test(self, estimates: Estimates) -> str:

@@ -98,6 +98,10 @@ class Style(Notation):
         degrees = subscript(",".join(each)) if self.subscript_df else f"({', '.join(each)})"
         return f"{symbol}{degrees} = {self.number(value)}"
 
+    def at_reference(self, null: int) -> str:
+        """What stands for an estimate at a reference level."""
+        return self.reference.format(null=null) or "—"
+
     def title(self, text: str) -> str:
         return english.title_case(text) if self.title_case else english.capitalized(text)
 

@@ -20,6 +20,7 @@ from glmreport.typeset.cell import cell_options
 from glmreport.typeset.floats import Content, cell_markdown, preview_html, raw_blocks
 from glmreport.typeset.fonts import FAMILY, add_fallbacks, lacking
 from glmreport.typeset.measure import TEXT_WIDTH
+from glmreport.typeset.notation import Notation, notation
 from glmreport.typeset.notes import general_note
 from glmreport.typeset.tables.layout import PAGE_HEIGHT, text_height
 from glmreport.typeset.text import one_line, plain, runs, to_markdown
@@ -43,6 +44,7 @@ class ApaFigure(ggplot):
     apa_title = ""
     apa_note = ""
     apa_alt = ""
+    _notation = Notation()
 
     def __add__(self, other: Any) -> Self:
         return copy.deepcopy(self).__iadd__(other)
@@ -81,7 +83,8 @@ class ApaFigure(ggplot):
                 stacklevel=2,
             )
         alt = one_line("".join(run.text for run in runs(self.apa_alt or self.apa_title)))
-        notes = [general_note(one_line(self.apa_note))] if plain(self.apa_note).strip() else []
+        with self._notation.in_force():
+            notes = [general_note(one_line(self.apa_note))] if plain(self.apa_note).strip() else []
         # Word takes the image's own alt text and the other formats take fig-alt.
         quoted = markup.escape(alt).replace("\\", "&#92;").replace("{", "&#123;")
         attributes = f'width="{inches:.2f}in" fig-alt="{quoted}"'
@@ -94,8 +97,8 @@ class ApaFigure(ggplot):
         )
         web = f'<img src="{source}" alt="{quoted}" style="width:{inches:.2f}in;max-width:100%">'
         long = 72 * inches * height / width + text_height(self.apa_title, notes) > PAGE_HEIGHT
-        markdown = f"{picture}\n\n{below}"
-        return Content("fig", self.apa_title, markdown, web + html.notes(notes), long)
+        markdown, web = f"{picture}\n\n{below}", web + html.notes(notes)
+        return Content("fig", self.apa_title, markdown, web, long, style=self._notation.name)
 
     def _repr_mimebundle_(self, include: Any = None, exclude: Any = None) -> Any:
         if not in_quarto():
@@ -132,7 +135,8 @@ def build_figure(plot: ggplot, *, title: str, note: str, alt: str) -> ApaFigure:
     """
     figure = ApaFigure.__new__(ApaFigure)
     vars(figure).update(vars(copy.deepcopy(plot)))
-    figure.apa_title, figure.apa_note, figure.apa_alt = title, note, alt
+    figure._notation = own = notation()
+    figure.apa_title, figure.apa_note, figure.apa_alt = map(own.written, (title, note, alt))
     return figure.__iadd__(None)
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, Protocol
 
 from glmreport.typeset.cell import cell_options
-from glmreport.typeset.text import one_line, to_html, to_markdown
+from glmreport.typeset.text import one_line, runs, to_html, to_markdown
 from glmreport.typeset.writers import typst
 
 _CLOSE = ":::"
@@ -46,6 +46,8 @@ class Content:
     html: str
     long: bool = False
     placement: Placement | None = None
+    #: The journal style that it was made in, which the extension checks against the document's.
+    style: str = "apa"
 
 
 class Floatable(Protocol):
@@ -159,7 +161,10 @@ def _before(content: Content, label: str) -> str:
 def _body(content: Content) -> str:
     # Quarto would otherwise convert the HTML table and print it beside each format's own.
     placement = content.placement.attributes() if content.placement else ""
-    fence = f'::: {{.apa-float{placement} html-table-processing="none"}}'
+    style = "" if content.style == "apa" else f' apa-style="{content.style}"'
+    if (last := runs(content.title)[-1:]) and last[0].superscript and last[0].text.endswith("a"):
+        style += ' apa-mark="a"'  # for a caption that replaces the title
+    fence = f'::: {{.apa-float{placement}{style} html-table-processing="none"}}'
     return f"{fence}\n\n{content.markdown}\n\n{_CLOSE}"
 
 

@@ -13,6 +13,7 @@ from glmreport.errors import SpecificationError
 from glmreport.typeset import text
 from glmreport.typeset.floats import Content, Placement, cell_markdown, preview_html, raw_blocks
 from glmreport.typeset.grid import LANDSCAPE, PORTRAIT, Layout
+from glmreport.typeset.notation import Notation, notation
 from glmreport.typeset.notes import general_note
 from glmreport.typeset.tables.columns import Column, column_of, frame_columns, unique
 from glmreport.typeset.tables.gridwell import Marked, read_grid
@@ -27,8 +28,10 @@ _ALIGNMENTS = {"number": "right", "left": "left", "center": "center"}
 class ApaTable(GT):
     """A `GT` that displays as a native APA table in Word, PDF, HTML and Jupyter.
 
-    Every `GT` method returns another `ApaTable`.
+    Every `GT` method returns another `ApaTable`, which keeps the notation of its making.
     """
+
+    _notation = Notation()
 
     def _apa_content(self) -> Content:
         grid = read_grid(self)
@@ -45,7 +48,8 @@ class ApaTable(GT):
             splits=panels[0].long,
             landscape=bool(turned),
         )
-        return Content("tbl", grid.title, markdown, web, upright[0].long, placement)
+        style, long = self._notation.name, upright[0].long
+        return Content("tbl", grid.title, markdown, web, long, placement, style)
 
     def _repr_markdown_(self) -> str | None:
         return cell_markdown(self) if in_quarto() else None
@@ -56,11 +60,13 @@ class ApaTable(GT):
 
     def __repr__(self) -> str:
         grid = read_grid(self)
-        rows = [[""] * len(grid.widths) for _ in grid.head + grid.body]
-        for texts, row in zip(rows, grid.head + grid.body, strict=True):
+        rows: list[list[str]] = []
+        for row in grid.head + grid.body:
+            own = [[""] * len(grid.widths) for _ in range(max(len(cell.lines) for cell in row))]
             for cell in row:
-                words = " ".join(text.plain(line.marked) for line in cell.lines)
-                texts[cell.column] = "  " * round(cell.indent) + words
+                for texts, line in zip(own, cell.lines, strict=False):
+                    texts[cell.column] = "  " * round(cell.indent) + text.plain(line.marked)
+            rows += own
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         lines = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
         return "\n".join(filter(None, map(text.plain, (grid.title, *lines, *grid.notes))))
@@ -135,7 +141,7 @@ def build_table(
 
 
 def apa_table(table: Any, title: Any = None, note: Any = None) -> ApaTable:
-    """Set any data frame or `GT` as an APA table.
+    """Set any data frame or `GT` as a table in the journal's style.
 
     Numbers get a true minus sign and the same decimals down a column, a column named like a *p*
     value is printed as one, and missing values are blank. A `GT` keeps its own formats.
@@ -209,6 +215,7 @@ def _as_html(marked_of: Callable[[Any], str]) -> Callable[[Any], str]:
 
 
 def _formatted(table: ApaTable, columns: Sequence[Column]) -> ApaTable:
+    vars(table)["_notation"] = notation()
     for column in columns:
         table = table.fmt(_as_html(column.printer()), columns=column.id)
         # The data hold plain text, so that the user can select rows by what they see.

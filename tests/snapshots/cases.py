@@ -82,6 +82,31 @@ DISPLAYS = [
     "coefficients(model, auxiliary=True)",
 ]
 
+#: What is kept in the styles other than APA's, each with the names of its models.
+STYLED = [
+    ("describe_method(model)", "logistic"),
+    ("results_section(model, 'x', 't')", "logistic"),
+    ("describe(model, 'x', 't')", "interaction"),
+    ("describe(model, 'g', covariates='observed')", "linear"),
+    ("inline(model, 'x')", "logistic"),
+    ("coef_table(model, standardized=True)", "linear"),
+    ("coef_table(model)", "ordinal"),
+    ("coef_table(model)", "multinomial"),
+    ("coef_table(model)", "multilevel-linear"),
+    ("coef_table(*models)", "logistic", "interaction"),
+    ("coef_table(*models)", "poisson", "negative-binomial", "hurdle-poisson"),
+    ("qoi_table(model, 'income', at={'income': [5_000, 40_000]})", "step"),
+    ("contrast_table(model, 'g', values='pairwise', adjust='fdr')", "logistic"),
+    ("descriptives_table(model, 't', variables=['income', 'g', 'gaps'], tests=True)", "linear"),
+    ("describe_sample(model, 't')", "linear"),
+    ("diagnostics_table(model)", "poisson"),
+    ("crude_adjusted_table(model)", "logistic"),
+    ("term_tests_table(model)", "linear"),
+    ("random_effects_table(model)", "multilevel-linear"),
+    ("simple_slopes_table(model, 'x', 't')", "interaction"),
+    ("correlation_table(data, ['x', 'score', 'bend', 'income'])", "linear"),
+]
+
 #: Further displays, each with the names of the models that it is given.
 SPECIAL = [
     ("coef_table(*models)", "logistic", "interaction"),

@@ -15,7 +15,7 @@ from plotnine import ggplot
 import glmreport as gr
 from glmreport.typeset.section import Float, Section
 from glmreport.typeset.text import plain
-from tests.snapshots.cases import DISPLAYS, MODELS, SPECIAL
+from tests.snapshots.cases import DATA, DISPLAYS, MODELS, SPECIAL, STYLED
 
 # Versions, and checksums of numbers whose last bit can differ between machines.
 VARYING = re.compile(r"\b\d+\.\d+\.\d+\w*|\b[0-9a-f]{64}\b")
@@ -43,7 +43,7 @@ def as_text(shown):
 
 def output(call, *models):
     try:
-        shown = eval(f"gr.{call}", {"gr": gr, "model": models[0], "models": models})
+        shown = eval(f"gr.{call}", {"gr": gr, "model": models[0], "models": models, "data": DATA})
     except gr.GlmReportError as error:
         return f"Refused: {error}"
     return VARYING.sub("#", as_text(shown))
@@ -63,12 +63,14 @@ def test_model(name):
     check(name, [f"## {call}\n\n{output(call, model)}" for call in calls])
 
 
-def test_further_displays():
+@pytest.mark.parametrize(
+    ("name", "style", "calls"),
+    [("further", "apa", SPECIAL), ("ama", "ama", STYLED), ("economics", "economics", STYLED)],
+)
+def test_further_displays(name, style, calls):
     model = cache(lambda name: MODELS[name]())
-    check(
-        "further",
-        [
-            f"## {call}, of {names}\n\n{output(call, *map(model, names))}"
-            for call, *names in SPECIAL
-        ],
-    )
+    with gr.use_style(style):
+        shown = [
+            f"## {call}, of {names}\n\n{output(call, *map(model, names))}" for call, *names in calls
+        ]
+    check(name, shown)

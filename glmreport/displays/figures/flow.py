@@ -14,6 +14,7 @@ from glmreport.styles.wording.methods import N
 from glmreport.styles.wording.values import groups_counted
 from glmreport.typeset.english import sentences, series
 from glmreport.typeset.figure import ApaFigure, build_figure, theme_apa
+from glmreport.typeset.numbers import whole
 from glmreport.typeset.text import italic, plain
 
 # In inches.
@@ -65,7 +66,7 @@ class _Diagram:
 
 
 def _counted(words: str, count: int) -> str:
-    return f"{words} ({italic('n')} = {count:,})"
+    return f"{words} ({italic('n')} = {whole(count)})"
 
 
 def _excluded(exclusions: Sequence[Exclusion]) -> tuple[str, list[str]]:
@@ -92,18 +93,18 @@ def _branches(result: Flow) -> Iterator[tuple[str, list[str], list[Exclusion]]]:
         numbers = [name.removeprefix("Model ") for name in names]
         numbered = names[1:] and all(map(str.isdigit, numbers))
         where = f"Models {series(numbers)}" if numbered else series(names)
-        yield f"Analyzed{where and f' in {where}'} ({N} = {count:,})", list(items), list(lost)
+        yield f"Analyzed{where and f' in {where}'} ({N} = {whole(count)})", list(items), list(lost)
 
 
 def flow_figure(result: Flow, style: Style = APA) -> ApaFigure:
     diagram, branches = _Diagram(), list(_branches(result))
-    stages = [f"Initial sample ({N} = {result.total:,})"]
+    stages = [f"Initial sample ({N} = {whole(result.total)})"]
     diagram.stage(stages[0])
     if result.exclusions:
         diagram.beside(_excluded(result.exclusions))
     if result.exclusions and (len(branches) != 1 or branches[0][2]):
         left = result.total - sum(own.count for own in result.exclusions)
-        stages.append(f"Retained ({N} = {left:,})")
+        stages.append(f"Retained ({N} = {whole(left)})")
         diagram.stage(stages[1])
     trunk = []
     if len(branches) == 1:

@@ -11,6 +11,7 @@ from plotnine import aes, geom_point, geom_segment, scale_shape_identity, scale_
 
 from glmreport.displays.figures.canvas import Canvas
 from glmreport.displays.figures.labels import TEXT, fitted
+from glmreport.displays.notes import CI, abbreviations, ratio_terms
 from glmreport.displays.tables.codings import coding_notes
 from glmreport.displays.tables.terms import rows_of, term_headings
 from glmreport.results.coefficients import Coefficients
@@ -20,7 +21,7 @@ from glmreport.results.predictors import Predictor, Subgroups
 from glmreport.styles.printing import Printer
 from glmreport.styles.style import APA, Style
 from glmreport.styles.wording import predictors as words
-from glmreport.styles.wording.methods import CI, intervals, sample_size, treatment
+from glmreport.styles.wording.methods import intervals, sample_size, treatment
 from glmreport.styles.wording.outcome import B, conditional, measure, model_of
 from glmreport.styles.wording.predictors import Shown
 from glmreport.typeset.english import capitalized, sentences, series
@@ -157,7 +158,7 @@ def coefficients_figure(result: Coefficients, style: Style = APA) -> ApaFigure:
     model = result.model
     ratios = bool(model.family.ratios) and all(row.has_ratio for row in result.rows if row.term)
     shared, lines, group = Printer.for_coefficients(result, style, ratios), [], ""
-    for key, row in rows_of(result, "", (), term_headings([result]), False).items():
+    for key, row in rows_of(result, "", (), term_headings([result]), False, style).items():
         if row.intercept or row.auxiliary:
             continue
         if key.group != group:
@@ -166,7 +167,7 @@ def coefficients_figure(result: Coefficients, style: Style = APA) -> ApaFigure:
         if (found := row.estimates) is None:
             tested = row.omnibus and not math.isnan(row.omnibus.p_value)
             after = [
-                "—" * row.reference,
+                style.at_reference(int(ratios)) if row.reference else "",
                 shared.p_of(row.omnibus) if row.omnibus and tested else "",
             ]
             lines.append(_Line(key.label, after, None, indent))
@@ -175,7 +176,7 @@ def coefficients_figure(result: Coefficients, style: Style = APA) -> ApaFigure:
         after = [shared.suited(found, ratios).cell(found), shared.p(found.p_value)]
         lines.append(_Line(key.label, after, found, indent))
     symbol = " or ".join(own.symbol for own in model.family.ratios) if ratios else B
-    head = _Line("Predictor", [f"{symbol} [{shared.heading}]", style.p])
+    head = _Line("Predictor", [shared.headed(symbol), style.p_heading])
     canvas, marks = _forest(lines, head, ratios, _kind(model, ratios, False), style)
     note = sentences(
         f"{sample_size(model)}.",
@@ -190,7 +191,7 @@ def coefficients_figure(result: Coefficients, style: Style = APA) -> ApaFigure:
         *model.family.notes,
         *coding_notes(result, ratios),
         conditional(model) if ratios else "",
-        "; ".join([*(f"{r.symbol} = {r.name}" for r in model.family.ratios if ratios), CI]) + ".",
+        abbreviations([*((r.symbol, r.name) for r in model.family.ratios if ratios), CI], style),
     )
     title = f"{_kind(model, ratios, True)} from the {model_of(model)}"
     return build_figure(
@@ -236,7 +237,7 @@ def subgroups_figure(result: Subgroups, style: Style = APA) -> ApaFigure:
     arms = [
         f"{overall.variable.label}: {own}" if len(own) < 4 and arms[1:] else own for own in arms
     ]
-    after = [f"{shown.symbol} [{shown.printer.heading}]", f"{style.p} for interaction"]
+    after = [shown.printer.headed(shown.symbol), f"{style.p_heading} for interaction"]
     kind = _kind(model, ratios, False)
     canvas, marks = _forest(lines, _Line("Subgroup", after, before=arms[::-1]), ratios, kind, style)
     others = words.covariates(model, overall.variable.name)
@@ -254,7 +255,7 @@ def subgroups_figure(result: Subgroups, style: Style = APA) -> ApaFigure:
         words.methods(methods, "Error bars show"),
         marks,
         conditional(model),
-        "; ".join([*words.abbreviations([overall]), CI]) + ".",
+        abbreviations([*ratio_terms([overall.equation.ratio]), CI], style),
     )
     title = f"{words.labelled(overall)} and the {measure(model, overall.equation)}, by subgroup"
     alt = f"Forest plot of the {kind} for {words.labelled(overall)} in each subgroup and overall."

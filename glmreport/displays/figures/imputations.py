@@ -13,7 +13,7 @@ from glmreport.results.missing import Distribution, Distributions
 from glmreport.styles.style import APA, Style
 from glmreport.typeset.english import sentences, series
 from glmreport.typeset.figure import ApaFigure, build_figure
-from glmreport.typeset.numbers import counted, number
+from glmreport.typeset.numbers import counted, number, percent, whole
 from glmreport.typeset.text import italic
 
 _N = italic("n")
@@ -27,7 +27,7 @@ def distributions_figure(result: Distributions, style: Style = APA) -> ApaFigure
         for own in result.rows
     ]
     labels = [own.variable.label for own in result.rows]
-    headings = [(f"{own.variable.label} ({_N} = {own.count:,})",) for own in result.rows]
+    headings = [(f"{own.variable.label} ({_N} = {whole(own.count)})",) for own in result.rows]
     layout = Layout(
         "Percentage of values",
         "",
@@ -59,7 +59,7 @@ def distributions_figure(result: Distributions, style: Style = APA) -> ApaFigure
     note = sentences(
         f"Each {_N} is the number of values that were imputed.",
         f"Points are averages over {counted(len(result.rows[0].imputed), 'imputation')}, and lines "
-        "span the middle 90% of them.",
+        f"span the middle {percent(0.9)} of them.",
         "Percentages are unweighted." if result.unweighted else "",
         "Imputed values are expected to differ from the observed ones as far as the cases with "
         "missing values differ from the rest on other variables.",
@@ -95,7 +95,7 @@ def _bars(own: Distribution) -> list[str]:
     years = 1_500 <= own.cuts[0] <= own.cuts[-1] <= 2_200
 
     def text(value: float) -> str:
-        return number(value, decimals).replace(",", "" if years else ",")
+        return f"{value:.{decimals}f}" if years else number(value, decimals)
 
     ends = ((text(low), text(high - own.whole)) for low, high in pairwise(own.cuts))
     dash = " to " if own.cuts[0] < 0 else "–"

@@ -9,6 +9,7 @@ import pandas as pd
 from glmreport.typeset.english import capitalized
 from glmreport.typeset.figure import literal
 from glmreport.typeset.fonts import inches
+from glmreport.typeset.notation import notation
 from glmreport.typeset.text import one_line, plain
 
 #: Type sizes in points: that of titles, and that of ticks, keys and panel headings.
@@ -40,9 +41,9 @@ class Label:
 def _words(marked: str) -> list[str]:
     """The pieces between which a line may break. A short aside, such as (n = 20), is one."""
     found: list[str] = []
-    for piece in re.findall(r"\([^()]*\)\S* *|\S+ *", marked):
+    for piece in re.findall(r"\([^()]*\)[^ ]* *|[^ ]+ *", marked):
         whole = len(plain(piece)) <= _SHORT_ASIDE
-        found += [piece] if whole else re.findall(r"\S+ *", piece)
+        found += [piece] if whole else re.findall(r"[^ ]+ *", piece)
     return found
 
 
@@ -65,7 +66,7 @@ def fitted(marked: str, room: float, points: float = TEXT, most: int | None = No
     >>> fitted("how often do you feel tired?", 1.3).lines
     ('How often do', 'you feel tired?')
     """
-    marked = capitalized(one_line(marked))
+    marked = capitalized(notation().written(one_line(marked)))
     if inches(plain(marked), points) <= room:
         return Label((marked,), points)
     words = []

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from glmreport.displays.figures.canvas import Canvas
 from glmreport.displays.figures.labels import TEXT, Label, fitted
+from glmreport.displays.notes import abbreviations, ratio_terms
 from glmreport.results.mediation import Mediation
 from glmreport.results.predictors import Path
 from glmreport.styles.style import APA, Style
@@ -41,7 +42,9 @@ def _path(path: Path, names_step: bool, style: Style) -> list[str]:
         for step in row.steps:
             versus = predictors.change(row.variable, step.start, step.end, step.per)
             named = len(row.steps) > 1 or (step.per != "unit" and (names_step or bool(step.per)))
-            lines.append(f"{shown.symbol}{aside(versus if named else '')} = {shown.cell(step)}")
+            lines.append(
+                style.named(shown.symbol + aside(versus if named else ""), shown.cell(step))
+            )
     if not path.rows:
         return [f"Varies with {series(map(model.label, path.moderators))}"]
     return lines if len(lines) <= 2 * _MOST_LINES else ["Several coefficients"]
@@ -54,7 +57,7 @@ def _effects(result: Mediation, style: Style, direct: bool) -> Iterator[str]:
         yield from [f"{heading}:"] if heading else []
         for name, _, own in words.effects(result, row):
             if (own is row.direct) == direct:
-                yield f"{name} = {printer.cell(own)}"
+                yield style.named(name, printer.cell(own))
 
 
 def mediation_figure(
@@ -105,8 +108,7 @@ def mediation_figure(
     canvas.height = y + max(half, below.height + 0.12)
 
     rows = [row for pair in paths for path in pair for row in path.rows]
-    plain = [f"{B} = unstandardized coefficient"] if any(not r.equation.ratio for r in rows) else []
-    terms = "; ".join([*plain, *predictors.abbreviations(rows)])
+    plain = [(B, "unstandardized coefficient")] if any(not r.equation.ratio for r in rows) else []
     note = sentences(
         sample_note(result.model),
         f"The paths through {'each' if paths[1:] else 'the'} mediator have the models’ own "
@@ -114,7 +116,7 @@ def mediation_figure(
         words.scale(result) if above.lines else "The effects are too many to show here.",
         capitalized(words.adjusted_for(result)) + ".",
         f"{style.intervals_are} {level(result.method.level)} confidence intervals.",
-        f"{terms}." if terms else "",
+        abbreviations([*plain, *ratio_terms(row.equation.ratio for row in rows)], style),
     )
     through = series(words.mediators(result))
     title = f"paths from {treatment.label} through {through} to {result.model.outcome.label}"

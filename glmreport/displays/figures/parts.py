@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from glmreport.displays.figures.labels import TEXT, TITLE, fit_all, fitted, ordered
 from glmreport.displays.figures.layout import Layout
 from glmreport.typeset.fonts import inches
+from glmreport.typeset.notation import Notation, notation
 from glmreport.typeset.numbers import number
 
 # Colour-blind readers can tell these apart; in greyscale the line types and shapes do it.
@@ -30,7 +31,17 @@ def _ticks(breaks: Sequence[float], bounded: bool) -> list[str]:
     )
     places = max(next(exact, 12), 2 * bounded)
     years = len(breaks) > 0 and 1_500 <= min(breaks) <= max(breaks) <= 2_200
-    return [number(value, places, bounded).replace(",", "" if years else ",") for value in breaks]
+    return [f"{value:.{places}f}" if years else number(value, places, bounded) for value in breaks]
+
+
+def _labels(bounded: bool) -> Any:
+    return partial(_ticks_in, notation(), bounded)
+
+
+def _ticks_in(own: Notation, bounded: bool, breaks: Sequence[float]) -> list[str]:
+    """Ticks are printed when the figure is drawn, but in the notation of its making."""
+    with own.in_force():
+        return _ticks(breaks, bounded)
 
 
 def tick_width(values: Any, bounded: bool) -> float:
@@ -81,12 +92,12 @@ def horizontal_scale(
         whole=whole,
         neighbours=layout.columns > 1,
     )
-    return scale(labels=partial(_ticks, bounded=bounded), breaks=breaks)
+    return scale(labels=_labels(bounded), breaks=breaks)
 
 
 def vertical_scale(layout: Layout, bounded: bool = False) -> Any:
     breaks = partial(_breaks, most=7 if layout.panel_height > 2 else 4, whole=False)
-    return p9.scale_y_continuous(labels=partial(_ticks, bounded=bounded), breaks=breaks)
+    return p9.scale_y_continuous(labels=_labels(bounded), breaks=breaks)
 
 
 def legend_for(title: str, labels: Sequence[str], layout: Layout) -> tuple[Any, list[Any], float]:

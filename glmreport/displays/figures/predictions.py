@@ -17,7 +17,7 @@ from glmreport.styles.wording.outcome import bare_name, category_name, full_name
 from glmreport.styles.wording.values import SD, group_noun, placed
 from glmreport.typeset.english import sentences, series
 from glmreport.typeset.figure import ApaFigure, build_figure
-from glmreport.typeset.numbers import counted
+from glmreport.typeset.numbers import counted, whole
 from glmreport.typeset.text import italic
 
 _SINGLE_GROUPS = {1.0: f"+1 {SD}", 0.0: "median", -1.0: f"−1 {SD}"}
@@ -57,7 +57,7 @@ def predictions_figure(curves: Curves, style: Style = APA) -> ApaFigure:
     if others:
         by.insert(0, Split(group_noun(model), names))
     if axis is None:
-        sizes = {point: f" ({italic('n')} = {size:,})" for point, size in curves.sizes.items()}
+        sizes = {point: f" ({italic('n')} = {whole(size)})" for point, size in curves.sizes.items()}
         x = [focal.level(point) + sizes.get(point, "") for point in x]
 
     y_title = (bare_name if others else full_name)(model, quantity)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from glmreport.displays.notes import CI, CRITERIA, Term
 from glmreport.displays.tables.codings import coding_notes
 from glmreport.displays.tables.model_comparison import KINDS_OF_R2
 from glmreport.results.coefficients import Coefficients
@@ -12,7 +13,14 @@ from glmreport.results.model import Summary
 from glmreport.results.terms import distinct_terms
 from glmreport.styles.style import Style
 from glmreport.styles.wording.groups import centring
-from glmreport.styles.wording.methods import CI, intervals, sample_size, treatment, weighting
+from glmreport.styles.wording.methods import (
+    how,
+    intervals,
+    sample_size,
+    standard_errors,
+    treatment,
+    weighting,
+)
 from glmreport.styles.wording.outcome import B, conditional, measure, model_of, modeled
 from glmreport.styles.wording.values import group_noun
 from glmreport.typeset.english import capitalized, sentences, series
@@ -26,14 +34,12 @@ STATISTICS = {
     "bic": "BIC",
 }
 STANDARDIZED = {"all": "β", "predictors": B + subscript(italic("z"))}
-_CRITERIA = {
-    "aic": "AIC = Akaike information criterion",
-    "bic": "BIC = Bayesian information criterion",
-}
 
 
 def statistic(result: Coefficients, name: str, style: Style) -> str:
-    return style.number(result.statistics[name], bounded=name in KINDS_OF_R2)
+    is_share = name in KINDS_OF_R2
+    decimals = style.coefficient_decimals if is_share else 2
+    return style.number(result.statistics[name], decimals, is_share)
 
 
 def degrees(df: float) -> str:
@@ -44,7 +50,7 @@ def note_for(
     results: list[Coefficients], headings: list[str], ratios: bool, quoted: bool, style: Style
 ) -> str:
     """Headings that are not names are `quoted` where a sentence refers to them."""
-    models, alone = [result.model for result in results], len(results) == 1
+    models, alone = [result.model for result in results], _is_alone(results, style)
     parts = [fit_statistics(results[0], style)] if alone else []
     headed = all(m.family.title.lower() in h.lower() for m, h in zip(models, headings, strict=True))
     headings = [f"“{heading}”" for heading in headings] if quoted else headings
@@ -59,12 +65,21 @@ def note_for(
         parts += found if len(own) == len(models) else [f"In {series(own)}, {clauses}."]
     if not outcomes and not all(_same_rows(results[0], other) for other in results[1:]):
         parts.append("The models were fitted to different rows, so their fit cannot be compared.")
-    shown = ["aic"] if alone else list(_CRITERIA)
+    return sentences(*parts)
+
+
+def _is_alone(results: list[Coefficients], style: Style) -> bool:
+    """Whether the fit statistics are in the note, and not in rows."""
+    return len(results) == 1 and not style.errors_beneath
+
+
+def terms_for(results: list[Coefficients], ratios: bool, style: Style) -> list[Term]:
+    shown = ["aic"] if _is_alone(results, style) else list(CRITERIA)
     parameters = [row.parameter for result in results for row in result.auxiliary]
-    terms = [f"{r.symbol} = {r.name}" for model in models if ratios for r in model.family.ratios]
-    terms += [CI, *(f"{p.label} = {p.abbreviation}" for p in parameters if p.abbreviation)]
-    terms += [_CRITERIA[name] for own in results for name in own.statistics if name in shown]
-    return sentences(*parts, "; ".join(dict.fromkeys(terms)) + ".")
+    terms = [(r.symbol, r.name) for own in results if ratios for r in own.model.family.ratios]
+    terms += [] if style.errors_beneath else [CI]
+    terms += [(p.label, p.abbreviation) for p in parameters if p.abbreviation]
+    return terms + [CRITERIA[name] for own in results for name in own.statistics if name in shown]
 
 
 def _same_rows(first: Coefficients, second: Coefficients) -> bool:
@@ -97,7 +112,7 @@ def fit_statistics(result: Coefficients, style: Style) -> str:
 def _tests(result: Coefficients, models: int, style: Style) -> Iterator[str]:
     t, dfs = italic("t"), sorted({row.df for row in result.rows if row.test})
     finite = [*dict.fromkeys(degrees(df) for df in dfs if df < math.inf)]
-    if finite and (models > 1 or len(set(map(degrees, dfs))) == 1):
+    if finite and (models > 1 or style.errors_beneath or len(set(map(degrees, dfs))) == 1):
         span = " to ".join(dict.fromkeys([finite[0], finite[-1]]))
         yield f"The {t} tests have {span} degree{'' if span == '1' else 's'} of freedom."
     if math.inf in dfs:
@@ -106,9 +121,10 @@ def _tests(result: Coefficients, models: int, style: Style) -> Iterator[str]:
     made = [test for test in tests.values() if not math.isnan(test.p_value)]
     if made:
         kinds = sorted({"χ²" if math.isinf(own.df_residual) else italic("F") for own in made})
+        where = "in brackets" if style.errors_beneath else "in a row without estimates"
         yield (
-            f"A {style.p} value in a row without estimates is from an omnibus Wald "
-            f"{series(kinds, 'or')} test of that whole term."
+            f"A {style.p} value {where} is from an omnibus Wald {series(kinds, 'or')} test of "
+            "that whole term."
         )
     if any(term.within(other) for term in tests for other in tests):
         yield "Each omnibus test leaves aside the interactions that contain its term (Type II)."
@@ -143,14 +159,24 @@ def _standardized(result: Coefficients) -> Iterator[str]:
         )
 
 
+def _uncertainty(result: Coefficients, has_errors: bool, style: Style) -> Iterator[str]:
+    model, method = result.model, result.method
+    if not style.errors_beneath:
+        yield intervals(model, method, style.intervals_are)
+        if method.name == "bootstrap" and has_errors:
+            yield "Standard errors are from the same resamples."
+    elif method.name == "delta":
+        yield capitalized(f"{standard_errors(model, method)} are in parentheses.")
+    else:
+        yield f"Standard errors (in parentheses) and tests are {how(model, method)}."
+
+
 def _reading(result: Coefficients, ratios: bool, models: int, style: Style) -> Iterator[str]:
     """What a reader needs in order to read this model's rows rightly."""
     model, family = result.model, result.model.family
     named = family.ratios if ratios else []
     yield treatment(model)
-    yield intervals(model, result.method, style.intervals_are)
-    if result.method.name == "bootstrap" and (models == 1 or (models == 2 and named)):
-        yield "Standard errors are from the same resamples."
+    yield from _uncertainty(result, models == 1 or (models == 2 and bool(named)), style)
     yield from _tests(result, models, style)
     yield from _standardized(result)
     yield weighting(model)
@@ -179,14 +205,15 @@ def _reading(result: Coefficients, ratios: bool, models: int, style: Style) -> I
     yield centring(model)
     if model.random:
         yield conditional(model) if named else ""
-        yield from random_notes(model)
+        yield from random_notes(model, "standard errors" if style.errors_beneath else "intervals")
     for own in (row.parameter for row in result.auxiliary if math.isnan(row.estimates.conf_low)):
         if own.can_be_zero:
             name = f"{own.heading.lower()} {own.label}"
-            yield f"The {name} is at or near zero, so it has no interval."
+            lacks = "standard error" if style.errors_beneath else "interval"
+            yield f"The {name} is at or near zero, so it has no {lacks}."
 
 
-def random_notes(model: Summary) -> Iterator[str]:
+def random_notes(model: Summary, lacking: str = "intervals") -> Iterator[str]:
     assert model.random is not None
     random, (level, *others) = model.random, model.random.levels
     if not others and group_noun(model) == "group":
@@ -200,4 +227,4 @@ def random_notes(model: Summary) -> Iterator[str]:
         shared = "" if "zero" in parts else "The random effects and "
         yield f"{shared}{italic('R')}² values are those of the count part."
     if random.singular:
-        yield "The fit is singular, and the parameters that this affects have no intervals."
+        yield f"The fit is singular, and the parameters that this affects have no {lacking}."

@@ -2,16 +2,18 @@
 
 from itertools import product
 
+from glmreport.displays.notes import CI
+from glmreport.displays.tables.building import styled_table
 from glmreport.results.predictions import Contrasts
 from glmreport.styles.printing import Printer
 from glmreport.styles.style import APA, Style
 from glmreport.styles.wording import contrasts as words
 from glmreport.styles.wording.grid import beyond_data, estimates_note
-from glmreport.styles.wording.methods import CI, sample_note
+from glmreport.styles.wording.methods import sample_note
 from glmreport.styles.wording.outcome import category_name
 from glmreport.styles.wording.values import placed
 from glmreport.typeset.english import capitalized, sentences
-from glmreport.typeset.table import ApaTable, Column, build_table
+from glmreport.typeset.table import ApaTable, Column
 from glmreport.typeset.text import italic
 
 
@@ -27,7 +29,8 @@ def contrasts_table(result: Contrasts, style: Style = APA) -> ApaTable:
     ]
     if own := result.adjusted:
         p_values = list(map(printer.p, own.p_value, cells.p_value))
-        columns.append(Column(f"p_{own.name}", f"{words.ADJUSTED[own.name]} {style.p}", p_values))
+        heading = f"{words.ADJUSTED[own.name]} {style.p_heading}"
+        columns.append(Column(f"p_{own.name}", heading, p_values))
     stubhead, stubs, groups = rows_of(result)
     note = sentences(
         sample_note(result.model),
@@ -35,10 +38,12 @@ def contrasts_table(result: Contrasts, style: Style = APA) -> ApaTable:
         estimates_note(result, style.intervals_are),
         beyond_data(result),
         words.adjustment(result),
-        f"{CI}; FDR = false discovery rate." if own and own.name == "fdr" else f"{CI}.",
     )
-    title = style.title(words.contrast_title(result))
-    return build_table(stubhead, stubs, columns, title=title, notes=[note], groups=groups)
+    terms = [CI, ("FDR", "false discovery rate")] if own and own.name == "fdr" else [CI]
+    title = words.contrast_title(result)
+    return styled_table(
+        style, stubhead, stubs, columns, title=title, notes=[note], terms=terms, groups=groups
+    )
 
 
 def rows_of(result: Contrasts) -> tuple[str, list[str], list[str]]:

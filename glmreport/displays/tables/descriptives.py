@@ -5,18 +5,19 @@ import string
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from glmreport.displays.notes import Term
+from glmreport.displays.tables.building import styled_table
 from glmreport.results.sample import Described, Description
 from glmreport.styles.style import APA, Style
 from glmreport.styles.wording.descriptives import label, quartiles, sizes, unit
 from glmreport.styles.wording.methods import N, sample_size, weighting
 from glmreport.styles.wording.values import SD, group_noun
 from glmreport.typeset.english import capitalized, sentences, series
-from glmreport.typeset.numbers import counted, number
-from glmreport.typeset.table import ApaTable, Column, build_table
+from glmreport.typeset.numbers import counted, number, whole
+from glmreport.typeset.table import ApaTable, Column
 from glmreport.typeset.text import italic, superscript
 
-_MEAN, _COUNT = f"{italic('M')} ({SD})", f"{italic('n')} (%)"
-_MEDIAN = f"{italic('Mdn')} [quartiles]"
+_MEAN = f"{italic('M')} ({SD})"
 
 
 @dataclass(frozen=True)
@@ -37,16 +38,18 @@ def description_table(result: Description, overall: bool = True, style: Style = 
         own = [row for row in result.rows if row.by_cluster == by_cluster]
         # The number of clusters is shown even if no variable describes them.
         if nested and (own or by_cluster):
-            lines.append(_Line(italic("n"), [f"{size:,}" for size in sizes(result, by_cluster)]))
+            lines.append(
+                _Line(style.count_heading, [whole(size) for size in sizes(result, by_cluster)])
+            )
         lines += [line for row in own for line in _lines(result, row, style)]
         once = f"Counted once per {unit(result, by_cluster)}" if nested else ""
         units += [once] * (len(lines) - len(units))
-    kinds = list(dict.fromkeys(map(_kind, result.rows)))
+    kinds = list(dict.fromkeys(_kind(row, style) for row in result.rows))
     labels = [capitalized(by.variable.level(value)) for value in by.counts] if by else []
     columns = []
     for k, (name, size) in enumerate(zip([*labels, "Total"], result.sizes, strict=True)):
         is_total = k == len(labels)
-        heading = name if nested else f"{name} ({N if is_total else italic('n')} = {size:,})"
+        heading = name if nested else f"{name} ({N if is_total else italic('n')} = {whole(size)})"
         spanner = capitalized(label(result, by)) if by and not is_total else ""
         cells = [line.cells[k] for line in lines]
         if overall or not (by and is_total):
@@ -63,22 +66,30 @@ def description_table(result: Description, overall: bool = True, style: Style = 
             for row in rows
         ]
         columns.append(Column("p_value", style.p, values))
-    return build_table(
+    return styled_table(
+        style,
         "Variable",
         [capitalized(line.label) for line in lines],
         columns,
-        title=style.title("descriptive statistics" + (f" by {label(result, by)}" if by else "")),
+        title="descriptive statistics" + (f" by {label(result, by)}" if by else ""),
         notes=[
-            sentences(_note(result, kinds), *_comparisons(result)),
+            sentences(_note(result, kinds, style), *_comparisons(result)),
             *(f"{mark} {name}." for name, mark in marks.items()),
         ],
+        terms=_terms(result),
         indents=[line.indent for line in lines],
         groups=units,
     )
 
 
-def _kind(row: Described) -> str:
-    return _MEDIAN if row.median else _MEAN if row.moments else _COUNT
+def _headings(style: Style) -> tuple[str, str]:
+    """Of medians, and of counts."""
+    return f"{italic('Mdn')} {style.quartiles_heading}", f"{style.count_heading} (%)"
+
+
+def _kind(row: Described, style: Style) -> str:
+    median, count = _headings(style)
+    return median if row.median else _MEAN if row.moments else count
 
 
 def _lines(result: Description, row: Described, style: Style) -> Iterator[_Line]:
@@ -86,18 +97,19 @@ def _lines(result: Description, row: Described, style: Style) -> Iterator[_Line]
         if not row.moments or not row.totals[group]:
             return "—" if row.moments else None
         if row.median:
-            return "{} [{}, {}]".format(*quartiles(row, group, style))
+            middle, *ends = quartiles(row, group, style)
+            return style.estimate.format(estimate=middle, interval=style.limits(*ends))
         return "{} ({})".format(*(number(value, row.decimals) for value in row.moments[group]))
 
     yield _Line(label(result, row), list(map(summary, range(len(row.totals)))), 0, row)
     for value, counts in row.counts.items():
         shares: list[str | None] = [
-            f"{count:,} ({number(100 * share, 1)})" if total else "—"
+            f"{whole(count)} ({number(100 * share, 1)})" if total else "—"
             for count, share, total in zip(counts, row.shares[value], row.totals, strict=True)
         ]
         yield _Line(row.variable.level(value), shares, 1)
     if any(gaps := _gaps(result, row)):
-        yield _Line("Missing", [f"{gap:,}" for gap in gaps], 1)
+        yield _Line("Missing", [whole(gap) for gap in gaps], 1)
 
 
 def _gaps(result: Description, row: Described) -> list[int]:
@@ -110,22 +122,25 @@ def _comparisons(result: Description) -> Iterator[str]:
         yield f"Tests allow for the {'survey’s design' if sample.survey else 'clustering'}."
     if result.tested and not all(row.test for row in result.rows):
         yield "A dash marks a variable for which the groups allow no test."
+
+
+def _terms(result: Description) -> Iterator[Term]:
     if result.by and any(not math.isnan(row.smd) for row in result.rows):
         which = "largest absolute" if len(result.by.counts) > 2 else "absolute"
-        yield f"SMD = {which} standardized mean difference between two groups."
+        yield "SMD", f"{which} standardized mean difference between two groups"
 
 
-def _note(result: Description, kinds: list[str]) -> str:
-    model, sample = result.model, result.model.sample
+def _note(result: Description, kinds: list[str], style: Style) -> str:
+    model, sample, (median, count) = result.model, result.model.sample, _headings(style)
     statistics = {
         _MEAN: "for numeric variables",
-        _MEDIAN: "for numeric variables",
-        _COUNT: "for categories",
+        median: "for numeric variables",
+        count: "for categories",
     }
-    if _MEAN in kinds and _MEDIAN in kinds:
-        statistics[_MEDIAN] = f"for {series(label(result, r) for r in result.rows if r.median)}"
+    if _MEAN in kinds and median in kinds:
+        statistics[median] = f"for {series(label(result, r) for r in result.rows if r.median)}"
         statistics[_MEAN] = "for other numeric variables"
-        kinds = sorted(kinds, key=lambda kind: kind != _MEDIAN)
+        kinds = sorted(kinds, key=lambda kind: kind != median)
     each, cluster, nesting = unit(result, False), unit(result, True), ""
     if result.cluster_sizes:
         nesting = (

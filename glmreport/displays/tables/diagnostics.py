@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from glmreport.displays.tables.building import styled_table
 from glmreport.results.coefficients import Checks
 from glmreport.results.model import SampleFacts
 from glmreport.styles.style import APA, Style
@@ -9,7 +10,7 @@ from glmreport.styles.wording.checks import detailed, heading
 from glmreport.styles.wording.methods import sample_size
 from glmreport.styles.wording.outcome import model_of
 from glmreport.typeset.numbers import numeral
-from glmreport.typeset.table import ApaTable, Column, build_table
+from glmreport.typeset.table import ApaTable, Column
 
 _VERDICTS = {True: "Passed", False: "Flagged", None: "Not tested"}
 
@@ -26,13 +27,14 @@ def _basis(sample: SampleFacts) -> Iterator[str]:
 
 def checks_table(result: Checks, style: Style = APA) -> ApaTable:
     model, checks = result.model, result.rows
-    return build_table(
+    return styled_table(
+        style,
         "Check",
         [heading(check) for check in checks],
         [
             Column("result", "Result", [_VERDICTS[c.passed] for c in checks], align="left"),
             Column("finding", "Finding", [detailed(c, model, style) for c in checks], align="left"),
         ],
-        title=style.title(f"checks of the {model_of(model)}"),
+        title=f"checks of the {model_of(model)}",
         notes=[f"{sample_size(model)}.", *_basis(model.sample)],
     )

@@ -11,6 +11,7 @@ from glmreport.styles.wording.groups import heading
 from glmreport.styles.wording.methods import METHODS, N
 from glmreport.styles.wording.outcome import modeled
 from glmreport.typeset.english import capitalized, series
+from glmreport.typeset.numbers import whole
 
 _LONGEST = 40  # characters of terms that a column's heading can hold
 
@@ -96,7 +97,7 @@ def _terms(entries: list[Coefficients]) -> list[str]:
 
 
 def _size(entries: list[Coefficients]) -> list[str]:
-    return [f"{N} = {entry.model.sample.n:,}" for entry in entries]
+    return [f"{N} = {whole(entry.model.sample.n)}" for entry in entries]
 
 
 def _coding(entries: list[Coefficients]) -> list[str]:

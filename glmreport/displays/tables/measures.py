@@ -3,16 +3,18 @@
 import math
 from collections.abc import Iterator
 
+from glmreport.displays.notes import CI, Stars
+from glmreport.displays.tables.building import styled_table
 from glmreport.results.estimates import Estimates
 from glmreport.results.measures import Correlations, Reliabilities
 from glmreport.styles.printing import Printer
 from glmreport.styles.style import APA, Style
 from glmreport.styles.wording import measures as words
-from glmreport.styles.wording.methods import CI, N, treatment
+from glmreport.styles.wording.methods import N, treatment
 from glmreport.styles.wording.values import SD
 from glmreport.typeset.english import capitalized, sentences, series
-from glmreport.typeset.numbers import level
-from glmreport.typeset.table import ApaTable, Column, build_table
+from glmreport.typeset.numbers import level, whole
+from glmreport.typeset.table import ApaTable, Column
 from glmreport.typeset.text import italic
 
 _n = italic("n")
@@ -27,16 +29,16 @@ def reliabilities_table(result: Reliabilities, style: Style = APA) -> ApaTable:
     scales, printer = result.scales, Printer(style, result.method, bounded=True)
     columns = [
         Column("items", "Items", [len(own.items) for own in scales], format=str),
-        Column("n", _n, [own.n for own in scales], format="{:,}".format),
+        Column("n", style.count_heading, [own.n for own in scales], format=whole),
         *_moments([own.moments for own in scales], style),
-        Column("alpha", f"α [{printer.heading}]", [printer.cell(own.alpha) for own in scales]),
-        Column("omega", f"ω [{printer.heading}]", [printer.cell(own.omega) for own in scales]),
+        Column("alpha", printer.headed("α"), [printer.cell(own.alpha) for own in scales]),
+        Column("omega", printer.headed("ω"), [printer.cell(own.omega) for own in scales]),
     ]
     robust = "design-based" if result.model.sample.survey else "robust"
     note = sentences(
         treatment(result.model),
         "Each pair of items contributes the rows that answered both, and "
-        f"{_n} counts those with any answer."
+        f"{style.count_heading} counts those with any answer."
         if any(own.incomplete for own in scales)
         else "",
         f"Intervals are Feldt’s for α, and by the delta method with {robust} standard errors for ω."
@@ -49,11 +51,11 @@ def reliabilities_table(result: Reliabilities, style: Style = APA) -> ApaTable:
         if any(math.isnan(own.omega.estimate) for own in scales)
         else "",
         *words.opposed(result),
-        f"α = Cronbach’s alpha; ω = McDonald’s omega, from a one-factor model; {CI}.",
     )
+    terms = [("α", "Cronbach’s alpha"), ("ω", "McDonald’s omega, from a one-factor model"), CI]
     stubs = [capitalized(own.variable.label) for own in scales]
-    title = style.title("internal consistency of the scales")
-    return build_table("Scale", stubs, columns, title=title, notes=[note])
+    title = "internal consistency of the scales"
+    return styled_table(style, "Scale", stubs, columns, title=title, notes=[note], terms=terms)
 
 
 def correlations_table(result: Correlations, intervals: bool, style: Style = APA) -> ApaTable:
@@ -63,6 +65,7 @@ def correlations_table(result: Correlations, intervals: bool, style: Style = APA
         pair.places: (pair.estimates, p)
         for pair, p in zip(result.pairs, result.p_values, strict=True)
     }
+    stars = Stars(style.stars or _thresholds(result), style)
     has_diagonal = any(own.reliability is not None for own in measures)
     width = len(measures) - (measures[-1].reliability is None and (intervals or has_diagonal))
     rows = [
@@ -78,12 +81,12 @@ def correlations_table(result: Correlations, intervals: bool, style: Style = APA
         if (column, row) not in cells:
             return None
         found, p = cells[column, row]
-        stars = "*" * sum(p < alpha for alpha in _thresholds(result))
-        return printer.interval(found) if is_interval else printer.number(found.estimate) + stars
+        text = printer.number(found.estimate) + stars.of(p)
+        return printer.interval(found) if is_interval else text
 
     leading = _moments([own.moments for own in measures], style)
     if len({own.n for own in measures}) > 1:
-        leading.insert(0, Column("n", _n, [f"{own.n:,}" for own in measures]))
+        leading.insert(0, Column("n", style.count_heading, [whole(own.n) for own in measures]))
     columns = [
         Column(own.id, own.label, [None if under else own.values[row] for row, under in rows])
         for own in leading
@@ -96,22 +99,15 @@ def correlations_table(result: Correlations, intervals: bool, style: Style = APA
     stubs = [
         "" if under else f"{k + 1}. {capitalized(measures[k].variable.label)}" for k, under in rows
     ]
-    key = " ".join(
-        f"{'*' * count}{style.p} < {style.number(alpha, _decimals(alpha), bounded=True)}."
-        for count, alpha in enumerate(_thresholds(result), 1)
-    )
     kind = "rank correlations" if result.ranks else "correlations"
-    return build_table(
+    return styled_table(
+        style,
         "Variable",
         stubs,
         columns,
-        title=style.title(f"means, standard deviations, and {kind}"),
-        notes=[sentences(*_note(result, intervals, style)), key],
+        title=f"means, standard deviations, and {kind}",
+        notes=[sentences(*_note(result, intervals, stars)), *stars.notes()],
     )
-
-
-def _decimals(alpha: float) -> int:
-    return next(places for places in range(2, 13) if round(alpha, places) == alpha)
 
 
 def _thresholds(result: Correlations) -> list[float]:
@@ -119,21 +115,21 @@ def _thresholds(result: Correlations) -> list[float]:
     return [alpha, *(own for own in (0.01, 0.001) if own < alpha)][:2]
 
 
-def _note(result: Correlations, intervals: bool, style: Style) -> Iterator[str]:
+def _note(result: Correlations, intervals: bool, stars: Stars) -> Iterator[str]:
     sizes = sorted({pair.n for pair in result.pairs})
     if sizes[1:]:
         yield (
-            f"{N} = {result.model.sample.n:,}. Each correlation is from the rows that have both "
-            f"variables ({_n} = {sizes[0]:,} to {sizes[-1]:,})."
+            f"{N} = {whole(result.model.sample.n)}. Each correlation is from the rows that have "
+            f"both variables ({_n} = {whole(sizes[0])} to {whole(sizes[-1])})."
         )
     else:
-        yield f"{N} = {sizes[0]:,}."
+        yield f"{N} = {whole(sizes[0])}."
     yield treatment(result.model)
     yield f"Correlations are {'Spearman' if result.ranks else 'Pearson'}’s."
     if intervals:
         errors = ", with design-based standard errors" if result.model.sample.survey else ""
         yield (
-            f"{style.intervals_are} {level(result.method.level)} confidence intervals from "
+            f"{stars.style.intervals_are} {level(result.method.level)} confidence intervals from "
             f"Fisher’s {italic('z')}{errors}."
         )
     if any(own.reliability is not None for own in result.measures):
@@ -149,6 +145,7 @@ def _note(result: Correlations, intervals: bool, style: Style) -> Iterator[str]:
         yield "A dash off the diagonal marks a pair with too few rows, or too little variation."
     if result.adjusted:
         yield (
-            f"Asterisks follow {words.adjustment(result.adjusted.name)} over all pairs"
+            f"{'Letters' if stars.are_letters else 'Asterisks'} follow "
+            f"{words.adjustment(result.adjusted.name)} over all pairs"
             + ("; the intervals are not adjusted." if intervals else ".")
         )

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator
 
+from glmreport.displays.notes import CI
+from glmreport.displays.tables.building import styled_table
 from glmreport.results.mediation import Mediation
 from glmreport.styles.style import APA, Style
 from glmreport.styles.wording import mediation as words
-from glmreport.styles.wording.methods import CI, sample_note
+from glmreport.styles.wording.methods import sample_note
 from glmreport.typeset.english import capitalized, sentences, series
 from glmreport.typeset.numbers import level
-from glmreport.typeset.table import ApaTable, Column, build_table
+from glmreport.typeset.table import ApaTable, Column
 from glmreport.typeset.text import italic
 
 
@@ -30,12 +32,14 @@ def mediation_table(result: Mediation, style: Style = APA) -> ApaTable:
     ]
     through = series(words.mediators(result))
     title = f"effects of {result.treatment.label} on {result.model.outcome.label} through {through}"
-    return build_table(
+    return styled_table(
+        style,
         "Effect",
         list(map(capitalized, names)),
         columns,
-        title=style.title(title),
+        title=title,
         notes=[sentences(*_note(result, style))],
+        terms=[CI],
         indents=indents,
         groups=groups,
     )
@@ -60,4 +64,3 @@ def _note(result: Mediation, style: Style) -> Iterator[str]:
         f"{words.intervals(result)}."
     )
     yield from words.cautions(result)
-    yield f"{CI}."

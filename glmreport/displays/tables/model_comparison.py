@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+from glmreport.displays.notes import CRITERIA
+from glmreport.displays.tables.building import styled_table
 from glmreport.displays.tables.term_tests import basis, columns_for
 from glmreport.results.model_comparison import Change, Compared, ModelComparison
 from glmreport.styles.style import APA, Style
@@ -10,7 +12,7 @@ from glmreport.styles.wording.groups import heading
 from glmreport.styles.wording.methods import sample_note
 from glmreport.styles.wording.outcome import model_of, modeled
 from glmreport.typeset.english import capitalized, sentences, series
-from glmreport.typeset.table import ApaTable, Column, build_table
+from glmreport.typeset.table import ApaTable, Column
 from glmreport.typeset.text import italic
 
 _R2, _K = f"{italic('R')}²", italic("k")
@@ -60,9 +62,9 @@ def comparison_table(
     if len(set(map(_family, rows))) > 1:  # a worse family gains more over its own baseline
         shown = [name for name in shown if name not in (*_AGAINST_NULL, "r2_deviance")]
     columns = [Column("parameters", _K, [row.parameters for row in rows], format=str)]
-    terms = f"{_K} = number of parameters"
+    terms = [(_K, "number of parameters")]
     if any(row.criteria for row in rows):
-        terms += "; AIC = Akaike information criterion; BIC = Bayesian information criterion"
+        terms += CRITERIA.values()
         columns += [
             Column(
                 name, name.upper(), [row.criteria.get(name) for row in rows], format=style.number
@@ -85,14 +87,13 @@ def comparison_table(
         _LIKELIHOODS[result.likelihoods],
         f"For {series(pseudo)} pseudo-{_R2}, the baseline has no predictors." if pseudo else "",
         *(KINDS_OF_R2[name][1] for name in shown),
-        f"{terms}.",
     )
     first, several = rows[0].model, len(rows) > 1
     title = (
         f"comparison of models of {modeled(first)}" if several else f"fit of the {model_of(first)}"
     )
     stubs = [f"{k}. {own}" if several else own for k, own in enumerate(names or _stubs(rows), 1)]
-    return build_table("Model", stubs, columns, title=style.title(title), notes=[note])
+    return styled_table(style, "Model", stubs, columns, title=title, notes=[note], terms=terms)
 
 
 def _family(row: Compared) -> str:

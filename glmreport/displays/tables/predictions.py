@@ -4,15 +4,17 @@ from collections.abc import Sequence
 from itertools import product
 from typing import Any
 
+from glmreport.displays.notes import CI
+from glmreport.displays.tables.building import styled_table
 from glmreport.results.predictions import Grid, Predictions
 from glmreport.styles.printing import Printer
 from glmreport.styles.style import APA, Style
 from glmreport.styles.wording.grid import beyond_data, estimates_note, predictions_title
-from glmreport.styles.wording.methods import CI, sample_note
+from glmreport.styles.wording.methods import sample_note
 from glmreport.styles.wording.outcome import category_name, noun
 from glmreport.styles.wording.values import placed
 from glmreport.typeset.english import capitalized, sentences
-from glmreport.typeset.table import ApaTable, Column, build_table
+from glmreport.typeset.table import ApaTable, Column
 from glmreport.typeset.text import superscript
 
 _MOST_COLUMNS = 7
@@ -92,13 +94,14 @@ def predictions_table(result: Predictions, style: Style = APA) -> ApaTable:
         sample_note(model),
         estimates_note(result, style.intervals_are),
         beyond_data(result) if unmarked else "",
-        "" if across else f"{CI}.",
     )
-    return build_table(
+    return styled_table(
+        style,
         names[down],
         [labels[down][row[down]] for row in rows],
         columns,
-        title=style.title(predictions_title(result)),
+        title=predictions_title(result),
         notes=[note, *specific_notes([result])],
+        terms=[] if across else [CI],
         groups=["; ".join(f"{names[a]}: {labels[a][row[a]]}" for a in grouping) for row in rows],
     )

@@ -4,18 +4,21 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from glmreport.displays.notes import CI, ratio_terms
+from glmreport.displays.tables.building import styled_table
 from glmreport.results.model import Summary
 from glmreport.results.predictors import CrudeAndAdjusted, Outcomes, Predictor, Predictors
 from glmreport.styles.style import APA, Style
 from glmreport.styles.wording import predictors as words
 from glmreport.styles.wording.contrasts import ADJUSTED
 from glmreport.styles.wording.measures import adjustment
-from glmreport.styles.wording.methods import CI, N, sample_size, treatment, weighting
+from glmreport.styles.wording.methods import N, sample_size, treatment, weighting
 from glmreport.styles.wording.outcome import B, conditional, equation_heading, model_of, modeled
 from glmreport.styles.wording.predictors import Shown
 from glmreport.typeset.english import capitalized, sentences, series
-from glmreport.typeset.table import ApaTable, Column, build_table
-from glmreport.typeset.text import subscript
+from glmreport.typeset.numbers import whole
+from glmreport.typeset.table import ApaTable, Column
+from glmreport.typeset.text import italic, subscript
 
 
 @dataclass(frozen=True)
@@ -33,7 +36,8 @@ class _Line:
 
     def estimate(self, shown: Shown) -> str | None:
         if self.step is None:
-            return "—" if self.is_reference else None
+            null = int(bool(shown.row.equation.ratio))
+            return shown.printer.style.at_reference(null) if self.is_reference else None
         return shown.cell(shown.row.steps[self.step])
 
     def p(self, shown: Shown) -> str | None:
@@ -47,7 +51,7 @@ class _Line:
         )
 
 
-def _lines(rows: Sequence[Predictor], references: bool) -> Iterator[_Line]:
+def _lines(rows: Sequence[Predictor], references: bool, style: Style) -> Iterator[_Line]:
     for place, row in enumerate(rows):
         variable = row.variable
         if len(row.steps) == 1 and not (references and variable.levels):
@@ -55,7 +59,8 @@ def _lines(rows: Sequence[Predictor], references: bool) -> Iterator[_Line]:
             continue
         yield _Line(place, variable.label)
         if references:
-            yield _Line(place, f"{words.level(variable, row.steps[0].start)} (reference)", None, 1)
+            base = words.level(variable, row.steps[0].start)
+            yield _Line(place, base if style.reference else f"{base} (reference)", None, 1)
         for k, step in enumerate(row.steps):
             versus = words.change(variable, step.start, step.end)
             yield _Line(place, words.level(variable, step.end) if references else versus, k, 1)
@@ -73,7 +78,7 @@ def _reading(rows: Sequence[Predictor], style: Style) -> Iterator[str]:
 
 def crude_adjusted_table(result: CrudeAndAdjusted, style: Style = APA) -> ApaTable:
     model, method, rows = result.adjusted.model, result.adjusted.method, result.adjusted.rows
-    lines = list(_lines(rows, references=True))
+    lines = list(_lines(rows, references=True, style=style))
     shown = {
         "crude": [Shown.of(model, how, style, one, other) for one, how, other in result.pairs],
         "adjusted": [Shown.of(model, method, style, other, one) for one, _, other in result.pairs],
@@ -86,10 +91,11 @@ def crude_adjusted_table(result: CrudeAndAdjusted, style: Style = APA) -> ApaTab
         return words.frequency(model, own) if own else None
 
     heading = words.frequency_heading(model, next(iter(rows[0].frequencies.values())))
+    heading = heading.replace(italic("n"), style.count_heading)
     columns = [Column("frequency", heading, list(map(frequency, lines)))]
     for name, each in shown.items():
         symbol = " or ".join(dict.fromkeys(own.symbol for own in each))
-        label, spanner = f"{symbol} [{each[0].printer.heading}]", name.capitalize()
+        label, spanner = each[0].printer.headed(symbol), name.capitalize()
         columns += [
             Column(name, label, [line.estimate(each[line.place]) for line in lines], spanner),
             Column(f"p_{name}", style.p, [line.p(each[line.place]) for line in lines], spanner),
@@ -114,19 +120,20 @@ def crude_adjusted_table(result: CrudeAndAdjusted, style: Style = APA) -> ApaTab
         *_reading(rows, style),
         conditional(model),
         *model.family.notes,
-        "; ".join([*words.abbreviations(rows), CI]) + ".",
     )
     kinds = (
         series(ratio.plural for ratio in model.family.ratios)
         if model.family.ratios
         else "coefficients"
     )
-    return build_table(
+    return styled_table(
+        style,
         "Predictor",
         [capitalized(line.label) for line in lines],
         columns,
-        title=style.title(f"crude and adjusted {kinds} for {_outcome(model)}"),
+        title=f"crude and adjusted {kinds} for {_outcome(model)}",
         notes=[note],
+        terms=[*ratio_terms(row.equation.ratio for row in rows), CI],
         indents=[line.indent for line in lines],
         groups=[equation_heading(model, rows[line.place].equation) for line in lines],
     )
@@ -147,20 +154,21 @@ def outcomes_table(result: Outcomes, style: Style = APA) -> ApaTable:
     """The outcomes go across, unless there is just one comparison."""
     each, rows = result.columns, result.columns[0].rows
     shown = [[Shown.of(own.model, own.method, style, row) for row in own.rows] for own in each]
-    heading, names = shown[0][0].printer.heading, [capitalized(_name(own)) for own in each]
+    headed, names = shown[0][0].printer.headed, [capitalized(_name(own)) for own in each]
     adjusted = style.p + subscript(ADJUSTED[result.adjust]) if result.adjust else ""
     p_values = [
         [cell.adjusted(p) for cell, p in zip(*own, strict=True)]
         for own in zip(shown, result.p_values, strict=True)
     ]
-    lines, sizes = list(_lines(rows, references=False)), [f"{own.model.sample.n:,}" for own in each]
+    lines = list(_lines(rows, references=False, style=style))
+    sizes = [whole(own.model.sample.n) for own in each]
     subject = series(row.variable.label for row in rows) if len(rows) < 3 else "the predictors"
     if len(lines) == 1:
         cells = [own for (own,) in shown]
         columns = [
-            Column("n", N, sizes),
+            Column("n", style.count_heading.replace(italic("n"), N), sizes),
             Column("measure", "Measure", [own.symbol for own in cells], align="center"),
-            Column("estimate", f"Estimate [{heading}]", [lines[0].estimate(own) for own in cells]),
+            Column("estimate", headed("Estimate"), [lines[0].estimate(own) for own in cells]),
             Column("p_value", style.p, [own.p for own in cells]),
             *([Column("p_adjusted", adjusted, [p for (p,) in p_values])] if adjusted else []),
         ]
@@ -170,7 +178,7 @@ def outcomes_table(result: Outcomes, style: Style = APA) -> ApaTable:
         for k, (cells, name) in enumerate(zip(shown, names, strict=True)):
             tested = [None if line.indent else line.place for line in lines]
             own: dict[tuple[str, str], list[Any]] = {
-                ("estimate", f"{cells[0].symbol} [{heading}]"): [
+                ("estimate", headed(cells[0].symbol)): [
                     *(line.estimate(cells[line.place]) for line in lines),
                     sizes[k],
                 ],
@@ -192,9 +200,13 @@ def outcomes_table(result: Outcomes, style: Style = APA) -> ApaTable:
             ]
         stubs = [*(capitalized(line.label) for line in lines), "Observations"]
         stubhead, indents = "Predictor", [*(line.indent for line in lines), 0]
-    title = style.title(f"associations of {subject} with each outcome")
+    title = f"associations of {subject} with each outcome"
     note = sentences(*_outcomes_note(result, style))
-    return build_table(stubhead, stubs, columns, title=title, notes=[note], indents=indents)
+    ratios = [row.equation.ratio for own in each for row in own.rows]
+    terms = [*ratio_terms(ratios), *([(B, "coefficient")] if None in ratios else []), CI]
+    return styled_table(
+        style, stubhead, stubs, columns, title=title, notes=[note], terms=terms, indents=indents
+    )
 
 
 def _outcomes_note(result: Outcomes, style: Style) -> Iterator[str]:
@@ -217,5 +229,3 @@ def _outcomes_note(result: Outcomes, style: Style) -> Iterator[str]:
             "outcomes; the intervals are not adjusted."
         )
     yield from dict.fromkeys(conditional(own.model) for own in each)
-    plain = [f"{B} = coefficient"] if any(row.equation.ratio is None for row in rows) else []
-    yield "; ".join([*words.abbreviations(rows), *plain, CI]) + "."

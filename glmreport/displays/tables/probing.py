@@ -4,6 +4,8 @@ import math
 from collections.abc import Iterable
 from dataclasses import replace
 
+from glmreport.displays.notes import CI, ratio_terms
+from glmreport.displays.tables.building import styled_table
 from glmreport.displays.tables.contrasts import rows_of
 from glmreport.results.coefficients import LARGEST_LOG_RATIO
 from glmreport.results.estimates import Estimates
@@ -13,11 +15,11 @@ from glmreport.styles.style import APA, Style
 from glmreport.styles.wording import contrasts
 from glmreport.styles.wording import probing as words
 from glmreport.styles.wording.grid import beyond_data, estimates_note
-from glmreport.styles.wording.methods import CI, intervals, sample_note
+from glmreport.styles.wording.methods import intervals, sample_note
 from glmreport.styles.wording.outcome import B, conditional
 from glmreport.typeset.english import capitalized, sentences
 from glmreport.typeset.numbers import decimals_for, number
-from glmreport.typeset.table import ApaTable, Column, build_table
+from glmreport.typeset.table import ApaTable, Column
 from glmreport.typeset.text import italic
 
 
@@ -46,7 +48,7 @@ def slopes_table(result: Slopes, style: Style = APA) -> ApaTable:
         names = (f"{capitalized(name)}: {capitalized(value)}" for name, value in row[:-1])
         groups.append("; ".join(filter(None, [words.heading(result, probe), *names])))
     parts = (f"the {e.name} part’s are {e.ratio.plural}" for e in model.family.equations if e.ratio)
-    terms = [f"{ratios[0].symbol} = {ratios[0].name}"] if len(ratios) == 1 else []
+    terms = [*ratio_terms(ratios), CI] if len(ratios) == 1 else [CI]
     note = sentences(
         sample_note(model),
         words.definition(result),
@@ -57,11 +59,12 @@ def slopes_table(result: Slopes, style: Style = APA) -> ApaTable:
         conditional(model) if ratios else "",
         words.implied(result.method),
         beyond_data(result),
-        "; ".join([*terms, CI]) + ".",
     )
     stubhead, stubs = capitalized(rows[0][-1][0]), [capitalized(row[-1][1]) for row in rows]
-    title = style.title(words.title(result))
-    return build_table(stubhead, stubs, columns, title=title, notes=[note], groups=groups)
+    title = words.title(result)
+    return styled_table(
+        style, stubhead, stubs, columns, title=title, notes=[note], terms=terms, groups=groups
+    )
 
 
 def equivalence_tests_table(result: Equivalence, style: Style = APA) -> ApaTable:
@@ -85,22 +88,22 @@ def equivalence_tests_table(result: Equivalence, style: Style = APA) -> ApaTable
         ]
     verdicts = ["Shown" if shown else "Not shown" for shown in result.equivalent]
     columns.append(Column("equivalent", "Equivalence", verdicts, align="left"))
-    alpha = max(2, len(f"{method.alpha:g}") - 2)
     low, high = map(printer.number, result.bounds)
     note = sentences(
         sample_note(own.model),
         contrasts.definition(own),
         f"The bounds are {low} and {high}. Equivalence is shown when both one-sided tests are "
-        f"significant at α = {style.number(method.alpha, alpha, True)}, so "
+        f"significant at α = {style.threshold(method.alpha)}, so "
         "that the interval lies within the bounds.",
         estimates_note(wide, style.intervals_are),
         words.implied(method),
         beyond_data(own),
-        f"{CI}.",
     )
     stubhead, stubs, groups = rows_of(own)
-    title = style.title(f"equivalence tests for {contrasts.contrast_title(own)}")
-    return build_table(stubhead, stubs, columns, title=title, notes=[note], groups=groups)
+    title = f"equivalence tests for {contrasts.contrast_title(own)}"
+    return styled_table(
+        style, stubhead, stubs, columns, title=title, notes=[note], terms=[CI], groups=groups
+    )
 
 
 def _estimates(heading: str, cells: Estimates, printer: Printer) -> list[Column]:

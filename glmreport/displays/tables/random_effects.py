@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from glmreport.displays.notes import CI
+from glmreport.displays.tables.building import styled_table
 from glmreport.displays.tables.coefficient_notes import fit_statistics, random_notes
 from glmreport.results.coefficients import Coefficients
 from glmreport.results.estimates import Estimates
@@ -10,11 +12,12 @@ from glmreport.results.family import RANDOM_EFFECTS
 from glmreport.styles.printing import Printer
 from glmreport.styles.style import APA, Style
 from glmreport.styles.wording import groups as words
-from glmreport.styles.wording.methods import CI, intervals
+from glmreport.styles.wording.methods import intervals
 from glmreport.styles.wording.outcome import model_of
 from glmreport.styles.wording.values import SD
 from glmreport.typeset.english import capitalized, sentences
-from glmreport.typeset.table import ApaTable, Column, build_table
+from glmreport.typeset.numbers import whole
+from glmreport.typeset.table import ApaTable, Column
 from glmreport.typeset.text import italic
 
 
@@ -61,11 +64,9 @@ def random_effects_table(result: Coefficients, style: Style = APA) -> ApaTable:
         return plain.suited(square).number(square.estimate)
 
     columns = [
-        Column("count", italic("n"), [row.count for row in rows], format="{:,.0f}".format),
+        Column("count", style.count_heading, [row.count for row in rows], format=whole),
         Column("variance", "Variance", [row.sd and variance(row.sd) for row in rows]),
-        Column(
-            "sd", f"{SD} [{plain.heading}]", [r.sd and plain.suited(r.sd).cell(r.sd) for r in rows]
-        ),
+        Column("sd", plain.headed(SD), [r.sd and plain.suited(r.sd).cell(r.sd) for r in rows]),
         *(
             Column(
                 f"correlation_{k}",
@@ -76,7 +77,7 @@ def random_effects_table(result: Coefficients, style: Style = APA) -> ApaTable:
             )
             for k in others
         ),
-        Column("icc", f"ICC [{plain.heading}]", [row.icc and share.cell(row.icc) for row in rows]),
+        Column("icc", plain.headed("ICC"), [row.icc and share.cell(row.icc) for row in rows]),
     ]
     labels, place = [], 0
     for row in rows:
@@ -87,16 +88,19 @@ def random_effects_table(result: Coefficients, style: Style = APA) -> ApaTable:
         intervals(model, result.method, style.intervals_are),
         "Variances are on the scale of the coefficients." if model.family.scale else "",
         *random_notes(model),
-        f"{italic('n')} = number of units; "
-        + (
-            f"{italic('r')} = correlation with the first effect of that level; "
-            if others == [1]
-            else ""
-        )
-        + f"{CI}; ICC = intraclass correlation.",
     )
-    title = style.title(f"random effects in the {model_of(model)}")
+    terms = [(style.count_heading, "number of units"), CI, ("ICC", "intraclass correlation")]
+    if others == [1]:
+        terms.insert(1, (italic("r"), "correlation with the first effect of that level"))
+    title = f"random effects in the {model_of(model)}"
     indents = [int(not row.count) for row in rows]
-    return build_table(
-        "Level and effect", labels, columns, title=title, notes=[note], indents=indents
+    return styled_table(
+        style,
+        "Level and effect",
+        labels,
+        columns,
+        title=title,
+        notes=[note],
+        terms=terms,
+        indents=indents,
     )

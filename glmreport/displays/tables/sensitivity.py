@@ -2,6 +2,7 @@
 
 from itertools import product
 
+from glmreport.displays.tables.building import styled_table
 from glmreport.displays.tables.predictions import marks, specific_notes, value_labels
 from glmreport.results.predictions import Predictions
 from glmreport.styles.printing import Printer
@@ -12,7 +13,8 @@ from glmreport.styles.wording.outcome import category_name
 from glmreport.styles.wording.values import condition
 from glmreport.typeset import numbers
 from glmreport.typeset.english import capitalized, sentences
-from glmreport.typeset.table import ApaTable, Column, build_table
+from glmreport.typeset.numbers import whole
+from glmreport.typeset.table import ApaTable, Column
 
 
 def sensitivity_table(results: list[Predictions], style: Style = APA) -> ApaTable:
@@ -32,9 +34,8 @@ def sensitivity_table(results: list[Predictions], style: Style = APA) -> ApaTabl
             detail = f"estimates {covariates(result)}"
         if model.sample.imputation and not result.model.sample.imputation:
             heading = "Complete cases"
-            detail = (
-                f"only the {result.model.sample.n:,} observations with no missing value are used"
-            )
+            count = whole(result.model.sample.n)
+            detail = f"only the {count} observations with no missing value are used"
         values = [printer.cell(result.estimates[own]) + marks(result, own) for own in places]
         columns.append(Column(heading.lower().replace(" ", "_"), heading, values))
         explained.append(f"{heading}: {detail}.")
@@ -54,11 +55,12 @@ def sensitivity_table(results: list[Predictions], style: Style = APA) -> ApaTabl
         held and f"Otherwise, estimates {held}.",
         which_group(model, first.quantity),
     )
-    return build_table(
+    return styled_table(
+        style,
         capitalized(model.label(grid.focal)),
         [stubs[point] for _, point, _ in places],
         columns,
-        title=style.title(f"{predictions_title(first)} under other methods"),
+        title=f"{predictions_title(first)} under other methods",
         notes=[note, *specific_notes(results)],
         groups=[heading_of(group, category) for group, _, category in places],
     )

@@ -3,6 +3,8 @@
 import math
 from collections.abc import Sequence
 
+from glmreport.displays.notes import Term
+from glmreport.displays.tables.building import styled_table
 from glmreport.results.estimates import Method
 from glmreport.results.model import Summary
 from glmreport.results.term_tests import Inflations, TermTests, WholeTerm
@@ -12,7 +14,7 @@ from glmreport.styles.style import APA, Style
 from glmreport.styles.wording.methods import how, sample_note
 from glmreport.styles.wording.outcome import equation_heading, model_of
 from glmreport.typeset.english import capitalized, sentences
-from glmreport.typeset.table import ApaTable, Column, build_table
+from glmreport.typeset.table import ApaTable, Column
 from glmreport.typeset.text import italic
 
 DF = italic("df")
@@ -28,8 +30,8 @@ def terms_table(result: TermTests, style: Style = APA) -> ApaTable:
         "With so few clusters, not every term can be tested." if None in tests else "",
     ]
     columns = columns_for(tests, [result.method] * len(tests), style)
-    title = style.title(f"tests of the terms in the {model_of(model)}")
-    return _by_term(model, [row.term for row in result.rows], columns, title, notes)
+    title = f"tests of the terms in the {model_of(model)}"
+    return _by_term(style, model, [row.term for row in result.rows], columns, title, notes)
 
 
 def inflations_table(result: Inflations, style: Style = APA) -> ApaTable:
@@ -37,31 +39,38 @@ def inflations_table(result: Inflations, style: Style = APA) -> ApaTable:
     general = any(row.df > 1 for row in rows)
     name = "GVIF" if general else "VIF"
     columns = [Column("vif", name, [row.vif for row in rows], format=style.number)]
-    notes = [f"{name} = {'generalized ' if general else ''}variance inflation factor."]
+    notes, term = [], (name, f"{'generalized ' if general else ''}variance inflation factor")
     if general:
         factors = [row.se_factor for row in rows]
         columns.append(Column("df", DF, [row.df for row in rows], format=str))
         columns.append(Column("se_factor", f"{italic('SE')} factor", factors, format=style.number))
-        notes.insert(
-            0,
+        notes.append(
             f"The {italic('SE')} factor is the GVIF to the power of 1/(2 × {DF}), and compares "
             "with the square root of an ordinary variance inflation factor.",
         )
-    title = style.title(f"variance inflation in the {model_of(model)}")
-    return _by_term(model, [row.term for row in rows], columns, title, notes)
+    title = f"variance inflation in the {model_of(model)}"
+    return _by_term(style, model, [row.term for row in rows], columns, title, notes, term)
 
 
 def _by_term(
-    model: Summary, terms: list[WholeTerm], columns: list[Column], title: str, notes: list[str]
+    style: Style,
+    model: Summary,
+    terms: list[WholeTerm],
+    columns: list[Column],
+    title: str,
+    notes: list[str],
+    *defined: Term,
 ) -> ApaTable:
     joint = sum(bool(own.versus) for own in model.family.equations) > 1
     covers = "Each row covers all the outcome’s categories." if joint else ""
-    return build_table(
+    return styled_table(
+        style,
         "Term",
         [capitalized(term.label) for term in terms],
         columns,
         title=title,
         notes=[sentences(sample_note(model), covers, *notes)],
+        terms=defined,
         groups=[equation_heading(model, t.equation) if t.equation.name else "" for t in terms],
     )
 

@@ -8,6 +8,7 @@ from glmreport.results.coefficients import Coefficient, Coefficients
 from glmreport.results.estimates import Estimates
 from glmreport.results.terms import Part, distinct_terms, label_of, moderators
 from glmreport.results.tests import Test
+from glmreport.styles.style import Style
 from glmreport.styles.wording.groups import heading as level_heading
 from glmreport.styles.wording.outcome import equation_heading
 from glmreport.typeset.english import capitalized
@@ -71,13 +72,15 @@ def rows_of(
     apart: Collection[str],
     headings: Mapping[Any, str],
     by_level: bool,
+    style: Style,
 ) -> dict[Key, Row]:
     """`fixed` heads coefficients that have no other heading, and `apart` is from `recoded`.
 
     Random effects go under a heading for each level if they are `by_level`.
     """
     rows: dict[Key, Row] = {}
-    for key, row in [*_coefficients(result, fixed, apart, headings), *_auxiliary(result, by_level)]:
+    found = _coefficients(result, fixed, apart, headings, marked=not style.reference)
+    for key, row in [*found, *_auxiliary(result, by_level)]:
         while row.estimates is not None and key in rows:  # two variables may share a label
             key = replace(key, label=key.label + " ", meaning=(key.meaning,))
         rows[key] = row
@@ -85,8 +88,13 @@ def rows_of(
 
 
 def _coefficients(
-    result: Coefficients, fixed: str, apart: Collection[str], headings: Mapping[Any, str]
+    result: Coefficients,
+    fixed: str,
+    apart: Collection[str],
+    headings: Mapping[Any, str],
+    marked: bool,
 ) -> Iterator[tuple[Key, Row]]:
+    """A reference level is `marked` as one in its label, unless its cells say so."""
     for equation in result.model.family.equations:
         group = equation_heading(result.model, equation) or fixed
         own = [row for row in result.rows if row.equation == equation]
@@ -113,7 +121,8 @@ def _coefficients(
             yield Key(group, heading, "", ("heading", heading)), tested
             if coding.scheme == "reference" and part.name not in apart:
                 base, label = capitalized(coding.base[0]), part.level
-                yield Key(group, f"{base} (reference)", heading), Row(reference=True)
+                meant = f"{base} (reference)"
+                yield Key(group, meant if marked else base, heading, meant), Row(reference=True)
             yield Key(group, capitalized(label), heading, meaning), row
 
 

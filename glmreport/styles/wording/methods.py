@@ -69,7 +69,7 @@ def _clusters(model: Summary, joint: str) -> str:
     return f" {joint} {grouping(model)}" if model.sample.clusters else ""
 
 
-def _standard_errors(model: Summary, method: Method) -> str:
+def standard_errors(model: Summary, method: Method) -> str:
     if method.fixed_scale is not None:
         return f"model-based standard errors for a scale fixed at {method.fixed_scale:g}"
     words = _ERRORS.get(str(method.covariance), "robust ({kind}) standard errors")
@@ -99,7 +99,7 @@ def how(model: Summary, method: Method) -> str:
             else ""
         )
         return f"from {method.draws:,} simulated draws of the coefficients and variances{tails}"
-    errors = _standard_errors(model, method)
+    errors = standard_errors(model, method)
     if method.name == "simulation":
         return f"from {method.draws:,} simulated draws of the parameters, with {errors}"
     if method.name != "delta":

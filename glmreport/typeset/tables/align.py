@@ -13,7 +13,9 @@ from glmreport.typeset.grid import Cell, Line, Row
 from glmreport.typeset.measure import width
 from glmreport.typeset.text import join, runs
 
-_WHOLE_PART = re.compile(r"[<>≤≥=~≈±(\[\s$€£¥+−-]*(?:\d+(?:,\d{3})*|(?=\.\d)|∞)")
+_WHOLE_PART = re.compile(r"[<>≤≥=~≈±(\[\s$€£¥+−-]*(?:\d+(?:[,\s]\d{3}(?!\d))*|(?=\.\d)|∞)")
+_INTERVAL = re.compile(r" \[(?![A-Z])| \((?=[^()]*[\d∞](?:[-–]| to )[^()]*\))")
+_STANDARD_ERROR = re.compile(r"\([\d.,\s]+\)")
 _TWO_WORDS = re.compile(r"[^\W\d]{2,}\W+[^\W\d]{2,}")
 
 
@@ -22,23 +24,28 @@ def _printed(marked: str) -> str:
     return "".join(run.text for run in runs(marked))
 
 
-def _point(cell: Cell) -> int | None:
-    """How many characters stand before the decimal point, if the cell holds a number."""
+def _point(cell: Cell, line: int = 0) -> int | None:
+    """How many characters stand before the decimal point, if the cell holds a number.
+
+    Of the later lines, only a standard error is lined up.
+    """
     if cell.align != "number" or not cell.lines:
         return None
-    printed = _printed(cell.lines[0].marked)
+    printed = _printed(cell.lines[line].marked)
+    if line and not _STANDARD_ERROR.fullmatch(printed):
+        return None
     match = _WHOLE_PART.match(printed)
     return match.end() if match and not _TWO_WORDS.search(printed) else None
 
 
 def _stack(cell: Cell) -> Cell:
-    """Move the interval of `estimate [low, high]` to a line of its own."""
+    """Move the interval of `estimate [low, high]` or `estimate (low-high)` to a line of its own."""
     if _point(cell) is None or len(cell.lines) > 1:
         return cell
     pieces = runs(cell.lines[0].marked)
-    cut = _printed(cell.lines[0].marked).find(" [")
-    if cut < 0:
+    if not (found := _INTERVAL.search(_printed(cell.lines[0].marked))):
         return cell
+    cut = found.start()
     characters = [replace(run, text=character) for run in pieces for character in run.text]
     halves = (characters[:cut], characters[cut + 1 :])
     return replace(cell, lines=tuple(Line(join(half)) for half in halves))
@@ -48,23 +55,25 @@ def align_numbers(body: tuple[Row, ...], stacked: bool) -> tuple[Row, ...]:
     """Pad the numbers in each column; other text in a column of numbers is centred."""
     if stacked:
         body = tuple(tuple(_stack(cell) for cell in row) for row in body)
-    sides: dict[Cell, tuple[float, float]] = {}
+    sides: dict[Cell, dict[int, tuple[float, float]]] = defaultdict(dict)
     widest: dict[int, tuple[float, float]] = defaultdict(lambda: (0.0, 0.0))
-    for cell in (cell for row in body for cell in row):
-        if (point := _point(cell)) is not None:
-            left = width(cell.lines[0].marked, point)
-            right = width(cell.lines[0].marked) - left
-            sides[cell] = left, right
-            most_left, most_right = widest[cell.column]
-            widest[cell.column] = max(most_left, left), max(most_right, right)
+    for cell in (cell for row in body for cell in row if _point(cell) is not None):
+        for place, line in enumerate(cell.lines):
+            if (point := _point(cell, place)) is not None:
+                left = width(line.marked, point)
+                right = width(line.marked) - left
+                sides[cell][place] = left, right
+                most_left, most_right = widest[cell.column]
+                widest[cell.column] = max(most_left, left), max(most_right, right)
 
     def padded(cell: Cell) -> Cell:
         if cell.align != "number":
             return cell
         if cell not in sides:
             return replace(cell, align="center")
-        (left, right), (most_left, most_right) = sides[cell], widest[cell.column]
-        first = Line(cell.lines[0].marked, most_left - left, most_right - right)
-        return replace(cell, lines=(first, *cell.lines[1:]))
+        lines, (most_left, most_right) = list(cell.lines), widest[cell.column]
+        for place, (left, right) in sides[cell].items():
+            lines[place] = Line(lines[place].marked, most_left - left, most_right - right)
+        return replace(cell, lines=tuple(lines))
 
     return tuple(tuple(padded(cell) for cell in row) for row in body)

@@ -47,4 +47,6 @@ def _depth(row: Row) -> float:
 
 def _leads(row: Row) -> bool:
     values = {plain(line.marked) for cell in row[1:] for line in cell.lines}
-    return values <= {"—"} and (len(row) > 1 or row[0].span > 1)
+    return all(own == "—" or "[Reference]" in own for own in values) and (
+        len(row) > 1 or row[0].span > 1
+    )

@@ -9,6 +9,7 @@ from typing import Any, Literal
 import pandas as pd
 
 from glmreport.errors import DataError
+from glmreport.typeset.notation import notation
 from glmreport.typeset.numbers import decimals_for, number, p_value
 from glmreport.typeset.text import italic, plain
 
@@ -43,6 +44,7 @@ class Column:
     def printer(self) -> Callable[[Any], str]:
         decimals = decimals_for(filter(_is_number, self.values), most=_MOST_DECIMALS)
 
+        @notation().in_force()  # since a `GT` formats its cells only when it is shown
         def printed(value: Any) -> str:
             if isinstance(value, str):
                 return value

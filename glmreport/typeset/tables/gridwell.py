@@ -15,7 +15,8 @@ from matplotlib.colors import is_color_like, to_hex, to_rgba
 from glmreport.typeset import text
 from glmreport.typeset.grid import Align, Cell, Grid, Line, Row
 from glmreport.typeset.measure import FONT_SIZE, TEXT_WIDTH
-from glmreport.typeset.notes import arrange_notes
+from glmreport.typeset.notation import Notation, notation
+from glmreport.typeset.notes import arrange_notes, with_lettered_notes
 from glmreport.typeset.writers import latex
 
 Node = dict[str, Any]
@@ -38,10 +39,15 @@ class Marked(Text):
 
 
 def read_grid(table: GT) -> Grid:
-    """The table as it stands after every `GT` method that was applied to it."""
+    """The table after every `GT` method that was applied to it, in the notation of its making."""
+    own: Notation = getattr(table, "_notation", notation())
     token = _READING.set(True)
     try:
-        return _Reader(json.loads(table.as_gridwell())).grid()
+        with own.in_force():
+            grid = _Reader(json.loads(table.as_gridwell())).grid()
+            if own.lettered_notes:
+                return with_lettered_notes(grid)
+            return replace(grid, notes=arrange_notes(grid.notes))
     finally:
         _READING.reset(token)
 
@@ -105,7 +111,8 @@ class _Reader:
             elif node["type"] == "footnote_mark":
                 marks += node["mark_text"]
             elif node["type"] in ("text", "styled_text"):
-                lines[-1] += _styled("".join(map(_raised, node["value"])), self.style(node))
+                value = notation().written(node["value"], heading=not lines[-1])
+                lines[-1] += _styled("".join(map(_raised, value)), self.style(node))
         # great_tables puts a number's mark before it, and APA after.
         lines[-1] += text.superscript(marks)
         joined = (text.join(text.runs(_styled(text.one_line(line), style))) for line in lines)
@@ -120,7 +127,7 @@ class _Reader:
         for note in footer["footnotes"]:
             mark = text.superscript(note["mark"]) + "\u00a0" if note["mark"] else ""
             notes.append(mark + self.sentence(note))
-        return arrange_notes(notes)
+        return tuple(notes)
 
     def cell(self, part: Node, row: Node, column: int, align: Align) -> Cell:
         style = self.style(row, part)
