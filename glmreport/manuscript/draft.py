@@ -1,7 +1,6 @@
 """The starter manuscript, rewritten around a researcher's own data and model."""
 
 import re
-import textwrap
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -9,16 +8,17 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-import yaml
 
 import glmreport
 from glmreport.errors import GlmReportWarning, SpecificationError, listing, unknown
 from glmreport.estimands.view import View
+from glmreport.manuscript import outline
+from glmreport.manuscript.script import Name, Step, gr
 from glmreport.model import Model
 from glmreport.spec import Spec
-from glmreport.typeset.english import title_case
 from glmreport.typeset.numbers import counted, percent
-from glmreport.typeset.text import to_markdown
+
+_MODEL = Name("model")
 
 
 @dataclass(frozen=True)
@@ -41,76 +41,49 @@ class Analysis:
     imputing: dict[str, Any] | None = None
 
 
-#: A function that takes a sample and gives one, with its other arguments and its keywords.
-Step = tuple[str, list[Any], dict[str, Any]]
-
-_SHARED_WITH_FIT = ("link", "exposure", "offset", "trials", "event", "cluster", "missing", "seed")
-_FLOW = """gr.describe_method(model)
-```
-
-@fig-flow shows how the sample was selected.
-
-```{python}
-#| label: fig-flow
-#| output: asis
-gr.flow_diagram(data, model)"""
-
-
 def draft(starter: str, analysis: Analysis) -> str:
     """The manuscript's text. The model is fitted first, so a draft that is written will render."""
     data = glmreport.read_data(analysis.data, **analysis.reading)
     analysis = replace(analysis, options=_with_values(analysis, data))
-    for name, arguments, keywords in _steps(analysis):
-        data = getattr(glmreport, name)(data, *arguments, **keywords)
-    model = glmreport.fit(analysis.formula, data, analysis.family, **analysis.options)
+    variables = {"gr": glmreport, "data": data}
+    for step in _steps(analysis):
+        variables[step.target] = step.call.run(variables.get)
+    model = glmreport.fit(analysis.formula, variables["data"], analysis.family, **analysis.options)
     offer = _offer(analysis, model)
     focal = _focal(analysis, model)
-    held = {"covariates": _covariates(model, Spec(focal, analysis.by))}
-    analysis = replace(analysis, options=analysis.options | held)
-    labels = {name: model.label(name) for name in (model.outcome, *model.predictors)}
-    binary = len(model.response.categories) == 2  # whose label the prose can quote as it is
-    labels |= {
-        name: _in_a_sentence(label)
-        for name, label in labels.items()
-        if name in model.names.labels and not (binary and name == model.outcome and " " in label)
-    }
-    if questions := [name for name, label in labels.items() if "?" in label]:
-        warnings.warn(
-            f"The text would call {listing(questions)} by survey questions. Under labels in the "
-            "manuscript, put a noun phrase in place of each, such as 'age in years'.",
-            GlmReportWarning,
-            stacklevel=2,
-        )
+    held = _covariates(model, Spec(focal, analysis.by))
+    labels = _labels(model)
     levels = {name: words for name in labels if (words := _level_words(model, name))}
-
-    title = title_case(f"{labels[focal]} and {labels[model.outcome]}")
-    head = textwrap.shorten(title, 50, placeholder="")
-    parts = {
-        r"^title: .*\n": _field("title", title),
-        r"^running-head: .*?(?=  #)": _field("running-head", head).rstrip("\n"),
-        r"^from statsmodels(?s:.*?)^\)$": _model_code(analysis, labels, levels, offer),
-        r"^gr\.results_section\(.*$": _results_code(focal, analysis.by),
-    }
-    if analysis.exclusions:
-        parts[r"^gr\.describe_method\(model\)$"] = _FLOW
-    # One pass, so that the user's text is never searched for the parts still to be replaced.
-    pattern = re.compile("|".join(f"({part})" for part in parts), re.MULTILINE)
-    replacements = list(parts.values())
-    return pattern.sub(lambda found: replacements[(found.lastindex or 0) - 1], starter)
+    bare = {name: values for name, values in _bare(model).items() if name not in levels}
+    keywords = analysis.options | {"covariates": held, "labels": labels}
+    keywords |= {"levels": levels} if levels else {}
+    fit = gr("fit", analysis.formula, outline.DATA, family=analysis.family, **keywords)
+    steps = [
+        Step("data", gr("read_data", analysis.data.name, **analysis.reading)),
+        *_steps(analysis),
+        *offer,
+        outline.fit_step(_MODEL.name, fit, bare),
+    ]
+    return outline.Outline(
+        outline.title_of(labels[focal], labels[model.outcome]),
+        steps,
+        outline.method_cells([_MODEL], bool(analysis.exclusions)),
+        [outline.descriptives_cell(_MODEL), outline.results_cell(_MODEL, focal, analysis.by)],
+    ).text(starter)
 
 
 def _steps(analysis: Analysis) -> Iterator[Step]:
     if analysis.design:
-        yield "survey", [], analysis.design
+        yield Step("data", gr("survey", outline.DATA, **analysis.design))
     if analysis.exclusions:
-        yield "exclude", [analysis.exclusions], {}
+        yield Step("data", gr("exclude", outline.DATA, analysis.exclusions))
     if analysis.imputing is not None:
-        shared = {k: v for k, v in analysis.options.items() if k in _SHARED_WITH_FIT}
-        yield "impute", [analysis.formula, analysis.family], analysis.imputing | shared
+        model = analysis.formula, analysis.family, analysis.options
+        yield Step("data", outline.impute_call(*model, **analysis.imputing))
 
 
-def _offer(analysis: Analysis, model: Model) -> list[str]:
-    """The lines of code that would keep the rows that the model loses, if any could."""
+def _offer(analysis: Analysis, model: Model) -> list[Step]:
+    """The step that would keep the rows that the model loses, if any could."""
     if not model.excluded or analysis.imputing is not None or "freq_weights" in analysis.options:
         return []
     lost, share = counted(model.excluded, "row"), model.excluded / (model.excluded + model.n)
@@ -121,16 +94,44 @@ def _offer(analysis: Analysis, model: Model) -> list[str]:
         stacklevel=3,
     )
     *_, step = _steps(replace(analysis, imputing={}))
-    return [
-        "# To keep the rows with missing values, take the # from the next line.",
-        f"# {_step_code(step)}",
-    ]
+    offer = "To keep the rows with missing values, take the # from the next line."
+    return [replace(step, offer=offer)]
 
 
-def _step_code(step: Step) -> str:
-    name, arguments, keywords = step
-    words = [*map(_literal, arguments), *(f"{k}={_literal(v)}" for k, v in keywords.items())]
-    return f"data = gr.{name}(data, {', '.join(words)})"
+def _labels(model: Model) -> dict[str, str]:
+    labels = {name: model.label(name) for name in (model.outcome, *model.predictors)}
+    binary = len(model.response.categories) == 2  # whose label the prose can quote as it is
+    labels |= {
+        name: outline.in_a_sentence(label)
+        for name, label in labels.items()
+        if name in model.names.labels and not (binary and name == model.outcome and " " in label)
+    }
+    if questions := [name for name, label in labels.items() if "?" in label]:
+        warnings.warn(
+            f"The text would call {listing(questions)} by survey questions. Under labels in the "
+            "manuscript, put a noun phrase in place of each, such as 'age in years'.",
+            GlmReportWarning,
+            stacklevel=3,
+        )
+    return labels
+
+
+def _bare(model: Model) -> dict[str, tuple[Any, ...]]:
+    """The values of each categorical predictor that has only codes for them."""
+    bare = {}
+    for name in model.predictors:
+        if (variable := model.design.variable(name)).categorical:
+            words = model.names.levels.get(name, {})
+            if outline.are_bare(words.get(level, level) for level in variable.levels):
+                bare[name] = variable.levels
+    if bare:
+        warnings.warn(
+            f"The text would call the groups of {listing(bare)} by their codes. Under levels in "
+            "the manuscript, give each a plural noun, such as 'smokers'.",
+            GlmReportWarning,
+            stacklevel=3,
+        )
+    return bare
 
 
 def _with_values(analysis: Analysis, data: pd.DataFrame) -> dict[str, Any]:
@@ -170,11 +171,6 @@ def _level_words(model: Model, name: str) -> dict[Any, str]:
     return words if len(set(words.values())) == len(words) else {}
 
 
-def _in_a_sentence(label: str) -> str:
-    """A file's label without its opening capital, unless it is a question or may hold a name."""
-    return label[0].lower() + label[1:] if re.fullmatch(r"[A-Z][a-z]{2}[^A-Z?]*", label) else label
-
-
 def _focal(analysis: Analysis, model: Model) -> str:
     predictors, derived = model.predictors, {rule.name for rule in model.design.rules}
     for name in filter(None, (analysis.focal, *analysis.by)):
@@ -212,52 +208,3 @@ def _covariates(model: Model, spec: Spec) -> str:
         return tried("observed")
     except SpecificationError:
         return tried("typical")
-
-
-def _field(key: str, text: str) -> str:
-    """A line of YAML. Quarto reads its value as Markdown, so that is escaped too."""
-    value = to_markdown(" ".join(text.split()))
-    # Here Quarto finds a shortcode even behind backslashes, unless spans divide its ends.
-    value = value.replace(r"\{\<", r"\{[\<]{}").replace(r"\>\}", r"[\>]{}\}")
-    return yaml.safe_dump({key: value}, allow_unicode=True, width=float("inf"))
-
-
-def _literal(value: Any) -> str:
-    """Python on one line, with text in double quotes where that needs no more escapes."""
-    if isinstance(value, dict):
-        return "{" + ", ".join(f"{_literal(k)}: {_literal(v)}" for k, v in value.items()) + "}"
-    if isinstance(value, list):
-        return f"[{', '.join(map(_literal, value))}]"
-    plain = isinstance(value, str) and not {'"', "'"} & set(value)
-    return f'"{repr(value)[1:-1]}"' if plain else repr(value)
-
-
-def _model_code(
-    analysis: Analysis, labels: dict[str, str], levels: dict[str, dict], offer: list[str]
-) -> str:
-    keywords = {"family": analysis.family, **analysis.options}
-    reading = "".join(f", {key}={_literal(value)}" for key, value in analysis.reading.items())
-    lines = [
-        "",
-        f"data = gr.read_data({_literal(analysis.data.name)}{reading})",
-        *map(_step_code, _steps(analysis)),
-        *offer,
-        "model = gr.fit(",
-        f"    {_literal(analysis.formula)},",
-        "    data,",
-        *(f"    {key}={_literal(value)}," for key, value in keywords.items()),
-        "    labels={  # what the text, tables and figures call each variable",
-        *(f"        {_literal(name)}: {_literal(label)}," for name, label in labels.items()),
-        "    },",
-    ]
-    if levels:
-        lines.append('    levels={  # and their values; plural nouns, such as "women", read best')
-        lines += [f"        {_literal(name)}: {words!r}," for name, words in levels.items()]
-        lines.append("    },")
-    return "\n".join([*lines, ")"])
-
-
-def _results_code(focal: str, by: tuple[str, ...]) -> str:
-    groups = ", ".join(map(_literal, by))
-    keyword = "" if not by else f", by={groups}" if len(by) == 1 else f", by=[{groups}]"
-    return f"gr.results_section(model, {_literal(focal)}{keyword})"
