@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import tempfile
 import time
 from itertools import count
 from pathlib import Path
@@ -180,3 +181,10 @@ def test_a_second_render_waits_for_the_first(project):
         assert visible(project) == FIRST
     second.communicate()
     assert visible(project) == {"paper.docx": "two", "paper.pdf": "two"}
+
+
+def test_no_lock_file_is_left(project, monkeypatch, tmp_path_factory):
+    temporary = tmp_path_factory.mktemp("temporary")
+    monkeypatch.setattr(tempfile, "tempdir", str(temporary))
+    put(project, SECOND)
+    assert not list(temporary.iterdir())

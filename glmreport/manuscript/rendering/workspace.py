@@ -4,6 +4,7 @@ No handler runs in a process that is killed outright, so a second one waits for 
 """
 
 import hashlib
+import os
 import shutil
 import subprocess
 import sys
@@ -34,15 +35,26 @@ def workspace(output: Path) -> Iterator[Path]:
         stem = Path(lock.lock_file).with_suffix("")
         for abandoned in stem.parent.glob(f"{stem.name}-*"):
             shutil.rmtree(abandoned, ignore_errors=True)
-        with (
-            tempfile.TemporaryDirectory(
-                prefix=f"{stem.name}-", ignore_cleanup_errors=True
-            ) as private,
-            _watched(output, private),
-        ):
-            yield Path(private).resolve()
+        with private_folder(output, f"{stem.name}-") as private:
+            yield private
     finally:
-        lock.release()
+        _release(lock)
+
+
+@contextmanager
+def private_folder(output: Path, prefix: str) -> Iterator[Path]:
+    """A folder that is removed even if this process is killed."""
+    with (
+        tempfile.TemporaryDirectory(prefix=prefix, ignore_cleanup_errors=True) as private,
+        _watched(output, private),
+    ):
+        yield Path(private).resolve()
+
+
+def _release(lock: FileLock) -> None:
+    with suppress(OSError):  # on Windows, where releasing it removes it
+        os.unlink(lock.lock_file)  # whoever is waiting sees that it is gone, and makes another
+    lock.release()
 
 
 def _lock(output: Path) -> FileLock:
@@ -70,8 +82,10 @@ def _watched(output: Path, private: str) -> Iterator[None]:
 def _watch(output: Path, private: Path) -> None:
     if sys.stdin.buffer.read():
         return
-    with suppress(Timeout), _lock(output).acquire(timeout=2):  # else its holder rolls back
+    with suppress(Timeout):  # then its holder rolls back
+        (lock := _lock(output)).acquire(timeout=2)
         roll_back(output)
+        _release(lock)
     for _ in range(_STRAGGLERS):
         shutil.rmtree(private, ignore_errors=True)
         time.sleep(1)
