@@ -9,7 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from glmreport.api.missing import imputation_plot, missing_table
-from glmreport.api.sections import new_label, refer
+from glmreport.api.sections import refer
 from glmreport.api.style import current_style, show
 from glmreport.api.wrap import as_model
 from glmreport.displays.figures.fit import fit_figure
@@ -27,6 +27,7 @@ from glmreport.estimands.summary import summary_of
 from glmreport.estimands.view import View
 from glmreport.manuscript.coverage import models_to_cover, reported_views
 from glmreport.manuscript.estimates import write_estimates
+from glmreport.manuscript.labels import model_label, software_label, view_labels
 from glmreport.model import Model, ModelLike
 from glmreport.results.coefficients import Checks
 from glmreport.styles.style import APA, Style
@@ -94,7 +95,7 @@ def supplement(*models: ModelLike, folder: str | Path | None = "estimates") -> S
             blocks += [] if key in described else _missing(model, *_floats(blocks))
             described.add(key)
         provenance += _checksums(model, name, len(sources) > 1)
-    software = Float(show(_software), f"tbl-{new_label(None)}")
+    software = Float(show(_software), f"tbl-{software_label()}")
     listed = Text(
         f"{refer(software.label, _floats(blocks)[0] + 1)} lists the software that made these "
         "results."
@@ -112,11 +113,14 @@ def _floats(blocks: list[Block]) -> tuple[int, int]:
 def _missing(model: Model, tables: int, figure: int) -> list[Block]:
     """What was missing in a model's sample, and what was imputed for it."""
     assert model.sample is not None and model.sample.imputations is not None
-    own, name = model.sample.imputations, new_label(None)
+    own, name = model.sample.imputations, model_label(model)
     kept = (each for each, cells in own.values.items() if cells.index.isin(model.sample.rows).any())
     names = [each for each in kept if own.method or each in model.design.imputed]
     figures = [
-        Float(imputation_plot(model, names[k : k + MOST_PANELS]), f"fig-{name}-imputed-{k}")
+        Float(
+            imputation_plot(model, names[k : k + MOST_PANELS]),
+            f"fig-{name}-imputed-{k // MOST_PANELS + 1}",
+        )
         for k in range(0, len(names), MOST_PANELS)
     ]
     counts = [Float(missing_table(model), f"tbl-{name}-missing")] if own.known else []
@@ -139,7 +143,7 @@ def _complete_cases(model: Model, tables: int) -> list[Block]:
     ).tab_header(
         current_style().title(f"{model_of(summary_of(model))} with and without imputation")
     )
-    beside = Float(table, f"tbl-{new_label(None)}-complete")
+    beside = Float(table, f"tbl-{model_label(model)}-complete")
     guide = (
         f"{refer(beside.label, tables + 1)} sets the coefficients beside those of the {count} "
         "complete cases."
@@ -150,7 +154,7 @@ def _complete_cases(model: Model, tables: int) -> list[Block]:
 def _about(
     model: Model, views: list[View], files: list[str], tables: int, figure: int
 ) -> list[Block]:
-    name = new_label(None)
+    name = model_label(model)
     terms = Float(
         show(coefficients_table, [coefficients_of(model)], ratios=False), f"tbl-{name}-coefficients"
     )
@@ -160,8 +164,8 @@ def _about(
     fit = Float(show(fit_figure, frequencies(model) or calibration(model)), f"fig-{name}-fit")
     methods = under_other_methods(model) if views else []
     others = [
-        Float(show(sensitivity_table, alternatives(own, methods)), f"tbl-{name}-{k}")
-        for k, own in enumerate(views)
+        Float(show(sensitivity_table, alternatives(own, methods)), f"tbl-{name}-methods-{label}")
+        for label, own in zip(view_labels(views), views, strict=True)
     ]
     repeated = [refer(table.label, tables + 3 + k) for k, table in enumerate(others)]
     guide = sentences(
