@@ -6,13 +6,17 @@ import io
 import re
 import shlex
 import sys
+import time
 import warnings
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from glmreport.errors import GlmReportError, SpecificationError
+
+if TYPE_CHECKING:
+    from glmreport.manuscript.render import Rendered
 
 # Keywords of `read_data` and `fit`: the name of the value, what it means, and how it is parsed.
 Options = dict[str, tuple[str, str, dict[str, Any]]]
@@ -185,12 +189,44 @@ def _quote(word: str) -> str:
 
 def _render(arguments: argparse.Namespace) -> None:
     from glmreport.manuscript.render import render
+
+    formats, submission = arguments.to.lower().replace(",", " ").split(), arguments.submission
+    if arguments.watch:
+        _watch(arguments.folder, formats, submission)
+    else:
+        _report(render(arguments.folder, formats, submission=submission, earlier=arguments.earlier))
+
+
+def _watch(folder: Path, formats: list[str], submission: bool) -> None:
+    from glmreport.manuscript.watch import watch
+
+    with closing(watch(folder, formats, submission=submission)) as events:
+        for event in events:
+            if isinstance(event, list):
+                names = ", ".join(file.name for file in event[:3]) + ", …" * (len(event) > 3)
+                print(
+                    f"\n{time.strftime('%X')} Rendering{f' for {names}' * bool(event)}", flush=True
+                )
+                continue
+            if isinstance(event, Exception):
+                print(f"Error: {event}", file=sys.stderr)
+            else:
+                _report(event)
+            print("Watching for changes. Press Ctrl-C to stop.", flush=True)
+
+
+def _labels(arguments: argparse.Namespace) -> None:
+    from glmreport.manuscript.render import find_documents
+    from glmreport.manuscript.rendering.references import Labels, listing
+
+    for document in find_documents(arguments.folder.resolve()):
+        latest = Labels.last(document)
+        print(f"{document.name}\n{listing(latest) or '  None in its last render, if it had one.'}")
+
+
+def _report(rendered: "Rendered") -> None:
     from glmreport.manuscript.revision.changes import report
 
-    formats = arguments.to.lower().replace(",", " ").split()
-    rendered = render(
-        arguments.folder, formats, submission=arguments.submission, earlier=arguments.earlier
-    )
     if rendered.changes:
         print(report(rendered.changes))
     for file in rendered.files:
@@ -283,9 +319,20 @@ def _parser() -> argparse.ArgumentParser:
         action="store_true",
         help="also write each figure as a PDF and a 600-dpi TIFF, and a separate title page",
     )
+    render.add_argument(
+        "--watch",
+        action="store_true",
+        help="render again at each change, without running the code for a change of words",
+    )
+
+    labels = commands.add_parser("labels", help="list the tables and figures to refer to")
+    labels.set_defaults(run=_labels)
+    labels.add_argument(
+        "folder", metavar="DIR", type=Path, nargs="?", default=".", help="a project or a .qmd file"
+    )
 
     diff = commands.add_parser("diff", help="render to Word, with the changes since OLD tracked")
-    diff.set_defaults(run=_render, to="docx", submission=False)
+    diff.set_defaults(run=_render, to="docx", submission=False, watch=False)
     diff.add_argument("folder", metavar="DIR", type=Path, help="a project or a .qmd file")
     diff.add_argument("earlier", metavar="OLD.docx", type=Path, help="the version you submitted")
 

@@ -4,8 +4,9 @@ import json
 import os
 import re
 import shutil
+import tempfile
 from copy import deepcopy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,7 @@ from glmreport.manuscript.masking.identity import masked_authors
 from glmreport.manuscript.quarto import Quarto
 from glmreport.manuscript.rendering import problems
 from glmreport.manuscript.rendering.private_copy import PrivateCopy
-from glmreport.manuscript.revision.changes import Change
+from glmreport.manuscript.rendering.references import Labels
 from glmreport.manuscript.settings import read_settings, with_option
 
 
@@ -41,13 +42,20 @@ _GRAPHIC = re.compile(r"(\\includegraphics(?:\[(?:[^\]{}]|\{.*?\})*\])?\{)([^}]+
 
 
 @dataclass(frozen=True)
-class Rendered:
-    """The files written, what to look into, the numbers that changed, and the word count."""
+class Typeset:
+    """One document's files in one format, within `finished`, with what Quarto said of it."""
 
+    finished: Path
     files: list[Path]
     warnings: list[str]
-    changes: list[Change] = field(default_factory=list)
-    words: dict[str, int] = field(default_factory=dict)
+    labels: Labels
+
+    def written_again(self, contents: list[bytes], finished: Path) -> "Typeset":
+        files = [finished / file.relative_to(self.finished) for file in self.files]
+        for file, data in zip(files, contents, strict=True):
+            file.parent.mkdir(exist_ok=True)
+            file.write_bytes(data)
+        return replace(self, finished=finished, files=files)
 
 
 @dataclass(frozen=True)
@@ -58,12 +66,16 @@ class Job:
     document: Path
     notebook: Any
     copy: PrivateCopy
+    private: Path
     finished: Path
 
-    def run(self, format: Format, home: Path) -> Rendered:
-        """Set the document in one format, in the folder `home`."""
+    def run(self, format: Format, elsewhere: dict[str, str]) -> Typeset:
+        """Set the document in one format. `elsewhere` names the other document's floats."""
+        home = Path(tempfile.mkdtemp(dir=self.private))
+        exchange = home.with_suffix(".labels")
+        variables = self.quarto.variables | Labels.offer(elsewhere, exchange)
         source = self._write_source(format, home)
-        done = self.quarto.run(
+        done = replace(self.quarto, variables=variables).run(
             *("render", source.name, "--to", format.target, "--no-cache"),
             *(["--no-execute"] if self.notebook else ["--execute-dir", str(self.document.parent)]),
             *("-M", f"output-file:{json.dumps(source.stem, ensure_ascii=False)}"),
@@ -83,11 +95,11 @@ class Job:
         warnings = problems.quarto_warnings(self.document, log)
         if format.suffix == ".pdf":
             warnings += problems.missing_glyphs(output, source.read_text(encoding="utf-8"))
-        return Rendered(files, warnings)
+        return Typeset(self.finished, files, warnings, Labels.reported(exchange))
 
-    def title_page(self, home: Path, target: Path) -> Rendered:
+    def title_page(self, target: Path) -> None:
         """Set the title page alone in Word, with its authors even if the paper is masked."""
-        source = self.copy.write(home, "title-page.qmd")
+        source = self.copy.write(Path(tempfile.mkdtemp(dir=self.private)), "title-page.qmd")
         header = with_option(joined(read_header(self.document)), "abstract", None)
         source.write_text(f"---\n{header}\n---\n", encoding="utf-8")
         os.utime(source, (self.document.stat().st_mtime,) * 2)
@@ -100,7 +112,7 @@ class Job:
             raise RenderError(
                 f"The title page did not render:\n{problems.quarto_failure(done.stdout)}"
             )
-        return Rendered([source.with_suffix(".docx").replace(target)], [])
+        source.with_suffix(".docx").replace(target)
 
     def _masking(self, home: Path) -> list[str | Path]:
         """Quarto tells a supplement's filters nothing of its manuscript's options."""

@@ -1,13 +1,10 @@
-"""Running documents in one kernel, each into a notebook that Quarto sets without running it."""
+"""Running documents' code in one kernel."""
 
-import ast
 import json
 import os
-import re
 import subprocess
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -16,40 +13,29 @@ from jupyter_client.manager import AsyncKernelManager
 from jupyter_core.utils import run_sync
 from nbclient import NotebookClient
 from nbclient.exceptions import DeadKernelError
-from nbformat import NotebookNode, from_dict, v4
+from nbformat import NotebookNode, v4
 
 from glmreport.environment import PRIVATE_FOLDER
 from glmreport.errors import RenderError
-from glmreport.manuscript.cells import (
-    INLINE,
-    Cell,
-    Line,
-    Prose,
-    joined,
-    parse_yaml,
-    project_root,
-    read_body,
-    read_header,
-)
+from glmreport.manuscript.cells import Cell, Line, Prose, project_root
 from glmreport.manuscript.quarto import activated_path
+from glmreport.manuscript.rendering.document import Document, Results
 from glmreport.manuscript.rendering.problems import code_failure
-from glmreport.manuscript.settings import execute_options, project_variables, with_option
+from glmreport.manuscript.settings import project_variables
 
 _EXTENSION = "glmreport.manuscript.rendering.kernel_extension"
 _SLOWEST_START = 300  # seconds, for a busy machine
-_R_CELL = re.compile(r"\s*```+\s*\{r[ ,}]")
-_SPECIFICATION = {"name": "python3", "display_name": "Python 3", "language": "python"}
 
 
-@dataclass
 class Kernel:
-    """This Python, started in `folder` on first use. It ends if this process is killed."""
+    """This Python, started in `folder` on first use. It ends if this process is killed.
 
-    private: Path
-    folder: Path
-    drawings: Path | None = None  # where to keep each figure's forms for submission
+    For a `submission`, it keeps each figure's other forms.
+    """
 
-    def __enter__(self) -> "Kernel":
+    def __init__(self, private: Path, folder: Path, submission: bool) -> None:
+        self.private, self.folder = private, folder
+        self.drawings = private / "drawings" if submission else None
         self._manager = AsyncKernelManager(
             kernel_spec_manager=KernelSpecManager(kernel_dirs=[]),
             connection_file=str(self.private / "kernel.json"),
@@ -63,15 +49,35 @@ class Kernel:
             startup_timeout=_SLOWEST_START,
         )
         (self.private / "journal").touch()
+
+    def __enter__(self) -> "Kernel":
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         if self.client.kc:
             self.client.kc.stop_channels()
-        if self._manager.has_kernel:
-            run_sync(self._manager.shutdown_kernel)()  # which closes files that the code left open
+        if self._manager.has_kernel:  # given time, it closes the files that the code left open
+            run_sync(self._manager.shutdown_kernel)(now=not self.client.kc)
 
-    def _start(self) -> None:
+    @property
+    def is_alive(self) -> bool:
+        return run_sync(self._manager.is_alive)()
+
+    def warm_up(self, modules: list[str]) -> None:
+        """Start it without waiting. It imports these modules, and logs the files that it uses."""
+        (self.private / "modules").write_text("\n".join(modules), encoding="utf-8")
+        self.client.extra_arguments.append(f"--IPKernelApp.code_to_run={_calling('warm_up')}")
+        self._launch()
+
+    @property
+    def modules(self) -> list[str]:
+        """Those of this package that the code has needed."""
+        return [name for entry in self._journal() for name in entry.get("modules", ())]
+
+    def _launch(self) -> None:
         variables = os.environ | project_variables(project_root(self.folder))
         variables |= {
             PRIVATE_FOLDER: str(self.private),
@@ -80,46 +86,38 @@ class Kernel:
         }
         quiet = subprocess.DEVNULL
         self.client.start_new_kernel(cwd=self.folder, env=variables, stdout=quiet, stderr=quiet)
-        self.client.start_new_kernel_client()
-        if self.drawings:
-            self._call("keep_drawings", str(self.drawings))
 
-    def run(self, document: Path, target: str) -> NotebookNode | None:
-        """The document as a notebook with its outputs and inline values, unless it has no code."""
-        options = execute_options(document, target)
-        body = [part for part in read_body(document, options) if part.lines]
-        if not any(isinstance(part, Cell) or part.expressions for part in body):
-            return None
-        for line in (line for part in body if isinstance(part, Prose) for line in part.lines):
-            if _R_CELL.match(line.text):
-                message = "R and Python cells in one document need `quarto render`."
-                raise code_failure(line, line.text, message)
+    def run(self, document: Document) -> Results:
+        """Run its cells and inline expressions in order, and then those of its abstract."""
+        if not document.has_code:
+            return Results(drawings=self.drawings)
         if not self._manager.has_kernel:
-            self._start()
-        cells = [_new_cell(part) for part in body]
-        self.client.nb = notebook = v4.new_notebook(
-            cells=[*cells], metadata={"kernelspec": _SPECIFICATION}
-        )
+            self._launch()
+        if not self.client.kc:
+            self.client.start_new_kernel_client()
+            if self.drawings:
+                self._call("keep_drawings", str(self.drawings))
+        file, options, before = document.file, document.options, self._estimates()
+        self.client.nb = code = document.code()
         self.client.reset_execution_trackers()
-        self._call("begin", str(document), self._variables(document, notebook, options), options)
-        for index, part in enumerate(body):
+        self._call("begin", str(file), self._variables(file, code, options), options)
+        values, indices = [], iter(range(len(code.cells)))
+        for part in document.body:
             if isinstance(part, Prose):
-                values = [self._evaluate(line, code) for line, code in part.expressions]
-                cells[index].metadata["user_expressions"] = from_dict(values)
-            elif part.runs:
-                self._execute(part, index, project_root(document.parent))
-        header = self._with_abstract(read_header(document))
+                values += [self._evaluate(*each) for each in part.expressions]
+            else:
+                self._execute(part, next(indices), project_root(file.parent))
+        values += [self._evaluate(*each) for each in document.abstract_expressions]
         self._call("end")
         self.client.set_widgets_metadata()
-        if header:
-            notebook.cells.insert(0, v4.new_raw_cell(f"---\n{header}\n---"))
-        for number, cell in enumerate(notebook.cells, 1):
-            cell.id = f"cell-{number}"  # HTML prints it, and it would differ in each render
-        return notebook
+        new = (file for file, time in self._estimates().items() if before.get(file) != time)
+        warnings = [entry["warning"] for entry in self._journal() if "warning" in entry]
+        return Results(code, values, {f.name: f.read_bytes() for f in new}, warnings, self.drawings)
 
-    @property
-    def warnings(self) -> list[str]:
-        return [entry["warning"] for entry in self._journal() if "warning" in entry]
+    def _estimates(self) -> dict[Path, int]:
+        """The CSV files that `supplement`, or the author's code, has written to estimates/."""
+        found = (file for up in (self.folder, self.private) for file in up.glob("estimates/*.csv"))
+        return {file: file.stat().st_mtime_ns for file in found}
 
     def _variables(
         self, document: Path, notebook: NotebookNode, options: dict[str, Any]
@@ -142,6 +140,8 @@ class Kernel:
         }
 
     def _execute(self, part: Cell, index: int, root: Path) -> None:
+        if not part.runs:
+            return
         cell = self.client.nb.cells[index]
         source, cell.source = cell.source, part.code  # a cell magic has to be on the first line
         with self._reporting(part.lines, part.may_fail):
@@ -157,24 +157,8 @@ class Kernel:
             reply = self._request("", user_expressions={"value": expression})
         return {"expression": expression, "result": reply["user_expressions"]["value"]}
 
-    def _with_abstract(self, header: list[Line]) -> str:
-        """The header with the values of its abstract's inline expressions, which Quarto skips."""
-
-        def value(found: re.Match[str]) -> str:
-            line = next((line for line in header if found[0] in line.text), header[0])
-            data = self._evaluate(line, found[1].strip())["result"]["data"]
-            text = data["text/plain"]
-            text = ast.literal_eval(text) if re.fullmatch(r"(['\"]).*\1", text) else text
-            return data.get("text/markdown") or re.sub(r"[][\\`*_<>$~^@#]", r"\\\g<0>", text)
-
-        abstract, count = INLINE.subn(value, str(parse_yaml(header).get("abstract")))
-        # Without a final newline, Pandoc would run its paragraphs together.
-        abstract = abstract.rstrip() + "\n"
-        return with_option(joined(header), "abstract", abstract) if count else joined(header)
-
     def _call(self, function: str, *arguments: object) -> None:
-        code = f"__import__('importlib').import_module({_EXTENSION!r}).{function}(*{arguments!r})"
-        if (reply := self._request(code, silent=True))["status"] != "ok":
+        if (reply := self._request(_calling(function, *arguments), silent=True))["status"] != "ok":
             raise RenderError(f"Python could not be set up: {reply['ename']}: {reply['evalue']}")
 
     def _request(self, code: str, **options: Any) -> dict[str, Any]:
@@ -204,9 +188,5 @@ class Kernel:
         return [json.loads(line) for line in text.splitlines()]
 
 
-def _new_cell(part: Cell | Prose) -> NotebookNode:
-    if isinstance(part, Prose):
-        return v4.new_markdown_cell(part.text.strip("\n"))
-    options = [line.text.removeprefix(part.indent) for line in part.option_lines]
-    metadata = {"md-indent": part.indent} if part.indent else {}
-    return v4.new_code_cell("\n".join([*options, part.code]), metadata=metadata)
+def _calling(function: str, *arguments: object) -> str:
+    return f"__import__('importlib').import_module({_EXTENSION!r}).{function}(*{arguments!r})"

@@ -5,11 +5,10 @@ warnings to a journal, one JSON object a line, so they need not be dug out of th
 """
 
 import gc
+import importlib
 import json
 import os
-import site
 import sys
-import sysconfig
 import traceback
 import warnings
 from importlib.machinery import SourceFileLoader
@@ -22,9 +21,17 @@ from glmreport.api import shown
 from glmreport.environment import PRIVATE_FOLDER
 from glmreport.errors import GlmReportError
 from glmreport.manuscript import session
+from glmreport.manuscript.rendering import inputs
 
 # At the usual 700, a fifth of the time that imports take goes on looking for garbage.
 _OBJECTS_PER_COLLECTION = 50_000
+
+
+def warm_up() -> None:
+    private = Path(os.environ[PRIVATE_FOLDER])
+    inputs.log_accesses(private)
+    for name in (private / "modules").read_text(encoding="utf-8").split():
+        importlib.import_module(name)
 
 
 def begin(document: str, variables: dict[str, str], options: dict[str, Any]) -> None:
@@ -40,6 +47,7 @@ def begin(document: str, variables: dict[str, str], options: dict[str, Any]) -> 
     shell.history_manager.reset()
     shell.ast_node_interactivity = options.get("ipynb-shell-interactivity") or "last_expr"
     os.chdir(Path(document).parent)
+    importlib.invalidate_caches()
     os.environ.update(variables)
     plt.rcParams["figure.figsize"] = options["fig-width"], options["fig-height"]
     plt.rcParams["figure.dpi"], plt.rcParams["savefig.dpi"] = options["fig-dpi"], "figure"
@@ -58,6 +66,7 @@ def keep_drawings(folder: str) -> None:
 def end() -> None:
     shell: Any = get_ipython()
     shown.end(hidden=shell.user_ns_hidden)
+    _write(modules=[name for name in sys.modules if name.startswith("glmreport.")])
 
 
 def _write(**entry: object) -> None:
@@ -83,8 +92,7 @@ def _line_in_cell(error: BaseException, shell: Any) -> int:
 
 def _cache_only_installed_modules() -> None:
     """The author's own modules leave no __pycache__ in the project."""
-    installed = [*site.getsitepackages(), site.getusersitepackages(), sysconfig.get_path("stdlib")]
-    installed.append(str(Path(__file__).parents[2]))
+    installed = inputs.installed_folders()
     write = SourceFileLoader.set_data
 
     def set_data(loader: Any, path: str, *arguments: Any, **keywords: Any) -> None:

@@ -71,7 +71,7 @@ class PrivateCopy:
         def private(path: Path) -> Path:
             return home / path.relative_to(top)
 
-        private(self.document.parent).mkdir(parents=True)
+        private(self.document.parent).mkdir(parents=True, exist_ok=True)
         # Beside a .qmd of its name, a notebook would count as a by-product, outside the project.
         for file in self.files - {self.document}:
             private(file).parent.mkdir(parents=True, exist_ok=True)
@@ -101,10 +101,14 @@ def _texts(document: Path, notebook: Any) -> Iterator[str]:
             yield from (str(data[kind]) for kind in data if kind.startswith("text/"))
 
 
-def _named(text: str, folders: list[Path]) -> Iterator[Path]:
+def names_in(text: str) -> set[str]:
     text = _BLOB.sub("", text)
     found = {name for pattern in _NAMES for name in pattern.findall(text)}
-    for name in found | {unquote(name).replace("\\", "") for name in found}:
+    return found | {unquote(name).replace("\\", "") for name in found}
+
+
+def _named(text: str, folders: list[Path]) -> Iterator[Path]:
+    for name in names_in(text):
         for folder in folders:
             for suffix in _OMITTED_SUFFIXES[: 1 if "." in name[-5:] else None]:
                 # As in Quarto, a path that starts with a slash starts at the project.

@@ -12,8 +12,9 @@ _ERROR = re.compile(r"^(?:ERROR|FATAL|error|Error)\b.*?(?=^[Ss]tack trace|\Z)", 
 # Beyond the alphabets, punctuation and mathematics of the fonts that every PDF can draw on.
 _UNCOMMON = re.compile(r"[\u0500-\u1dff\u2300-\U0010ffff]")
 _NO_GLYPH = re.compile(r"[\0\uffff]")  # as a PDF of Typst's and one of XeLaTeX's read
+_NO_FLOAT = re.compile(r"Unable to resolve crossref @(tbl|fig)-")  # references.py says more
 _UNRESOLVED = {
-    r"Unable to resolve crossref @(\S+)": "no table, figure, equation or section has this label",
+    r"Unable to resolve crossref @(\S+)": "no equation or section has this label",
     r"Citeproc: citation (\S+) not found": "no work in the bibliography has this key",
 }
 
@@ -30,7 +31,8 @@ def quarto_failure(log: str) -> str:
 
 
 def quarto_warnings(document: Path, log: str) -> list[str]:
-    return [_explained(document, found) for found in _WARNING.findall(_ANSI.sub("", log))]
+    warnings = _WARNING.findall(_ANSI.sub("", log))
+    return [_explained(document, found) for found in warnings if not _NO_FLOAT.match(found)]
 
 
 def missing_glyphs(pdf: Path, source: str) -> list[str]:
@@ -48,10 +50,15 @@ def missing_glyphs(pdf: Path, source: str) -> list[str]:
     return [message] if numbers else []
 
 
+def place_of(key: str, document: Path) -> str:
+    """Where a document first cites a work or a label."""
+    use = re.compile(rf"(?i)@{re.escape(key)}(?![\w-])")
+    places = (line.place for line in read_lines(document) if use.search(line.text))
+    return next(places, document.name)
+
+
 def _explained(document: Path, warning: str) -> str:
     for pattern, reason in _UNRESOLVED.items():
         if key := re.match(pattern, warning):
-            use = re.compile(rf"(?i)@{re.escape(key[1])}(?![\w-])")
-            places = (line.place for line in read_lines(document) if use.search(line.text))
-            return f"{next(places, document.name)}: @{key[1]} is unresolved: {reason}."
+            return f"{place_of(key[1], document)}: @{key[1]} is unresolved: {reason}."
     return f"{document.name}: {warning.strip()}"

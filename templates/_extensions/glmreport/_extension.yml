@@ -20,8 +20,10 @@ contributes:
       csl: apa.csl
       filters:
         - { at: pre-ast, path: masking.lua }
+        - { at: pre-quarto, path: references.lua }
         - { at: pre-quarto, path: front-matter.lua }
         - { at: post-quarto, path: back-matter.lua }
+        - { at: post-quarto, path: labels.lua }
         - { at: post-render, path: floats.lua }
         - { at: pre-finalize, path: citations.lua }
         - { at: pre-finalize, path: properties.lua }

@@ -22,6 +22,36 @@ local function hanging(entry)
   end
 end
 
+--- Cross-references go within the parentheses of the citation that they were typed with.
+local function with_cross_references(span)
+  if not span.classes:includes("glmreport-mixed-citation") then
+    return nil
+  end
+  local before, after, cite = pandoc.Inlines({}), pandoc.Inlines({}), nil
+  for _, inline in ipairs(span.content) do
+    if inline.t == "Cite" then
+      cite = inline
+    else
+      table.insert(cite and after or before, inline)
+    end
+  end
+  local function joined(one, other)
+    return one .. pandoc.Inlines(#one > 0 and #other > 0 and "; " or {}) .. other
+  end
+  local words, open, close = cite.content, pandoc.Inlines("("), pandoc.Inlines(")")
+  local function text(i) return words[i] and words[i].t == "Str" and words[i].text or "" end
+  if not text(#words):match("%)$") or (#before > 0 and not text(1):match("^%(")) then
+    return open .. joined(before, after) .. close .. pandoc.Inlines({ cite }) -- a numbered one
+  end
+  words[#words] = pandoc.Str(text(#words):sub(1, -2))
+  if #before > 0 then
+    words[1] = pandoc.Str(text(1):sub(2))
+    words = open .. joined(before, words)
+  end
+  cite.content = joined(words, after) .. close
+  return cite
+end
+
 --- For Typst, Quarto 1.10 wraps each path as raw text, which citeproc would read as empty.
 local function plain_path(path)
   local raw = pandoc.utils.type(path) == "Inlines" and path[1]
@@ -33,7 +63,8 @@ function Pandoc(doc)
   doc:walk({ Cite = function() is_needed = true end })
   if is_needed then
     doc.meta.bibliography = doc.meta.bibliography:map(plain_path)
-    doc = pandoc.utils.citeproc(doc):walk({ Cite = finished, Div = hanging })
+    doc = pandoc.utils.citeproc(doc):walk({ Span = with_cross_references })
+    doc = doc:walk({ Cite = finished, Div = hanging })
   end
   -- Typst would add a second list, and Word would keep the paths, which can name the author.
   doc.meta.bibliography, doc.meta.csl, doc.meta.nocite = nil, nil, nil

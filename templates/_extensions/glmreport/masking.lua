@@ -86,7 +86,9 @@ local hidden = {
 local references = {
   Cite = function(cite)
     for _, citation in ipairs(cite.citations) do
-      local label = renamed[citation.id:gsub("^%u", string.lower)]
+      local id = citation.id:gsub("^%u", string.lower)
+      local is_float = id:match("^tbl%-") or id:match("^fig%-") -- perhaps the other document's
+      local label = is_float and relabelled(id) or renamed[id]
       citation.id = label and (citation.id:match("^%u") and label:gsub("^%l", string.upper) or label) or citation.id
     end
     return cite
