@@ -11,7 +11,8 @@ from scipy.special import chdtrc
 from glmreport.design import Array
 from glmreport.errors import FitError
 from glmreport.estimators.fit import Fit
-from glmreport.estimators.likelihood import Tile
+from glmreport.estimators.likelihood import Objective, Tile
+from glmreport.estimators.newton import maximize
 from glmreport.estimators.scaling import square_root
 
 #: The kinds that are the information's inverse times a number.
@@ -20,6 +21,8 @@ SANDWICHES = ("HC0", "HC1", "HC2", "HC3")
 
 _INFLUENTIAL_ROWS = 2_000  # of highest leverage; the others hardly move the degrees of freedom
 _MOST_JACKKNIFE_CELLS = 20_000_000
+_SLIGHT_LEVERAGE = 0.01  # below which it hardly matters in which directions a row has it
+_HIGH_LEVERAGE = 0.5  # above which one step can overshoot several times
 _CELLS = 1_000_000  # numbers in one working array
 
 
@@ -93,11 +96,12 @@ class _Terms:
         if (weights := fitted.likelihood.weights) is not None:
             scores = [score * weights[tile.rows] for score in scores]
             pairs = {pair: h * weights[tile.rows] for pair, h in pairs.items()}
-        self.rows = tile.rows
+        self._fitted, self.rows = fitted, tile.rows
         self.designs = [tile.design(place) for place in range(len(tile.indices))]
         self.roots = [root[index.positions] for index in tile.indices]
         wide = np.hstack([score.T * x for score, x in zip(scores, self.designs, strict=True)])
         self.scores = wide @ (np.vstack(self.roots) / fitted.dispersion)
+        self._index_scores = np.vstack(scores).T / fitted.dispersion
         self.pairs = {
             pair: np.broadcast_to(h, (1, count))[0] * (len(set(pair)) / fitted.dispersion)
             for pair, h in pairs.items()
@@ -118,6 +122,26 @@ class _Terms:
             weights[:, k, m] = h
         return weights
 
+    def steps(self, leverage: Array, most: float) -> Array:
+        """What each row adds to the estimates: its score's Newton step, without its information.
+
+        With several indices, a row can nearly fix one parameter, such as a dispersion, and leave
+        the others alone. So its step is lengthened in each direction by its leverage there.
+        """
+        steps = self.scores / (1 - leverage.clip(0, most))[:, None]
+        some = np.flatnonzero(np.abs(leverage) > _SLIGHT_LEVERAGE)
+        if len(self.roots) > 1 and len(some):
+            z = np.stack([x[some] @ r for x, r in zip(self.designs, self.roots, strict=True)], 1)
+            weights = self._weights[some]
+            hat = (weights + weights.mT) / 2 @ z @ z.mT
+            largest = np.linalg.eigvals(hat).real.max(axis=1).clip(most)[:, None, None]
+            kept = np.eye(len(self.roots)) - hat * most / largest
+            steps[some] = (z.mT @ np.linalg.solve(kept, self._index_scores[some, :, None]))[..., 0]
+            for place in np.flatnonzero(leverage > _HIGH_LEVERAGE):
+                exact = _refitted_step(self._fitted, self.rows.start + place)
+                steps[place] = steps[place] if exact is None else exact
+        return steps
+
     def shares(self, gradients: Array) -> Array:
         pieces = zip(self.designs, self.roots, strict=True)
         along = np.stack([design @ (root @ gradients.T) for design, root in pieces], axis=1)
@@ -130,6 +154,16 @@ class _Terms:
             right[k] += (x[k].T * h[rows]) @ x[m] @ self.roots[m]
         half = np.vstack(self.roots).T @ np.vstack(right)
         return (half + half.T) / 2
+
+
+def _refitted_step(fitted: Fit, row: int) -> Array | None:
+    """None if the other rows have no estimates."""
+    own = fitted.likelihood
+    weights = np.ones(own.n) if own.weights is None else own.weights.astype(float)
+    weights[row] = 0
+    start = np.linalg.solve(own.basis, fitted.params)
+    (point,), (converged,) = maximize(Objective(own), start, weights[None])
+    return np.linalg.solve(fitted.root, fitted.params - own.basis @ point) if converged else None
 
 
 def _all_terms(fitted: Fit) -> Iterator[_Terms]:
@@ -147,9 +181,12 @@ def total_information(fitted: Fit) -> Array:
 
 def influence(fitted: Fit) -> tuple[Array, Array]:
     """Each row's leverage, and its Cook's distance by one Newton step."""
-    parts = [(t.leverage(), np.einsum("ij,ij->i", t.scores, t.scores)) for t in _all_terms(fitted)]
-    leverage, squares = (np.concatenate(values) for values in zip(*parts, strict=True))
-    return leverage, squares / len(fitted.params) / np.maximum(1 - leverage, 1e-6) ** 2
+    leverages, distances = [], []
+    for terms in _all_terms(fitted):
+        leverages.append(terms.leverage())
+        steps = terms.steps(leverages[-1], 1 - 1e-6)
+        distances.append(np.einsum("ij,ij->i", steps, steps) / len(fitted.params))
+    return np.concatenate(leverages), np.concatenate(distances)
 
 
 def sandwich(fitted: Fit, kind: str) -> Covariance:
@@ -163,8 +200,9 @@ def _sandwich(fitted: Fit, kind: str) -> tuple[Array, Array]:
     meat, leverages = np.zeros((len(fitted.params),) * 2), []
     for terms in _all_terms(fitted):
         leverages.append(terms.leverage())
-        power = {"HC2": 0.5, "HC3": 1}.get(kind, 0)
-        scores = terms.scores / (1 - leverages[-1].clip(0, 0.99))[:, None] ** power
+        scores = terms.steps(leverages[-1], 0.99) if kind == "HC3" else terms.scores
+        if kind == "HC2":
+            scores = scores / np.sqrt(1 - leverages[-1].clip(0, 0.99))[:, None]
         meat += scores.T @ scores
     factor = fitted.likelihood.n / fitted.residual_df if kind == "HC1" else 1
     return square_root(meat * factor), np.concatenate(leverages)
@@ -173,7 +211,9 @@ def _sandwich(fitted: Fit, kind: str) -> tuple[Array, Array]:
 def jackknife(fitted: Fit) -> Covariance | None:
     """HC3 with Satterthwaite's degrees of freedom; None if one row alone fixes a coefficient."""
     spread, leverage = _sandwich(fitted, "HC3")
-    if leverage.max() > 1 - 1e-6:
+    several = len(fitted.likelihood.indices) > 1  # whose leverages add up, and so can pass 1
+    alone = np.flatnonzero(leverage > 1 - 1e-6)
+    if any(not several or _refitted_step(fitted, row) is None for row in alone):
         return None
     count = min(len(leverage), _INFLUENTIAL_ROWS)
     influential = _Terms(fitted, fitted.likelihood.tile(np.argpartition(leverage, -count)[-count:]))

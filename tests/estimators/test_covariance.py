@@ -70,3 +70,17 @@ def test_the_cluster_sandwich_matches_statsmodels():
     )
     got = gr.coefficients(gr.fit(FORMULA, data, "poisson", cluster="site", ci="delta"))
     assert_allclose(got.std_error, result.bse, rtol=1e-6)
+
+
+@pytest.mark.parametrize("family", ["negative-binomial", "hurdle-negative-binomial"])
+def test_a_row_that_fixes_the_dispersion_does_not_inflate_the_slopes_errors(family):
+    data = data_for("negative-binomial", 60)
+    data.loc[0, "y"] = 40 * data.y.mean().round()
+    refits = [
+        gr.fit("y ~ x", data.drop(index=row), family, ci="delta").fitted.params[1]
+        for row in data.index
+    ]
+    model = gr.fit("y ~ x", data, family)
+    assert model.inference.covariance.kind == "jackknife"
+    left_out = np.linalg.norm(refits - model.fitted.params[1])
+    assert gr.coefficients(model).std_error[1] == pytest.approx(left_out, rel=0.15)
