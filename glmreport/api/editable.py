@@ -46,7 +46,7 @@ def editable_section(
     --------
     >>> import glmreport as gr, pandas as pd
     >>> model = gr.fit("y ~ x", pd.DataFrame({"y": [1, 2, 4, 9], "x": [0, 1, 2, 3]}), "poisson")
-    >>> 'per unit = `{python} x_results["slope"]`' in editable_section(model, "x")
+    >>> '= `{python} x_results["slope, after symbol with level"]`' in editable_section(model, "x")
     True
     """
     fitted, spec = as_model(model), Spec(focal, by, **options)

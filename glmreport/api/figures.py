@@ -35,7 +35,7 @@ def qoi_plot(
     >>> import glmreport as gr, pandas as pd
     >>> model = gr.fit("y ~ x", pd.DataFrame({"y": [1, 2, 4, 9], "x": [0, 1, 2, 3]}), "poisson")
     >>> qoi_plot(model, "x")
-    <ApaFigure: Expected Number of y Events by x>
+    <ApaFigure: Expected Count of y by x>
     """
     spec = Spec(focal, by, **options)
     return show(predictions_figure, curves_of(View.of(as_model(model), spec), spec))
@@ -60,7 +60,7 @@ def contrast_plot(
     >>> import glmreport as gr, pandas as pd
     >>> model = gr.fit("y ~ x", pd.DataFrame({"y": [1, 2, 4, 9], "x": [0, 1, 2, 3]}), "poisson")
     >>> contrast_plot(model, "x")
-    <ApaFigure: Differences in the Expected Number of y Events by x>
+    <ApaFigure: Differences in the Expected Count of y by x>
     """
     spec = Spec(variable, by, values=values, **options)
     return show(contrasts_figure, contrast_curves(View.of(as_model(model), spec), spec))
@@ -75,7 +75,7 @@ def link_plot(model: ModelLike, *, group: str | float | None = None) -> ApaFigur
     >>> import glmreport as gr, pandas as pd
     >>> model = gr.fit("y ~ x", pd.DataFrame({"y": [1, 2, 4, 9], "x": [0, 1, 2, 3]}), "poisson")
     >>> link_plot(model)
-    <ApaFigure: Expected Number of y Events as a Function of the Linear Predictor>
+    <ApaFigure: Expected Count of y as a Function of the Linear Predictor>
     """
     return show(link_figure, link_curves(Scenario.of(as_model(model), Spec(group=group))))
 
@@ -89,7 +89,7 @@ def fit_plot(model: ModelLike) -> ApaFigure:
     >>> import glmreport as gr, pandas as pd
     >>> model = gr.fit("y ~ x", pd.DataFrame({"y": [1, 2, 4, 9], "x": [0, 1, 2, 3]}), "poisson")
     >>> fit_plot(model)
-    <ApaFigure: Rootogram for the Poisson Regression of the Number of y Events>
+    <ApaFigure: Rootogram for the Poisson Regression of the Count of y>
     """
     model = as_model(model)
     return show(fit_figure, frequencies(model) or calibration(model))

@@ -50,7 +50,7 @@ def describe_method(model: ModelLike, *others: ModelLike, covariates: str | None
     >>> import glmreport as gr, pandas as pd
     >>> model = gr.fit("y ~ x", pd.DataFrame({"y": [1, 2, 4, 9], "x": [0, 1, 2, 3]}), "poisson")
     >>> str(describe_method(model)).split(". ")[0]
-    'We modeled the number of y events using Poisson regression with a log link'
+    'We modeled the count of y using Poisson regression with a log link'
     """
     spec, models = Spec(covariates=covariates), [as_model(own) for own in (model, *others)]
     ways = {spec.covariates or own.covariates for own in models}

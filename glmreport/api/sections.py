@@ -105,8 +105,8 @@ def results_section(
     --------
     >>> import glmreport as gr, pandas as pd
     >>> model = gr.fit("y ~ x", pd.DataFrame({"y": [1, 2, 4, 9], "x": [0, 1, 2, 3]}), "poisson")
-    >>> str(results_section(model, "x"))[:48]
-    'The expected number of y events increased with x'
+    >>> str(results_section(model, "x"))[:40]
+    'The expected count of y increased with x'
     """
     spec, name, fitted = Spec(focal, by, **options), new_label(label), as_model(model)
     view = View.of(fitted, spec)

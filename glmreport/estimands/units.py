@@ -17,7 +17,7 @@ from glmreport.estimands.cache import per_model
 from glmreport.estimands.expressions import is_product, spelling
 from glmreport.model import Model
 from glmreport.results.terms import Part
-from glmreport.results.variables import Unit
+from glmreport.results.variables import Measure, Unit
 from glmreport.typeset.english import aside
 from glmreport.typeset.text import italic
 
@@ -38,6 +38,9 @@ _KNOWN = (
     | {"inches": ("inch", "{} inches"), "feet": ("foot", "{} feet"), "lbs": ("lb", "{} lb")}
 )
 _ENDING = re.compile(r"(.+?)(?:,? in (\S+)|, (\S+)| [(\[](?:in )?(\S+)[)\]])", re.IGNORECASE)
+_OPENING = re.compile(
+    r"(?:number of |daily |weekly |total )?(years|months|weeks|days|hours|minutes)\b", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
@@ -55,12 +58,24 @@ def without_unit(label: str) -> tuple[str, tuple[str, str]]:
 
     >>> without_unit("weight (kg)"), without_unit("trust in government")[0]
     (('weight', ('kg', '{} kg')), 'trust in government')
+    >>> without_unit("years of schooling")
+    ('years of schooling', ('year', '{} years'))
     """
     if found := _ENDING.fullmatch(label):
         rest, unit = filter(None, found.groups())
         if words := _KNOWN.get(unit) or (len(unit) > 3 and _KNOWN.get(unit.lower())):
             return rest, words
-    return label, ("unit", "{} units")
+    found = _OPENING.match(label)
+    return label, _KNOWN[found[1].lower()] if found else ("unit", "{} units")
+
+
+def measure_of(label: str) -> Measure | None:
+    """If the label ends in a unit. Its values are percentages where its differences are points."""
+    quantity, (one, several) = without_unit(label)
+    if quantity == label:
+        return None
+    several = "{}%" if one == "percentage point" else several
+    return Measure(quantity, f"{{}} {one}" if several.endswith(("s", "feet")) else several, several)
 
 
 def worded(size: float, label: str) -> str:
@@ -180,6 +195,8 @@ def _readable(model: Model, variable: Variable) -> float:
     width = variable.span[1] - variable.span[0]
     if 0 < width <= 1 and not (variable.two_valued and width == 1):
         return 10.0 ** (math.ceil(math.log10(width) - 1e-9) - 1)
+    if 1 < width < 2 and model.family.facts.ratios:  # a ratio per unit would span most of the data
+        return 0.1
     # Dollars spent for each dollar earned can be read as they are.
     outcome = float(np.std(model.response.y)) if model.family.link.name == "identity" else 1
     if variable.sd > _WIDEST_SD * max(outcome, 1):

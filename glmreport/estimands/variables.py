@@ -5,7 +5,7 @@ from typing import Literal
 
 from glmreport.design import variables
 from glmreport.estimands.cache import per_model
-from glmreport.estimands.units import units_of
+from glmreport.estimands.units import measure_of, units_of
 from glmreport.model import Model
 from glmreport.results.variables import Spread, Unit, Variable
 
@@ -28,6 +28,7 @@ def variables_of(model: Model) -> dict[str, Variable]:
             unit=units_of(model).get(name, Unit()),
             categorical=own.categorical,
             held_at="zero" if name in model.design.held_at_zero else _typical_place(own),
+            measure=None if own.categorical else measure_of(model.label(name)),
         )
     return found
 

@@ -213,7 +213,7 @@ def jackknife(fitted: Fit) -> Covariance | None:
     spread, leverage = _sandwich(fitted, "HC3")
     several = len(fitted.likelihood.indices) > 1  # whose leverages add up, and so can pass 1
     alone = np.flatnonzero(leverage > 1 - 1e-6)
-    if any(not several or _refitted_step(fitted, row) is None for row in alone):
+    if any(not several or _refitted_step(fitted, int(row)) is None for row in alone):
         return None
     count = min(len(leverage), _INFLUENTIAL_ROWS)
     influential = _Terms(fitted, fitted.likelihood.tile(np.argpartition(leverage, -count)[-count:]))

@@ -69,7 +69,7 @@ def supplement(*models: ModelLike, folder: str | Path | None = "estimates") -> S
     >>> import glmreport as gr, pandas as pd
     >>> model = gr.fit("y ~ x", pd.DataFrame({"y": [1, 2, 4, 9], "x": [0, 1, 2, 3]}), "poisson")
     >>> str(supplement(model, folder=None)).splitlines()[0]
-    'Poisson Regression of the Number of y Events'
+    'Poisson Regression of the Count of y'
     """
     numbered = models_to_cover([as_model(model) for model in models])
     titles = {n: current_style().title(model_of(summary_of(m))) for n, m in numbered.items()}

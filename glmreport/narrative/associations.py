@@ -6,8 +6,7 @@ from glmreport.narrative.claims import CLEAR, UNCLEAR, UNTESTED, Claim
 from glmreport.narrative.paragraph import Paragraph
 from glmreport.narrative.quotes import key_of
 from glmreport.results.family import Equation
-from glmreport.styles.wording.outcome import B, measure, varying
-from glmreport.styles.wording.values import term
+from glmreport.styles.wording.outcome import SE, B, measure, varying
 from glmreport.typeset.english import aside, listed, series
 from glmreport.typeset.numbers import numeral
 
@@ -24,6 +23,7 @@ def _opening(text: Paragraph) -> str:
 
 
 def _source(text: Paragraph) -> str:
+    """The table to cite for the paragraph's first test."""
     if text.sentences or not (table := text.context.coefficients):
         return ""
     overall = text.effect.overall
@@ -32,7 +32,7 @@ def _source(text: Paragraph) -> str:
         and not text.effect.interactions
         and any(s.per == "doubling" for s in overall.slopes)
     )
-    return aside(f"{table} gives the coefficient of the logarithm" if is_logged else table)
+    return f"{table} gives the coefficient of the logarithm" if is_logged else table
 
 
 def _was(equation: Equation) -> str:
@@ -45,44 +45,54 @@ def _outcome(text: Paragraph) -> str:
     return varying(text.model) if others else f"the {measure(text.model, first)}"
 
 
+def _scale(text: Paragraph) -> str:
+    """That of a product term's test, where the outcome's name does not give it."""
+    family = text.model.family
+    if not family.scale or family.equations[1:] or any(r.of == "odds" for r in family.ratios):
+        return ""
+    return " in relative terms" if family.ratios else f" on the {family.scale} scale"
+
+
 def _levels(text: Paragraph) -> tuple[str, str]:
     base, other = text.effect.courses[0].stops.values() if text.effect.courses else text.grid.points
-    return text.at(other), text.at(base)
+    return text.at(other), text.at(base, again=True)
 
 
 def interactions(text: Paragraph, claims: list[Claim]) -> None:
     """Those that were not found share a sentence."""
     for claim in (own for own in claims if own.verdict not in (UNCLEAR, UNTESTED)):
-        finding = f"varied with {_moderator(text, claim)}"
+        finding = f"varied with {_moderator(text, claim)}{_scale(text)}"
         if claim.verdict != CLEAR:
-            first, last = (text.where(own.group) for own in claim.evidence.simple)
+            first, last = (own.group for own in claim.evidence.simple)
             side = "stronger" if claim.verdict.endswith("first") else "weaker"
-            is_ratio = any(own.of != "odds" for own in text.model.family.ratios)
-            finding = f"was {side}{' in relative terms' if is_ratio else ''} {first} than {last}"
-        _interaction(text, f"{finding}, {text.quote(key_of('interaction', claim.about))}")
+            groups = f"{text.where(first)} than {text.where(last, again=True)}"
+            finding = f"was {side}{_scale(text)} {groups}"
+        _interaction(text, text.supported(finding, text.quote(key_of("interaction", claim.about))))
         if found := _simple(text, claim.parts):
             held = text.holding(key_of("held", claim.about), claim.evidence.held, {})
             text.add(f"with {held} {found}" if held else found)
     if untested := [_moderator(text, own) for own in claims if own.verdict == UNTESTED]:
         _interaction(text, f"may vary with {series(untested, 'or')}, but {_TOO_FEW}")
     if unclear := [
-        f"with {_moderator(text, own)}, {text.quote(key_of('interaction', own.about))}"
-        for own in reversed(claims)
-        if own.verdict == UNCLEAR
+        text.supported(
+            f"with {_moderator(text, own)}{'' if place else _scale(text)}",
+            text.quote(key_of("interaction", own.about)),
+        )
+        for place, own in enumerate(c for c in reversed(claims) if c.verdict == UNCLEAR)
     ]:
         _interaction(text, f"did not vary significantly {listed(unclear, 'or')}")
 
 
 def _interaction(text: Paragraph, finding: str) -> None:
     between = "" if text.sentences else f" between {text.predictor} and {_outcome(text)}"
-    text.add(f"{_opening(text)}the association{between} {finding}{_source(text)}")
+    text.add(text.cited(f"{_opening(text)}the association{between} {finding}", _source(text)))
 
 
 def _moderator(text: Paragraph, claim: Claim) -> str:
-    names = [term(text.model, name) for name in claim.evidence.moderators]
+    names = [text.named(name) for name in claim.evidence.moderators]
     own = set(claim.evidence.moderators)
     larger = (other.moderators for other in text.effect.interactions if own < {*other.moderators})
-    pooled = dict.fromkeys(term(text.model, n) for other in larger for n in other if n not in own)
+    pooled = dict.fromkeys(text.named(n) for other in larger for n in other if n not in own)
     named = f"the combination of {series(names)}" if names[1:] else names[0]
     return named + (f" (pooled over {series(pooled)})" if pooled else "")
 
@@ -95,7 +105,9 @@ def _simple(text: Paragraph, claims: tuple[Claim, ...]) -> str:
         return ""
     clear, unclear = (
         [
-            f"{text.where(own.evidence.group)}, {text.quote(key_of('association', own.about))}"
+            text.supported(
+                text.where(own.evidence.group), text.quote(key_of("association", own.about))
+            )
             for own in claims
             if own.verdict == verdict
         ]
@@ -115,8 +127,10 @@ def _simple_slopes(text: Paragraph, claims: tuple[Claim, ...]) -> str:
     clauses: list[str] = []
     for verdict, alike in groupby(ordered, lambda claim: claim.parts[0].verdict):
         each = [
-            f"{text.where(claim.evidence.group)}, "
-            + equation(text, claim.parts[0], in_full=claim is ordered[0])
+            text.supported(
+                text.where(claim.evidence.group),
+                equation(text, claim.parts[0], in_full=claim is ordered[0]),
+            )
             for claim in alike
         ]
         subject = _measured(text, own, again=True)
@@ -148,12 +162,22 @@ def _range_of_slopes(text: Paragraph, claims: tuple[Claim, ...]) -> str:
 
 
 def equation(text: Paragraph, claim: Claim, in_full: bool = True) -> str:
-    """Such as "OR per year = 1.38, 95% CI [1.20, 1.57], p < .001"."""
+    """Such as "OR per year = 1.38, 95% CI [1.20, 1.57], p < .001".
+
+    A style whose tables have coefficients and their standard errors has those here too.
+    """
     slope, scale, key = claim.evidence, text.model.family.scale, key_of("slope", claim.about)
-    symbol = slope.equation.ratio.symbol if slope.equation.ratio else f"{scale} {B}".strip()
+    style, ratio = text.style, slope.equation.ratio
+    symbol = ratio.symbol if ratio else f"{scale} {B}".strip()
+    symbol = f"{scale} coefficient".strip() if style.errors_beneath else symbol
     symbol = f"conditional {symbol}" if text.model.random and scale and in_full else symbol
-    per = f" per {slope.per}" if slope.per and in_full else ""
-    return f"{symbol}{per} = {text.value(key, in_equation=True)}, {text.quote(f'{key}, test')}"
+    symbol += f" per {slope.per}" if slope.per and in_full else ""
+    if style.errors_beneath:
+        error = style.named(SE, text.quote(f"{key}, SE"))
+        value = style.statistics(text.quote(f"{key}, b"), error)
+    else:
+        value = text.value(key, in_equation=True)
+    return style.statistics(style.named(symbol, value), text.quote(f"{key}, test"))
 
 
 def _measured(text: Paragraph, own: Equation, again: bool = False) -> str:
@@ -178,11 +202,12 @@ def _finding(text: Paragraph, own: Equation, verdict: str) -> str:
 
 def _slope(text: Paragraph, claim: Claim) -> str:
     own = claim.evidence.equation
-    return f"{_measured(text, own)} {_finding(text, own, claim.verdict)}, {equation(text, claim)}"
+    finding = f"{_measured(text, own)} {_finding(text, own, claim.verdict)}"
+    return text.supported(finding, equation(text, claim))
 
 
 def association(text: Paragraph, claim: Claim) -> None:
-    pooled = [term(text.model, n) for n in text.effect.moderators if n not in text.grid.fixed]
+    pooled = [text.named(n) for n in text.effect.moderators if n not in text.grid.fixed]
     opening = f"pooled over {series(pooled)}, " if text.sentences else _opening(text)
     if claim.verdict == UNTESTED:
         text.add(f"{varying(text.model)} may vary with {text.predictor}, but {_TOO_FEW}")
@@ -192,16 +217,18 @@ def association(text: Paragraph, claim: Claim) -> None:
         # A pooled slope gives a direction, but under a sandwich it can lie outside all the groups'.
         finding = f"{_measured(text, own)} {_finding(text, own, claim.parts[0].verdict)}"
         test = text.quote("association") if text.sentences else equation(text, claim.parts[0])
-        text.add(f"{opening}{finding}, {test}{_source(text)}")
+        text.add(text.supported(opening + finding, test, display=_source(text)))
         text.subject = _measured(text, own)
         if own.name:
             text.add(f"the predictions depend on {text.predictor} through this part alone")
         return
     verb = "varied with" if claim.verdict == CLEAR else "was not significantly associated with"
     subject = varying(text.model)
-    text.add(
-        f"{opening}{subject} {verb} {text.predictor}, {text.quote('association')}{_source(text)}"
-    )
+    parts = [own.name for own in text.model.family.equations if own.name]
+    joint = f" in a joint test of the {series(parts)} parts" if parts else ""
+    joint = joint if text.parts_with(text.focal.name) >= {*parts} else ""
+    finding = f"{opening}{subject} {verb} {text.predictor}{joint}"
+    text.add(text.supported(finding, text.quote("association"), display=_source(text)))
     if 0 < len(claim.parts) < _MOST_LISTED:
         text.add(*(_slope(text, own) for own in claim.parts))
     else:

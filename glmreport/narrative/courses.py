@@ -9,7 +9,7 @@ from glmreport.narrative.paragraph import Paragraph
 from glmreport.narrative.quotes import key_of
 from glmreport.results.effects import Course
 from glmreport.styles.wording.outcome import category_name, full_name, noun, short_name
-from glmreport.styles.wording.values import PLACES, SD, term
+from glmreport.styles.wording.values import PLACES, SD, term_was
 from glmreport.typeset.english import aside, listed, series
 from glmreport.typeset.numbers import counted
 
@@ -72,7 +72,7 @@ def _ends(text: Paragraph, course: Course) -> str:
     low, high = (text.grid.values[text.focal.name].get(at, "") for at in course.stops.values())
     words = _SPANS.get((low, high), "")
     if "shared" in low + high:
-        by = series(term(text.model, name) for name in text.grid.by)
+        by = series(text.named(name) for name in text.grid.by)
         words = f"a range with data at each value of {by} shown"
     return aside(text.quote("span", words))
 
@@ -98,11 +98,14 @@ def _predicate(text: Paragraph, claim: Claim, first: bool) -> str:
         )
     if form != "line":
         points = list(course.stops.values())[:: -1 if form == "two levels" else 1]
-        each = (f"{e} for {text.at(point)}" for e, point in zip(estimates, points, strict=True))
+        names = (text.at(point, again=bool(place)) for place, point in enumerate(points))
+        each = (f"{e} for {name}" for e, name in zip(estimates, names, strict=True))
         return f"was {series(each)}"
     if claim.verdict == UNCLEAR:
         return _respectively(text, course, estimates)
-    span = f" {_span(text, course)}" if first else ""
+    opener = text.effect.courses[0]
+    is_cut = len(opener.stops) > 2 and text.effect.courses[1] is course
+    span = f" {_span(text, course)}" if first else " over the same range" if is_cut else ""
     return f"{claim.verdict} from {estimates[0]} to {estimates[1]}{span}"
 
 
@@ -114,7 +117,8 @@ def _respectively(text: Paragraph, course: Course, estimates: list[str], first: 
         values = series((_placed if first else _values)(text, course))
     if _same(estimates) and len(estimates) == 2:
         return f"was {estimates[0]} at both values of {text.predictor}, {values}"
-    return f"was {series(estimates)} when {text.predictor} was {values}, respectively"
+    when = term_was(text.model, text.focal.name, unit=False)
+    return f"was {series(estimates)} when {when} {values}, respectively"
 
 
 def _same(estimates: list[str]) -> bool:
@@ -147,6 +151,8 @@ def _change(text: Paragraph, claim: Claim, kind: str = "difference") -> str:
         return f"a {kind} of {text.value(key)}"
     alpha = text.table.method.alpha
     alike = (own.change for own in text.effect.courses if own.category == claim.evidence.category)
+    if (change := claim.evidence.change) and change.p_value >= alpha:
+        return f"a nonsignificant change of {text.value(key)}"
     if claim.verdict == UNCLEAR or any(own and own.p_value >= alpha for own in alike):
         return f"a change of {text.value(key)}"  # so that one sentence has one convention
     kind = "a decrease" if claim.verdict == "fell" else "an increase"
@@ -195,9 +201,11 @@ def courses(text: Paragraph, claims: Sequence[Claim], with_changes: bool) -> Non
 def _summary(text: Paragraph, claims: list[Claim], with_changes: bool, first: bool) -> str:
     """Too many to state each: the groups' changes, or else the range of the predictions."""
     each = [claim.evidence for claim in claims]
-    name, by = _name(text, each[0]), [term(text.model, name) for name in text.grid.by]
+    name, by = _name(text, each[0]), [text.named(name) for name in text.grid.by]
     if not (with_changes and text.effect.form != "curve" and all(own.change for own in each)):
         levels = f"the {counted(len(each[0].stops), 'level')}"
+        if text.effect.form == "levels" and not by and _differ(text):
+            return f"{_again(text, name)} {_range(text, each, 'estimate', named=True)}"
         across = f"the tabled combinations of {series([text.predictor, *by])}" if by else levels
         return f"{_again(text, name)} {_range(text, each, 'estimate')} across {across}"
     keys = {text.quotes.of_course("change", own): own for own in each}
@@ -211,22 +219,30 @@ def _summary(text: Paragraph, claims: list[Claim], with_changes: bool, first: bo
         return f"for {_category(text, each[0])}, it {values}"
     if text.effect.form == "line":
         return f"{_span(text, each[0])}, the change in {name} {values}"
-    base, other = map(text.at, each[0].stops.values())
-    return f"the difference in {name} for {other} versus {base} {values}"
+    base, other = each[0].stops.values()
+    return f"the difference in {name} for {text.at(other)} versus {text.at(base, True)} {values}"
 
 
-def _range(text: Paragraph, each: Sequence[Course], kind: str) -> str:
-    keys = {
-        text.quotes.of_course(kind, own, stop): estimate
+def _differ(text: Paragraph) -> bool:
+    """Unless the levels do, to name the extremes would make a finding of them."""
+    overall = text.effect.overall
+    return bool(overall and overall.test.p_value < text.table.method.alpha)
+
+
+def _range(text: Paragraph, each: Sequence[Course], kind: str, named: bool = False) -> str:
+    found = {
+        text.quotes.of_course(kind, own, stop): (estimate, point)
         for own in each
-        for stop, estimate in zip(own.stops, own.estimates.estimate, strict=True)
+        for (stop, point), estimate in zip(own.stops.items(), own.estimates.estimate, strict=True)
     }
     category = each[0].category if len(text.table.quantity.keys) > 1 else None
-    low, high = (
-        text.quote(key_of(f"{end} {kind}", category), text.quotes[pick(keys, key=keys.__getitem__)])
-        for end, pick in (("lowest", min), ("highest", max))
-    )
-    return f"ranged from {low} to {high}"
+    ends = []
+    for end, pick in (("lowest", min), ("highest", max)):
+        key = pick(found, key=lambda own: found[own][0])
+        whose = named and text.quote(key_of(f"{end} level", category), text.at(found[key][1]))
+        value = text.quote(key_of(f"{end} {kind}", category), text.quotes[key])
+        ends.append(f"{value} for {whose}" if whose else value)
+    return f"ranged from {ends[0]} to {ends[1]}"
 
 
 def _category(text: Paragraph, course: Course) -> str:
@@ -259,25 +275,27 @@ def averaged(text: Paragraph) -> None:
 
 def second_difference(text: Paragraph, claim: Claim, product: Claim | None) -> None:
     """On the outcome's scale. `product` is the claim on the product term, which can differ."""
-    subject = f"the two {'changes' if text.effect.form == 'line' else 'gaps'}"
+    ratios = text.model.family.ratios  # a risk ratio is of probabilities too
+    is_share = text.table.quantity.is_probability and all(r.of != "probability" for r in ratios)
+    scale = "on the probability scale" if is_share else "in absolute terms"
     if product and (product.verdict == UNCLEAR) != (claim.verdict == UNCLEAR):
-        ratios = text.model.family.ratios  # a risk ratio is of probabilities too
-        is_share = text.table.quantity.is_probability and all(r.of != "probability" for r in ratios)
-        subject = (
-            f"{'on the probability scale' if is_share else 'in absolute terms'}, however, {subject}"
-        )
-    key = "second difference"
-    size = text.value(f"size of {key}")
-    verb = "differed by" if claim.verdict == CLEAR else "differed by a nonsignificant"
-    text.add(f"{subject} {verb} {size}, {text.quote(f'{key}, test')}")
+        scale += ", however"
+    key, subject = "second difference", "changes" if text.effect.form == "line" else "gaps"
+    size = text.value(f"size of {key}", in_equation=claim.verdict != CLEAR)
+    finding, test = f"differed by {size}", text.quote(f"{key}, test")
+    if claim.verdict != CLEAR:
+        finding = "did not differ significantly"
+        test = text.style.statistics(text.style.named("difference", size), test)
+    text.add(text.supported(f"{scale}, the two {subject} {finding}", test))
 
 
 def step(text: Paragraph, claim: Claim) -> None:
     key, name = f"step, {claim.about}", short_name(text.model, text.table.quantity)
     verb = "changed nonsignificantly" if claim.verdict == UNCLEAR else claim.verdict
     size = text.value(f"minus {key}" if verb == "fell" else key)
-    place = f"a step where {text.predictor} was {text.quote(f'place of {key}')}"
+    was = term_was(text.model, text.focal.name, unit=False)
+    place = f"a step where {was} {text.quote(f'place of {key}')}"
     change = text.effect.courses[0].change
     is_all = change and math.isclose(change.estimate, text.effect.jumps[claim.evidence].estimate)
     where = f"all of the change came at {place}: The" if is_all else f"at {place}, the"
-    text.add(f"{where} {name} {verb} by {size}, {text.quote(f'{key}, test')}")
+    text.add(text.supported(f"{where} {name} {verb} by {size}", text.quote(f"{key}, test")))

@@ -5,7 +5,6 @@ from glmreport.results.predictions import Estimate
 from glmreport.styles.printing import Printer
 from glmreport.styles.style import APA, Style
 from glmreport.styles.wording.outcome import B
-from glmreport.typeset.numbers import equation
 from glmreport.typeset.text import Text
 
 
@@ -16,7 +15,7 @@ def estimate_text(result: Estimate, interval: bool = True, style: Style = APA) -
         text = printer.stated(found)
     else:
         printer = Printer.for_contrasts(result, style, scale)
-        text = f"{printer.stated(found)}, {printer.test(found)}"
+        text = style.statistics(printer.stated(found), printer.test(found))
     return Text(text if interval else printer.estimate(found.estimate))
 
 
@@ -27,5 +26,5 @@ def coefficient_text(
     if row.has_ratio and row.equation.ratio:
         symbol, found = row.equation.ratio.symbol, found.exp(result.model.family.log_base)
     printer = Printer.for_coefficients(result, style, row.has_ratio).suited(found, row.has_ratio)
-    text = f"{equation(symbol, printer.stated(found))}, {printer.test(found)}"
+    text = style.statistics(style.named(symbol, printer.stated(found)), printer.test(found))
     return Text(text if interval else printer.estimate(found.estimate))

@@ -22,7 +22,11 @@ def scales_text(result: Reliabilities, brief: bool, style: Style = APA) -> Text:
     parts = []
     for scale in result.scales:
         named = [("α", scale.alpha), ("ω", scale.omega)]
-        both = [state(s, printer, own) for s, own in named if not math.isnan(own.estimate)]
+        both = [
+            state(symbol, printer, own, in_text=not brief)
+            for symbol, own in named
+            if not math.isnan(own.estimate)
+        ]
         if brief:
             parts.append("; ".join(both))
         else:
@@ -84,7 +88,7 @@ def correlations_text(result: Correlations, focal: str | None, style: Style = AP
     def quoted(pair: Correlation, p: float, other: int) -> str:
         test = equation(style.p, printer.p(p))
         stated = state(words.symbol(result), printer, pair.estimates)
-        return f"{_name(result, other)} ({stated}, {test})"
+        return f"{_name(result, other)} ({style.statistics(stated, test)})"
 
     parts = []
     for place in [names.index(focal)] if focal else range(len(names)):

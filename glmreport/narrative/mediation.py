@@ -14,7 +14,6 @@ from glmreport.styles.wording.methods import treatment
 from glmreport.styles.wording.predictors import change, compared, level
 from glmreport.styles.wording.values import term, where
 from glmreport.typeset.english import aside, listed, sentences, series
-from glmreport.typeset.numbers import percent
 from glmreport.typeset.text import reference
 
 _LONGEST_NAME = 30
@@ -36,10 +35,11 @@ class _Results:
 
     def _tested(self, estimates: Estimates) -> str:
         printer = replace(self.printer, sign="")
-        return f"{self.state('', printer, estimates)}, {printer.test(estimates)}"
+        return printer.style.supported(self.state("", printer, estimates), printer.test(estimates))
 
     def sentences(self) -> Iterator[str]:
         result, model, tested = self.result, self.result.model, self.printer.tested
+        supported = self.printer.style.supported
         cause, through = term(model, result.treatment.name), series(words.mediators(result))
         yield (
             f"We split the association of {cause} with {term(model, model.outcome.name)} into a "
@@ -47,10 +47,8 @@ class _Results:
             f"{words.adjusted_for(result)}{aside(self.displays)}."
         )
         if (test := result.interaction) and not math.isnan(test.p_value):
-            yield (
-                f"The model allowed {cause} to interact with {through}, {tested(test)}, "
-                f"so the indirect effect is that {self._under()}."
-            )
+            allowed = supported(f"{cause} to interact with {through}", tested(test))
+            yield f"The model allowed {allowed}, so the indirect effect is that {self._under()}."
         keys = result.quantity.keys
         # An ordered outcome's categories move together, so its highest stands for them.
         keys = keys[-1:] if len(model.family.equations) == 1 and len(keys) > 2 else keys
@@ -58,10 +56,8 @@ class _Results:
         for key, test in result.joint.items():
             found = "were" if test.p_value < result.method.alpha else "were not"
             if key in keys:
-                yield (
-                    f"Taken together, the indirect effects of {cause} on the "
-                    f"{words.quantity(result, key)} {found} significant, {tested(test)}."
-                )
+                effects = f"the indirect effects of {cause} on the {words.quantity(result, key)}"
+                yield f"Taken together, {effects} {found} {supported('significant', tested(test))}."
         if len({row.pair for row in rows}) > 1:
             yield "The single comparisons are not adjusted for their number."
         yield from (
@@ -100,11 +96,8 @@ class _Results:
         if not (significant(row.indirect) and significant(row.total)):
             return
         if 0 < row.share.estimate < 1:
-            shares = Printer(self.printer.style, result.method, hundredths=True, sign="%")
-            yield (
-                f"The indirect effect made up {percent(row.share.estimate)} "
-                f"{shares.interval(row.share)} of the total."
-            )
+            shares = Printer(self.printer.style, result.method, bounded=True).in_prose()
+            yield f"The indirect effect made up {self.state('', shares, row.share)} of the total."
         else:
             yield "The two estimates have opposite signs, so no proportion mediated is given."
 
@@ -125,12 +118,14 @@ class _Results:
                 *ends
             )
             evidence = self.printer.tested(test) if test else self._tested(gap.indirect)
-            yield (
+            finding = (
                 f"The indirect effect ({change(result.treatment, *gap.pair)}) on the "
-                f"{words.quantity(result, gap.category)} "
-                f"{verdict} with {term(every, name)}"
-                + (f", {evidence}." if test else f"; the difference ({versus}) was {evidence}.")
+                f"{words.quantity(result, gap.category)} {verdict} with {term(every, name)}"
             )
+            if test:
+                yield f"{self.printer.style.supported(finding, evidence)}."
+            else:
+                yield f"{finding}; the difference ({versus}) was {evidence}."
             printer = replace(self.printer, sign="")
             for subject, effect in (("It", "indirect"), ("The direct effect", "direct")):
                 stated = (self.state("", printer, getattr(row, effect)) for row in own)

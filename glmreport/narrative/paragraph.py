@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from glmreport.narrative.quotes import Quotes
+from glmreport.narrative.quotes import FORMS, Quotes
 from glmreport.results.effects import Effect, Group
 from glmreport.results.predictions import Setting
 from glmreport.styles.style import Style
-from glmreport.styles.wording.values import PLACES, term, where, who
+from glmreport.styles.wording.values import PLACES, term, term_was, where, who
 from glmreport.typeset.english import aside, capitalized, sentences, series
 from glmreport.typeset.text import reference
 
@@ -47,10 +47,15 @@ class Paragraph:
     def __post_init__(self) -> None:
         self.table, self.quotes = self.effect.predictions, Quotes(self.effect, self.style)
         self.model, self.grid = self.table.model, self.table.grid
-        self.focal, self.predictor = self.model[self.grid.focal], term(self.model, self.grid.focal)
+        self.focal = self.model[self.grid.focal]
+        self.predictor = self.named(self.grid.focal)
 
     def __str__(self) -> str:
         return sentences(*self.sentences)
+
+    def named(self, name: str) -> str:
+        """Without its unit, which goes with its values."""
+        return term(self.model, name, unit=bool(self.model[name].levels))
 
     def add(self, *texts: str) -> None:
         """Add sentences, with a capital and a full stop."""
@@ -64,46 +69,50 @@ class Paragraph:
 
     def value(self, key: str, in_equation: bool = False) -> str:
         """An estimate with its interval."""
-        style, estimate, interval = self.style, self.quote(key), self.quote(f"{key}, CI")
-        first = style.first_estimate if in_equation else style.first_in_prose
-        form, self._level_stated = style.estimate if self._level_stated else first, True
-        return form.format(estimate=estimate, interval=interval, level=self.quote("level"))
+        form, self._level_stated = FORMS[not self._level_stated, in_equation], True
+        return self.quote(f"{key}, {form}")
+
+    def supported(self, claim: str, *statistics: str, display: str = "") -> str:
+        """A clause with its statistics, and the display that has them."""
+        return self.cited(self.style.supported(claim, *statistics), display)
 
     def cited(self, text: str, *displays: str) -> str:
         """With its displays in a parenthesis, which joins any that ends the text."""
         names = series([own for own in displays if own] or [""])
         return f"{text[:-1]}; {names})" if names and text.endswith(")") else text + aside(names)
 
-    def at(self, point: Any) -> str:
+    def at(self, point: Any, again: bool = False) -> str:
         """The rows at one level of the predictor; of many levels, just the level's name."""
-        rows, focal = who(self.model, {self.focal.name: point}), self.focal
-        if self.effect.form == "two levels" or focal.label.casefold() not in rows.casefold():
+        is_pair, focal = self.effect.form == "two levels", self.focal
+        rows = who(self.model, {focal.name: point}, again and is_pair)
+        if is_pair or focal.label.casefold() not in rows.casefold():
             return rows
         if focal.worded(point):
             return f"the {focal.quoted(point)} group"
         is_short = len(self.predictor.split()) <= 2
         return f"{self.predictor if is_short else 'level'} {focal.level(point)}"
 
-    def where(self, group: Group) -> str:
+    def where(self, group: Group, again: bool = False) -> str:
         """Such as "among men" or "at low neuroticism (−1 SD)"."""
         levels = {name: value for name, value in group.values.items() if self.model[name].levels}
         places = []
         for name in (name for name in group.values if name not in levels):
-            place, label = group.places.get(name, ""), term(self.model, name)
-            value = self.model[name].level(group.values[name])
+            place, label, own = group.places.get(name, ""), self.named(name), self.model[name]
+            was = term_was(self.model, name, unit=False)
             if place not in _SIDES:
-                places.append(f"when {label} was {value}")
-            elif label == self.model.label(name) and not re.search("^the |[(]", label):
+                places.append(f"when {was} {own.measured(own.level(group.values[name]))}")
+            elif label == own.label and not re.search("^the |[(]", label):
                 places.append(f"at {_SIDES[place]} {label}{aside(PLACES[place])}")
             else:
-                places.append(f"when {label} was {_SIDES[place]}{aside(PLACES[place])}")
-        rows = [where(self.model, levels, groups=not self.focal.levels)] if levels else []
+                places.append(f"when {was} {_SIDES[place]}{aside(PLACES[place])}")
+        is_taken = bool(self.focal.levels) and self.at(self.focal.levels[0]).startswith("the ")
+        rows = [where(self.model, levels, not is_taken, again and not places)] if levels else []
         return " ".join([*rows, *([series(places)] if places else [])])
 
     def adjusted(self) -> str:
         """What opens the first sentence, if its numbers are averaged over other predictors."""
         quantity, passed = self.table.quantity, (*self.effect.moderators, self.model.offset)
-        others = [term(self.model, name) for name in quantity.held if name not in passed]
+        others = [self.named(name) for name in quantity.held if name not in passed]
         if quantity.covariates == "typical" or not others:
             return ""
         named = (
@@ -115,7 +124,7 @@ class Paragraph:
         places = {frozenset(self.parts_with(n)) for n in quantity.held if n not in passed}
         if all(self.parts_with(self.focal.name) <= own for own in filter(None, places)):
             return f"adjusted for {named}, "
-        return "with each part adjusted for any other predictors that it had, "
+        return "with each part of the model adjusted for its own covariates, "
 
     def parts_with(self, name: str) -> set[str]:
         """The names of the equations that a variable enters."""
@@ -127,7 +136,7 @@ class Paragraph:
         held, fixed = self.table.quantity.held, self.grid.fixed
         moderators = {name: held[name] for name in self.effect.moderators if name in held}
         if self.table.quantity.covariates == "observed":
-            names = [term(self.model, name) for name in moderators]
+            names = [self.named(name) for name in moderators]
             over = f"averaged over {series(names)}, " if names else ""
             return over + (f"with {self.holding('held', {}, fixed)} " if fixed else "")
         if not held and not fixed:

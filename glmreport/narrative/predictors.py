@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from glmreport.narrative.stating import Stating
 from glmreport.results.model import Summary
-from glmreport.results.predictors import CrudeAndAdjusted, Outcomes, Predictor, Step, Subgroups
+from glmreport.results.predictors import CrudeAndAdjusted, Outcomes, Predictor, Subgroups
 from glmreport.styles.style import APA, Style
 from glmreport.styles.wording import predictors as words
 from glmreport.styles.wording.measures import adjustment
@@ -19,10 +19,6 @@ from glmreport.typeset.numbers import counted, numeral
 from glmreport.typeset.text import Text
 
 _MOST_STEPS = 3
-
-
-def _estimate(shown: Shown, step: Step, state: Stating) -> str:
-    return state(shown.symbol, shown.printer, shown.value(step))
 
 
 def _verdict(model: Summary, row: Predictor, significant: bool) -> str:
@@ -43,15 +39,17 @@ def _verdict(model: Summary, row: Predictor, significant: bool) -> str:
     )
 
 
-def _evidence(
+def _supported(
+    claim: str,
     shown: Shown,
     state: Stating,
     significant: bool,
     names_step: bool = True,
     adjusted: float | None = None,
 ) -> str:
-    """The one estimate with its test; or the joint test, and the levels if that found anything."""
+    """With the one estimate and its test; or the joint test, and the levels if it found any."""
     row, step, test = shown.row, shown.row.steps[0], shown.test(adjusted)
+    supported = shown.printer.style.supported
     if row.is_single:
         versus = words.change(row.variable, step.start, step.end, step.per)
         named = (
@@ -59,14 +57,15 @@ def _evidence(
             if names_step and (step.per or not significant)
             else ""
         )
-        return f"{state(shown.symbol + named, shown.printer, shown.value(step))}, {test}"
+        return supported(claim, state(shown.symbol + named, shown.printer, shown.value(step)), test)
     if not significant or len(row.steps) > _MOST_STEPS:
-        return test
+        return supported(claim, test)
     each = [
-        f"{_estimate(shown, own, state)} for {words.change(row.variable, own.start, own.end)}"
+        f"{state(shown.symbol, shown.printer, shown.value(own), in_text=True)} for "
+        + words.change(row.variable, own.start, own.end)
         for own in row.steps
     ]
-    return f"{test} ({'; '.join(each)})"
+    return f"{supported(claim, test)} ({'; '.join(each)})"
 
 
 def crude_adjusted_text(result: CrudeAndAdjusted, style: Style = APA) -> Text:
@@ -76,11 +75,8 @@ def crude_adjusted_text(result: CrudeAndAdjusted, style: Style = APA) -> Text:
         first = Shown.of(model, how, style, crude, adjusted)
         others = words.covariates(model, crude.variable.name)
         opening = "Before adjustment, " if others else ""
-        parts.append(
-            capitalized(
-                f"{opening}{_verdict(model, crude, before)}, {_evidence(first, state, before)}."
-            )
-        )
+        claim = capitalized(opening + _verdict(model, crude, before))
+        parts.append(f"{_supported(claim, first, state, before)}.")
         if not others:
             continue
         signs = {own.steps[0].estimates.estimate > 0 for own in (crude, adjusted)}
@@ -92,7 +88,7 @@ def crude_adjusted_text(result: CrudeAndAdjusted, style: Style = APA) -> Text:
                 _verdict(model, adjusted, True) if after else "the association was not significant"
             )
         second = Shown.of(model, method, style, adjusted, crude)
-        parts.append(f"Adjusted for {others}, {verdict}, {_evidence(second, state, after, False)}.")
+        parts.append(f"Adjusted for {others}, {_supported(verdict, second, state, after, False)}.")
     return Text(sentences(*parts, treatment(model)))
 
 
@@ -105,8 +101,10 @@ def outcomes_text(result: Outcomes, style: Style = APA) -> Text:
     for own, p, significant in sorted(judged, key=lambda each: not each[2]):
         (row,) = own.rows
         shown = Shown.of(own.model, own.method, style, row)
-        evidence = _evidence(shown, state, significant, adjusted=p if result.adjust else None)
-        parts.append(capitalized(f"{_verdict(own.model, row, significant)}, {evidence}."))
+        claim, adjusted = _verdict(own.model, row, significant), p if result.adjust else None
+        parts.append(
+            capitalized(f"{_supported(claim, shown, state, significant, True, adjusted)}.")
+        )
     name = row.variable.name
     held = {words.covariates(own.model, name) for own in result.columns}
     basis = [f"the estimates allow for {next(iter(held))}"] if len(held) == 1 and all(held) else []
@@ -127,8 +125,8 @@ def _subgroups(result: Subgroups, style: Style) -> Iterator[str]:
     """A subgroup's estimate is stated only after a significant test of its interaction."""
     model, overall, state = result.model, result.overall, Stating()
     found = overall.p_value < result.method.alpha
-    evidence = _evidence(Shown.of(model, result.method, style, overall), state, found)
-    yield f"Overall, {_verdict(model, overall, found)}, {evidence}."
+    shown = Shown.of(model, result.method, style, overall)
+    yield f"Overall, {_supported(_verdict(model, overall, found), shown, state, found)}."
     subject = f"The {overall.equation.ratio.name if overall.equation.ratio else 'coefficient'}"
     alike = []
     for split in result.splits:
@@ -142,13 +140,13 @@ def _subgroups(result: Subgroups, style: Style) -> Iterator[str]:
             continue
         test = shown.printer.tested(split.test)
         if split.test.p_value >= result.method.alpha:
-            alike.append(f"{name}, {test}")
+            alike.append(style.supported(name, test))
             continue
         each = (
             f"{state('', shown.printer, shown.value(row.steps[0]))} {where(own, row.setting)}"
             for row in split.rows
         )
-        yield f"{subject} varied with {name}, {test}: It was {series(each)}."
+        yield f"{subject} varied with {style.supported(name, test)}: It was {series(each)}."
     if alike:
         yield f"{subject} did not vary significantly with {listed(alike, 'or')}."
     if len(result.splits) > 1 and len(alike) < len(result.splits):

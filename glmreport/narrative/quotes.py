@@ -18,6 +18,15 @@ from glmreport.styles.printing import Printer
 from glmreport.styles.style import Style
 from glmreport.typeset import numbers
 
+#: What follows a key for an estimate and its interval together, whose punctuation is the style's,
+#: by whether it is a paragraph's first and whether it follows a symbol.
+FORMS = {
+    (False, False): "with CI",
+    (True, False): "with CI and level",
+    (False, True): "after symbol",
+    (True, True): "after symbol with level",
+}
+
 
 def key_of(*parts: Any) -> str:
     """A name made of words, groups, equations and categories, that can stand in inline code.
@@ -63,7 +72,8 @@ class Quotes(dict[str, str]):
         self._changes({key: own for key, own in changes.items() if own})
         self._changes({"second difference": effect.second} if effect.second else {})
         for k, place in enumerate(effect.jumps, 1):
-            self[f"place of step, {k}"] = table.model[table.grid.focal].level(round(place, 6))
+            focal = table.model[table.grid.focal]
+            self[f"place of step, {k}"] = focal.measured(focal.level(round(place, 6)))
 
     def of_course(self, kind: str, course: Course, stop: str = "") -> str:
         return key_of(kind, stop, course.group, course.category if self._several else None)
@@ -72,7 +82,12 @@ class Quotes(dict[str, str]):
         return "" if np.isnan(test.p_value) else self._printer.tested(test)
 
     def _estimate(self, key: str, estimates: Estimates, printer: Printer) -> None:
-        self[key], self[f"{key}, CI"] = printer.quoted(estimates), printer.interval(estimates)
+        parts = self[key], self[f"{key}, CI"] = (
+            printer.quoted(estimates),
+            printer.interval(estimates),
+        )
+        for (first, named), form in FORMS.items():
+            self[f"{key}, {form}"] = self._style.with_interval(*parts, self["level"], first, named)
 
     def _association(self, association: Association, alike: list[Association]) -> None:
         """Its slopes have the decimals of those that are stated with them."""
@@ -94,7 +109,13 @@ class Quotes(dict[str, str]):
             self._estimate(key, shown, printer)
             t = printer.statistic(slope.test, slope.estimates.estimate or 1)
             has_df = printer.method.t_limits and np.isfinite(slope.test.df_residual)
-            self[f"{key}, test"] = ", ".join([*([t] if has_df else []), printer.test(shown)])
+            self[f"{key}, test"] = self._style.statistics(t if has_df else "", printer.test(shown))
+            places = max(
+                self._style.coefficient_decimals,
+                numbers.significant_decimals(slope.estimates.std_error, 2),
+            )
+            self[f"{key}, b"] = self._style.number(slope.estimates.estimate, places)
+            self[f"{key}, SE"] = self._style.number(slope.estimates.std_error, places)
 
     def _courses(self, kind: str, courses: Sequence[Course]) -> None:
         focal = self._effect.predictions.model[self._effect.predictions.grid.focal]
@@ -106,9 +127,8 @@ class Quotes(dict[str, str]):
                 if not focal.levels:
                     text = focal.level(value)
                     rounded = stop.startswith("turn") and "." in text
-                    self[self.of_course("value", course, stop)] = (
-                        text.rstrip("0") if rounded else text
-                    )
+                    text = text.rstrip("0").rstrip(".") if rounded else text
+                    self[self.of_course("value", course, stop)] = focal.measured(text)
 
     def _changes(self, changes: dict[str, Estimates]) -> None:
         if not changes:

@@ -68,7 +68,9 @@ def _one_sentence(text: Paragraph, association: Claim, course: Claim) -> None:
     )
     context = text.context
     text.add(
-        text.cited(f"{comparison}, {test}", context.coefficients, context.figure, context.table)
+        text.cited(
+            text.supported(comparison, test), context.coefficients, context.figure, context.table
+        )
     )
 
 

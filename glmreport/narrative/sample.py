@@ -12,7 +12,7 @@ from glmreport.styles.style import APA, Style
 from glmreport.styles.wording.descriptives import label, quartiles, sizes, unit
 from glmreport.styles.wording.values import SD, groups_counted, term, who
 from glmreport.typeset.english import capitalized, sentences, series
-from glmreport.typeset.numbers import equation, number, percent
+from glmreport.typeset.numbers import equation, number, percent, whole
 from glmreport.typeset.text import Text, italic
 
 _MOST_LEVELS = 5
@@ -36,21 +36,22 @@ def _sentences(
 ) -> Iterator[str]:
     sample = result.model.sample
     clusters = f" from {groups_counted(result.model)}" if result.cluster_sizes else ""
-    yield f"The sample comprised {result.sizes[-1]:,} {unit(result, False)}s{clusters}."
+    yield f"The sample comprised {whole(result.sizes[-1])} {unit(result, False)}s{clusters}."
     for row in (row for row in rows if row.totals[-1]):
         name = term(model, row.variable.name).removeprefix("the ")
         # A plural or a quotation cannot stand straight after "mean".
         name = f"of {name}" if re.match(r"“|(\w+ ){0,1}\w*[^sui\W]s\b", name) else name
         if row.median:
             middle, low, high = quartiles(row, -1, style)
-            yield f"The median {name} was {middle} (interquartile range = {low} to {high})."
+            spread = style.named("interquartile range", f"{low} to {high}")
+            yield f"The median {name} was {middle} ({spread})."
         elif row.moments:
             mean, sd = (number(own, row.decimals) for own in row.moments[-1])
-            yield f"The mean {name} was {mean} ({equation(SD, sd)})."
+            yield f"The mean {name} was {mean} ({style.named(SD, sd)})."
         else:
             yield _shares(result, model, row)
     gaps = [
-        f"{term(model, row.variable.name)} ({italic('n')} = {gap:,})"
+        f"{term(model, row.variable.name)} ({italic('n')} = {whole(gap)})"
         for row in rows
         if (gap := sizes(result, row.by_cluster)[-1] - row.totals[-1])
     ]

@@ -13,16 +13,19 @@ class Stating:
     def __init__(self) -> None:
         self._first = True
 
-    def __call__(self, symbol: str, printer: Printer, estimates: Estimates) -> str:
-        """With a symbol, as an equation; without one, as running text."""
+    def __call__(
+        self, symbol: str, printer: Printer, estimates: Estimates, in_text: bool = False
+    ) -> str:
+        """With a symbol, as a statistic; without one, as running text.
+
+        A statistic that is `in_text` is part of its sentence, and so is an equation in any style.
+        """
         style, first = printer.style, self._first
+        if in_text and style.named(symbol, "1") != equation(symbol, "1"):
+            return equation(symbol, self("", printer, estimates))
         text = printer.estimate(estimates.estimate) if symbol else printer.quoted(estimates)
         if not math.isnan(estimates.conf_low):
             self._first = False
-            opening = style.first_estimate if symbol else style.first_in_prose
-            text = (opening if first else style.estimate).format(
-                estimate=text,
-                level=level(printer.method.level),
-                interval=printer.interval(estimates),
-            )
-        return equation(symbol, text) if symbol else text
+            its = printer.interval(estimates), level(printer.method.level)
+            text = style.with_interval(text, *its, first, named=bool(symbol))
+        return style.named(symbol, text) if symbol else text

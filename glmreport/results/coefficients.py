@@ -125,3 +125,5 @@ class Procedure(Result):
     #: Whether any predictor has several terms: one of three or more levels, or a continuous one.
     has_factor: bool = False
     has_curve: bool = False
+    #: The parameters that are no coefficients.
+    auxiliary: tuple[Parameter, ...] = ()

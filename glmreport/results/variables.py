@@ -35,6 +35,19 @@ class Unit:
 
 
 @dataclass(frozen=True)
+class Measure:
+    """A label such as "age (years)" in its parts: "age", "{} year" and "{} years"."""
+
+    quantity: str
+    one: str
+    several: str
+
+    def of(self, amount: str) -> str:
+        text = (self.one if amount == "1" else self.several).format(amount)
+        return text.replace("$−", "−$")
+
+
+@dataclass(frozen=True)
 class Variable:
     """`levels` are given for one that is shown as groups, and `spread` for one that is a number."""
 
@@ -49,6 +62,7 @@ class Variable:
     categorical: bool = False
     #: Where it is held by default: 0 if another variable's typical value rules out the rest.
     held_at: Literal["mean", "mode", "tied mode", "zero"] = "mean"
+    measure: Measure | None = None
 
     @property
     def continuous(self) -> bool:
@@ -79,6 +93,10 @@ class Variable:
         if self.spread is None:
             return f"{value:.10g}".replace("-", "−", value < 0)
         return self.amount(value) + aside(words or "")
+
+    def measured(self, amount: str) -> str:
+        """A printed value, with the unit that the label ends in."""
+        return self.measure.of(amount) if self.measure else amount
 
     def quoted(self, value: Any) -> str:
         """A value in running text, in quotation marks if it is words."""

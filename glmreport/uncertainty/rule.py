@@ -37,9 +37,11 @@ def reason_not_to_resample(fitted: Fit, design: Design, clusters: Array | None) 
         for frame in cells(design)
         for needed, _ in fitted.family.needs(response)
     )
-    few_events = any(count < FEWEST_EVENTS_IN_CELL for count in events)
-    fewest = min([fitted.family.outcome.rarest(response), *sizes])
-    return "sparse" if few_events or fewest < FEWEST_IN_CELL else None
+    if fitted.family.outcome.rarest(response) < FEWEST_IN_CELL:
+        return "rare outcome"
+    if any(size < FEWEST_IN_CELL for size in sizes):
+        return "small level"
+    return "few events" if any(count < FEWEST_EVENTS_IN_CELL for count in events) else None
 
 
 def substitute(fitted: Fit, clusters: Array | None, reason: str) -> Covariance | None:

@@ -41,6 +41,47 @@ def test_two_groups_take_one_sentence():
     )
 
 
+def test_the_same_sentence_in_the_other_styles():
+    """The coefficient is log(2.23), and its SE the width of that interval's log over 3.92."""
+    model = fair("parent + age + religious")
+    with gr.use_style("ama"):
+        assert str(gr.describe(model, "parent")).endswith(
+            "22% (95% CI, 20%-24%) for women without children, a difference of 16 percentage "
+            "points (95% CI, 14-19) (OR, 2.23; 95% CI, 1.95-2.56; P < .001)."
+        )
+    with gr.use_style("economics"):
+        text = str(gr.describe(model, "parent"))
+    assert "was 38 percent (95 percent CI [37, 40]) for mothers" in text
+    found = re.search(r"\(logit coefficient = (\S+), SE = (\S+), p < 0.001\)", text)
+    expected = np.log(2.23), np.log(2.56 / 1.95) / 3.92
+    assert tuple(map(float, found.groups())) == pytest.approx(expected, abs=0.003)
+
+
+def test_an_authors_number_takes_the_styles_punctuation():
+    model = fair("parent + age + religious")
+    assert 'parent_results["change, with CI"]' in gr.editable_section(model, "parent")
+    with gr.use_style("ama"):
+        change = gr.results_section(model, "parent")["change, with CI"]
+    assert str(change) == "16 percentage points (95% CI, 14-19)"
+
+
+def test_a_labels_unit_goes_with_the_values():
+    model = gr.fit("affair ~ age", FAIR, "logistic", labels={"age": "age (years)"}, ci="delta")
+    text = str(gr.describe(model, "age", at={"age": [22, 37]}))
+    assert "as age went from 22 years to 37 years" in text and "(years)" not in text
+
+
+def test_the_extreme_levels_are_named_only_if_the_levels_differ():
+    null = str(gr.describe(fair("C(occupation_husb) + age + rate_marriage"), "occupation_husb"))
+    assert "ranged from 27% to 34% across the six levels" in null
+    model = fair("C(occupation) + age")
+    rows = gr.predictions(model, {"occupation": range(1, 7)}).sort_values("estimate").occupation
+    ends = re.search(
+        r"for occupation (\d) to .* for occupation (\d)", str(gr.describe(model, "occupation"))
+    )
+    assert [*map(int, ends.groups())] == [rows.iloc[0], rows.iloc[-1]]
+
+
 def test_an_interaction_in_the_odds_that_is_none_in_probability():
     text = str(gr.describe(fair("rate_marriage * parent + age"), "rate_marriage", "parent"))
     assert (
@@ -48,7 +89,9 @@ def test_an_interaction_in_the_odds_that_is_none_in_probability():
     )
     assert "0.43, 95% CI [0.39, 0.49]" in text and "0.52 [0.48, 0.56]" in text
     assert "from 43% to 12% as rating went from 3 to 5" in text and "from 53% to 23%" in text
-    assert re.search(r"however.* nonsignificant 1 percentage point \[−5, 6\], p = \.774\.$", text)
+    assert re.search(
+        r"however.* significantly, difference = 1 percentage point \[−5, 6\], p = \.774\.$", text
+    )
 
 
 def test_a_null_factor_has_no_pairs():
@@ -177,5 +220,5 @@ def test_a_curve_that_doubles_back_is_not_said_to_rise(data):
 def test_adjustment_is_claimed_only_for_the_part_that_has_it(data):
     counts = data.assign(y=data.u * (1 + data.year % 3))
     model = gr.fit("y ~ x + t | x", counts, "hurdle-poisson", ci="delta", covariates="observed")
-    assert str(gr.describe(model, "x")).startswith("With each part adjusted")
+    assert str(gr.describe(model, "x")).startswith("With each part of the model adjusted")
     assert re.match("Adjusted for x, .* through this part alone", str(gr.describe(model, "t")))

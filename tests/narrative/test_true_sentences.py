@@ -94,7 +94,9 @@ def test_an_interaction_leads_and_has_its_own_test(case):
 
 def test_the_second_difference(case):
     model, text = case
-    found = re.search(rf"differed by (a nonsignificant )?{NUMBER}( percentage)?", text)
+    found = re.search(
+        rf"(?:differed by|(not differ significantly), difference =) {NUMBER}( percentage)?", text
+    )
     assert bool(found) == ("x * g" in model.formula and model.family.name != "linear")
     if found:
         second = gr.contrasts(model, "x", ENDS, across="g").iloc[0]

@@ -28,7 +28,7 @@ def summary(*variables):
         ("heart disease", ("Yes", "No"), "the group without heart disease"),
         ("smoker", (1, 0), "nonsmokers"),
         ("married", (1, 0), "participants who were not married"),
-        ("voted", BOOLEAN, "the group coded “yes” on voted"),
+        ("voted", BOOLEAN, "the group for which voted was true"),
         ("has children", (0, 1), "the group coded 1 on “has children”"),
         (QUESTION, ("No", "Yes"), "participants who answered “Yes” to “Do you smoke?”"),
         ("arm", ("drug", "placebo"), "the placebo group"),

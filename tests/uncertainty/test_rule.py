@@ -55,12 +55,14 @@ def test_the_size_of_the_data(family, rows, columns, expected):
     assert choice(formula, study(rows).join(noise), family) == expected
 
 
-@pytest.mark.parametrize(("count", "reason"), [(39, "sparse"), (40, None)])
-def test_a_rare_level_or_outcome(count, reason):
+@pytest.mark.parametrize(
+    ("count", "reasons"), [(39, ("small level", "rare outcome")), (40, (None, None))]
+)
+def test_a_rare_level_or_outcome(count, reasons):
     data = study(400)
     data["rare"] = data.index < count
-    assert choice("count ~ x + rare", data, "poisson")[1] == reason
-    assert choice("rare ~ x", data, "logistic")[1] == reason
+    assert choice("count ~ x + rare", data, "poisson")[1] == reasons[0]
+    assert choice("rare ~ x", data, "logistic")[1] == reasons[1]
 
 
 @pytest.mark.parametrize(

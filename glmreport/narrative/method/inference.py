@@ -5,17 +5,20 @@ from collections.abc import Iterator
 from glmreport.narrative.method.citations import CITED_FOR, cite
 from glmreport.narrative.method.sharing import Results, clauses, model_numbers, sharing, stated
 from glmreport.results.coefficients import Procedure
+from glmreport.results.family import RANDOM_EFFECTS
 from glmreport.styles.style import Style
 from glmreport.styles.wording.methods import how
 from glmreport.styles.wording.outcome import conditional
 from glmreport.typeset import numbers
 from glmreport.typeset.english import aside, capitalized, series
-from glmreport.typeset.text import reference
+from glmreport.typeset.text import italic, reference
 
 _REASONS = {
     "few rows": "the sample was small",
     "few clusters": "there were few clusters",
-    "sparse": "some groups or outcomes had too few observations to resample",
+    "rare outcome": "some values of the outcome were too rare to resample reliably",
+    "small level": "the predictors defined at least one group too small to resample reliably",
+    "few events": "some values of the outcome were rare in a group that the predictors defined",
     "failed": "too many resamples had no estimates",
     "many rows": "the sample was large enough for the delta method to serve",
     "many parameters": "the model had many parameters",
@@ -23,14 +26,12 @@ _REASONS = {
 
 
 _COVARIATES = {
-    "typical": "hold other continuous predictors at their means and categorical ones at their most "
-    "frequent levels",
-    "observed": "are averaged over the observed values of the other predictors",
-    "mixed": "are made at the other predictors’ typical values or averaged over their observed "
-    "values, as each note says",
+    "typical": "held at its mean or, if categorical, at its most frequent level",
+    "observed": "averaged over its observed values",
+    "mixed": "held at a typical value or averaged over its observed values, as each note says",
 }
-
-
+_DRAWN = {"bootstrap": "resampled estimates", "simulation": "draws"}
+_EQUATIONS = {True: "the parts that it entered", False: "all categories of the outcome"}
 _CHECKS = {
     "overdispersion": "overdispersion",
     "zeros": "the share of zeros",
@@ -60,11 +61,11 @@ def quantities_reported(results: Results, covariates: str) -> Iterator[str]:
     )
     yield from stated(results, lambda own: conditional(own.model))
     if any(len(own.model.variables.keys() - {own.model.exposure}) > 1 for own in results):
-        yield f"Predictions {_COVARIATES[covariates]}."
+        yield f"Any predictor that a prediction does not specify is {_COVARIATES[covariates]}."
         if covariates != "typical" and any(own.model.family.log_base for own in results):
             yield "Each observation’s prediction was back-transformed before the averaging."
         if covariates != "typical" and any(own.model.sample.trials for own in results):
-            yield "Each observation counts equally in an average, whatever its number of trials."
+            yield "In such an average, observations count equally, whatever their number of trials."
     if any(own.model.random for own in results):
         kind = "" if all(own.model.random for own in results) else "a multilevel model’s "
         yield f"Unless stated otherwise, {kind}predictions are averaged over the random effects."
@@ -82,6 +83,24 @@ def _design_df(result: Procedure) -> str:
         return ""
     less = "" if result.method.adjusted else ", and tests one fewer for each slope"
     return f"The design had {numbers.counted(survey.df, 'degree')} of freedom{less}."
+
+
+def _transformed(results: Results) -> str:
+    """Delta limits of the parameters that are no coefficients."""
+    each = [p for own in results if own.method.name == "delta" for p in own.auxiliary]
+    rooted = dict.fromkeys(
+        f"{italic('SD')}s and any intraclass correlations"
+        if own.heading == RANDOM_EFFECTS
+        else "dispersion parameters"
+        for own in each
+        if own.range in ("positive", "share")
+    )
+    found = (
+        [f"for {series(rooted)} were back-transformed from their square roots"] if rooted else []
+    )
+    if any(own.range == "correlation" for own in each):
+        found.append(f"for correlations of random effects from Fisher’s {italic('z')}")
+    return f"CIs {', and those '.join(found)}." if found else ""
 
 
 def intervals_made(results: Results, style: Style) -> Iterator[str]:
@@ -108,17 +127,22 @@ def intervals_made(results: Results, style: Style) -> Iterator[str]:
         yield f"We did not bootstrap because {series(why)}."
     if any(own.method.reason and own.model.family.scale for own in results):
         yield (
-            "The CI for a difference between predictions allows for the curvature of the link: Its "
-            "limits are the smallest and largest differences over a joint confidence region for "
-            "the two predictions."
+            "CIs for differences between two predictions can be asymmetric. Their limits are the "
+            "smallest and largest differences within the predictions’ joint confidence region on "
+            "the link scale, which was sized by the critical value for that one comparison."
+        )
+    yield _transformed(results)
+    if any(own.method.name == "simulation" and own.model.random for own in results):
+        yield (
+            f"A slope’s simulated {style.p} value approximates that of its {italic('z')} or "
+            f"{italic('t')} statistic."
         )
     if seeds := {str(own.method.seed): None for own in results if own.method.seed is not None}:
         yield f"The random {'seeds were' if len(seeds) > 1 else 'seed was'} {series(seeds)}."
 
 
 def tests_made(results: Results, style: Style) -> Iterator[str]:
-    zero = "0" if style.leading_zero else ""
-    alphas = dict.fromkeys(zero + f"{own.method.alpha:g}"[1:].ljust(3, "0") for own in results)
+    alphas = dict.fromkeys(style.threshold(own.method.alpha) for own in results)
     yield f"Tests were two-sided, with α = {series(alphas)}."
     factors, curves = any(r.has_factor for r in results), any(r.has_curve for r in results)
     products = any(term.labels[1:] for own in results for part in own.predictors for term in part)
@@ -132,17 +156,23 @@ def tests_made(results: Results, style: Style) -> Iterator[str]:
         yield f"{capitalized(series(present))} were assessed with joint Wald tests{done}."
     if products:
         yield (
-            "Where an interaction was not significant, we tested the association pooled over the "
-            "other variable (a Type II test)."
+            "For any interaction that was not significant, we tested the association pooled over "
+            "the other variable (a Type II test)."
         )
-    if any(own.model.family.equations[1:] for own in results):
-        yield "A predictor with coefficients in several equations was first tested across them all."
-    if (factors or curves) and any(own.method.draws for own in results):
-        yield "Tests that involve several coefficients use the covariance matrix of the draws."
+    several = (own.model.family.equations[1:2] for own in results)
+    if equations := dict.fromkeys(_EQUATIONS[bool(own.name)] for each in several for own in each):
+        yield f"A predictor was first assessed with one Wald test across {series(equations, 'or')}."
+    drawn = dict.fromkeys(_DRAWN[own.method.name] for own in results if own.method.draws)
+    if drawn and (factors or curves or equations):
+        source = series(drawn, "or")
+        yield f"Tests of several coefficients used the covariance matrix of the {source}."
+    if drawn and products:
+        names = series(dict.fromkeys(own.method.name for own in results if own.method.draws), "or")
+        yield f"A Wald test of one coefficient is reported with its {names} {style.p} value."
     if factors:
         yield (
-            "Comparisons among three or more levels in the text follow a significant joint test "
-            "and have Tukey’s adjustment; other tests are unadjusted unless stated."
+            "Any comparisons among three or more levels in the text follow a significant joint "
+            "test and have Tukey’s adjustment; other tests are unadjusted unless stated."
         )
     if curves:
         yield (

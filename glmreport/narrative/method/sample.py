@@ -62,7 +62,7 @@ def sizes_of(results: Results) -> str:
         where = f" in {model_numbers(imputed)}" if len(imputed) < len(models) else ""
         return f"We retained incomplete observations by multiple imputation{where} ({sizes})."
     if all(model.sample.excluded == 0 for model in models):
-        return f"No observation had a missing value on these variables ({sizes})."
+        return f"No observation had a missing value on any variable analyzed ({sizes})."
     if len(counts) > 1:
         return f"Each model used the observations that were complete on its variables: {sizes}."
     size, out, _ = next(iter(counts))

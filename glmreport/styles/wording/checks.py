@@ -14,7 +14,7 @@ from glmreport.typeset.numbers import counted, number, percent
 
 
 def _dispersion(check: Check, model: Summary, style: Style) -> str:
-    ratio = f"(Pearson dispersion = {number(check.value)})"
+    ratio = f"({style.named('Pearson dispersion', number(check.value))})"
     if check.passed:
         if check.details["estimated"]:
             return f"The model estimates the dispersion {ratio}, and the intervals allow for it."
@@ -44,12 +44,11 @@ def _exposure(check: Check, model: Summary, style: Style) -> str:
         return (
             f"The coefficient of the log of {label} could not be estimated apart from the others."
         )
-    limits = style.interval.format(**{end: number(check.details[end]) for end in ("low", "high")})
-    level = numbers.level(check.details["level"])
-    value = style.first_estimate.format(estimate=number(check.value), level=level, interval=limits)
+    limits = style.limits(number(check.details["low"]), number(check.details["high"]))
+    value = style.with_interval(number(check.value), limits, numbers.level(check.details["level"]))
     found = f"the coefficient of the log of {label} was {value}"
     if check.passed:
-        return f"The data were compatible with counts proportional to {label} ({found})."
+        return f"The data were compatible with counts proportional to {label}, since {found}."
     return (
         f"The counts were not proportional to {label}, although the model assumes so. When "
         f"estimated rather than fixed at 1, {found}."
@@ -61,11 +60,11 @@ def _proportional(check: Check, model: Summary, style: Style) -> str:
     if check.passed is None:
         return f"The data were too sparse to test the assumption of {assumption}."
     p = numbers.equation(style.p, style.p_value(check.p_value))
-    test = f"χ²({check.details['df']}) = {number(check.value)}, {p}"
+    tested = style.supported(assumption, style.statistic("χ²", check.value, check.details["df"]), p)
     if check.passed:
-        return f"A Brant test did not reject the assumption of {assumption}, {test}."
+        return f"A Brant test did not reject the assumption of {tested}."
     return (
-        f"A Brant test rejected the assumption of {assumption}, {test}, so an association may "
+        f"A Brant test rejected the assumption of {tested}, so an association may "
         "be stronger at some of the outcome’s cut points than at others."
     )
 
@@ -118,10 +117,13 @@ def _influence(check: Check, model: Summary, style: Style) -> str:
     if check.passed:
         return f"No single observation was influential (largest Cook’s distance = {largest})."
     count = len(check.details["rows"])
-    size = f"Cook’s distance = {largest}"
+    size = style.named("Cook’s distance", largest)
     if count > 1:
         size = f"Cook’s distances above {check.details['limit']:g}, up to {largest}"
-    return f"Some estimates depend strongly on {counted(count, 'observation')} ({size})."
+    return (
+        f"The fit was strongly influenced by {counted(count, 'observation')} ({size}), so the "
+        "estimates should be read with caution."
+    )
 
 
 def _variance(check: Check, model: Summary, style: Style) -> str:
@@ -177,7 +179,7 @@ def finding(check: Check, model: Summary, style: Style) -> str:
 def detailed(check: Check, model: Summary, style: Style) -> str:
     """The finding, with the rows or the worked example that the results prose has no room for."""
     if rows := check.details.get("rows"):
-        shown = series([*(f"{row:,}" for row in rows[:5]), *["others"] * (len(rows) > 5)])
+        shown = series([*(numbers.whole(row) for row in rows[:5]), *["others"] * (len(rows) > 5)])
         return f"{finding(check, model, style)} See row{'s' * (len(rows) > 1)} {shown} of the data."
     if "risk" not in (details := check.details):
         return finding(check, model, style)

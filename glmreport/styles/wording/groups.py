@@ -6,6 +6,7 @@ from glmreport.results.groups import Level, RandomEffects, Varying
 from glmreport.results.model import Summary
 from glmreport.styles.wording.values import noun_in, plural
 from glmreport.typeset.english import capitalized, listed, series
+from glmreport.typeset.numbers import whole
 
 _INTERCEPT = "a random intercept"
 
@@ -41,7 +42,7 @@ def counted(random: RandomEffects) -> str:
             chain = [level]
             while chain[-1].parent in levels:
                 chain.append(chain[-1].parent)
-            chains.append(" in ".join(f"{own.count:,} {units(own)}" for own in chain))
+            chains.append(" in ".join(f"{whole(own.count)} {units(own)}" for own in chain))
     return ", and ".join(chains) if len(chains) == 2 < len(levels) else series(chains)
 
 
@@ -70,7 +71,7 @@ def structure(random: RandomEffects) -> Iterator[str]:
     for part in dict.fromkeys(term.part for term in random.terms):
         terms, alike = [term for term in random.terms if term.part == part], dict[str, list[str]]()
         for level in dict.fromkeys(term.level for term in terms):
-            count = "" if levels[1:] else f"the {level.count:,} "
+            count = "" if levels[1:] else f"the {whole(level.count)} "
             own = _effects([term for term in terms if term.level == level])
             alike.setdefault(own, []).append(count + units(level))
         clauses = []

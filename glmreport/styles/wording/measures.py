@@ -6,7 +6,7 @@ from glmreport.styles.style import Style
 from glmreport.styles.wording.contrasts import ADJUSTED
 from glmreport.styles.wording.values import SD, term
 from glmreport.typeset.english import series
-from glmreport.typeset.numbers import equation, numeral
+from glmreport.typeset.numbers import numeral
 from glmreport.typeset.text import italic, subscript
 
 M = italic("M")
@@ -19,7 +19,7 @@ def moments(mean: float, sd: float, style: Style, decimals: int | None = None) -
 
 
 def mean_and_sd(mean: float, sd: float, style: Style, decimals: int | None = None) -> str:
-    return ", ".join(map(equation, (M, SD), moments(mean, sd, style, decimals)))
+    return style.statistics(*map(style.named, (M, SD), moments(mean, sd, style, decimals)))
 
 
 def symbol(result: Correlations) -> str:

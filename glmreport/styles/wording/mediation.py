@@ -16,6 +16,7 @@ from glmreport.styles.wording.outcome import bare_name, category_name
 from glmreport.styles.wording.predictors import change, level
 from glmreport.styles.wording.values import condition, term
 from glmreport.typeset.english import series
+from glmreport.typeset.numbers import whole
 
 
 def variables(result: Mediation) -> Summary:
@@ -103,7 +104,9 @@ def intervals(result: Mediation) -> str:
     if method.name == "bootstrap":
         return f"{how(result.model, method)}, with {models} refitted to each"
     made = (
-        f"from {method.draws:,} simulated draws of" if method.draws else "by the delta method, from"
+        f"from {whole(method.draws)} simulated draws of"
+        if method.draws
+        else "by the delta method, from"
     )
     return f"{made} the parameters of {models}"
 

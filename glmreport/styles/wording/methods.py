@@ -5,9 +5,9 @@ from glmreport.results.model import Summary
 from glmreport.styles.wording.groups import counted
 from glmreport.styles.wording.values import group_noun, grouping, groups_counted, plural
 from glmreport.typeset import numbers
+from glmreport.typeset.numbers import whole
 from glmreport.typeset.text import italic
 
-CI = "CI = confidence interval"
 N = italic("N")
 METHODS = {"bootstrap": "bootstrap", "simulation": "simulation", "delta": "delta method"}
 _ERRORS = {
@@ -31,9 +31,9 @@ _ERRORS = {
 
 def sample_size(model: Summary, count_trials: bool = True) -> str:
     """Such as "N = 300". Where that could be taken for a count of people, it names its unit."""
-    sample, text = model.sample, f"{model.sample.n:,}"
+    sample, text = model.sample, whole(model.sample.n)
     if sample.trials and count_trials:
-        text = f"{sample.trials:,} trials from {text}"
+        text = f"{whole(sample.trials)} trials from {text}"
     if sample.trials or sample.clusters:
         text += " observations"
     if sample.clusters:
@@ -62,7 +62,7 @@ def weighting(model: Summary) -> str:
     """The sentence on frequency weights, if the model had any."""
     if (rows := model.sample.weighted_rows) is None:
         return ""
-    return f"Each of the {rows:,} rows of data was counted as many times as its frequency weight."
+    return f"Each of the {whole(rows)} rows was counted as many times as its frequency weight."
 
 
 def _clusters(model: Summary, joint: str) -> str:
@@ -73,7 +73,7 @@ def standard_errors(model: Summary, method: Method) -> str:
     if method.fixed_scale is not None:
         return f"model-based standard errors for a scale fixed at {method.fixed_scale:g}"
     words = _ERRORS.get(str(method.covariance), "robust ({kind}) standard errors")
-    failed = f" ({method.failed:,} of which had no estimates, so that we linearized them)"
+    failed = f" ({whole(method.failed)} of which had no estimates, so that we linearized them)"
     return words.format(where=_clusters(model, "for"), kind=method.covariance) + (
         failed if method.failed else ""
     )
@@ -81,12 +81,13 @@ def standard_errors(model: Summary, method: Method) -> str:
 
 def how(model: Summary, method: Method) -> str:
     """What follows "95% confidence intervals"."""
+    draws = whole(method.draws)
     if method.name == "bootstrap":
         is_gee = model.sample.clusters and model.sample.clusters.correlation
         kind = "one-step percentile" if is_gee else "percentile"
-        text = f"from a {kind} bootstrap with {method.draws:,} resamples{_clusters(model, 'of')}"
+        text = f"from a {kind} bootstrap with {draws} resamples{_clusters(model, 'of')}"
         if model.random:
-            text = f"from a parametric percentile bootstrap with {method.draws:,} simulated samples"
+            text = f"from a parametric percentile bootstrap with {draws} simulated samples"
         if not method.failed:
             return text
         count, verb = numbers.numeral(method.failed), "was" if method.failed == 1 else "were"
@@ -98,10 +99,10 @@ def how(model: Summary, method: Method) -> str:
             if method.t_limits
             else ""
         )
-        return f"from {method.draws:,} simulated draws of the coefficients and variances{tails}"
+        return f"from {draws} simulated draws of the coefficients and variances{tails}"
     errors = standard_errors(model, method)
     if method.name == "simulation":
-        return f"from {method.draws:,} simulated draws of the parameters, with {errors}"
+        return f"from {draws} simulated draws of the parameters, with {errors}"
     if method.name != "delta":
         return f"by the {method.name} method"
     if method.covariance == "Satterthwaite":

@@ -11,13 +11,16 @@ from glmreport.typeset import numbers
 from glmreport.typeset.english import capitalized, series
 from glmreport.typeset.text import italic
 
-B = italic("b")
+B, SE = italic("b"), italic("SE")
 _TIME = re.compile(r"(\S*(?:year|month|week|day|hour|minute))s?", re.IGNORECASE)
 
 
 def phrase(model: Summary, template: str, *values: str, per_unit: bool = True) -> str:
     """One of a family's phrases, in the user's words."""
     joint, event = _event(model)
+    if not _is_countable(model):
+        kind = "value" if re.search("(?i)count|number", model.outcome.label) else "count"
+        template = template.replace("number of {thing}", kind + " of {label}")
     return template.format(
         *values,
         label=_averaged(model) if "mean {label}" in template else _label(model),
@@ -55,14 +58,16 @@ def counted_thing(model: Summary) -> str:
     return _as_noun(re.sub(r"(?i)^(the )?(number|count|no\.) of ", "", model.outcome.label))
 
 
+def _is_countable(model: Summary) -> bool:
+    """Whether its name can follow "the number of", as a column's can only if it is a plural."""
+    return model.outcome.labelled or counted_thing(model).endswith(("s", "children"))
+
+
 def _things(model: Summary) -> str:
-    """What follows "the number of", as a column's bare name can only if it is a plural."""
     thing = counted_thing(model)
     if is_item(model.outcome.label):
         return f"events reported for {thing}"
-    return (
-        thing if model.outcome.labelled or thing.endswith(("s", "children")) else f"{thing} events"
-    )
+    return thing if _is_countable(model) else f"events counted in {thing}"
 
 
 def _as_noun(label: str) -> str:
@@ -139,8 +144,8 @@ def conditional(model: Summary) -> str:
         return ""
     given = "" if model.random.several_factors else f" on the {group_noun(model)}"
     return (
-        f"The {series(ratio.plural for ratio in ratios)} are conditional{given}: "
-        "They compare observations that have the same random effects."
+        f"The {series(ratio.plural for ratio in ratios)} are conditional{given}, and so "
+        "compare observations that have the same random effects."
     )
 
 
@@ -187,7 +192,13 @@ def bare_name(model: Summary, quantity: Quantity, category: Any = None) -> str:
 def _counts(low: int, high: int | None) -> str:
     if high is None:
         return "any" if low == 1 else f"{numbers.numeral(low)} or more"
-    return "no" if high == 0 else f"exactly {low:,}" if low == high else f"{low:,} to {high:,}"
+    return (
+        "no"
+        if high == 0
+        else f"exactly {numbers.whole(low)}"
+        if low == high
+        else f"{numbers.whole(low)} to {numbers.whole(high)}"
+    )
 
 
 def _in_group(model: Summary, quantity: Quantity, name: str) -> str:

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -66,10 +66,10 @@ class Shown:
         if adjusted is not None:
             p = f"adjusted {numbers.equation(self.printer.style.p, self.adjusted(adjusted))}"
         if not row.is_single:
-            return f"{self.printer.statistic(row.test)}, {p}"
+            return self.printer.style.statistics(self.printer.statistic(row.test), p)
         if self.printer.method.t_limits and math.isfinite(row.test.df_residual):
             sign = row.steps[0].estimates.estimate or 1
-            return f"{self.printer.statistic(row.test, sign)}, {p}"
+            return self.printer.style.statistics(self.printer.statistic(row.test, sign), p)
         return p
 
 
@@ -98,7 +98,7 @@ def compared(model: Summary, variable: Variable, start: Any, end: Any) -> str:
     name = term(model, variable.name)
     if variable.continuous:
         return f"with {name} at {variable.level(end)} than at {variable.level(start)}"
-    first, second = (who(model, {variable.name: value}) for value in (end, start))
+    first, second = who(model, {variable.name: end}), who(model, {variable.name: start}, again=True)
     return f"for {first} than for {second}"
 
 
@@ -119,11 +119,13 @@ def frequency_heading(model: Summary, own: Frequency) -> str:
 
 def frequency(model: Summary, own: Frequency, share: bool = True) -> str:
     if own.events is None:
-        return f"{own.size:,}"
+        return numbers.whole(own.size)
     if own.exposure is not None:
-        return f"{own.events:,}/{numbers.number(own.exposure, int(own.exposure < 100))}"
+        return (
+            f"{numbers.whole(own.events)}/{numbers.number(own.exposure, int(own.exposure < 100))}"
+        )
     shown = share and not model.family.counts and own.mean is not None
-    return f"{own.events:,}/{own.size:,}" + aside(
+    return f"{numbers.whole(own.events)}/{numbers.whole(own.size)}" + aside(
         numbers.number(100 * (own.mean or 0), 1) if shown else ""
     )
 
@@ -144,10 +146,3 @@ def methods(each: Iterable[tuple[str, Summary, Method]], shown_as: str) -> str:
     usual, *others = sorted(ways, key=lambda way: -len(ways[way]))
     rest = "".join(f" For {series(dict.fromkeys(ways[way]))}, they are {way}." for way in others)
     return f"{shown_as} {numbers.level(method.level)} confidence intervals {usual}.{rest}"
-
-
-def abbreviations(rows: Sequence[Predictor]) -> list[str]:
-    names: dict[str, list[str]] = {}
-    for ratio in filter(None, dict.fromkeys(row.equation.ratio for row in rows)):
-        names.setdefault(ratio.symbol, []).append(ratio.name)
-    return [f"{symbol} = {series(own, 'or')}" for symbol, own in names.items()]

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from glmreport.results.model import ImputationFacts, SampleFacts
 from glmreport.styles.style import Style
 from glmreport.typeset.english import aside, listed, sentences, series
-from glmreport.typeset.numbers import counted, number, numeral, percent
+from glmreport.typeset.numbers import counted, number, numeral, percent, whole
 from glmreport.typeset.text import italic
 
 #: Gives the citation of a work, with the space before it.
@@ -31,7 +31,7 @@ def design(sample: SampleFacts) -> str:
     if own.replicates:
         rho = aside("" if own.rho is None else f"ρ = {own.rho:g}")
         made = _REPLICATES.get(own.method, "the jackknife")
-        parts = [f"{own.replicates:,} sets of replicate weights, made by {made}{rho}"]
+        parts = [f"{whole(own.replicates)} sets of replicate weights, made by {made}{rho}"]
     weighted = "All estimates were weighted by the survey’s sampling weights"
     found = f"Standard errors allowed for the survey’s design, with {series(parts or [''])}."
     if own.weights:
@@ -56,18 +56,19 @@ def exclusions(sample: SampleFacts, shared: int, further: bool) -> str:
         return ""
     later = 0 if further else sum(own.count for own in sample.exclusions[shared:])
     count, left = sum(own.count for own in each), sample.n + (sample.excluded or 0) + later
-    total = f"{'the remaining ' if further and shared else ''}{count + left:,} observations"
+    total = f"{'the remaining ' if further and shared else ''}{whole(count + left)} observations"
     reasons = [own.reason.strip() for own in each]
     if not count:
         return f"Of {total}, none met a criterion for exclusion ({'; '.join(reasons)})."
     why = f"that met the criterion “{reasons[0]}”"
     if each[1:]:
         counts = (
-            f"{reason} ({_N} = {own.count:,})" for reason, own in zip(reasons, each, strict=True)
+            f"{reason} ({_N} = {whole(own.count)})"
+            for reason, own in zip(reasons, each, strict=True)
         )
         why = f"for the following reasons, applied in order: {series(counts)}"
     share = percent(count / (count + left))
-    return f"Of {total}, we excluded {numeral(count)} ({share}) {why}. This left {left:,}."
+    return f"Of {total}, we excluded {numeral(count)} ({share}) {why}. This left {whole(left)}."
 
 
 def domain(sample: SampleFacts) -> str:
@@ -80,7 +81,9 @@ def missing(samples: Sequence[SampleFacts]) -> str:
     """Of models whose imputations and rows are the same."""
     facts, total = [own.imputation for own in samples if own.imputation], samples[0].n
     variables = dict.fromkeys(variable for own in facts for variable in own.variables)
-    named = series(f"{v.label} ({_N} = {v.count:,}, {percent(v.count / total)})" for v in variables)
+    named = series(
+        f"{v.label} ({_N} = {whole(v.count)}, {percent(v.count / total)})" for v in variables
+    )
     most = max(own.incomplete for own in facts)
     count = f"{counted(most, 'observation')} ({percent(most / total)})"
     rows = f"; in all, {count} lacked a value"

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from glmreport.results.model import Summary
 from glmreport.results.predictions import OnGrid
 from glmreport.results.variables import Variable
 from glmreport.typeset.english import aside, series
+from glmreport.typeset.numbers import whole
 from glmreport.typeset.text import italic
 
 SD = italic("SD")
@@ -46,6 +48,7 @@ _RELATIVE = _any_case(
     r"high|higher|some|never|rarely|sometimes|often|always|poor|fair|good|excellent|agree|disagree|"
     r"present|absent|small|large|more|less|or|has|have|had|with|without)\b.*"
 )
+_PHRASE = _any_case(r"(^| )(in|out|of|at|on|to|by|a|an|the) |[,;:]")
 _HUMAN = _any_case(
     r"(wo)?m[ae]n|boys?|girls?|mothers|fathers|(non-?)?smok(ers?|ing)|gender|marital status|"
     r"married|(un)?employed|occupation|.*\b(you|your|respondent|participant)\b.*|I .*"
@@ -53,15 +56,16 @@ _HUMAN = _any_case(
 _ROLE = _any_case("smoker|drinker|parent|veteran|student|member|voter|immigrant|homeowner|user")
 _STATE = _any_case(
     "(un)?(married|employed|insured|treated|exposed|vaccinated)|divorced|widowed|retired|pregnant|"
-    "obese|overweight|hospitalized|(fe)?male|urban|rural|foreign"
+    "single|obese|overweight|hospitalized|(fe)?male|urban|rural|foreign"
 )
 _POSSESSION = _any_case(
-    r"an? .*|(?!(no|not|non|never|any|with|without) )([a-z0-9'’-]+ ){0,2}(?<!ed )(smoking|diabetes|"
-    r"hypertension|asthma|cancer|depression|anxiety|obesity|dementia|pain|disease|disorder|syndrome|"
-    r"insurance|children|treatment|therapy|training|experience|[a-z]+(itis|emia))"
+    r"an? .*|(?!(no|not|non|never|any|with|without|[a-z]+ing) )([a-z0-9'’-]+ ){0,2}(?<!ed )"
+    r"(smoking|diabetes|hypertension|asthma|cancer|depression|anxiety|obesity|dementia|pain|"
+    r"disease|disorder|syndrome|insurance|children|treatment|therapy|training|experience|"
+    r"[a-z]+(itis|emia))"
 )
 _NOUN = _any_case(
-    r"(?!(no|not|non|never|any|with|without|in|on|at) )[a-z -]+"
+    r"(?!(no|not|non|never|any|with|without|in|on|at|[a-z]+ing) )[a-z -]+"
     r"(ance|ence|ship|ment|[st]ion|ity|ness|ism|cy|hood|ure|use|ing|status)"
 )
 _NUMBERED = _any_case("year|wave|week|month|session|grade|stage|class|group|condition|cohort|phase")
@@ -72,7 +76,8 @@ _GROUPING = _any_case(
     r"couple|dyad|family|household|team|firm|company|organization|department|school|class|classroom|"
     r"university|clinic|hospital|ward|practice|site|cent(?:er|re)|lab|laboratory|village|city|"
     r"neighbou?rhood|community|district|county|state|province|region|country|item|study|cohort|year|"
-    r"batch|block|plot|farm|herd|litter|nest|animal|rat|pig|plant|tree|store))"
+    r"batch|block|plot|farm|herd|litter|nest|animal|rat|pig|plant|tree|store|population|town|"
+    r"course|trial|session|word|speaker|player|judge|nurse|brood|location|replicate|tank))"
 )
 _CLAUSE = _any_case(r"(has|have|had|is|are|was|were|do|does|did|ever|how|what|which|whether) ")
 # A file's labels open with a capital, which these words have for no other reason.
@@ -80,6 +85,7 @@ _COMMON = re.compile(
     r"(Age|Sex|Gender|Race|Income|Education|Number|Years|Total|Marital|Household|Family|Body|Weight|"
     r"Height|Level|Time|Treatment|Smoking|Employment|Respondent|Highest|Hours|Self)\b[^A-Z]*"
 )
+_SEVERAL = _any_case(r"responses to .*|([a-z]+ )?(years|months|weeks|days|hours|minutes)( .*)?")
 _ANSWERS = {"yes": True, "true": True, "1": True, "no": False, "false": False, "0": False}
 _ANSWERS |= {"present": True, "absent": False}
 
@@ -106,12 +112,25 @@ def _named(variable: Variable) -> str:
     return label[0].lower() + label[1:] if variable.labelled and _COMMON.fullmatch(label) else label
 
 
-def term(model: Summary, name: str) -> str:
-    """A variable as it stands in a sentence: "age", or "responses to “How often …?”"."""
-    words = _named(model[name])
+def term(model: Summary, name: str, unit: bool = True) -> str:
+    """A variable as it stands in a sentence: "age", or "responses to “How often …?”".
+
+    Its `unit` is left out where the values will have it.
+    """
+    own = model[name]
+    words = _named(own if unit or not own.measure else replace(own, label=own.measure.quantity))
     if is_item(words.strip("“")):
         return f"responses to {words}"
+    levels = model[name].levels if name != model.outcome.name else ()
+    if levels and re.match("an? ", words) and _is_yes(model[name], levels[0]) is not None:
+        return f"the presence of {words}"
     return f"the {words}" if words.startswith("number of ") else words
+
+
+def term_was(model: Summary, name: str, unit: bool = True) -> str:
+    """Such as "age was" or "years of schooling were"."""
+    words = term(model, name, unit)
+    return f"{words} {'were' if _SEVERAL.fullmatch(words) else 'was'}"
 
 
 def titled(model: Summary, name: str) -> str:
@@ -151,54 +170,70 @@ def _own_noun(model: Summary, name: str, value: Any) -> str:
         own, words = "male" if own.casefold() == "m" else "female", ["male", "female"]
     if {each.casefold() for each in words} == {"male", "female"}:
         return f"{own.lower()} {rows}" if rows == "participants" else f"{own.lower()}s"
+    if rows == "participants" and all(map(_STATE.fullmatch, words)):
+        return f"{own.lower()} {rows}"
     if all(_PEOPLE.fullmatch(each) or _PLURAL.fullmatch(each) for each in words):
         return own
     if is_item(variable.label) or any(_RELATIVE.fullmatch(each) for each in words):
         return ""
     if re.fullmatch(r"(?i)(group|arm|condition|cohort) \w+", own):
         return f"{rows} in {own}"
+    if any(map(_PHRASE.search, words)):
+        return f"the “{own}” group"
     return f"the {own}" if own.casefold().endswith("group") else f"the {own} group"
 
 
 def _shown(variable: Variable, value: Any) -> str:
     if isinstance(value, bool) and not variable.worded(value):
-        return "“yes”" if value else "“no”"
+        return ("“yes”" if value else "“no”") if is_item(variable.label) else str(value).lower()
     return variable.quoted(value)
 
 
-def _having(variable: Variable, value: Any, rows: str) -> str:
-    """What follows a plural noun to pick out the rows with a value."""
+def _having(variable: Variable, value: Any, rows: str, again: bool = False) -> str:
+    """What follows a plural noun to pick out the rows with a value.
+
+    Said `again`, right after another of its values, it need not name the variable.
+    """
     name, shown, yes = _named(variable), _shown(variable, value), _is_yes(variable, value)
     people = rows == "participants"
     if variable.continuous:
         return f"with {name} at {shown}"
     if is_item(variable.label):
-        return f"{'who answered' if people else 'with the answer'} {shown} to {name}"
+        return f"{'who answered' if people else 'with the answer'} {shown}" + (
+            "" if again else f" to {name}"
+        )
     if yes is not None:
         if _STATE.fullmatch(name):
             verb = "who were" if people else "that was" if rows == "the group" else "that were"
-            return f"{verb} {'' if yes else 'not '}{name.lower()}"
+            state = name.lower() if yes else "not" if again else f"not {name.lower()}"
+            return f"{verb} {state}"
         if name == "smoking" and people:
-            return "who smoked" if yes else "who did not smoke"
+            return "who smoked" if yes else "who did not" if again else "who did not smoke"
         is_present = variable.level(value).casefold() in ("present", "absent")
         if (
             is_present
             or _POSSESSION.fullmatch(name)
             or (variable.labelled and _NOUN.fullmatch(name))
         ):
-            return f"{'with' if yes else 'without'} {name}"
-        return f"coded {shown} on {name}"
+            return f"with {name}" if yes else "without" if again else f"without {name}"
+        name = f"“{name}”" if " " in name and name[0] != "“" else name
+        if isinstance(value, bool) and not variable.worded(value):
+            return f"for {'whom' if people else 'which'} {'it' if again else name} was {shown}"
+        return f"coded {shown}" if again else f"coded {shown} on {name}"
     if _NUMBERED.fullmatch(name) and re.fullmatch(
         r"\d+|[A-Z]|[IV]+", level := variable.level(value)
     ):
         return f"in {level}" if len(level) == 4 and level.isdigit() else f"in {name} {level}"
     if variable.labelled and name[0] != "“" and all(map(_DEGREE.fullmatch, _words(variable))):
         return f"with {variable.level(value).lower()} {name}"
-    return f"whose {name} was {shown}"
+    return f"whose {name} {'were' if _SEVERAL.fullmatch(name) else 'was'} {shown}"
 
 
-def who(model: Summary, setting: Mapping[str, Any]) -> str:
-    """The rows that have some values: "men", "the placebo group" or "smokers with asthma"."""
+def who(model: Summary, setting: Mapping[str, Any], again: bool = False) -> str:
+    """The rows that have some values: "men", "the placebo group" or "smokers with asthma".
+
+    `again` is for the second of a pair, as in "participants with asthma and those without".
+    """
     rows = _rows(model)
     nouns = {name: _own_noun(model, name, value) for name, value in setting.items()}
     if not any(nouns.values()) and rows != "participants" and not model.sample.clusters:
@@ -208,15 +243,18 @@ def who(model: Summary, setting: Mapping[str, Any]) -> str:
         return groups[0]
     head = next((name for name, noun in nouns.items() if noun and noun not in groups), "")
     clauses = [
-        _having(model[name], value, rows)
+        _having(model[name], value, rows, again and len(setting) == 1)
         for name, value in setting.items()
         if name != head and nouns[name] not in groups
     ]
     within = f"in {series(groups)}" if groups else ""
+    rows = "those" if again and rows != "the group" else rows
     return " ".join(filter(None, [nouns.get(head, rows), within, " and ".join(clauses)]))
 
 
-def where(model: Summary, setting: Mapping[str, Any], groups: bool = True) -> str:
+def where(
+    model: Summary, setting: Mapping[str, Any], groups: bool = True, again: bool = False
+) -> str:
     """Such as "among men", or "when dose was 2" for a level that names no one.
 
     Without `groups`, nothing is called one, since the sentence has other groups already.
@@ -225,16 +263,20 @@ def where(model: Summary, setting: Mapping[str, Any], groups: bool = True) -> st
     def is_bare(name: str, value: Any) -> bool:
         if noun := _own_noun(model, name, value):
             return noun.startswith("the ") and not groups
-        plain = _having(model[name], value, _rows(model)).startswith(("whose ", "coded "))
+        plain = _having(model[name], value, _rows(model)).startswith(("whose ", "coded ", "for "))
         return plain or model[name].level(value) in ("present", "absent")
 
     bare = {name: value for name, value in setting.items() if is_bare(name, value)}
     clauses = []
     if named := {name: value for name, value in setting.items() if name not in bare}:
-        group = who(model, named)
+        group = who(model, named, again)
         clauses.append(f"{'in' if group.startswith('the ') else 'among'} {group}")
     if bare:
-        each = (f"{term(model, name)} was {_shown(model[name], v)}" for name, v in bare.items())
+        is_short = again and len(setting) == 1 and term_was(model, min(bare)).endswith("was")
+        each = (
+            f"{'it was' if is_short else term_was(model, name)} {_shown(model[name], value)}"
+            for name, value in bare.items()
+        )
         clauses.append(f"when {series(each)}")
     return " ".join(clauses)
 
@@ -268,7 +310,7 @@ def groups_counted(model: Summary) -> str:
     """Such as "70 participants" or "12 counties"."""
     assert model.sample.clusters is not None
     noun = noun_in(model.sample.clusters.label) or group_noun(model)  # of the first factor
-    return f"{model.sample.clusters.count:,} {plural(noun)}"
+    return f"{whole(model.sample.clusters.count)} {plural(noun)}"
 
 
 def grouping(model: Summary) -> str:
