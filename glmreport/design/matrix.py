@@ -154,13 +154,17 @@ def without_unused_levels(columns: Columns, frame: pd.DataFrame) -> Columns:
     return tuple(c for c in found if all(p.coding is None or p.coding.any() for p in c.pieces))
 
 
-def without_repeated_constants(columns: Columns, frame: pd.DataFrame) -> Columns:
+def without_repeated_constants(
+    columns: Columns, frame: pd.DataFrame, rows: Array | None = None
+) -> Columns:
     """Drop the first column of a basis that adds up to 1, where another term holds that constant.
 
     `cr` and `cc` make such a basis. The fitted curve is the same without the column.
     """
     wide = {factor for column in columns for factor in column.factors if factor.width > 1}
-    bases = {f for f in wide if np.allclose(f.evaluate(frame.iloc[:100]).sum(axis=1), 1)}
+    bases, rows = wide, np.arange(len(frame)) if rows is None else rows
+    for some in (rows[:100], rows):  # any B-spline adds up to 1 beyond its first knot
+        bases = {f for f in bases if np.allclose(f.evaluate(frame.iloc[some]).sum(axis=1), 1)}
     if not bases:
         return columns
     shapes = [frozenset((piece.factor, piece.column) for piece in c.pieces) for c in columns]

@@ -113,3 +113,10 @@ def test_a_basis_that_holds_the_constant(terms):
     assert wrapped.estimate[0] == pytest.approx(want.fittedvalues[3])
     assert model.loglik == pytest.approx(want.llf)
     assert gr.predictions(model, at).estimate[0] == pytest.approx(want.fittedvalues[3])
+
+
+def test_a_spline_keeps_its_columns_when_the_first_rows_lie_beyond_its_knot():
+    data = study(400).sort_values("age", ascending=False)
+    want = smf.ols("score ~ bs(age, df=4)", data).fit()
+    for model in (gr.fit("score ~ bs(age, df=4)", data, "linear", ci="delta"), gr.wrap(want)):
+        assert_allclose(model.fitted.params, want.params, rtol=1e-6)

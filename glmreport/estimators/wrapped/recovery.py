@@ -79,7 +79,7 @@ class Recovery:
         made, exog = self.columns, self.model.data.exog
         if not exog.any(axis=0).all():
             self.columns = without_unused_levels(made, self.data.iloc[self.kept])
-        self.columns = without_repeated_constants(self.columns, self.data.iloc[self.kept[:100]])
+        self.columns = without_repeated_constants(self.columns, self.data, self.kept)
         names = {column.name for column in self.columns}
         self.empty = [place for place, column in enumerate(made) if column.name not in names]
         if self.empty:
