@@ -243,12 +243,15 @@ def pairs(text: Paragraph, claim: Claim) -> None:
         share = "all" if len(clear) == count else f"{numeral(len(clear))} of the"
         share = text.quote("significant pairs", f"{share} {numeral(count)}")
         return text.add(f"after Tukey’s adjustment, {share} pairs of levels differed significantly")
-    side, clauses = "lower" if text.model.family.reversed else "higher", []
-    order = text.grid.points.index
-    for first, rest in groupby(sorted(clear, key=lambda p: order(p.higher)), lambda p: p.higher):
+    # Each clause is about one level, from whichever side needs the fewer clauses.
+    downward = len({p.lower for p in clear}) < len({p.higher for p in clear})
+    side, order = "lower" if text.model.family.reversed != downward else "higher", text.grid.points
+    each = [(p.lower, p.higher) if downward else (p.higher, p.lower) for p in clear]
+    clauses = []
+    for first, rest in groupby(sorted(each, key=lambda p: order.index(p[0])), lambda p: p[0]):
         others = (
-            text.at(p.lower) + aside(text.quote(key_of("pair", f"{p.higher} and {p.lower}")))
-            for p in rest
+            text.at(other) + aside(text.quote(key_of("pair", f"{first} and {other}")))
+            for _, other in rest
         )
         clauses.append(f"{side} for {text.at(first)} than for {series(others, 'or')}")
     rest_of = "; no other pair differed significantly" if len(clear) < count else ""

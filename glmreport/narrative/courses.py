@@ -26,7 +26,9 @@ _SPANS = {
 
 def _name(text: Paragraph, course: Course) -> str:
     quantity = text.table.quantity
-    return f"the {full_name(text.model, quantity, quantity.keys[course.category])}"
+    name = f"the {full_name(text.model, quantity, quantity.keys[course.category])}"
+    is_later = course.category != text.effect.courses[0].category
+    return name.removesuffix(f" to “{text.model.outcome.label}”") if is_later else name
 
 
 def _again(text: Paragraph, name: str, is_led: bool = False) -> str:
@@ -144,15 +146,15 @@ def _curve(text: Paragraph, claim: Claim, estimates: list[str], first: bool) -> 
     return ", ".join([start, *later[:-1], *(f"and then {last}" for last in later[-1:])])
 
 
-def _change(text: Paragraph, claim: Claim, kind: str = "difference") -> str:
-    """With its sign, unless its words give its direction."""
-    key = text.quotes.of_course("change", claim.evidence)
-    if text.effect.form != "line":
-        return f"a {kind} of {text.value(key)}"
-    alpha = text.table.method.alpha
+def _change(text: Paragraph, claim: Claim, verdict: str = "") -> str:
+    """With its sign, unless its words give its direction. A `verdict` replaces its own test's."""
+    key, alpha = text.quotes.of_course("change", claim.evidence), text.table.method.alpha
+    kind = "change" if text.effect.form == "line" else "difference"
+    if verdict == UNCLEAR or (not verdict and claim.evidence.change.p_value >= alpha):
+        return f"a nonsignificant {kind} of {text.value(key)}"
+    if kind == "difference":
+        return f"a difference of {text.value(key)}"
     alike = (own.change for own in text.effect.courses if own.category == claim.evidence.category)
-    if (change := claim.evidence.change) and change.p_value >= alpha:
-        return f"a nonsignificant change of {text.value(key)}"
     if claim.verdict == UNCLEAR or any(own and own.p_value >= alpha for own in alike):
         return f"a change of {text.value(key)}"  # so that one sentence has one convention
     kind = "a decrease" if claim.verdict == "fell" else "an increase"
@@ -161,10 +163,9 @@ def _change(text: Paragraph, claim: Claim, kind: str = "difference") -> str:
 
 def whole_comparison(text: Paragraph, claim: Claim, verdict: str) -> str:
     """Two levels' predictions and their difference, which the coefficient's test can follow."""
-    kind = "nonsignificant difference" if verdict == UNCLEAR else "difference"
     return (
         f"{text.adjusted()}{text.case()}{_name(text, claim.evidence)} "
-        f"{_predicate(text, claim, True)}, {_change(text, claim, kind)}"
+        f"{_predicate(text, claim, True)}, {_change(text, claim, verdict)}"
     )
 
 

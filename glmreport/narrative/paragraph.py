@@ -113,6 +113,7 @@ class Paragraph:
         """What opens the first sentence, if its numbers are averaged over other predictors."""
         quantity, passed = self.table.quantity, (*self.effect.moderators, self.model.offset)
         others = [self.named(name) for name in quantity.held if name not in passed]
+        others.sort(key=lambda words: " of " in words)  # or "of" would govern the next too
         if quantity.covariates == "typical" or not others:
             return ""
         named = (

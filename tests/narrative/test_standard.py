@@ -77,7 +77,7 @@ def test_the_extreme_levels_are_named_only_if_the_levels_differ():
     model = fair("C(occupation) + age")
     rows = gr.predictions(model, {"occupation": range(1, 7)}).sort_values("estimate").occupation
     ends = re.search(
-        r"for occupation (\d) to .* for occupation (\d)", str(gr.describe(model, "occupation"))
+        r"for occupation (\d) to .*? for occupation (\d)", str(gr.describe(model, "occupation"))
     )
     assert [*map(int, ends.groups())] == [rows.iloc[0], rows.iloc[-1]]
 

@@ -18,6 +18,9 @@ _TIME = re.compile(r"(\S*(?:year|month|week|day|hour|minute))s?", re.IGNORECASE)
 def phrase(model: Summary, template: str, *values: str, per_unit: bool = True) -> str:
     """One of a family's phrases, in the user's words."""
     joint, event = _event(model)
+    if is_item(model.outcome.label):
+        answer = f"a higher answer to “{model.outcome.label}”".replace("{", "{{").replace("}", "}}")
+        template = template.replace("being in a higher category of {label}", answer)
     if not _is_countable(model):
         kind = "value" if re.search("(?i)count|number", model.outcome.label) else "count"
         template = template.replace("number of {thing}", kind + " of {label}")

@@ -56,13 +56,13 @@ _HUMAN = _any_case(
 _ROLE = _any_case("smoker|drinker|parent|veteran|student|member|voter|immigrant|homeowner|user")
 _STATE = _any_case(
     "(un)?(married|employed|insured|treated|exposed|vaccinated)|divorced|widowed|retired|pregnant|"
-    "single|obese|overweight|hospitalized|(fe)?male|urban|rural|foreign"
+    "single|separated|cohabiting|obese|overweight|hospitalized|(fe)?male|urban|rural|foreign"
 )
 _POSSESSION = _any_case(
     r"an? .*|(?!(no|not|non|never|any|with|without|[a-z]+ing) )([a-z0-9'’-]+ ){0,2}(?<!ed )"
     r"(smoking|diabetes|hypertension|asthma|cancer|depression|anxiety|obesity|dementia|pain|"
     r"disease|disorder|syndrome|insurance|children|treatment|therapy|training|experience|"
-    r"[a-z]+(itis|emia))"
+    r"problems|symptoms|[a-z]+(itis|emia))"
 )
 _NOUN = _any_case(
     r"(?!(no|not|non|never|any|with|without|in|on|at|[a-z]+ing) )[a-z -]+"
@@ -270,7 +270,8 @@ def where(
     clauses = []
     if named := {name: value for name, value in setting.items() if name not in bare}:
         group = who(model, named, again)
-        clauses.append(f"{'in' if group.startswith('the ') else 'among'} {group}")
+        joint = "in" if group.startswith("the ") else "among"
+        clauses.append(f"{joint} {group.removeprefix('the group in ')}")
     if bare:
         is_short = again and len(setting) == 1 and term_was(model, min(bare)).endswith("was")
         each = (
