@@ -261,6 +261,18 @@ def _install(arguments: argparse.Namespace) -> None:
         print(f"Warning: Your own {file.name} is kept there as a .bak file.", file=sys.stderr)
 
 
+def _app(arguments: argparse.Namespace) -> None:
+    from importlib.util import find_spec
+
+    if not all(map(find_spec, ("shiny", "pydantic"))):
+        raise GlmReportError(
+            'The app needs further packages. Install them with:\n    pip install "glmreport[app]"'
+        )
+    from glmreport.app.server import serve
+
+    serve(arguments.file, arguments.browser)
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="glmreport", description="APA 7 manuscripts from generalized linear models."
@@ -345,6 +357,13 @@ def _parser() -> argparse.ArgumentParser:
         metavar="SENT.docx",
         type=Path,
         help="the file that you sent, if DIR/_output has no record of it",
+    )
+
+    app = commands.add_parser("app", help="go from a data file to a draft in your browser")
+    app.set_defaults(run=_app)
+    app.add_argument("file", metavar="FILE", type=Path, nargs="?", help="data, or a saved project")
+    app.add_argument(
+        "--no-browser", dest="browser", action="store_false", help="only print the address"
     )
 
     install = commands.add_parser("install", help="add or update the extension in a Quarto project")
