@@ -5,8 +5,11 @@ from itertools import dropwhile
 from pathlib import Path
 
 from glmreport.api.style_fields import style_from
+from glmreport.errors import RenderError
+from glmreport.manuscript.cells import folders_above
+from glmreport.manuscript.quarto import EXTENSION
 from glmreport.manuscript.settings import merged, option_sets, read_settings
-from glmreport.styles.style import Style
+from glmreport.styles.style import APA, Style
 
 _KEY = "journal-style"
 
@@ -26,4 +29,18 @@ def style_of(document: Path, information: Path | None = None) -> Style:
     if (manuscript := document.parent / str(options.get("supplement-to", ""))).is_file():
         for _, own in dropwhile(lambda each: each[0] != manuscript, option_sets(manuscript)):
             option = merged(option, own.get(_KEY, option))
-    return style_from(option)
+    style = style_from(option)
+    if information and style.name != APA.name:
+        _check_extension(document)
+    return style
+
+
+def _check_extension(document: Path) -> None:
+    """Quarto uses the project's own copy, which would set APA's pages around the other numbers."""
+    copies = [folder / EXTENSION for folder in folders_above(document)]
+    nearest = next(filter(Path.is_dir, reversed(copies)), None)
+    if nearest and not (nearest / "manuscript" / "layouts.lua").is_file():
+        raise RenderError(
+            f"This project's copy of the glmreport extension is too old for {_KEY}. Update it with "
+            "`glmreport install`, or use `glmreport render`."
+        )

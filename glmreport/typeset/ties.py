@@ -15,12 +15,12 @@ _PHRASES = re.compile(
             rf"{_STATISTIC}(?:\(\d[^()]{{0,20}}\))? [=<>≤≥≈](?= {_NUMBER}) ",  # F(2, 30) = 4.1
             rf" = (?={_NUMBER})",  # dispersion = 1.74
             rf"(?<![^(\[])[<>] (?={_NUMBER})",  # < .001, in a cell
-            rf"% (?:CI|PI)s?\b(?: {_INTERVAL})?",
+            rf"(?:%|(?<=\d) percent) (?:CI|PI)s?\b(?: {_INTERVAL})?",
             rf"(?:^|(?<=CI, )){_NUMBER}[\d.%\u202f]* to (?={_NUMBER})",  # 95% CI, −5 to 6
             rf"\bCI {_INTERVAL}",
             _INTERVAL,
             r"^\d+, [\d.]+$",  # degrees of freedom, in a cell
-            rf"\d (?={SYMBOL}{{1,3}}(?!{SYMBOL}))",  # 1 SD
+            rf"\d (?={SYMBOL}{{1,3}}(?!{SYMBOL})|SDs?\b|percent\b)",  # 1 SD
             r"\be?(?:Table|Figure|Model|Equation|Appendix)s? (?=[A-Z]{0,2}\d|[A-Z]\b)",
         )
     )

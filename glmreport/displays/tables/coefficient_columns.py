@@ -42,6 +42,11 @@ class Cells:
             for row in self.rows
         ]
 
+    def _base(self, beside_ratio: bool) -> str:
+        """A reference level's coefficient, unless its ratio says that it is the reference."""
+        is_said = beside_ratio and self.style.reference and not self.style.errors_beneath
+        return "" if is_said else self.style.at_reference(0)
+
     def _printer(self, row: Row) -> Printer:
         printer = replace(self.plain, bounded=row.bounded)
         if row.bounded and row.estimates and row.estimates.conf_low >= 0:  # 0 is not tested
@@ -103,7 +108,7 @@ class Cells:
         )
         intervals = self._values(partial(self._shown, Printer.interval))
         return [
-            self._numbers("estimate", self.label, self.style.at_reference(0)),
+            self._numbers("estimate", self.label, self._base(bool(self.symbol))),
             self._numbers("std_error", italic("SE")),
             *[Column("ratio", self.symbol, ratios, format=self.ratio.number)] * bool(self.symbol),
             Column("interval", self.plain.heading, intervals, align="center"),
@@ -137,7 +142,7 @@ class Cells:
         else:  # with no column for b, a trend or a spline term would show nothing at all
             plain = self._values(lambda _, own, printer: printer.cell(own) + NO_RATIO)
             cells = [c or b for c, b in zip(cells, plain, strict=True)]
-        values = self._values(with_error, self.style.at_reference(0))
+        values = self._values(with_error, self._base(both))
         errors = Column("estimate", f"{B} ({italic('SE')})", values)
         main = Column(
             "ratio" if self.symbol else "estimate",

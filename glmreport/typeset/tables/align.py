@@ -16,7 +16,7 @@ from glmreport.typeset.text import join, runs
 _WHOLE_PART = re.compile(r"[<>≤≥=~≈±(\[\s$€£¥+−-]*(?:\d+(?:[,\s]\d{3}(?!\d))*|(?=\.\d)|∞)")
 _INTERVAL = re.compile(r" \[(?![A-Z])| \((?=[^()]*[\d∞](?:[-–]| to )[^()]*\))")
 _STANDARD_ERROR = re.compile(r"\([\d.,\s]+\)")
-_TWO_WORDS = re.compile(r"[^\W\d]{2,}\W+[^\W\d]{2,}")
+_TWO_WORDS = re.compile(r"[^\W\d]{2,}\W+[^\W\d]{2,}|\[[A-Z]")
 
 
 @lru_cache(maxsize=16384)

@@ -98,8 +98,8 @@ def _notes(paragraphs: Sequence[str]) -> str:
         return ""
     written = "; ".join(f"par({_inline(paragraph)})" for paragraph in paragraphs)
     return (
-        "block(width: 100%, above: 0.9em, "
-        f"{{ set align(left); set par(first-line-indent: 0pt, justify: false); {written} }})"
+        "[#block(width: 100%, above: 0.9em, { set align(left); "
+        f"set par(first-line-indent: 0pt, justify: false); {written} }})<apa-notes>]"
     )
 
 

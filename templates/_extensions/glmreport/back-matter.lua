@@ -1,11 +1,13 @@
--- After Quarto has numbered the floats: lettered numbers (Table A1, Figure S1), the reference
+-- After Quarto has numbered the floats: lettered numbers (Table A1, eFigure 1), the reference
 -- list, floats at the end, appendices, and each float's page.
 
+local heights = require("./manuscript/heights")
+local layouts = require("./manuscript/layouts")
 local pages = require("./manuscript/pages")
 local units = require("./manuscript/units")
 local writers = require("./manuscript/writers")
 
-local document_letter, floats_at_end = "", false
+local document_letter, before_name, floats_at_end = "", "", false
 local letter, counts, numbers = "", {}, {}
 local tables, figures = pandoc.Blocks({}), pandoc.Blocks({})
 local has_citations, has_floats, paper = false, false, nil
@@ -16,11 +18,26 @@ end
 
 local read_options = {
   Meta = function(meta)
-    document_letter = meta["supplement-to"] and "S" or ""
+    local layout = layouts.of(meta)
+    heights.use(layout)
+    document_letter, before_name = layout.before_number, layout.before_name
     letter, floats_at_end = document_letter, meta["floats-at-end"]
     has_citations, paper = meta.nocite ~= nil, writers.paper(meta)
   end,
 }
+
+--- A table's first note hangs from its title, so a caption that replaces that takes its letter.
+local function keep_mark(float)
+  quarto.utils.as_blocks(float.content or {}):walk({
+    Div = function(div)
+      local mark, title = div.attributes["apa-mark"], quarto.utils.as_inlines(float.caption_long or {})
+      local last = title[#title]
+      if mark and last and not (last.t == "Superscript" and pandoc.utils.stringify(last):sub(-1) == mark) then
+        float.caption_long = pandoc.Plain(title .. pandoc.Inlines({ pandoc.Superscript(mark) }))
+      end
+    end,
+  })
+end
 
 local renumber = {
   Header = function(heading)
@@ -34,11 +51,17 @@ local renumber = {
       numbers[float.identifier] = letter .. counts[float.type]
       float.order.order = letter == "" and float.order.order or numbers[float.identifier]
       has_floats = true
+      keep_mark(float)
       float.in_main_text = letter == document_letter
       return float
     end
   end,
 }
+
+local function renamed(word)
+  local is_name = word.t == "Str" and (word.text == "Table" or word.text == "Figure")
+  return is_name and pandoc.Str(before_name .. word.text) or word
+end
 
 local follow_numbers = {
   -- Typst and LaTeX work out their own references; Word and HTML have them as links.
@@ -46,8 +69,20 @@ local follow_numbers = {
     local number = link.classes:includes("quarto-xref") and numbers[link.target:sub(2)]
     if number then
       link.content[#link.content] = pandoc.Str(number)
+      link.content[1] = #link.content > 1 and renamed(link.content[1]) or link.content[1]
       return link
     end
+  end,
+  -- In Typst the word follows the reference's opening, and in LaTeX it comes two places before.
+  Inlines = function(inlines)
+    for i, raw in ipairs(before_name ~= "" and inlines or {}) do
+      local label = raw.t == "RawInline" and raw.text:match("^[#\\]ref[({]<?([^>}]*)")
+      local at = writers.format == "typst" and i + 1 or i - 2
+      if numbers[label] and inlines[at] then
+        inlines[at] = renamed(inlines[at])
+      end
+    end
+    return before_name ~= "" and inlines or nil
   end,
   Cite = function()
     has_citations = true

@@ -1,6 +1,9 @@
 -- Citations and the reference list. Quarto would set them after every filter, too late for the one
 -- APA rule that a citation style cannot state: "and" in a sentence, "&" in parentheses.
 
+local superscripts = require("./manuscript/superscripts")
+local writers = require("./manuscript/writers")
+
 local function finished(cite)
   local in_parentheses = cite.citations[1].mode ~= "AuthorInText"
   return cite.content:walk({
@@ -9,6 +12,16 @@ local function finished(cite)
       return not in_parentheses and word.text == "&" and pandoc.Str("and") or nil
     end,
   })
+end
+
+--- An entry's number fills its hanging indent.
+local function in_margin(span)
+  local boxes = { typst = '#box(width: apa-indent, "%s")', latex = "\\makebox[0.5in][l]{%s}" }
+  local box, number = boxes[writers.format], pandoc.utils.stringify(span):match("^[%d.%[%]()]+")
+  if box and span.classes:includes("csl-left-margin") and number then
+    return pandoc.RawInline(writers.format, box:format(number))
+  end
+  return box and span.classes:includes("csl-right-inline") and span.content or nil
 end
 
 --- Pandoc writes each entry as a Typst block, on which a hanging indent has no hold.
@@ -64,7 +77,7 @@ function Pandoc(doc)
   if is_needed then
     doc.meta.bibliography = doc.meta.bibliography:map(plain_path)
     doc = pandoc.utils.citeproc(doc):walk({ Span = with_cross_references })
-    doc = doc:walk({ Cite = finished, Div = hanging })
+    doc = superscripts.place(doc):walk({ Cite = finished, Span = in_margin, Div = hanging })
   end
   -- Typst would add a second list, and Word would keep the paths, which can name the author.
   doc.meta.bibliography, doc.meta.csl, doc.meta.nocite = nil, nil, nil

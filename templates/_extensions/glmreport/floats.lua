@@ -1,17 +1,19 @@
--- APA captions for every table and figure: a bold number, then an italic title on its own line.
+-- The caption of every table and figure, as the journal style's layout has it.
 -- This runs after Quarto has written its captions, so the numbers are Quarto's own.
 
 local images = require("./manuscript/images")
+local layouts = require("./manuscript/layouts")
+local looks = require("./manuscript/looks")
 local scripts = require("./latex/scripts")
 
-local delimiter, font = ":", nil
+local delimiter, font, layout = ":", nil, nil
 
 local function is_float(block)
   return block.t == "Div" and (block.identifier:match("^tbl%-") or block.identifier:match("^fig%-"))
 end
 
---- Part "Table 1: Title" into its number and its title.
-local function split_caption(inlines)
+--- Part "Table 1: Title" into its number and its title, if the title has a line of its own.
+local function split_caption(inlines, float)
   local number, title, found = pandoc.Inlines({}), pandoc.Inlines({}), false
   for _, inline in ipairs(inlines) do
     if not found and inline.t == "Str" and inline.text == delimiter then
@@ -20,6 +22,13 @@ local function split_caption(inlines)
       table.insert(found and title or number, inline)
     end
   end
+  if layout.before_name ~= "" and #number > 0 then
+    number:insert(1, pandoc.Str(layout.before_name))
+  end
+  local between = looks.DELIMITERS[layout[float.identifier:match("^tbl") and "table-delimiter" or "figure-delimiter"]]
+  if between and #title > 0 then
+    return number .. pandoc.Inlines(between) .. title, pandoc.Inlines({})
+  end
   return number, title
 end
 
@@ -27,7 +36,7 @@ local read_options = {
   Meta = function(meta)
     local chosen = meta.crossref and meta.crossref["title-delim"]
     delimiter = chosen and pandoc.utils.stringify(chosen):match("%S+") or delimiter
-    font = meta.mainfont
+    font, layout = meta.mainfont, layouts.of(meta)
   end,
 }
 
@@ -81,7 +90,7 @@ local function word_float(float)
   float.content = float.content:walk({ Para = picture, Plain = picture })
   if caption then
     caption.content:remove(1)
-    local number, title = split_caption(caption.content)
+    local number, title = split_caption(caption.content, float)
     if #title > 0 then
       float.content:insert(1, styled("Float Title", title))
     end
@@ -101,8 +110,8 @@ local word = {
 
 -- HTML ------------------------------------------------------------------------------------------
 
-local function web_caption(plain)
-  local number, title = split_caption(plain.content)
+local function web_caption(plain, float)
+  local number, title = split_caption(plain.content, float)
   if #number > 0 then
     return pandoc.Plain({
       pandoc.Span(number, { class = "apa-float-number" }),
@@ -124,7 +133,7 @@ local web = {
         in_caption = raw.text:match("^<figcaption.*quarto%-float%-caption[ \"]") ~= nil
       end,
       Plain = function(plain)
-        return in_caption and web_caption(plain) or nil, false
+        return in_caption and web_caption(plain, float) or nil, false
       end,
     })
   end,
@@ -169,8 +178,8 @@ elseif quarto.doc.is_format("html") then
   quarto.doc.add_html_dependency({ name = "glmreport-floats", stylesheets = { "floats.css" } })
   return { read_options, web }
 elseif quarto.doc.is_format("typst") then
-  quarto.doc.include_file("in-header", "floats.typ")
-  return { typst }
+  -- Not as this file is loaded, which would put it ahead of the looks that it uses.
+  return { typst, { Meta = function() quarto.doc.include_file("in-header", "floats.typ") end } }
 elseif quarto.doc.is_format("latex") then
   quarto.doc.include_file("in-header", "floats.tex")
   return { latex, scripts }

@@ -1,14 +1,18 @@
-// A bold number and an italic title above each table and figure. A float may run over pages, where
+// The caption above each table and figure, from `apa-captions`. A float may run over pages, where
 // Typst would overprint it; a short table keeps itself whole, as does a figure with its note.
 #let apa-float(it) = block(width: 100%, above: 2.2em, below: 2.2em, {
   set align(left)
   set par(first-line-indent: 0pt, justify: false)
-  block(sticky: true, breakable: false, below: 1.1em, {
-    strong[#it.supplement~#numbering(it.numbering, ..it.counter.at(it.location()))]
+  let look = apa-captions.at(it.kind)
+  block(width: 100%, sticky: true, breakable: false, below: 1.1em, {
+    set align(look.side)
+    let number = numbering(it.numbering, ..it.counter.at(it.location()))
+    text(..look.number)[#look.before#it.supplement~#number]
     if it.caption != none {
-      linebreak()
-      show emph: it => it.body
-      text(style: "italic", it.caption.body)
+      text(..look.number, look.delimiter)
+      h(0pt, weak: true) // in place of the space that opens a caption
+      show emph: it => if look.title.style == "italic" { it.body } else { it }
+      text(..look.title, it.caption.body)
     }
   })
   it.body

@@ -1,5 +1,6 @@
--- Appendix labels, references to sections, and the run-in headings of levels 4 and 5.
+-- Appendix labels, numbers, references to sections, and the run-in headings of levels 4 and 5.
 
+local layouts = require("./layouts")
 local writers = require("./writers")
 local stringify = pandoc.utils.stringify
 local M = {}
@@ -21,7 +22,34 @@ local function label_appendices(blocks)
   return names
 end
 
---- APA sections have no numbers, so `@sec-x` gives the heading's words or "Appendix A".
+local function roman(number)
+  local ones = { "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX" }
+  return ("X"):rep(number // 10) .. (ones[number % 10] or "")
+end
+
+--- Sections I, II and their parts A, B, as far as the appendices. A typed number is replaced.
+local function number_sections(blocks, names)
+  local section, part, is_numbered = 0, 0, false
+  for _, heading in ipairs(blocks:filter(function(block) return block.t == "Header" and block.level <= 2 end)) do
+    if heading.attributes["appendix-letter"] then
+      break
+    end
+    local is_plain = heading.classes:includes("unnumbered") or heading.identifier == "references"
+    is_numbered = heading.level == 1 and not is_plain or heading.level == 2 and is_numbered
+    if is_numbered and not is_plain then
+      section, part = section + 2 - heading.level, heading.level == 1 and 0 or part + 1
+      local letter = part > 0 and string.char(string.byte("A") + (part - 1) % 26) or nil
+      names[heading.identifier] = pandoc.Inlines("Section\u{a0}" .. roman(section) .. (letter or ""))
+      local number, words = (letter or roman(section)) .. ".", heading.content:clone()
+      if words[2] and (stringify(words[1]) == number or (not letter and stringify(words[1]):match("^[IVX]+%.$"))) then
+        words = pandoc.Inlines({ table.unpack(words, 3) })
+      end
+      heading.content = pandoc.Inlines(number .. " ") .. words
+    end
+  end
+end
+
+--- For a section with no number, `@sec-x` gives the heading's words or "Appendix A".
 local function name_sections(doc, names)
   doc:walk({
     Header = function(heading)
@@ -61,6 +89,9 @@ end
 
 function M.apply(doc)
   local names = label_appendices(doc.blocks)
+  if layouts.of(doc.meta)["numbered-headings"] then
+    number_sections(doc.blocks, names)
+  end
   return name_sections(doc, names):walk({ Blocks = run_in })
 end
 

@@ -1,8 +1,7 @@
 -- About how much of a page each block fills, in points.
 
 local writers = require("./writers")
--- `TITLE` is a table's number and one line of title.
-local M = { LINE = 27.6, TITLE = { docx = 67, typst = 55, latex = 40 } }
+local M = {}
 
 -- Times's widths in thousandths of an em, from the space to the tilde.
 local WIDTHS = {
@@ -15,6 +14,18 @@ local WIDTHS = {
 local SIZE, INDENT, SINGLE, SMALL = 12, 36, 13.8, 11.5
 local REFERENCE = 38 -- "Table 2"
 local AROUND_FLOAT = { docx = 30, typst = 24, latex = 34 }
+local ABOVE_TABLE = { docx = 11.8, typst = -0.2, latex = -15.2 }
+local layout
+
+local function lines_of_number(kind)
+  return layout[kind .. "-delimiter"] == "line" and 1 or 0
+end
+
+--- Measure in a layout. `LINE` is a line of its text, and `TITLE` a table's number and a short title.
+function M.use(chosen)
+  layout, M.LINE = chosen, SINGLE * chosen["line-spacing"]
+  M.TITLE = (ABOVE_TABLE[writers.format] or 0) + (1 + lines_of_number("table")) * M.LINE
+end
 
 local function text_width(text)
   local thousandths = 0
@@ -94,11 +105,11 @@ end
 
 --- glmreport's notes are raw in every format, and their words are easiest to find in HTML.
 local function notes(raw, room)
-  local lines = 0
+  local lines, is_small = 0, layout["small-notes"]
   for note in raw.text:gmatch('<p class="apa%-note".->(.-)</p>') do
-    lines = lines + #M.lines(pandoc.Inlines((note:gsub("<.->", ""))), room)
+    lines = lines + #M.lines(pandoc.Inlines((note:gsub("<.->", ""))), is_small and room * SIZE / 10 or room)
   end
-  return lines * M.LINE
+  return lines * (is_small and SMALL or M.LINE)
 end
 
 --- The runs of a glmreport table's rows between which a page may end.
@@ -154,7 +165,8 @@ end
 --- A float's number and title, and the space around it.
 function M.caption(float, room)
   local title = quarto.utils.as_inlines(float.caption_long or pandoc.Inlines({}))
-  return (1 + #M.lines(title, room)) * M.LINE + AROUND_FLOAT[writers.format]
+  local own = lines_of_number(float.type:lower())
+  return (own + #M.lines(title, room, own == 0 and REFERENCE + SIZE or 0)) * M.LINE + AROUND_FLOAT[writers.format]
 end
 
 return M

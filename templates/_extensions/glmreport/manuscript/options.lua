@@ -1,5 +1,6 @@
 -- The manuscript's options, checked and completed.
 
+local layouts = require("./layouts")
 local stringify = pandoc.utils.stringify
 local M = {}
 
@@ -43,7 +44,7 @@ function M.manuscript(meta)
     local path = pandoc.path.join({ pandoc.path.directory(name), stringify(more) })
     local text = pandoc.path.exists(path) and read(path, "metadata-file"):gsub("^%-%-%-\n", "") or ""
     for key, value in pairs(pandoc.read("---\n" .. text:gsub("^%s+", "") .. "\n---").meta) do
-      options[key] = value
+      options[key] = key == "journal-style" and layouts.merged(options[key], value) or value
     end
   end
   return options
@@ -57,6 +58,7 @@ local function inherit(meta)
       meta[key] = manuscript[key]
     end
   end
+  meta["journal-style"] = layouts.merged(meta["journal-style"], manuscript["journal-style"])
   meta.title = meta.title or pandoc.Inlines("Supplemental Materials")
   meta.subtitle = meta.subtitle or manuscript.title
   meta.bibliography = as_list(meta.bibliography) .. as_list(manuscript.bibliography)
@@ -75,9 +77,12 @@ local function shortened(title)
   return head
 end
 
-local function running_head(meta)
+local function running_head(meta, form)
   local title = meta["supplement-to"] and meta.subtitle or meta.title
   local head = stringify(meta["running-head"] or shortened(title or ""))
+  if form ~= "capitals" then
+    return form == "none" and "" or head
+  end
   local length = pandoc.text.len(head)
   if length > LONGEST_RUNNING_HEAD then
     local message = "running-head has %d characters, and APA allows %d. Shorten it."
@@ -107,7 +112,12 @@ function M.complete(meta)
   end
   local paper = stringify(meta.papersize or "letter")
   meta.papersize = PAPERS[paper:lower()] or refuse("papersize must be letter or a4, not '" .. paper .. "'.")
-  meta["running-head"] = pandoc.Inlines(running_head(meta))
+  local layout = layouts.of(meta)
+  meta["running-head"] = pandoc.Inlines(running_head(meta, layout["running-head"]))
+  -- An author's own `csl` stands. With none, Pandoc follows Chicago's author-date style.
+  if stringify(meta.csl or ""):match("glmreport[/\\]apa%.csl$") and layout.references ~= "apa" then
+    meta.csl = layout.references == "ama" and quarto.utils.resolve_path("ama.csl") or nil
+  end
   for _, name in ipairs(as_list(meta.bibliography):map(stringify)) do
     if not name:match("^https?://") then
       opened(name, "bibliography"):close()
@@ -115,7 +125,7 @@ function M.complete(meta)
   end
   -- The user's own entry wins a clash of keys by coming later.
   meta.bibliography = pandoc.List({ quarto.utils.resolve_path("glmreport.bib") }) .. as_list(meta.bibliography)
-  meta.keywords = meta.keywords and as_list(meta.keywords)
+  meta.keywords, meta.jel = meta.keywords and as_list(meta.keywords), meta.jel and as_list(meta.jel)
 end
 
 return M

@@ -7,16 +7,15 @@
 local heights = require("./heights")
 local units = require("./units")
 local writers = require("./writers")
-local LINE = heights.LINE
 local M = {}
 
--- Typst and LaTeX put no leading above a page's first line.
-local GAINED = { docx = 0, typst = 19.8, latex = 15 }
+-- Typst and LaTeX put no leading above a page's first line, which then fills this much.
+local FIRST_LINE = { typst = 7.8, latex = 12.6 }
 -- What a long float needs for its title and first rows, where they are not known.
-local OPENING = 8 * LINE
-local MOST_DOUBT = 4 * LINE
+local OPENING = 220.8
+local MOST_DOUBT = 110.4
 
-local paper, room, page_height
+local LINE, paper, room, page_height
 local written, waiting, floating
 local filled, turned, page_is_due
 -- How far `filled` may be out. It grows with each page since the last forced break.
@@ -153,8 +152,8 @@ end
 
 --- The document with its floats placed. `units.mark` must have been through it.
 function M.arrange(doc)
-  paper = writers.paper(doc.meta)
-  room, page_height = paper.room, paper.height + GAINED[writers.format]
+  LINE, paper = heights.LINE, writers.paper(doc.meta)
+  room, page_height = paper.room, paper.height + LINE - (FIRST_LINE[writers.format] or LINE)
   written, waiting, floating = pandoc.Blocks({}), pandoc.List({}), pandoc.List({})
   filled, doubt, turned, page_is_due = 0, LINE, false, false
   for _, unit in ipairs(units.of(doc, paper)) do

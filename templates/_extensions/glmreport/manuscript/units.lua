@@ -134,7 +134,7 @@ local function in_pieces(blocks, unit)
   for _, piece in ipairs(pieces) do
     rest = rest - piece
   end
-  local title = heights.TITLE[writers.format]
+  local title = heights.TITLE
   pieces[1], pieces[#pieces] = pieces[1] + title, pieces[#pieces] + rest - title
   return pieces, head
 end

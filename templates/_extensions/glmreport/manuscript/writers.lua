@@ -1,5 +1,6 @@
 -- The few things that each output format spells in its own way.
 
+local layouts = require("./layouts")
 local sections = require("../word/sections")
 local M = {}
 
@@ -51,6 +52,11 @@ function M.new_page()
   })
 end
 
+--- An empty line.
+function M.gap()
+  return raw({ docx = "<w:p/>", typst = "#v(apa-line)", latex = "\\vspace{\\baselineskip}", html = "<br>" })
+end
+
 --- The paper. `room` and `height` are the points across and down an upright page's text.
 function M.paper(meta)
   local twips = PAPERS[pandoc.utils.stringify(meta.papersize)]
@@ -59,6 +65,7 @@ function M.paper(meta)
     room = twips[1] / 20 - MARGINS,
     height = twips[2] / 20 - MARGINS,
     line_numbers = meta["line-numbers"],
+    lettered_footnotes = layouts.of(meta)["lettered-footnotes"],
   }
 end
 

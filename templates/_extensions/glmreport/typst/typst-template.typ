@@ -1,5 +1,5 @@
 // Word's double spacing of 12 pt Times New Roman is 27.6 pt from one baseline to the next.
-#let apa-line = 2.3em
+#let apa-line = $apa-line-spacing$ * 1.15em
 #let apa-leading = apa-line - 0.655em
 #let apa-indent = 36pt
 
@@ -20,6 +20,12 @@
 #let apa-section-label(body) = block(width: 100%, sticky: true, apa-author(strong(body)))
 #let apa-title(body) = v(3 * apa-line) + apa-section-label(body) + v(apa-line)
 #let apa-author-note-label(body) = v(3 * apa-line) + apa-section-label(body)
+#let apa-byline-note(body) = place(bottom, float: true, block(width: 100%, {
+  set text(size: 10pt)
+  set par(leading: 0.5em, spacing: 0.5em, first-line-indent: 0pt)
+  line(length: 30%, stroke: 0.5pt)
+  body
+}))
 #let apa-reference = par.with(first-line-indent: 0pt, hanging-indent: apa-indent)
 
 #let manuscript(font: (), lang: "en", line-numbers: false, body) = {
@@ -33,10 +39,8 @@
   show figure: set par.line(numbering: none)
   show figure: set par(first-line-indent: 0pt)
 
-  show heading: set text(size: 12pt, weight: "bold")
+  show heading: set text(size: 12pt)
   show heading: set block(above: apa-leading, below: apa-leading)
-  show heading.where(level: 1): set align(center)
-  show heading.where(level: 3): set text(style: "italic")
 
   show quote.where(block: true): it => pad(left: apa-indent, {
     set par(first-line-indent: (amount: apa-indent, all: false))

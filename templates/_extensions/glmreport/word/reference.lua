@@ -1,6 +1,8 @@
 -- Word keeps the running head, paper size and line numbers in its reference document, so that
 -- document is assembled for each render from the XML files beside this one.
 
+local layouts = require("../manuscript/layouts")
+local looks = require("../manuscript/looks")
 local sections = require("./sections")
 local writers = require("../manuscript/writers")
 local M = {}
@@ -24,11 +26,10 @@ end
 
 function M.supply(meta)
   local paper = writers.paper(meta)
-  local values = {
-    font = escaped(meta.mainfont or "Times New Roman"),
-    head = escaped(meta["running-head"]),
-    section = sections.properties(paper, false),
-  }
+  local values = looks.for_word(layouts.of(meta))
+  values.font = escaped(meta.mainfont or "Times New Roman")
+  values.head = escaped(meta["running-head"])
+  values.section = sections.properties(paper, false)
   local entries = {}
   for part, source in pairs(PARTS) do
     values.width = math.floor(20 * (part == "word/header2.xml" and paper.height or paper.room) + 0.5)

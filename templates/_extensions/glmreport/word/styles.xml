@@ -1,5 +1,6 @@
 <?xml version="1.0" encoding="UTF-8" standalone="yes"?>
-<!-- Lengths are in twentieths of a point (720 is half an inch), and type sizes in half points. -->
+<!-- Lengths are in twentieths of a point (720 is half an inch), and type sizes in half points.
+     manuscript/looks.lua fills in the braces. -->
 <w:styles xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main">
   <w:docDefaults>
     <w:rPrDefault><w:rPr>
@@ -12,7 +13,7 @@
   <!-- Text -->
   <w:style w:type="paragraph" w:default="1" w:styleId="Normal">
     <w:name w:val="Normal"/><w:qFormat/>
-    <w:pPr><w:widowControl/><w:spacing w:line="480" w:lineRule="auto"/></w:pPr>
+    <w:pPr><w:widowControl/><w:spacing w:line="{line}" w:lineRule="auto"/></w:pPr>
   </w:style>
   <w:style w:type="paragraph" w:styleId="BodyText">
     <w:name w:val="Body Text"/><w:basedOn w:val="Normal"/><w:qFormat/>
@@ -72,18 +73,18 @@
   <!-- Headings. Levels 4 and 5 run into their paragraphs. -->
   <w:style w:type="paragraph" w:styleId="Heading1">
     <w:name w:val="heading 1"/><w:basedOn w:val="Normal"/><w:next w:val="BodyText"/><w:qFormat/>
-    <w:pPr><w:keepNext/><w:keepLines/><w:jc w:val="center"/><w:outlineLvl w:val="0"/></w:pPr>
-    <w:rPr><w:b/><w:bCs/></w:rPr>
+    <w:pPr><w:keepNext/><w:keepLines/>{oneside}<w:outlineLvl w:val="0"/></w:pPr>
+    <w:rPr>{onetype}</w:rPr>
   </w:style>
   <w:style w:type="paragraph" w:styleId="Heading2">
     <w:name w:val="heading 2"/><w:basedOn w:val="Normal"/><w:next w:val="BodyText"/><w:qFormat/>
-    <w:pPr><w:keepNext/><w:keepLines/><w:outlineLvl w:val="1"/></w:pPr>
-    <w:rPr><w:b/><w:bCs/></w:rPr>
+    <w:pPr><w:keepNext/><w:keepLines/>{twoside}<w:outlineLvl w:val="1"/></w:pPr>
+    <w:rPr>{twotype}</w:rPr>
   </w:style>
   <w:style w:type="paragraph" w:styleId="Heading3">
     <w:name w:val="heading 3"/><w:basedOn w:val="Normal"/><w:next w:val="BodyText"/><w:qFormat/>
-    <w:pPr><w:keepNext/><w:keepLines/><w:outlineLvl w:val="2"/></w:pPr>
-    <w:rPr><w:b/><w:bCs/><w:i/><w:iCs/></w:rPr>
+    <w:pPr><w:keepNext/><w:keepLines/>{threeside}<w:outlineLvl w:val="2"/></w:pPr>
+    <w:rPr>{threetype}</w:rPr>
   </w:style>
 
   <!-- The title and abstract pages -->
@@ -112,21 +113,26 @@
   <w:style w:type="paragraph" w:customStyle="1" w:styleId="Abstract">
     <w:name w:val="Abstract"/><w:basedOn w:val="Normal"/><w:qFormat/>
   </w:style>
+  <w:style w:type="paragraph" w:customStyle="1" w:styleId="BylineNote">
+    <w:name w:val="Byline Note"/><w:basedOn w:val="FootnoteText"/><w:qFormat/>
+    <w:pPr><w:spacing w:before="120" w:after="240"/><w:ind w:firstLine="0"/><w:contextualSpacing/></w:pPr>
+  </w:style>
 
   <!-- Tables and figures -->
   <w:style w:type="paragraph" w:customStyle="1" w:styleId="FloatNumber">
     <w:name w:val="Float Number"/><w:basedOn w:val="Normal"/><w:qFormat/>
-    <w:pPr><w:keepNext/><w:keepLines/><w:spacing w:before="240"/></w:pPr>
-    <w:rPr><w:b/><w:bCs/></w:rPr>
+    <w:pPr><w:keepNext/><w:keepLines/><w:spacing w:before="240"/>{captionside}</w:pPr>
+    <w:rPr>{captiontype}</w:rPr>
   </w:style>
   <w:style w:type="paragraph" w:customStyle="1" w:styleId="FloatTitle">
     <w:name w:val="Float Title"/><w:basedOn w:val="Normal"/><w:qFormat/>
-    <w:pPr><w:keepNext/><w:keepLines/></w:pPr>
-    <w:rPr><w:i/><w:iCs/></w:rPr>
+    <w:pPr><w:keepNext/><w:keepLines/>{titleside}</w:pPr>
+    <w:rPr>{titletype}</w:rPr>
   </w:style>
   <w:style w:type="paragraph" w:customStyle="1" w:styleId="FloatNote">
     <w:name w:val="Float Note"/><w:basedOn w:val="Normal"/><w:qFormat/>
-    <w:pPr><w:spacing w:before="120" w:after="240"/></w:pPr>
+    <w:pPr><w:spacing w:before="120" w:after="240" w:line="{noteline}" w:lineRule="auto"/></w:pPr>
+    <w:rPr><w:sz w:val="{notesize}"/><w:szCs w:val="{notesize}"/></w:rPr>
   </w:style>
   <w:style w:type="paragraph" w:customStyle="1" w:styleId="TableText">
     <w:name w:val="Table Text"/><w:basedOn w:val="Normal"/><w:qFormat/>
