@@ -87,7 +87,8 @@ def _figures(word_file: Path) -> dict[str, list[bytes]]:
     for block in fromstring(parts["word/document.xml"]).findall(f"{W}body/*"):
         styles = {style.get(f"{W}val") for style in block.iterfind(f"{W}pPr/{W}pStyle")}
         if "FloatNumber" in styles:
-            number = " ".join("".join(text.text or "" for text in block.iter(f"{W}t")).split())
+            caption = "".join(text.text or "" for text in block.iter(f"{W}t"))
+            number = " ".join(re.split("[.:—]", caption)[0].split())  # the title may follow
         elif not styles <= {"FloatTitle", "Figure", "LoneFigure", "FloatNote"}:
             number = ""
         for picture in block.iterfind(".//{*}blip") if number else ():

@@ -56,6 +56,7 @@ class Paragraph:
     text: str = ""
     emphasis: list[int] = field(default_factory=list)
     changes: list[Change] = field(default_factory=list)
+    is_abstract: bool = False
 
     def add(self, text: str, emphasis: int = 0) -> None:
         text = re.sub(r"[^\S\u00a0]+", " ", re.sub("[\u00ad\u200b\ufeff\ufdd0-\ufdef]", "", text))
@@ -190,6 +191,7 @@ class _Reader:
             is_item = is_item or style.startswith(("list bullet", "list number"))
             self.current.kind = kind or next(kinds, "list" if is_item else "text")
             self.current.level = int(style[-1]) if self.current.kind == "heading" else 0
+            self.current.is_abstract = style == "abstract"
         self._inline(paragraph, 0)
         marks = paragraph.findall(f"{W}pPr/{W}rPr/*") + paragraph.findall(f"{W}pPr/{W}pPrChange")
         for mark in marks:

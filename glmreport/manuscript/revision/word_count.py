@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from glmreport.manuscript.revision.word import CELL, OBJECT, Paragraph
 
 _PARTS = ("abstract", "text", "footnotes", "tables and figures", "references", "appendices")
+_LISTS = ("Keywords:", "JEL codes:", "Word Count:")
 _BY_KIND = {
     "note": "footnotes",
     "table": "tables and figures",
@@ -17,17 +18,22 @@ _BY_KIND = {
 def word_count(paragraphs: Sequence[Paragraph]) -> dict[str, int]:
     """The words of each part that has any. The title page and the keywords are in none."""
     counts: Counter[str] = Counter()
-    section, has_started = "text", False
-    for paragraph in paragraphs:
+    front = (k for k, own in enumerate(paragraphs) if _is_front_matter(own))
+    section, start = "text", max(front, default=-1) + 1
+    for place, paragraph in enumerate(paragraphs):
         words = [w for w in paragraph.text.replace(OBJECT, "").split() if w != CELL.strip()]
-        if paragraph.kind == "title":  # the title page, the abstract's label, or the text's title
-            section = "abstract" if words == ["Abstract"] else "text" if has_started else ""
-            has_started = True
-        elif paragraph.level == 1 and words == ["References"]:
+        if paragraph.level == 1 and words == ["References"]:
             section = "references"
         elif paragraph.level == 1 and words[:1] == ["Appendix"]:
             section = "appendices"
-        is_keywords = section == "abstract" and words[:1] == ["Keywords:"]
-        if paragraph.kind not in ("title", "running head") and not is_keywords:
+        if paragraph.is_abstract:
+            counts["abstract"] += len(words)
+        elif place >= start and paragraph.kind != "running head":
             counts[_BY_KIND.get(paragraph.kind, section)] += len(words)
     return {part: counts[part] for part in _PARTS if counts[part]}
+
+
+def _is_front_matter(paragraph: Paragraph) -> bool:
+    """Whether the text comes later, under every style's title page."""
+    is_listed = paragraph.kind == "text" and paragraph.text.startswith(_LISTS)
+    return paragraph.kind in ("title", "byline") or paragraph.is_abstract or is_listed

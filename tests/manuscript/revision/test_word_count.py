@@ -8,7 +8,7 @@ def test_each_part_is_counted_apart():
         ("byline", 0, "First Author"),
         ("text", 0, "An author note."),
         ("title", 0, "Abstract"),
-        ("text", 0, "Objective: Test it."),
+        ("text", 0, "Objective: Test it.", [], [], True),
         ("text", 0, "Keywords: one, two"),
         ("title", 0, "A Title"),
         ("heading", 1, "Method"),
