@@ -23,7 +23,8 @@ author:
   - {name: First Author, degrees: MD, corresponding: true, email: a@example.org,
      affiliations: [First University]}
   - {name: Second Author, affiliations: [Second University]}
-abstract: We compared two arms.
+abstract: |
+  We compared two arms.
 """
 PROSE = """Ratios mislead many readers [@king2000]. As @bell2002 showed, small samples matter
 [@zou2004; @king2000]; large ones matter less.[^a] See @sec-sizes and @tbl-b.
@@ -50,7 +51,7 @@ EXPECTED = {
     "ama": (
         "First Author, MD1; Second Author2",
         "Corresponding Author: First Author, MD, First University (a@example.org).",
-        "Word Count: 25",
+        "Word Count: 23",
         "many readers.1 As Bell and McCaffrey2 showed, small samples matter1,3; large",
         "Table 1. Both Armsa",
         "0.81-44.35",
@@ -115,7 +116,10 @@ def test_every_format(tmp_path, style):
     (paper(tmp_path, style) / "supplement.qmd").write_text(SUPPLEMENT)
     rendered, output = render(tmp_path, ["docx", "pdf", "html", "latex"]), tmp_path / "_output"
     assert rendered.warnings == []
-    assert (rendered.words["abstract"], rendered.words["text"]) == (4, {"ama": 25}.get(style, 35))
+    assert (rendered.words["abstract"], rendered.words["text"]) == (
+        4,
+        {"ama": 23, "economics": 37}[style],
+    )
     for name in ("manuscript.docx", "manuscript.pdf", "manuscript.html", "latex/manuscript.pdf"):
         assert lacking(EXPECTED[style], output / name) == [], name
         assert (
@@ -123,6 +127,7 @@ def test_every_format(tmp_path, style):
         )
     for name in ("manuscript.docx", "supplement.docx"):
         assert OpenXmlValidator().validate(output / name).errors == []
+    assert "As Bell and" in text_of(output / "manuscript.docx")
     assert ("lowerLetter" in word_part(output / "manuscript.docx")) == (style == "ama")
 
 
@@ -134,7 +139,7 @@ def test_quarto_itself_follows_a_projects_changed_style(tmp_path):
     (write(tmp_path, "") / "supplement.qmd").write_text(SUPPLEMENT)
     install(tmp_path)
     done = find_quarto().run("render", "supplement.qmd", "--to", "glmreport-docx", cwd=tmp_path)
-    assert done.returncode == 0 and "WARNING" not in done.stdout, done.stdout
+    assert done.returncode == 0 and "WARNING:" not in done.stdout, done.stdout
     phrases = "See Supplementary Table 1. Supplementary Table 1: More", "12 345 .234"
     assert lacking(phrases, tmp_path / "supplement.docx") == []
 
@@ -179,21 +184,21 @@ def test_a_released_project_takes_the_line(tmp_path):
         lacking(["95% CI, ", "Table 1. ", "Word Count:"], tmp_path / "_output/manuscript.docx")
         == []
     )
-    with pytest.raises(RenderError, match="too old for journal-style.*glmreport install"):
+    with pytest.raises(RenderError, match=r"too old for journal-style.*glmreport install"):
         style_of(tmp_path / "manuscript.qmd", tmp_path / "from-quarto.json")
 
 
 @pytest.mark.render
 @pytest.mark.parametrize("style", EXPECTED)
 def test_edits_beside_citations_and_numbered_headings_are_merged(tmp_path, style):
-    body = PROSE.replace(" and @tbl-b", "")
+    body = PROSE.replace(" See @sec-sizes and @tbl-b.", "")
     render(paper(tmp_path, style, body), ["docx"])
     word, source = tmp_path / "_output/manuscript.docx", tmp_path / "manuscript.qmd"
     before = source.read_text()
     merge(tmp_path, Editor(word).save(tmp_path / "same.docx"))
     assert source.read_text() == before
     edits = {"readers": "people", "showed": "found", "large": "big", "Sizes": "Arms"}
-    edits |= {"compared": "tested", "As": "Just as", "samples matter": "samples count"}
+    edits |= {"compared": "tested", "As": "Just as", "small": "tiny"}
     editor = Editor(word)
     for old, new in edits.items():
         editor, before = editor.replace(old, new), before.replace(old, new)

@@ -1,6 +1,7 @@
 -- Once the tables and figures have their numbers: what each is called, for `glmreport render` to pass
 -- to the other document, of a manuscript and its supplement.
 
+local layouts = require("./manuscript/layouts")
 local options = require("./manuscript/options")
 local stringify = pandoc.utils.stringify
 
@@ -20,7 +21,7 @@ end
 local read_options = {
   Meta = function(meta)
     for kind, word in pairs(words) do
-      words[kind] = stringify(meta.crossref and meta.crossref[kind .. "-prefix"] or word)
+      words[kind] = layouts.of(meta).before_name .. stringify(meta.crossref and meta.crossref[kind .. "-prefix"] or word)
     end
   end,
 }

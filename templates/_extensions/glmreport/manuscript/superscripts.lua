@@ -30,6 +30,10 @@ function M.place(doc)
       if is_raised(inline) and inline.citations[1].mode == "AuthorInText" then
         works = works or pandoc.List(pandoc.utils.references(doc))
         local work = works:find_if(function(each) return each.id == inline.citations[1].id end)
+        -- Pandoc took away the space before the number.
+        local follows_word = last and last.t ~= "Space" and last.t ~= "SoftBreak" and last.t ~= "LineBreak"
+          and not (stringify(last):match("[(%[/]$") or stringify(last):match("—$"))
+        placed:extend({ follows_word and pandoc.Space() or nil })
         placed:extend((work and authors_of(work) or pandoc.Inlines({})) .. pandoc.Inlines({ inline }))
       elseif is_raised(inline) and last and (last.t == "Space" or last.t == "SoftBreak") then
         placed[#placed] = inline
