@@ -136,6 +136,8 @@ def write(units: Sequence[Unit], original: str = "") -> str | None:
     units = _tidied(units)
     if SHORTCODE.search(printed(units).replace(ELEMENT, "")):
         return None
+    if not _raised_markup(units) <= _raised_markup(parse(original)):
+        return None
     starts = {(i == 0, line.lstrip()[:4]) for i, line in enumerate(original.split("\n"))}
     asterisks = {("_", "_"): ("*", "*"), ("__", "__"): ("**", "**")}  # these work within a word
     for spelling in ({}, asterisks):
@@ -150,6 +152,13 @@ def write(units: Sequence[Unit], original: str = "") -> str | None:
         if _meaning(parse(text)) == _meaning(units) and not loses_a_space:
             return text
     return None
+
+
+def _raised_markup(units: Sequence[Unit]) -> set[str]:
+    """Pandoc reads a superscript or subscript twice, the second time without its escapes."""
+    groups = groupby(units, lambda unit: bool(unit.emphasis & (RAISED | LOWERED)))
+    texts = {printed(list(group)) for is_script, group in groups if is_script}
+    return {t for t in texts if t.strip("*") and any(u.source != u.character for u in literal(t))}
 
 
 def _meaning(units: Sequence[Unit]) -> list[tuple[str, int]]:
