@@ -197,8 +197,13 @@ def test_edits_beside_citations_and_numbered_headings_are_merged(tmp_path, style
     before = source.read_text()
     merge(tmp_path, Editor(word).save(tmp_path / "same.docx"))
     assert source.read_text() == before
-    edits = {"readers": "people", "showed": "found", "large": "big", "Sizes": "Arms"}
-    edits |= {"compared": "tested", "As": "Just as", "small": "tiny"}
+    edits = {"readers": "people", "showed": "found", "large": "big", "Sizes": "Trial Sizes"}
+    edits |= {
+        "samples matter": "samples count",
+        "compared": "tested",
+        "As": "Just as",
+        "small": "tiny",
+    }
     editor = Editor(word)
     for old, new in edits.items():
         editor, before = editor.replace(old, new), before.replace(old, new)

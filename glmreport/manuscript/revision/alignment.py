@@ -12,7 +12,9 @@ from glmreport.manuscript.revision.markdown import ELEMENT
 Group = tuple[range, range]
 
 # A number is one token with its sign, so that no change to it passes for an insertion beside it.
-_TOKEN = re.compile(r"(?:(?<!\w)[-−])?(?:(?<![\w.])\.)?\d+(?:[.,]\d+)*\w*|\w+|.", re.DOTALL)
+# A word ends where digits start, since those may be a raised citation.
+WORD = re.compile(r"[^\W\d]+|\d\w*")
+_TOKEN = re.compile(r"(?s)(?:(?<!\w)[-−])?(?:(?<![\w.)])\.)?\d+(?:[.,]\d+)*\w*|[^\W\d]+|.")
 _PLAIN = str.maketrans("‘’“”\u00a0\u202f", "''\"\"  ")
 
 
@@ -30,7 +32,7 @@ def starts(pieces: Sequence[str]) -> list[int]:
 
 
 def words(text: str) -> frozenset[str]:
-    return frozenset(re.findall(r"\w+", text.casefold()))
+    return frozenset(WORD.findall(text.casefold()))
 
 
 def likeness(one: frozenset[str], other: frozenset[str]) -> float:

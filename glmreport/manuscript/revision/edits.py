@@ -1,5 +1,6 @@
 """What was done to a Word file, tracked or not, found by comparing it with the one rendered."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
@@ -18,6 +19,8 @@ from glmreport.manuscript.revision.word import OBJECT, Paragraph, WordFile
 
 _SHAPES = ((1, 1), (1, 2), (2, 1), (1, 3), (3, 1))  # a paragraph may be split, or joined to others
 _SEPARATE = ("heading", "table", "float", "reference", "note", "running head")
+_KNOWN_BY_PLACE = {"heading", "table", "title", "note", "float", "running head"}  # if reworded
+_WITHIN_A_PHRASE = re.compile(r"[^\w.?!\n]*(?:\w+\b[^\w.?!\n]*){0,2}")  # two words at most
 
 
 @dataclass(frozen=True)
@@ -56,9 +59,7 @@ def group_paragraphs(old: Sequence[Paragraph], new: Sequence[Paragraph]) -> list
         has_moved = any(paragraph.text in unchanged for paragraph in paragraphs)
         if alike < 0.6 and (has_moved or len(kinds) > 1):
             return -1
-        return (
-            alike + 0.001 if alike > 0.3 or kinds <= {"heading", "table", "title", "note"} else -1
-        )
+        return alike + 0.001 if alike > 0.3 or kinds <= _KNOWN_BY_PLACE else -1
 
     texts = [[plain(paragraph.text) for paragraph in side] for side in (old, new)]
     return list(paragraph_groups(texts[0], texts[1], score, _SHAPES))
@@ -97,12 +98,34 @@ def find_edits(old: Sequence[Paragraph], edited: WordFile, groups: list[Group]) 
             if change := next(unseen, None):
                 yield Edit("look", these, 0, size, before, after, change.author)
             kinds = {before.kind, after.kind}
-            if before.level != after.level or (
-                len(kinds) > 1 and kinds <= {"text", "list", "quote"}
-            ):
+            is_restyled = len(kinds) > 1 and kinds <= {"text", "list", "quote"}
+            if (is_restyled or before.level != after.level) and new[those[0]].has_own_style:
                 yield Edit(
                     "style", these, 0, size, before, after, author(after, 0, len(after.text))
                 )
+
+
+def rewordings(old: Sequence[Paragraph], edits: Sequence[Edit]) -> list[tuple[list[int], Edit]]:
+    """Each run of edits that reword one phrase, with the single edit that they amount to."""
+    found: list[tuple[list[int], Edit]] = []
+    for i, edit in enumerate(edits):
+        if edit.action != "text":
+            continue
+        if found and (last := found[-1][1]).paragraphs == edit.paragraphs:
+            between = _joined([old[k] for k in edit.paragraphs]).text[last.end : edit.start]
+            if _WITHIN_A_PHRASE.fullmatch(between) and last.author == edit.author:
+                sides = {
+                    side: Paragraph(one.kind, one.level, one.text + between + other.text)
+                    for side, one, other in (
+                        ("old", last.old, edit.old),
+                        ("new", last.new, edit.new),
+                    )
+                }
+                whole = replace(last, end=edit.end, old=sides["old"], new=sides["new"])
+                found[-1] = [*found[-1][0], i], whole
+                continue
+        found.append(([i], edit))
+    return [each for each in found if len(each[0]) > 1]
 
 
 def _differences(old: Paragraph, new: Paragraph) -> Iterator[tuple[str, int, int, int, int]]:

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from glmreport.errors import RenderError
-from glmreport.manuscript.revision.alignment import plain, words
+from glmreport.manuscript.revision.alignment import WORD, plain, words
 from glmreport.manuscript.revision.markdown import Unit, printed
 from glmreport.manuscript.revision.package import pack, unpack
 from glmreport.manuscript.revision.source import Passage
@@ -55,7 +55,7 @@ class Outline:
         def if_shown(word: re.Match[str]) -> str:
             return word[0] if word[0].casefold() in shown else "_" * len(word[0])
 
-        text = re.sub(r"\w+", if_shown, printed(passage.units))
+        text = WORD.sub(if_shown, printed(passage.units))
         elements = [signature(unit) for unit in passage.units if unit.kind != "text"]
         return Outline(text, elements, passage.kind, passage.option, passage.runs_in)
 

@@ -15,13 +15,20 @@ from glmreport.errors import RenderError
 from glmreport.manuscript.cells import joined, read_lines
 from glmreport.manuscript.render import find_documents
 from glmreport.manuscript.revision.alignment import Group, words
-from glmreport.manuscript.revision.edits import Edit, find_edits, group_paragraphs
+from glmreport.manuscript.revision.edits import Edit, find_edits, group_paragraphs, rewordings
 from glmreport.manuscript.revision.history import Original, fingerprint, text_fingerprint
-from glmreport.manuscript.revision.placing import Step, are_one_move, place, retyped
+from glmreport.manuscript.revision.placing import (
+    Addition,
+    Step,
+    are_one_move,
+    is_made,
+    place,
+    retyped,
+)
 from glmreport.manuscript.revision.rewriting import comment_step, splices
 from glmreport.manuscript.revision.source import read_passages, spliced
-from glmreport.manuscript.revision.tracing import Trace, Unplaced
-from glmreport.manuscript.revision.word import OBJECT, WordFile, read_word
+from glmreport.manuscript.revision.tracing import CHANGED, Trace, Unplaced
+from glmreport.manuscript.revision.word import OBJECT, Paragraph, WordFile, float_name, read_word
 
 _CONTEXT = 40  # characters on each side of an edit in the list
 _LEAST_SHARED = 0.3  # of the words of one file, in another that is an edit of it
@@ -74,8 +81,13 @@ def merge(path: Path, file: Path, sent: Path | None = None) -> Merged:
     document, trace = _identify(find_documents(path.resolve()), file, edited, sent)
     groups = group_paragraphs(trace.original.paragraphs, edited.paragraphs)
     edits = list(find_edits(trace.original.paragraphs, edited, groups))
-    placed, reasons = _place_all(edits, trace)
-    unmerged = [_unmerged(edits[i], reasons[i], trace) for i in sorted(reasons)]
+    phrases = rewordings(trace.original.paragraphs, edits)
+    placed, reasons = _place_all(edits, phrases, trace)
+    listed = {i: edits[i] for i in reasons}
+    for own, whole in phrases:  # as its editor would see it
+        if len({reasons.get(i) for i in own}) == 1 and own[0] in reasons:
+            listed = {i: edit for i, edit in listed.items() if i not in own} | {own[0]: whole}
+    unmerged = [_unmerged(listed[i], reasons[i], trace) for i in sorted(listed)]
     comments = list(_comments(edited, groups, trace, document, unmerged))
 
     steps = [*(step for own in placed.values() for step in own), *comments]
@@ -129,7 +141,9 @@ def _resembles(trace: Trace) -> bool:
     return len(found) > len(missing) and all(outline.option != "title" for outline in missing)
 
 
-def _place_all(edits: list[Edit], trace: Trace) -> tuple[dict[int, list[Step]], dict[int, str]]:
+def _place_all(
+    edits: list[Edit], phrases: list[tuple[list[int], Edit]], trace: Trace
+) -> tuple[dict[int, list[Step]], dict[int, str]]:
     """The steps of each edit that can be made, and the reason for each that cannot."""
     reasons = dict.fromkeys(
         retyped(edits, trace), "It moves a computed value or a citation, which would become text."
@@ -140,26 +154,36 @@ def _place_all(edits: list[Edit], trace: Trace) -> tuple[dict[int, list[Step]], 
             placed[i] = place(edit, trace, edits)
         except Unplaced as reason:
             reasons.setdefault(i, str(reason))
+    for own, whole in phrases:  # Half of a rewording would not be English.
+        if any(reasons.get(i) == CHANGED for i in own):
+            is_done = is_made(whole, trace)
+            placed |= {i: [] for i in own}
+            reasons = {i: reason for i, reason in reasons.items() if i not in own}
+            reasons |= {} if is_done else dict.fromkeys(own, CHANGED)
     while True:
         # Half of a move would lose the text, or repeat it.
         halves = [i for i in placed if any(are_one_move(edits[i], edits[j]) for j in reasons)]
         reasons = dict.fromkeys(halves, "It is part of a move that could not be merged.") | reasons
         placed = {i: steps for i, steps in placed.items() if i not in reasons}
-        faults = _faults(placed, edits, trace)
+        faults = _faults(placed, trace)
         if not (faults or halves):
             return placed, reasons
         reasons |= faults
 
 
-def _faults(placed: dict[int, list[Step]], edits: list[Edit], trace: Trace) -> dict[int, str]:
-    """The edits that cannot be written together with the others in their passage."""
+def _faults(placed: dict[int, list[Step]], trace: Trace) -> dict[int, str]:
+    """The edits that cannot be written together with the others in their passages."""
+
+    def passage(step: Step) -> int:
+        return step.passage if isinstance(step, Addition) else step.span.passage
+
     faults: dict[int, str] = {}
-    accepted: dict[tuple[int, ...], list[Step]] = {}
+    accepted: list[Step] = []
     for i, steps in placed.items():
-        key = tuple(p for own in edits[i].paragraphs for p in trace.passages_of(own))
+        own = set(map(passage, steps))
         try:
-            list(splices([*accepted.get(key, []), *steps], trace.passages))
-            accepted.setdefault(key, []).extend(steps)
+            list(splices([*(s for s in accepted if passage(s) in own), *steps], trace.passages))
+            accepted += steps
         except Unplaced as reason:
             faults[i] = str(reason)
     return faults
@@ -172,8 +196,11 @@ def _comments(
     rendered = {j: old.stop - 1 for old, new in groups for j in new}
     for comment in edited.comments:
         paragraph = rendered.get(comment.paragraph, len(trace.original.paragraphs) - 1)
+        earlier = trace.original.paragraphs[: paragraph + 1]
+        is_apart = earlier and earlier[-1].kind in ("table", "float", "reference")
+        where = _under(earlier, is_in_float=True) if is_apart else ""
         try:
-            if (step := comment_step(comment, paragraph, trace)).text not in source:
+            if (step := comment_step(comment, paragraph, where, trace)).text not in source:
                 yield step
         except Unplaced as reason:
             unmerged.append(
@@ -197,13 +224,18 @@ def _unmerged(edit: Edit, reason: str, trace: Trace) -> Unmerged:
     if own := trace.passages_of(index if edit.paragraphs else -1):
         return Unmerged(edit.author, trace.passages[own[0]].lines[0].place, reason, was, now)
     is_in_float = edit.old.kind in ("table", "float") or edit.new.kind == "table"
-    labels = (
-        f"under “{p.text}”"
-        for p in paragraphs[: index + bool(edit.paragraphs)][::-1]
-        if p.kind in ("heading", "title")
-        or (is_in_float and p.kind == "float" and len(p.text.split()) == 2 and p.text[-1].isdigit())
-    )
-    return Unmerged(edit.author, next(labels, "at the start"), reason, was, now)
+    place = _under(paragraphs[: index + bool(edit.paragraphs)], is_in_float)
+    return Unmerged(edit.author, f"under “{place}”" if place else "at the start", reason, was, now)
+
+
+def _under(paragraphs: list[Paragraph], is_in_float: bool) -> str:
+    """The last heading among these, or the last float's name."""
+    for each in reversed(paragraphs):
+        if each.kind in ("heading", "title"):
+            return each.text
+        if is_in_float and each.style == "float number":
+            return float_name(each.text)
+    return ""
 
 
 def _listing(unmerged: list[Unmerged]) -> str:

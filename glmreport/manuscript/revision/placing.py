@@ -54,8 +54,7 @@ def place(edit: Edit, trace: Trace, edits: Sequence[Edit]) -> list[Step]:
     try:
         spans = [trace.span(*piece) for piece in pieces]
     except Unplaced as reason:
-        is_plain = str(reason) == CHANGED and edit.action == "text" and len(pieces) == 1
-        if is_plain and trace.already_has(*pieces[0], edit.new.text):
+        if str(reason) == CHANGED and is_made(edit, trace):
             return []
         raise
     _check_structure(edit, spans, trace.passages)
@@ -69,6 +68,12 @@ def place(edit: Edit, trace: Trace, edits: Sequence[Edit]) -> list[Step]:
         if [*new, *hidden] != old or len(spans) > 1:
             steps.append(Replacement(span, (*new, *hidden), joins=span is not spans[-1]))
     return steps
+
+
+def is_made(edit: Edit, trace: Trace) -> bool:
+    """Whether the source has these words already, as after an earlier merge."""
+    first, *more = _pieces(edit, trace)
+    return edit.action == "text" and not more and trace.already_has(*first, edit.new.text)
 
 
 def _pieces(edit: Edit, trace: Trace) -> Iterator[tuple[int, int, int]]:
@@ -126,10 +131,11 @@ def _moved(edit: Edit, trace: Trace, edits: Sequence[Edit]) -> int | None:
     added = [e for e in edits if e.action == "add" and e.new.text == text]
     if len(removed) == len(added) == 1 and removed[0].old.kind == added[0].new.kind:
         own = trace.sources.get(removed[0].paragraphs[0], [])
-        if len(own) == 1 and own[0] in trace.today:
-            passage = trace.passages[trace.today[own[0]]]
+        now = trace.today.get(own[0], []) if len(own) == 1 else []
+        if len(now) == 1 and sum(now[0] in each for each in trace.today.values()) == 1:
+            passage = trace.passages[now[0]]
             if not passage.option and passage.kind != "note":
-                return trace.today[own[0]]
+                return now[0]
     return None
 
 

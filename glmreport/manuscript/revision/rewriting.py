@@ -65,8 +65,11 @@ def _paragraphs(units: list[Unit], passage: Passage) -> list[str]:
     return [passage.holding(text) for text in texts if text]
 
 
-def comment_step(comment: Comment, paragraph: int, trace: Trace) -> Addition:
-    """An HTML comment below the nearest typed passage, where it divides no list or heading."""
+def comment_step(comment: Comment, paragraph: int, where: str, trace: Trace) -> Addition:
+    """An HTML comment below the nearest typed passage, where it divides no list or heading.
+
+    `where` names the table or the like that it was made in.
+    """
     passages = trace.passages
     earlier = (trace.passages_of(i) for i in range(paragraph, -1, -1))
     body = [i for i, passage in enumerate(passages) if not passage.option]
@@ -74,21 +77,20 @@ def comment_step(comment: Comment, paragraph: int, trace: Trace) -> Addition:
         raise Unplaced("The source has no typed paragraph to put it beside.")
     index = next((own[-1] for own in earlier if own), -1)
     if index < body[0]:
-        return Addition(body[0], False, _html_comment(comment), "comment")
+        return Addition(body[0], False, _html_comment(comment, where), "comment")
     while index < body[-1] and passages[index].adjoins(following := passages[index + 1]):
         is_within = following.kind in ("list", "quote") or following.prefix.startswith(" ")
         if not (passages[index].runs_in or (is_within and passages[index].prefix)):
             break
         index += 1
-    return Addition(index, True, _html_comment(comment), "comment")
+    return Addition(index, True, _html_comment(comment, where), "comment")
 
 
-def _html_comment(comment: Comment) -> str:
+def _html_comment(comment: Comment, where: str) -> str:
     about = " ".join(comment.about.split())
     about = about if len(about) <= _LONGEST_QUOTATION else f"{about[:_LONGEST_QUOTATION]}…"
-    text = (
-        f"{comment.author or 'An unnamed editor'}{f', on “{about}”' * bool(about)}: {comment.text}"
-    )
+    subject = (f", on “{about}”" if about else "") + (f" in {where}" if where else "")
+    text = f"{comment.author or 'An unnamed editor'}{subject}: {comment.text}"
     # Quarto runs inline code and shortcodes even here, and two hyphens could end the comment.
     text = re.sub(r"([-{])(?=\1)|<(?=!)", r"\g<0> ", " ".join(text.split()).replace("`", "'"))
     return f"<!-- {SHORTCODE.sub('…', text)} -->"

@@ -9,7 +9,7 @@ from glmreport.manuscript.revision.alignment import Matches, likeness, pairs, pl
 from glmreport.manuscript.revision.history import Original, Outline, signature
 from glmreport.manuscript.revision.markdown import ELEMENT, printed
 from glmreport.manuscript.revision.source import Passage
-from glmreport.manuscript.revision.word import Paragraph
+from glmreport.manuscript.revision.word import LABELS, Paragraph
 
 COMPUTED = "It touches a computed value, a citation, a cross-reference or the like."
 CHANGED = "You have changed this text since the Word file was made."
@@ -19,6 +19,7 @@ _GENERATED = {
     "reference": "It is in the reference list, which is made from the bibliography.",
     "running head": "It is in the running head, which is set from the YAML.",
     "byline": "It is among the authors, who are set from the YAML.",
+    "option": "This line is set from the YAML.",
 }
 _WORDS_OF_AN_ELEMENT = 15  # as many as a citation or an inline result is likely to print
 
@@ -68,8 +69,8 @@ class Trace:
         return found | {j: chains[i] for i in titles for j in range(len(shown)) if score(i, j)}
 
     @cached_property
-    def today(self) -> dict[int, int]:
-        """The passage that each outline has become."""
+    def today(self) -> dict[int, list[int]]:
+        """The passages that each outline has become, the likest first. Two may share one."""
         outlines, passages = self.original.outlines, self.passages
         then = [words(outline.text) for outline in outlines]
         now = [words(printed(passage.units)) for passage in passages]
@@ -85,10 +86,21 @@ class Trace:
                 else 0
             )
 
-        return pairs(len(then), len(now), score)
+        likest = pairs(len(then), len(now), score)
+        found, free = {i: [j] for i, j in likest.items()}, set(range(len(now))) - {*likest.values()}
+        for i, j in likest.items():
+            for step in (-1, 1):  # since then it was divided, or joined to its neighbor
+                k, rest = j + step, then[i] - now[j]
+                while k in free and _is_within(now[k] - now[j], rest):
+                    found[i].append(k)
+                    k += step
+                is_gone = 0 <= i + step < len(then) and i + step not in found
+                if is_gone and _is_within(then[i + step] - then[i], now[j]):
+                    found[i + step] = [j]
+        return found
 
     def passages_of(self, paragraph: int) -> list[int]:
-        return [self.today[i] for i in self.sources.get(paragraph, ()) if i in self.today]
+        return sorted({j for i in self.sources.get(paragraph, ()) for j in self.today.get(i, ())})
 
     def unmatched(self, paragraph: int, start: int, end: int) -> list[str]:
         """What the elements within this stretch of a paragraph printed."""
@@ -101,20 +113,20 @@ class Trace:
     def span(self, paragraph: int, start: int, end: int) -> Span:
         """Where these characters of a rendered paragraph are now."""
         index, first, last = self._rendered_from(paragraph, start, end)
-        if index not in self.today:
-            raise Unplaced(CHANGED)
-        outline, units = self.original.outlines[index], self.passages[self.today[index]].units
-        places = Matches.of(outline.text, printed(units)).places
+        outline = self.original.outlines[index]
         # An insertion needs both of its neighbors.
         needed = range(first, last) if first < last else range(first - 1, last + 1)
-        now = [places.get(i, -2) for i in needed]
-        if now[0] < -1 or now != list(range(now[0], now[0] + len(now))):
-            raise Unplaced(CHANGED)
-        span = Span(self.today[index], *((now[0], now[-1] + 1) if first < last else [now[1]] * 2))
-        elements = [signature(u) for u in units[span.start : span.end] if u.kind != "text"]
-        if elements != _elements(outline, first, last):
-            raise Unplaced(CHANGED)
-        return span
+        for passage in self.today.get(index, ()):
+            units = self.passages[passage].units
+            places = Matches.of(outline.text, printed(units)).places
+            now = [places.get(i, -2) for i in needed]
+            if now[0] < -1 or now != list(range(now[0], now[0] + len(now))):
+                continue
+            span = Span(passage, *((now[0], now[-1] + 1) if first < last else [now[1]] * 2))
+            elements = [signature(u) for u in units[span.start : span.end] if u.kind != "text"]
+            if elements == _elements(outline, first, last):
+                return span
+        raise Unplaced(CHANGED)
 
     def already_has(self, paragraph: int, start: int, end: int, new: str) -> bool:
         """Whether today's source has this text in place of those characters."""
@@ -133,7 +145,8 @@ class Trace:
     def _rendered_from(self, paragraph: int, start: int, end: int) -> tuple[int, int, int]:
         """The outline that printed these characters, and where in it they were."""
         if paragraph not in self.sources:
-            kind = self.original.paragraphs[paragraph].kind
+            own = self.original.paragraphs[paragraph]
+            kind = "option" if own.text.startswith(LABELS) else own.kind
             raise Unplaced(_GENERATED.get(kind, "This paragraph is generated, not typed."))
         matches, chain = self._matches(paragraph), self.sources[paragraph]
         if (span := matches.span(start, end)) is None:
@@ -144,7 +157,9 @@ class Trace:
             raise Unplaced(COMPUTED)
         # Beside text that no element printed, such as the label of an appendix.
         is_beside = start == end and not {start - 1, start} <= matches.places.keys()
-        if is_beside and {first - 1, first} <= matched:
+        own = self.original.paragraphs[paragraph]
+        is_after_number = own.level and re.fullmatch(r"[A-Z]+\. ", own.text[:start])
+        if is_beside and not is_after_number and {first - 1, first} <= matched:
             raise Unplaced(COMPUTED)
         for index in chain:
             outline = self.original.outlines[index]
@@ -161,6 +176,10 @@ class Trace:
     def _matches(self, paragraph: int) -> Matches:
         text = self.original.paragraphs[paragraph].text
         return Matches.of(text, self._text(self.sources[paragraph]))
+
+
+def _is_within(part: frozenset[str], whole: frozenset[str]) -> bool:
+    return len(part & whole) >= max(0.8 * len(part), 4)
 
 
 def _elements(outline: Outline, start: int, end: int) -> list[list[str]]:

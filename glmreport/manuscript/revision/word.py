@@ -18,6 +18,7 @@ STAMP = "glmreport-render"  # the property that says which render a file came fr
 OBJECT = "\ufffc"  # stands for a picture, an equation or a footnote's number
 ITALIC, BOLD, RAISED, LOWERED, STRUCK = 1, 2, 4, 8, 16
 CELL = " | "
+LABELS = ("Keywords:", "JEL codes:", "Word Count:")  # of the lines that end the front matter
 
 _LARGEST_PART = 200_000_000  # bytes
 _MATH_TEXT = "{http://schemas.openxmlformats.org/officeDocument/2006/math}t"
@@ -56,7 +57,9 @@ class Paragraph:
     text: str = ""
     emphasis: list[int] = field(default_factory=list)
     changes: list[Change] = field(default_factory=list)
-    is_abstract: bool = False
+    style: str = ""
+    # LibreOffice gives a paragraph the style of one that was deleted just before it.
+    has_own_style: bool = True
 
     def add(self, text: str, emphasis: int = 0) -> None:
         text = re.sub(r"[^\S\u00a0]+", " ", re.sub("[\u00ad\u200b\ufeff\ufdd0-\ufdef]", "", text))
@@ -79,6 +82,11 @@ class WordFile:
     comments: list[Comment]
     stamp: str
     saved_by: str
+
+
+def float_name(caption: str) -> str:
+    """Such as "eTable 2", from a line that may go on with the title."""
+    return " ".join(re.findall(r"^\D*\d*", caption)[0].split())
 
 
 def read_word(file: Path, accept: bool = True) -> WordFile:
@@ -190,8 +198,9 @@ class _Reader:
             is_item = _value(paragraph, "pPr/numPr/numId") not in (None, "0")
             is_item = is_item or style.startswith(("list bullet", "list number"))
             self.current.kind = kind or next(kinds, "list" if is_item else "text")
+            self.current.has_own_style = style != self.current.style or not style
+            self.current.style = style
             self.current.level = int(style[-1]) if self.current.kind == "heading" else 0
-            self.current.is_abstract = style == "abstract"
         self._inline(paragraph, 0)
         marks = paragraph.findall(f"{W}pPr/{W}rPr/*") + paragraph.findall(f"{W}pPr/{W}pPrChange")
         for mark in marks:

@@ -3,10 +3,9 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from glmreport.manuscript.revision.word import CELL, OBJECT, Paragraph
+from glmreport.manuscript.revision.word import CELL, LABELS, OBJECT, Paragraph
 
 _PARTS = ("abstract", "text", "footnotes", "tables and figures", "references", "appendices")
-_LISTS = ("Keywords:", "JEL codes:", "Word Count:")
 _BY_KIND = {
     "note": "footnotes",
     "table": "tables and figures",
@@ -26,7 +25,7 @@ def word_count(paragraphs: Sequence[Paragraph]) -> dict[str, int]:
             section = "references"
         elif paragraph.level == 1 and words[:1] == ["Appendix"]:
             section = "appendices"
-        if paragraph.is_abstract:
+        if paragraph.style == "abstract":
             counts["abstract"] += len(words)
         elif place >= start and paragraph.kind != "running head":
             counts[_BY_KIND.get(paragraph.kind, section)] += len(words)
@@ -35,5 +34,5 @@ def word_count(paragraphs: Sequence[Paragraph]) -> dict[str, int]:
 
 def _is_front_matter(paragraph: Paragraph) -> bool:
     """Whether the text comes later, under every style's title page."""
-    is_listed = paragraph.kind == "text" and paragraph.text.startswith(_LISTS)
-    return paragraph.kind in ("title", "byline") or paragraph.is_abstract or is_listed
+    is_listed = paragraph.kind == "text" and paragraph.text.startswith(LABELS)
+    return paragraph.kind in ("title", "byline") or paragraph.style == "abstract" or is_listed

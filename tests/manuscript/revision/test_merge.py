@@ -13,7 +13,7 @@ from glmreport.manuscript.revision.history import stamp
 from glmreport.manuscript.revision.merge import merge
 from glmreport.manuscript.revision.package import pack, unpack
 from glmreport.manuscript.revision.source import read_passages
-from tests.manuscript.documents import snapshot
+from tests.manuscript.documents import snapshot, write
 from tests.manuscript.revision.editing import (
     AUTHOR,
     PAPER,
@@ -98,6 +98,11 @@ EDITS = {
     "new italics": (lambda e: e.format("steady", italic=True), "steady", "*steady*"),
     "no bold": (lambda e: e.format("easy to fit", bold=False), "**easy to fit**", "easy to fit"),
     "typed bold": (lambda e: e.replace("steady", "even", bold=True), "steady", "**even**"),
+    "raised star": (
+        lambda e: e.replace("", "*", "steady", superscript=True),
+        "steady",
+        r"steady^\*^",
+    ),
     "heading": (lambda e: e.replace("Method", "Methods"), "# Method ", "# Methods "),
     "run-in heading": (lambda e: e.replace("Materials", "Stimuli"), "Materials", "Stimuli"),
     "title": (
@@ -157,6 +162,8 @@ LISTED = {
     "part of a citation": (lambda e: e.replace("1972", "1973"), "1973", "citation"),
     "shortcode": (lambda e: e.replace("Longer", SHORTCODE), SHORTCODE, "other than text"),
     "new shortcode": (lambda e: e.add("Future", SHORTCODE), SHORTCODE, "other than text"),
+    "raised markup": (lambda e: e.replace("often", "<b>", superscript=True), "<b>", "other than"),
+    "lowered code": (lambda e: e.replace("often", "`x`", subscript=True), "`x`", "other than"),
     "across a link": (lambda e: e.format("summarized on this", italic=True), "this", "other than"),
     "generated": (lambda e: e.replace("rose", "soared"), "soared", "generated"),
     "table": (lambda e: e.replace("17.2", "17.3"), "Short | 17.3", "table"),
@@ -196,6 +203,12 @@ def test_a_tracked_font_and_a_new_running_head_are_listed(paper):
     assert source(paper) == SOURCE
 
 
+def test_a_style_that_a_deleted_paragraph_left_behind_is_no_edit(paper):
+    editor = Editor(paper / WORD).remove("Sleep that knits")
+    editor.find("The word lists")[0].style = "BlockText"  # as LibreOffice saves it
+    assert merged(paper, editor).unmerged == []
+
+
 def test_a_moved_paragraph_keeps_its_code(paper, editor):
     assert merged(paper, editor.move("We recruited", after="Our design")).unmerged == []
     paragraph = re.search(r"We recruited.*\n.*\n\n", SOURCE)[0]
@@ -212,6 +225,39 @@ def test_the_authors_own_edits_survive_and_a_clash_is_listed(paper, editor):
     (listed,) = merged(paper, editor).unmerged
     assert source(paper) == own.replace("settle", "firm up").replace("cannot", "does not")
     assert "You have changed" in listed.reason and "was even" in listed.now
+
+
+def test_a_rewording_is_merged_whole_or_listed_whole(paper, editor):
+    editor.replace("Our design cannot show", "No design can show")
+    editor.replace("The gain was steady", "We saw the gain grow")
+    rewrite(paper, "was steady", "was smooth")
+    (listed,) = merged(paper, editor).unmerged
+    assert listed.now.startswith("We saw the gain grow across")
+    assert source(paper) == SOURCE.replace("steady", "smooth").replace(
+        "Our design cannot", "No design can"
+    )
+    assert merged(paper, editor).unmerged == [listed]
+
+
+@pytest.mark.parametrize(
+    "own", [("it. Count", "it.\n\nCount"), ("memory.\n\nFuture", "memory. Future")]
+)
+def test_edits_follow_paragraphs_that_the_author_has_divided_or_joined(paper, editor, own):
+    rewrite(paper, *own)
+    expected = source(paper)
+    for edit in (("often", "always"), ("suit", "fit"), ("causes", "brings"), ("assign", "allot")):
+        editor.replace(*edit)
+        expected = expected.replace(*edit)
+    assert merged(paper, editor).unmerged == []
+    assert source(paper) == expected
+
+
+def test_an_edit_does_not_pass_to_a_paragraph_that_reads_alike(paper, editor):
+    first = "The gain was steady across the whole range of nights that we observed."
+    rewrite(paper, first, f"{first.replace('steady', 'even')}\n\nIn Study 2 too, {first[:36]} lot.")
+    before = source(paper)
+    assert len(merged(paper, editor.replace("steady", "flat")).unmerged) == 1
+    assert source(paper) == before
 
 
 def test_the_authors_new_italics_stay_on_a_replaced_word(paper, editor):
@@ -343,9 +389,10 @@ def edit_at_random(file, seed):
 def check_round_trip(paper, edited, typed, again=typeset):
     """The next render reads as the edited file does, but for paragraphs that were listed."""
     cells = [cell.code for cell in read_cells(paper / "manuscript.qmd")]
+    inline = INLINE.findall(source(paper))
     result = merge(paper, edited)
     assert [cell.code for cell in read_cells(paper / "manuscript.qmd")] == cells
-    assert INLINE.findall(source(paper)) == INLINE.findall(SOURCE)
+    assert INLINE.findall(source(paper)) == inline
     assert all(word in source(paper) + result.listing for word in typed)
     wanted, got = reading(edited), reading(again(paper))
     if not result.unmerged:
@@ -370,13 +417,38 @@ def test_random_edits_come_back_or_are_listed(paper, seed):
     check_round_trip(paper, editor.save(paper.parent / "edited.docx"), typed)
 
 
+def rendered(folder):
+    render(folder, ["docx"])
+    return folder / WORD
+
+
+CITING = """Ratios mislead many readers [@king2000]. As @bell2002 showed, small samples matter
+[@zou2004; @king2000]; large ones do not.
+
+# What Others Found
+
+Most trials [@zou2004] report odds, and few give risks [@bell2002], even in 2019 [@king2000].
+
+Some readers never notice the gap at all [@zou2004, p. 3].
+"""
+
+
+@pytest.mark.render
+@pytest.mark.parametrize("style", ["ama", "economics"])
+def test_random_edits_among_each_styles_citations(tmp_path, style):
+    (first := tmp_path / "first").mkdir()
+    # Deleting a citation must not renumber the others, which no list could show.
+    text = "[@king2000; @bell2002; @zou2004]\n\n" + CITING
+    word = rendered(write(first, text, f"title: Ratios\njournal-style: {style}\nword-count: 40"))
+    for seed in range(9, 13):
+        editor, typed = edit_at_random(word, seed)
+        paper = shutil.copytree(first, tmp_path / str(seed))
+        check_round_trip(paper, editor.save(tmp_path / "edited.docx"), typed, rendered)
+
+
 @pytest.mark.render
 @needs_libreoffice
 def test_a_real_render_saved_again_by_libreoffice(tmp_path):
-    def rendered(folder):
-        render(folder, ["docx"])
-        return folder / WORD
-
     paper = shutil.copytree(PAPER, tmp_path / "paper")
     rewrite(paper, "$y = a + bx$", "a line")  # without its Math, LibreOffice drops equations
     word = rendered(paper)

@@ -8,7 +8,7 @@ def test_each_part_is_counted_apart():
         ("byline", 0, "First Author"),
         ("text", 0, "An author note."),
         ("title", 0, "Abstract"),
-        ("text", 0, "Objective: Test it.", [], [], True),
+        ("text", 0, "Objective: Test it.", [], [], "abstract"),
         ("text", 0, "Keywords: one, two"),
         ("title", 0, "A Title"),
         ("heading", 1, "Method"),
@@ -25,3 +25,16 @@ def test_each_part_is_counted_apart():
         **{"abstract": 3, "text": 7, "footnotes": 2},
         **{"tables and figures": 4, "references": 4, "appendices": 2},
     }
+
+
+def test_the_text_starts_where_no_title_marks_it():
+    paragraphs = [
+        Paragraph("title", text="A Title"),
+        Paragraph(text="Word Count: 4"),
+        Paragraph("title", text="Abstract"),
+        Paragraph(text="We tested it.", style="abstract"),
+        Paragraph(text="JEL codes: I12"),
+        Paragraph(text="Sleep matters greatly."),
+        Paragraph("heading", 1, "Method"),
+    ]
+    assert word_count(paragraphs) == {"abstract": 3, "text": 4}
