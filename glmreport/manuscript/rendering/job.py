@@ -20,6 +20,7 @@ from glmreport.manuscript.quarto import Quarto
 from glmreport.manuscript.rendering import problems
 from glmreport.manuscript.rendering.private_copy import PrivateCopy
 from glmreport.manuscript.rendering.references import Labels
+from glmreport.manuscript.revision.word import read_word
 from glmreport.manuscript.settings import read_settings, with_option
 
 
@@ -103,9 +104,13 @@ class Job:
         header = with_option(joined(read_header(self.document)), "abstract", None)
         source.write_text(f"---\n{header}\n---\n", encoding="utf-8")
         os.utime(source, (self.document.stat().st_mtime,) * 2)
+        lines = (p.text for p in read_word(self.finished / f"{self.document.stem}.docx").paragraphs)
+        counts = (re.fullmatch(r"Word Count: (.*)", line) for line in lines)
+        count = next((f"word-count:{found[1]}" for found in counts if found), None)
         done = self.quarto.run(
             *("render", source.name, "--to", FORMATS["docx"].target, "--no-execute"),
             *("-M", "output-file:title-page", "-M", "masked:false", "-M", "title-page-only:true"),
+            *(["-M", count] if count else []),  # where the style has one, as in the manuscript
             cwd=source.parent,
         )
         if done.returncode:

@@ -54,7 +54,7 @@ class Typesetting:
     def make(self) -> Made:
         made = self._made
         try:
-            drawings, pages = self._start()
+            drawings = self._start()
             made.numbers = {file: statements(job.notebook) for file, job in self._jobs.items()}
             for (document, name), call in list(self._calls.items()):
                 own, theirs = call.result().labels, self._theirs(document, name)
@@ -62,11 +62,11 @@ class Typesetting:
                     self._typeset(document, name, own.elsewhere(theirs))
             for document, name in self._calls:
                 self._collect(document, name)
-            for page in pages:
-                page.result()
         finally:
             self._pool.shutdown(cancel_futures=True)
         for document, folder in drawings.items():
+            if _has_title_page(document):
+                self._jobs[document].title_page(self.private / TITLE_PAGE)
             word = self.finished / f"{document.stem}.docx"
             figures, warnings = write_figures(word, folder, self.finished / SUBMISSION)
             made.files |= dict.fromkeys(figures, Origin(document.name, SUBMISSION))
@@ -74,9 +74,12 @@ class Typesetting:
         made.warnings += edit_warnings(self.documents[0])
         return made
 
-    def _start(self) -> tuple[dict[Path, Path], list[Future[None]]]:
-        """Quarto sets the manuscript while the supplement's code runs."""
-        drawings, pages, target = {}, [], FORMATS[self.formats[0]].target
+    def _start(self) -> dict[Path, Path]:
+        """Quarto sets the manuscript while the supplement's code runs.
+
+        For a submission, this gives the folder of each document's drawings.
+        """
+        drawings, target = {}, FORMATS[self.formats[0]].target
         runs = self.runner.run(self.documents, target, self.private, self.submission)
         with closing(runs):
             for document, results in runs:
@@ -87,8 +90,6 @@ class Typesetting:
                 for name in self.formats:
                     own, theirs = Labels.last(file, name), Labels.last(self._others[file], name)
                     self._typeset(file, name, own.elsewhere(theirs))
-                if self.submission and _has_title_page(file):
-                    pages.append(self._pool.submit(job.title_page, self.private / TITLE_PAGE))
                 if results.drawings:
                     drawings[file] = results.drawings
                 self._made.warnings += results.warnings
@@ -96,7 +97,7 @@ class Typesetting:
                     (self.finished / ESTIMATES).mkdir(exist_ok=True)
                     (estimates := self.finished / ESTIMATES / name).write_bytes(data)
                     self._made.files[estimates] = Origin(file.name, ESTIMATES)
-        return drawings, pages
+        return drawings
 
     def _typeset(self, document: Path, name: str, elsewhere: dict[str, str]) -> None:
         arguments = self._jobs[document], FORMATS[name], elsewhere

@@ -6,10 +6,12 @@ import re
 import subprocess
 from dataclasses import dataclass
 from importlib.util import find_spec
+from itertools import count
 from pathlib import Path
 
 from glmreport.errors import RenderError
 from glmreport.manuscript.revision.alignment import likeness, plain, words
+from glmreport.manuscript.revision.floats import placed_alike
 from glmreport.manuscript.revision.package import pack, unpack
 from glmreport.manuscript.revision.word import OBJECT, read_word
 
@@ -19,7 +21,14 @@ _COMMENT_MARK = re.compile(
     rb"|(?:<w:rPr>\s*<w:rStyle [^>]*/>\s*</w:rPr>\s*)?<w:commentReference\b[^>]*/>"
 )
 _RELATIONSHIP = re.compile(rb"<Relationship\b[^>]*/>")
+_SEAM = re.compile(rb"(?<=</w:ins>)(?=<w:del )|(?<=</w:del>)(?=<w:ins )")
+_FORMAT_CHANGE = re.compile(rb"(?s)<(w:\w+PrChange) [^>]*(?<!/)>.*?</\1>")
+_SWITCH = re.compile(rb'(<w:(?:tblHeader|cantSplit) w:val=")(true|false)')  # as LibreOffice has it
+_HEADER = "word/header"
 _LEAST_ALIKE = 0.3
+_BODY = "word/document.xml"
+
+Parts = dict[str, bytes]
 
 
 @dataclass(frozen=True)
@@ -38,6 +47,9 @@ class Earlier:
             )
         return Earlier(file, _text(file))
 
+    def likeness_to(self, new: Path) -> float:
+        return likeness(words(_text(new)), words(self.text))
+
     def mark_changes(self, new: Path, target: Path) -> list[str]:
         """Write the marked-up copy of the Word file `new`, and return any warnings."""
         from python_redlines.engines import DocxodusEngine
@@ -46,6 +58,8 @@ class Earlier:
             name: _COMMENT_MARK.sub(b"", part) if name.endswith(".xml") else part
             for name, part in unpack(self.file.read_bytes()).items()
         }
+        parts = unpack(new.read_bytes())
+        old[_BODY] = placed_alike(old[_BODY], parts[_BODY])
         # The engine is a .NET program, which otherwise stops on a system without ICU.
         os.environ.setdefault("DOTNET_SYSTEM_GLOBALIZATION_INVARIANT", "1")
         try:
@@ -58,15 +72,16 @@ class Earlier:
                 f"{self.file.name} could not be compared, so nothing was changed. Open it in Word, "
                 f"save it as a .docx file, and try again.\n{getattr(error, 'stderr', error)}"
             ) from None
-        target.write_bytes(pack(_cleaned(unpack(marked), unpack(new.read_bytes()))))
+        target.write_bytes(pack(_cleaned(_legible(unpack(marked), old, parts), parts)))
 
         text, warnings = _text(new), []
-        if (_text(target), _text(target, accept=False)) != (text, self.text):
+        before = [sorted(own.split("\n")) for own in (_text(target, accept=False), self.text)]
+        if _text(target) != text or before[0] != before[1]:
             warnings.append(
                 f"Not every difference from {self.file.name} could be marked in {target.name}. "
                 "Check it against Word's own Review > Compare."
             )
-        if likeness(words(text), words(self.text)) < _LEAST_ALIKE:
+        if self.likeness_to(new) < _LEAST_ALIKE:
             warnings.append(f"{self.file.name} has little in common with {new.name}.")
         return warnings
 
@@ -76,7 +91,30 @@ def _text(file: Path, accept: bool = True) -> str:
     return plain("\n".join(paragraph.text for paragraph in paragraphs)).replace(OBJECT, "")
 
 
-def _cleaned(parts: dict[str, bytes], new: dict[str, bytes]) -> dict[str, bytes]:
+def _legible(parts: Parts, old: Parts, new: Parts) -> Parts:
+    """Tidy the tables, and unmark a running head that another program has only respelt."""
+    ids = count(max(map(int, re.findall(rb'w:id="(\d+)"', parts[_BODY])), default=0) + 1)
+
+    def line_break(_: re.Match[bytes]) -> bytes:
+        """Both inserted and deleted, so it goes whether the changes are accepted or rejected."""
+        ins, deleted = (f'w:id="{next(ids)}" w:author="{_AUTHOR}"' for _ in range(2))
+        return f"<w:ins {ins}><w:del {deleted}><w:r><w:br/></w:r></w:del></w:ins>".encode()
+
+    def table(found: re.Match[bytes]) -> bytes:
+        # A cell's new number and its old would run together, and break anywhere.
+        xml = _SEAM.sub(line_break, _FORMAT_CHANGE.sub(b"", found[0]))
+        return _SWITCH.sub(lambda own: own[1] + (b"on" if own[2] == b"true" else b"off"), xml)
+
+    def head(xml: bytes) -> bytes:
+        return re.sub(rb"<w:instrText.*?</w:instrText>|<[^>]*>|[\s\d]", b"", xml)
+
+    heads = {head(part) for name, part in new.items() if name.startswith(_HEADER)}
+    same = {n: part for n, part in old.items() if n.startswith(_HEADER) and head(part) in heads}
+    body = re.sub(rb"(?s)<w:tbl[ >].*?</w:tbl>", table, parts[_BODY])
+    return parts | {name: same[name] for name in same.keys() & parts} | {_BODY: body}
+
+
+def _cleaned(parts: Parts, new: Parts) -> Parts:
     """The comparison is built on the earlier file. Take out what that held beside its text."""
     for name in list(parts):
         if name.startswith("docProps/") and name in new:

@@ -9,7 +9,6 @@ import io
 import os
 import re
 import shutil
-from collections import defaultdict
 from pathlib import Path
 from string import ascii_lowercase
 from typing import Any
@@ -17,11 +16,11 @@ from xml.etree.ElementTree import fromstring
 
 from PIL import Image
 
+from glmreport.manuscript.revision.floats import blocks
 from glmreport.manuscript.revision.package import unpack
-from glmreport.manuscript.revision.word import W
 
 _DPI = 600
-_EMBED = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}embed"
+_EMBED = re.compile(rb'<a:blip [^>]*?r:embed="([^"]*)"')
 
 
 def keep_drawings(folder: Path) -> None:
@@ -79,18 +78,14 @@ def write_figures(word_file: Path, drawings: Path, folder: Path) -> tuple[list[P
 
 
 def _figures(word_file: Path) -> dict[str, list[bytes]]:
-    """The pictures that follow each float's number, up to the next paragraph of the text."""
+    """The pictures in each numbered float."""
     parts = unpack(word_file.read_bytes())
     relationships = fromstring(parts["word/_rels/document.xml.rels"])
     targets = {each.get("Id"): f"word/{each.get('Target')}" for each in relationships}
-    figures, number = defaultdict(list), ""
-    for block in fromstring(parts["word/document.xml"]).findall(f"{W}body/*"):
-        styles = {style.get(f"{W}val") for style in block.iterfind(f"{W}pPr/{W}pStyle")}
-        if "FloatNumber" in styles:
-            caption = "".join(text.text or "" for text in block.iter(f"{W}t"))
-            number = " ".join(re.split("[.:—]", caption)[0].split())  # the title may follow
-        elif not styles <= {"FloatTitle", "Figure", "LoneFigure", "FloatNote"}:
-            number = ""
-        for picture in block.iterfind(".//{*}blip") if number else ():
-            figures[number].append(parts.get(targets.get(picture.get(_EMBED), ""), b""))
-    return figures
+    return {
+        block.name: [
+            parts.get(targets.get(key.decode(), ""), b"") for key in _EMBED.findall(block.xml)
+        ]
+        for block in blocks(parts["word/document.xml"])
+        if block.name
+    }
