@@ -227,7 +227,9 @@ def _labels(arguments: argparse.Namespace) -> None:
 def _report(rendered: "Rendered") -> None:
     from glmreport.manuscript.revision.changes import report
 
-    if rendered.changes:
+    if rendered.changes is None:
+        print("The journal style has changed, so no numbers were compared with the last render's.")
+    elif rendered.changes:
         print(report(rendered.changes))
     for file in rendered.files:
         print(f"Wrote {_short(file)}")

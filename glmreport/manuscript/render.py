@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from glmreport.errors import RenderError, unknown
+from glmreport.manuscript.journal_style import style_of
 from glmreport.manuscript.masking.identity import masked_identity
 from glmreport.manuscript.quarto import find_quarto
 from glmreport.manuscript.rendering.job import FORMATS
@@ -36,7 +37,7 @@ class Rendered:
 
     files: list[Path]
     warnings: list[str]
-    changes: list[Change]
+    changes: list[Change] | None  # None after a change of style
     words: dict[str, int]
 
 
@@ -51,7 +52,7 @@ def render(
     """Render a folder's manuscript.qmd and supplement.qmd, or one .qmd file, into _output.
 
     `submission` adds the figures' own files and a title page. `earlier` is a Word file, and adds a
-    copy of the first document in which the changes since then are tracked.
+    copy of its document in which the changes since then are tracked.
     """
     wanted = in_order([*formats, *["docx"] * bool(submission or earlier)])
     documents = find_documents(path.resolve())
@@ -62,35 +63,38 @@ def render(
         finished = private / "finished"
         finished.mkdir()
         runner.scripts(quarto, "pre-render", documents, finished)
+        styles = {document: style_of(document) for document in documents}
         passages = {document: read_passages(document) for document in documents}
         made = Typesetting(
             quarto, runner, documents, wanted, private, finished, submission, is_final
         ).make()
         runner.scripts(quarto, "post-render", documents, finished)
         word = {d: file for d in documents if (file := finished / f"{d.stem}.docx").is_file()}
-        originals = {d: own for d, file in word.items() if (own := stamp(file, d, passages[d]))}
+        originals = {d: it for d, file in word.items() if (it := stamp(file, d, passages[d]))}
         warnings, files = made.warnings, made.files
         if masked_identity(documents):
             from glmreport.manuscript.masking.check import check_masking  # slow to import
 
             warnings += check_masking(documents, finished)
-        if comparison and documents[0] in word:
-            warnings += _mark_changes(comparison, documents, word[documents[0]], private, files)
+        if comparison and word:
+            own = max(word, key=lambda document: comparison.likeness_to(word[document]))
+            warnings += _mark_changes(comparison, documents, word[own], private, files)
         if (private / TITLE_PAGE).exists():  # after the check, since it is there to name them
             file = (private / TITLE_PAGE).replace(finished / SUBMISSION / TITLE_PAGE)
             files[file] = Origin(documents[0].name, SUBMISSION)
         extra = Origin(documents[0].name, "post-render")
         files = {f: files.get(f, extra) for f in sorted(finished.rglob("*")) if f.is_file()}
-        changed = [c for d in documents for c in since_last_render(made.numbers[d], d, output)]
+        changed = [since_last_render(made.numbers[d], d, output, styles[d]) for d in documents]
         history = [original.save(finished) for original in originals.values()]
         history += [own.save(*key, finished) for key, own in made.labels.items()]
-        history += [save(made.numbers[document], document, finished) for document in documents]
+        history += [save(made.numbers[d], d, finished, styles[d]) for d in documents]
         kinds = (*wanted, ESTIMATES, *[SUBMISSION] * submission)
         renewed = [Origin(document.name, kind) for document in documents for kind in kinds]
         warnings += publish(finished, files, renewed, output, history, keep=earlier)
     written = [output / file.relative_to(finished) for file in files]
     words = word_count(originals[documents[0]].paragraphs) if documents[0] in originals else {}
-    return Rendered(written, [*dict.fromkeys(warnings)], changed, words)
+    changes = None if None in changed else [each for own in changed for each in own or ()]
+    return Rendered(written, [*dict.fromkeys(warnings)], changes, words)
 
 
 def _mark_changes(
@@ -111,7 +115,7 @@ def _mark_changes(
             "copy would too, so no file was written:\n" + "\n".join(places) + "\nCompare with the "
             "masked file that you submitted, or take the name out of a copy of this one."
         ) from None
-    files[marked.replace(word.with_name(marked.name))] = Origin(documents[0].name, _CHANGES)
+    files[marked.replace(word.with_name(marked.name))] = Origin(f"{word.stem}.qmd", _CHANGES)
     return warnings
 
 

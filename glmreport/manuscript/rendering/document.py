@@ -95,11 +95,14 @@ class Document:
             for part in self.body
         ]
         header = joined(self.header)
-        abstract, count = INLINE.subn(lambda _: _as_option(next(values)), self.abstract)
+        live: dict[str, Any] = {"text": self.abstract, "values": [*values]}
+        markdown = map(_as_option, live["values"])
+        abstract, count = INLINE.subn(lambda _: next(markdown), self.abstract)
         if count:  # Without a final newline, Pandoc would run its paragraphs together.
             header = with_option(header, "abstract", abstract.rstrip() + "\n")
         if header:
             notebook.cells.insert(0, v4.new_raw_cell(f"---\n{header}\n---"))
+            notebook.cells[0].metadata["abstract"] = from_dict(live)  # for the changed numbers
         for number, cell in enumerate(notebook.cells, 1):
             cell.id = f"cell-{number}"  # HTML prints it, and it would differ in each render
         return notebook

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from glmreport.manuscript.revision.history import FOLDER, fingerprint
 from glmreport.manuscript.revision.statements import NUMBER, Number, Statement
+from glmreport.styles.style import APA, Style
 
 _MOST_WORDS = 2_000  # to align, which takes time as their square
 
@@ -27,14 +28,14 @@ class Change:
     conclusion: str = ""
 
 
-def save(statements: list[Statement], document: Path, output: Path) -> Path:
+def save(statements: list[Statement], document: Path, output: Path, style: Style = APA) -> Path:
     """Keep the numbers for the next render, with no word of the text or the code."""
     records = [
         [each.code, each.keys, each.words, [[n.text, n.role] for n in each.numbers]]
         for each in statements
     ]
     (file := _file(document, output)).parent.mkdir(exist_ok=True)
-    file.write_text(json.dumps(records), encoding="utf-8")
+    file.write_text(json.dumps([fingerprint(repr(style)), records]), encoding="utf-8")
     return file
 
 
@@ -42,18 +43,40 @@ def _file(document: Path, output: Path) -> Path:
     return output / FOLDER / f"numbers-{fingerprint(document.name)}.json"
 
 
-def since_last_render(new: list[Statement], document: Path, output: Path) -> list[Change]:
+def since_last_render(
+    new: list[Statement], document: Path, output: Path, style: Style = APA
+) -> list[Change] | None:
+    """None if the style has changed, which prints other numbers for the same results."""
     try:
-        records = json.loads(_file(document, output).read_text(encoding="utf-8"))
+        earlier, records = json.loads(_file(document, output).read_text(encoding="utf-8"))
         old = [Statement(c, k, w, [Number(*n) for n in own]) for c, k, w, own in records]
     except (OSError, ValueError, TypeError):
         return []
-    alphas = [_alpha(old), _alpha(new)]
-    return [
+    if earlier != fingerprint(repr(style)):
+        return None
+    levels = [_Level(_alpha(each), style.stars) for each in (old, new)]
+    places = [statement.place for statement in new]
+    changes = [
         Change(document.name, after.place, *change)
         for before, after in _paired(old, new)
-        for change in _differences(before, after, alphas)
+        for change in _differences(before, after, levels)
     ]
+    return sorted(changes, key=lambda change: [*places, change.place].index(change.place))
+
+
+@dataclass(frozen=True)
+class _Level:
+    """The paper's α, and the level that each further star stands for, if the style says."""
+
+    alpha: float
+    stars: tuple[float, ...]
+
+    def is_reached(self, number: Number) -> bool:
+        if number.role == "p":
+            value, sign = _value(number), number.text[0]
+            return value <= self.alpha if sign == "<" else value < self.alpha and sign != ">"
+        levels = sorted(self.stars or [self.alpha], reverse=True)[: number.text.count("*")]
+        return any(level <= self.alpha for level in levels)
 
 
 def _paired(old: list[Statement], new: list[Statement]) -> Iterator[tuple[Statement, Statement]]:
@@ -80,7 +103,7 @@ def _whole(statements: list[Statement], place: str) -> Statement:
 
 
 def _differences(
-    old: Statement, new: Statement, alphas: list[float]
+    old: Statement, new: Statement, levels: list[_Level]
 ) -> Iterator[tuple[str, str, str, str]]:
     blocks: Sequence[tuple[int, int, int]] = [(0, 0, len(new.words))] * (old.words == new.words)
     if not blocks and len(new.words) < _MOST_WORDS:
@@ -94,15 +117,15 @@ def _differences(
                 if left[a + k].role == right[b + k].role:
                     was, now = left.pop(a + k), right.pop(b + k)
                     if was.text != now.text:
-                        yield now.label, was.text, now.text, _conclusion(was, now, alphas)
+                        yield now.label, was.text, now.text, _conclusion(was, now, levels)
     before, after = list(left.values()), list(right.values())
     if [n.text for n in before] != [n.text for n in after]:
         verdicts = [
-            [_is_significant(n, alpha) for n in side if n.role == "p"]
-            for side, alpha in zip((before, after), alphas, strict=True)
+            [level.is_reached(n) for n in side if n.role == "p"]
+            for side, level in zip((before, after), levels, strict=True)
         ]
         is_reversed = all(verdicts) and set(verdicts[0]) != set(verdicts[1])
-        label = f"reworded, from {after[0].label}" if after else ""
+        label = f"{'reworded' if before else 'new'}, from {after[0].label}" if after else ""
         texts = ["; ".join(n.text for n in side) or "nothing" for side in (before, after)]
         yield label, texts[0], texts[1], "Significance" if is_reversed else ""
 
@@ -118,17 +141,10 @@ def _alpha(statements: list[Statement]) -> float:
     return next((alpha for alpha in stated if 0 < alpha <= 0.2), 0.05)
 
 
-def _is_significant(p: Number, alpha: float) -> bool:
-    return _value(p) <= alpha if p.text[0] == "<" else _value(p) < alpha and p.text[0] != ">"
-
-
-def _conclusion(old: Number, new: Number, alphas: list[float]) -> str:
+def _conclusion(old: Number, new: Number, levels: list[_Level]) -> str:
     if new.role == "n":
         return "Sample size"
-    if new.role == "p":
-        was, now = _is_significant(old, alphas[0]), _is_significant(new, alphas[1])
-    else:
-        was, now = old.text.endswith("*"), new.text.endswith("*")
+    was, now = levels[0].is_reached(old), levels[1].is_reached(new)
     if was != now:
         return "Now significant" if now else "No longer significant"
     null = 1 if new.role.startswith("ratio") else 0
@@ -141,10 +157,11 @@ def report(changes: list[Change]) -> str:
     """For the terminal. The total comes last, where a long list leaves it in view."""
     conclusions = [change for change in changes if change.conclusion]
     lines = ["Changed conclusions:"] * bool(conclusions)
-    lines += [
-        f"  {c.conclusion}: {c.old} -> {c.new}  {c.label} ({c.document}, {c.place})"
-        for c in sorted(conclusions, key=lambda change: change.conclusion == "Sample size")
-    ]
+    sizes: dict[tuple[str, str], list[str]] = defaultdict(list)  # every table's note repeats N
+    for c in conclusions:
+        line = f"  {c.conclusion}: {c.old} -> {c.new}  {c.label} ({c.document}, {c.place})"
+        (sizes[c.old, c.new] if c.conclusion == "Sample size" else lines).append(line)
+    lines += [first + f", and {len(more)} more" * bool(more) for first, *more in sizes.values()]
     others = [change for change in changes if not change.conclusion]
     for (document, place), own in groupby(others, lambda c: (c.document, c.place)):
         lines += [f"Changed in {document}, {place}:", *(f"  {_line(change)}" for change in own)]

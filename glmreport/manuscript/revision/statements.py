@@ -10,8 +10,6 @@ from dataclasses import dataclass
 from html.parser import HTMLParser
 from typing import Any
 
-import yaml
-
 from glmreport.manuscript.cells import INLINE
 from glmreport.manuscript.revision.alignment import plain
 from glmreport.manuscript.revision.history import fingerprint
@@ -20,13 +18,20 @@ from glmreport.manuscript.revision.markdown import ELEMENT, parse, printed
 NUMBER = "#"  # stands for one among a statement's words
 
 _NUMBER = re.compile(
-    r"(?:[<>] ?)?(?<![\w.])[-−]?(?:\d+(?:,\d{3})*(?:\.\d+)*|\.\d+)(?:e[-+]?\d+)?(?!\w)%?\**"
+    r"(?:[<>] ?)?(?<![\w.%])[-−]?(?:\d+(?:,\d{3})*(?:\.\d+)*|\.\d+)(?:e[-+]?\d+)?(?!\w)%?\**"
 )
 _FENCE = re.compile(r"(?ms)^(`{3,}) *([^\n]*)\n(.*?)^\1 *$")
 _HIDDEN = re.compile(r"(?s)<!--.*?-->")
 _SENTENCE_END = re.compile(r"(?<=[.?!]) (?=[A-Z])")
 _RATIO = re.compile(r"\b(?:[aA]?OR|I?RR|RRR|HR)s?\b|(?i:\bratios?\b)|\btimes\b")
-_SIZE = re.compile(r"(?:^|\.)(?:[nN]|nobs)$|^n_\w+$|^len\(.*\)$|\.shape\[0\]$")
+_SIZE = re.compile(
+    r"(?:(?:\w+\.)?format_number\()?(?:(?:.*\.)?(?:[nN]|nobs)|n_\w+|len\([^/]*\)|.*\.shape\[0\])\)?"
+)
+# What stands before a limit: "[1.2, ", or in AMA's style "CI, 1.2-" or "(−5 to ".
+_LOWER = re.compile(r"(?:\[|CI, )$")
+_UPPER = re.compile(r"\[[^][ ]+, $|(?:CI, |\()[-−]?[\d.,]+%?(?:-| to )$")
+_BETWEEN_LIMITS = re.compile(r"(?:-| to )[-−]?[\d.,]+%?\)")
+_HEADING = re.compile(r"(?:^| )(?:(?P<p>[pP](?:[- ][vV]alue)?)|(?P<n>[nN]|No\.|Observations))$")
 _NEAR = 100  # characters
 _CONTEXT = 7  # words before a number, which say which one is meant
 
@@ -59,15 +64,13 @@ def statements(notebook: Any) -> list[Statement]:
     heading = "The start"
     for cell in notebook.cells if notebook else ():
         if cell.cell_type == "raw":
-            header = yaml.load(cell.source.strip("-\n"), yaml.BaseLoader)
-            abstract = header.get("abstract", "") if isinstance(header, dict) else ""
-            found += _markdown(str(abstract), "abstract", "Abstract")
+            abstract = cell.metadata.get("abstract", {"text": "", "values": []})
+            found += _inline(abstract["text"], abstract["values"], "Abstract")
         elif cell.cell_type == "markdown":
-            values = {v["expression"]: v["result"] for v in cell.metadata["user_expressions"]}
             for paragraph in re.split(r"\n\s*\n", _HIDDEN.sub("", cell.source)):
                 if title := re.match(r"\s*#+ +([^{\n]+)", paragraph):
                     heading = _printed(title[1])
-                found += _inline(paragraph, values, heading)
+                found += _inline(paragraph, cell.metadata["user_expressions"], heading)
         elif not re.search(r"(?m)^#\| *(?:include|output): *false", cell.source):
             code = fingerprint(cell.source)
             label = re.search(r"(?m)^#\| *label: *((?:tbl|fig)-\S+)", cell.source)
@@ -77,20 +80,30 @@ def statements(notebook: Any) -> list[Statement]:
 
 
 def _printed(markdown: str) -> str:
-    return plain(printed(parse(markdown))).replace(ELEMENT, "").strip()
+    units = (unit for unit in parse(markdown) if unit.kind != "hidden")
+    return _plain(printed([*units])).replace(ELEMENT, "…").strip()
 
 
-def _inline(paragraph: str, values: dict[str, Any], place: str) -> Iterator[Statement]:
+def _plain(text: str) -> str:
+    """With every style's thousands and percentages spelt in one way."""
+    text = plain(re.sub(r"(?<=\d)\u202f(?=\d{3})", ",", text))
+    return re.sub(r"(?<=\d) percent\b", "%", text)
+
+
+def _inline(paragraph: str, results: list[Any], place: str) -> Iterator[Statement]:
+    values = {each["expression"]: each["result"] for each in results}
     for found in INLINE.finditer(paragraph):
         expression = found[1].strip()
         data = values.get(expression, {}).get("data", {})
         markdown = data.get("text/markdown")
-        text = _printed(markdown) if markdown else data.get("text/plain", "").strip("'\"")
+        text = _printed(markdown) if markdown else _plain(data.get("text/plain", "").strip("'\""))
         marked = paragraph[: found.start()] + "\0" + paragraph[found.end() :]
         before, _, after = _printed(INLINE.sub("…", marked)).partition("\0")
         code = fingerprint(expression)
-        role = "n" if _SIZE.search(expression) else ""
-        yield _statement(text, code, [code + before, code, code], place, (before, after), role=role)
+        role = "n" if _SIZE.fullmatch(expression) else ""
+        # The words before it know it even when its expression has changed.
+        keys = [code + before, code, before[-_NEAR // 2 :] if len(before.split()) > 2 else code]
+        yield _statement(text, code, keys, place, (before, after), role=role)
 
 
 def _output(output: Any, code: str, place: str) -> Iterator[Statement]:
@@ -137,24 +150,28 @@ def _statement(
         rest = (text[found.end() : found.end() + _NEAR] + after)[:_NEAR]
         left, right = " ".join(ahead.split(" ")[-_CONTEXT:]), " ".join(rest.split(" ")[:4])
         quoted = f'"{(left + found[0] + right).strip()}"'
-        numbers.append(Number(found[0], _role(ahead, rest, numbers, role), label or quoted))
+        numbers.append(
+            Number(found[0], _role(ahead, found[0], rest, numbers, role), label or quoted)
+        )
     words = re.findall(rf"\w+|{ELEMENT}", _NUMBER.sub(ELEMENT, text))
     words = [NUMBER if word == ELEMENT else fingerprint(word)[:4] for word in words]
     return Statement(code, [*map(fingerprint, keys)], words, numbers, place)
 
 
-def _role(before: str, after: str, earlier: list[Number], default: str) -> str:
+def _role(before: str, number: str, after: str, earlier: list[Number], default: str) -> str:
     """What a number is, from the words around it, or else from its column or its expression."""
     for role, symbol in (("p", "[pP]s?"), ("n", "[nN]"), ("alpha", "α")):
         if re.search(rf"\b{symbol} ?=? ?$", before[-8:]):
             return role
-    if re.search(r"\[(?:[^][ ]+, )?$", before[-40:]):
+    opens = before.endswith("(") and _BETWEEN_LIMITS.match(after)
+    if opens or _LOWER.search(before[-4:]) or _UPPER.search(before[-40:]):
         estimates = (
             n.role for n in reversed(earlier) if "limit" not in n.role and n.text[-1] != "%"
         )
-        return "ratio limit" if next(estimates, default).startswith("ratio") else "limit"
-    is_ratio = _RATIO.search(re.split(r"[\d;]", before[-60:])[-1]) or after.startswith(" times")
-    return "ratio" if is_ratio and not after.startswith(" CI") else default
+        is_ratio = next(estimates, default).startswith("ratio") and number[-1] != "%"
+        return "ratio limit" if is_ratio else "limit"
+    named = _RATIO.search(re.split(r"[\d;]", before[-60:])[-1]) or after.startswith(" times")
+    return "ratio" if named and not after.startswith(" CI") else default
 
 
 class _Tables(HTMLParser):
@@ -187,10 +204,10 @@ class _Tables(HTMLParser):
 
     def handle_endtag(self, tag: str) -> None:
         if tag in ("td", "th"):
-            text = " ".join(plain(self.text).split())
+            text = " ".join(_plain(self.text).split())
             self.row += [text, *[text * self.is_head] * (self.span - 1)]
         elif tag == "p":
-            self.found += _sentences(plain(self.text), self.code, self.place)
+            self.found += _sentences(_plain(self.text), self.code, self.place)
         elif tag == "thead":
             self.is_head = False
         elif tag == "tr":
@@ -211,10 +228,11 @@ class _Tables(HTMLParser):
                 role = "ratio"
             else:
                 symbols = (name for name in (heading, self.row[0] * bool(column)) if name)
-                lasts = (name.split()[-1].lower() for name in symbols)
-                role = next((last for last in lasts if last in ("p", "n")), "")
+                found = (_HEADING.search(name) for name in symbols)
+                role = next((str(each.lastgroup) for each in found if each), "")
             # Whether a label is a predictor's value or holds a group's size, it may have changed.
             keys = [self.code + self.place + own for own in (label, _NUMBER.sub(NUMBER, label))]
-            yield _statement(
-                text, self.code, [*keys, self.place + label], self.place, ("", ""), label, role
-            )
+            around = ("CI, " if heading.endswith("CI") else "", "")
+            keys.append(self.place + label)
+            table = fingerprint(self.code + self.place)
+            yield _statement(text, table, keys, self.place, around, label, role)

@@ -146,6 +146,20 @@ def test_the_last_render_is_kept_when_it_is_the_earlier_file(paper):
     assert "Recall rose" in text_of(kept)
 
 
+@pytest.mark.render
+def test_a_title_page_has_the_manuscripts_word_count_and_a_supplement_its_own_copy(tmp_path):
+    write(tmp_path, "Recall rose with sleep.", "title: T\njournal-style: ama")
+    supplement = tmp_path / "supplement.qmd"
+    supplement.write_text("---\nsupplement-to: manuscript.qmd\n---\n\nHere are ten items.")
+    render(tmp_path, ["docx"], submission=True)
+    assert reading(tmp_path / "_output/submission/title-page.docx")[-1] == "Word Count: 4"
+    old = shutil.copy(tmp_path / "_output/supplement.docx", tmp_path / "old.docx")
+    supplement.write_text(supplement.read_text().replace("ten", "nine"))
+    assert not render(tmp_path, ["docx"], earlier=old).warnings
+    marked = docx.Document(tmp_path / "_output/supplement-changes.docx").element
+    assert marked.xpath("//w:delText/text()") == ["ten"]
+
+
 def test_a_damaged_file_or_a_missing_extra_is_named_before_any_work(tmp_path, monkeypatch, capsys):
     (old := write(tmp_path, "Text.") / "old.docx").write_text("Dear editor")
     assert main(["diff", str(tmp_path), str(old)]) == 1
