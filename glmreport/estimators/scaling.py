@@ -50,7 +50,10 @@ def outlier_weights(matrix: Array) -> Array:
     for column in matrix.T:
         distance = np.abs(column - np.median(column))
         if distance.any():
-            reach = np.maximum(reach, distance / (_FAR * np.median(distance[distance > 0])))
+            # Half of a spline's column can be all but 0, which leaves only the quartile a scale.
+            own = distance[distance > 0]
+            middle, upper = np.median(own), np.quantile(own, 0.75, method="lower")
+            reach = np.maximum(reach, distance / (_FAR * max(middle, upper / 4)))
     return 1 / reach
 
 

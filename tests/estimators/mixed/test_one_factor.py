@@ -9,6 +9,7 @@ from scipy import integrate, stats
 from scipy.special import expit
 
 import glmreport as gr
+from glmreport.estimators.mixed.problem import single_level
 from tests.samples import study
 
 FIRMS = sm.datasets.grunfeld.load_pandas().data.eval("t = year - 1935")
@@ -159,3 +160,8 @@ def test_a_count_s_probability_in_the_population():
 def test_refusals(formula, family, settings, message):
     with pytest.raises(gr.GlmReportError, match=message):
         gr.fit(formula, study(), family, **settings)
+
+
+def test_a_spline_whose_last_column_is_zero_in_half_of_the_rows_has_ordinary_coordinates():
+    model = gr.fit("event ~ bs(x, df=4) + (1 | site)", study(2_000), "logistic", ci="delta")
+    assert single_level(model.fitted.likelihood).row_weights.min() > 0.01
