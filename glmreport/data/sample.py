@@ -116,7 +116,7 @@ class Sample:
 
     @property
     def columns(self) -> list[Any]:
-        return list(self.data.columns)
+        return frames.column_names(self.data)
 
     @property
     def frame(self) -> pd.DataFrame:

@@ -1,7 +1,9 @@
 """Turn the two sides of a formula into a design's columns and an outcome's values."""
 
 import math
+from collections import Counter
 from collections.abc import Mapping
+from itertools import chain, islice
 from typing import Any
 
 import formulaic
@@ -13,7 +15,7 @@ from glmreport.design import frames
 from glmreport.design.design import check_width
 from glmreport.design.engines import columns_of
 from glmreport.design.expression import Expression, Syntax
-from glmreport.design.matrix import Columns, Factor, without_repeated_constants
+from glmreport.design.matrix import Column, Columns, Factor, Piece, without_repeated_constants
 from glmreport.design.mistakes import unreadable
 from glmreport.design.variables import Variable
 from glmreport.errors import DataError, SpecificationError, unknown
@@ -24,12 +26,34 @@ def columns_of_part(
 ) -> Columns:
     """`bases` maps variables to the level that is to be their reference."""
     terms = formulas.factors_by_term(part, list(frame.columns), names)
-    factors = {syntax.code: syntax for term in terms for syntax in term}
+    uses = Counter(syntax.code for term in terms for syntax in term)
+    # A number that is a term of its own, and in no other, is one column without the engine's help.
+    plain = {
+        place: Column(syntax.code, (Piece(Factor(Expression(syntax, frame))),))
+        for place, (syntax, *others) in ((k, term) for k, term in enumerate(terms) if term)
+        if not others and uses[syntax.code] == 1 and syntax.code == syntax.bare != "1"
+        if frame[syntax.bare].dtype.kind in "iuf"
+    }
+    rest = [term for place, term in enumerate(terms) if place not in plain]
+    factors = {syntax.code: syntax for term in rest for syntax in term}
     sizes = {code: _width(syntax, frame) for code, syntax in factors.items()}
     # Before the engine builds the matrix, which might not fit in memory.
-    check_width(sum(math.prod(sizes[syntax.code] for syntax in term) for term in terms))
+    check_width(len(plain) + sum(math.prod(sizes[own.code] for own in term) for term in rest))
+    made = iter(_made(rest, frame, names, bases, part) if factors else [(Column("Intercept"),)])
+    each = ((plain[place],) if place in plain else next(made) for place in range(len(terms)))
+    return without_repeated_constants(tuple(chain.from_iterable(each)), frame)
+
+
+def _made(
+    terms: list[list[Syntax]],
+    frame: pd.DataFrame,
+    names: Mapping[str, Any],
+    bases: Mapping[Any, Any],
+    part: formulas.Part,
+) -> list[Columns]:
+    """The engine's columns for each term."""
     coded = frame.reset_index(drop=True)
-    for name in bases.keys() & _categorical(list(factors.values()), frame):
+    for name in bases.keys() & _categorical(list(chain.from_iterable(terms)), frame):
         variable = Variable(name, frame[name], is_factor=True)
         base = variable.checked(bases[name])
         # The engine takes the first level as the reference.
@@ -39,7 +63,8 @@ def columns_of_part(
         spec = _encoded(terms, coded)
     except Exception as error:  # the arguments of C() are the user's own code
         raise unreadable(part, error) from None
-    return without_repeated_constants(columns_of(spec, coded, names), coded)
+    columns = iter(columns_of(spec, coded, names))
+    return [tuple(islice(columns, len(term.columns))) for term in spec.structure or ()]
 
 
 def _encoded(terms: list[list[Syntax]], frame: pd.DataFrame) -> formulaic.ModelSpec:
@@ -59,7 +84,7 @@ def _encoded(terms: list[list[Syntax]], frame: pd.DataFrame) -> formulaic.ModelS
 
 
 def check_references(bases: Mapping[Any, Any], terms: list[Syntax], frame: pd.DataFrame) -> None:
-    factors = _categorical(terms, frame)
+    factors = _categorical(terms, frame) if bases else set()
     for name in bases.keys() - factors:
         raise unknown("categorical predictor (text, or inside C()) named", name, sorted(factors))
 

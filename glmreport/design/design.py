@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -99,7 +100,9 @@ class Design:
     @cached_property
     def dummy_sets(self) -> list[Dummies]:
         """The sets of predictors that stand for one factor each."""
-        return dummy_sets(self.frame[list(self.predictors)], self._levelled, self._table)
+        return dummy_sets(
+            {n: self._excerpt.full[n] for n in self.predictors}, self._levelled, self._table
+        )
 
     def _excerpt_with(self, extra: str | None) -> Excerpt:
         names = [name for name in self.frame if name in (*self.predictors, extra)]
@@ -112,13 +115,21 @@ class Design:
     @cached_property
     def dependences(self) -> list[Dependence]:
         """The predictors that cannot move apart, and for which there is no rule."""
-        excerpt, others = self._excerpt, pd.DataFrame()
+        excerpt, others = self._excerpt, {}
         if (table := self._table) is not None:
-            unused = ~table.columns.isin(self.frame.columns) & ~table.columns.duplicated()
-            others = table.iloc[self.frame.index[excerpt.places]].loc[:, unused]
-            others = others.select_dtypes("number", exclude="timedelta")
-        found = dependences(excerpt, others.iloc[:, :_MOST_OTHER_COLUMNS])
-        return [own for own in map(self._with_offset, found) if own]
+            rows, firsts = self.frame.index[excerpt.places], ~table.columns.duplicated()
+            unused = [k for k, n in enumerate(table.columns) if firsts[k] and n not in self.frame]
+            columns = (table.iloc[:, place] for place in unused)
+            numeric = islice((c for c in columns if c.dtype.kind in "iuf"), _MOST_OTHER_COLUMNS)
+            others = {c.name: c.iloc[rows].to_numpy(float, na_value=np.nan) for c in numeric}
+        return [own for own in map(self._with_offset, dependences(excerpt, others)) if own]
+
+    def check_movable(self, names: Collection[Any] | None = None) -> None:
+        """Refuse to set these variables, or else all, where one cannot move on its own."""
+        if names is None or any(name in names for name in self._excerpt.amounts):
+            for own in self.dependences:
+                if names is None or any(name in names for name in (*own.sources, *own.names)):
+                    raise own.error()
 
     def _with_offset(self, found: Dependence) -> Dependence | None:
         names = dict.fromkeys([*found.names, *found.sources])
@@ -142,7 +153,7 @@ class Design:
 
     @cached_property
     def _tied_to_exposure(self) -> set[str]:
-        found = dependences(self._excerpt_with(self.exposure), pd.DataFrame())
+        found = dependences(self._excerpt_with(self.exposure), {})
         related = ({*own.names, *own.sources} for own in found)
         return {name for names in related if self.exposure in names for name in names}
 

@@ -8,6 +8,7 @@ import re
 import unicodedata
 import warnings
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from importlib import import_module
 from types import ModuleType
 from typing import Any
@@ -37,6 +38,12 @@ def _called(node: ast.AST, name: str) -> bool:
     return isinstance(node, ast.Call) and getattr(node.func, "id", "") == name and bool(node.args)
 
 
+@lru_cache(4, typed=True)
+def _by_identifier(*columns: Any) -> dict[str, Any]:
+    """Python normalises identifiers, so that a column named µ arrives as μ."""
+    return {unicodedata.normalize("NFKC", str(name)): name for name in columns}
+
+
 class Syntax(ast.NodeTransformer):
     """The code of an expression, with each column under a safe alias and any `C()` taken off."""
 
@@ -45,8 +52,7 @@ class Syntax(ast.NodeTransformer):
         self.aliases: dict[str, str] = {}
         self.constants: dict[str, Any] = {}
         self._names = names
-        # Python normalises identifiers, so that a column named µ arrives as μ.
-        self._columns = {unicodedata.normalize("NFKC", str(name)): name for name in columns}
+        self._columns = _by_identifier(*columns)
         tree = self._read(code)
         check_code(code, tree)
         self.marked_categorical = _called(tree, "C")
@@ -157,6 +163,7 @@ class Expression:
         self._orders = {
             name: kind
             for name in self.variables
+            if self.bare is None
             if isinstance(kind := frame[name].dtype, pd.CategoricalDtype) and kind.ordered
             if kind.categories.inferred_type == "string"
         }

@@ -26,7 +26,7 @@ def column_names(data: Any) -> list[Any]:
                 else "Read a file with read_data(path)."
             )
         )
-    return list(data.columns)
+    return data.columns.tolist() if isinstance(data, pd.DataFrame) else list(data.columns)
 
 
 def select(data: Any, names: Iterable[str]) -> pd.DataFrame:
@@ -39,8 +39,11 @@ def select(data: Any, names: Iterable[str]) -> pd.DataFrame:
             raise DataError(
                 f"The data have {known.count(name)} columns named {name!r}; rename them."
             )
-    wanted.sort(key=known.index)  # a column that was derived by hand follows its sources
-    chosen = data[wanted] if isinstance(data, pd.DataFrame) else data[wanted].to_pandas()
+    places = sorted(map(known.index, wanted))  # a column derived by hand follows its sources
+    is_pandas = isinstance(data, pd.DataFrame)
+    chosen = (
+        data.take(places, axis=1) if is_pandas else data[[known[k] for k in places]].to_pandas()
+    )
     chosen = chosen.reset_index(drop=True)
     chosen.attrs = {}
     return chosen
@@ -50,7 +53,7 @@ def complete_rows(frame: pd.DataFrame) -> pd.DataFrame:
     if not len(frame):
         raise DataError("The data have no rows. Check any filter that made them.")
     missing = frame.isna()
-    keep = ~missing.any(axis=1)
+    keep = ~missing.to_numpy().any(axis=1)
     if not keep.any():
         worst = missing.sum().idxmax()
         cause = f": {worst!r} is missing in {missing[worst].sum():,} of them"
@@ -63,7 +66,7 @@ def plain_column(name: str, values: pd.Series) -> pd.Series:
     if not isinstance(values.dtype, pd.CategoricalDtype):
         kind = pd.api.types.infer_dtype(values)
         if kind == "integer":
-            return values.astype(np.int64).copy()
+            return pd.Series(values.to_numpy(np.int64), values.index, name=values.name, copy=True)
         if kind in ("floating", "mixed-integer-float", "decimal"):
             numbers = values.to_numpy(dtype=float, copy=True)
             if infinite := np.count_nonzero(np.isinf(numbers)):

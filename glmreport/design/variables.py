@@ -67,6 +67,8 @@ class Variable:
 
     @cached_property
     def levels(self) -> tuple[Any, ...]:
+        if self.values.dtype.kind in "iuf" and self._weights is None:  # which is quicker
+            return tuple(np.sort(self.values.dropna().unique()).tolist())
         return tuple(native(level) for level in self.counts.index)
 
     @cached_property

@@ -74,7 +74,8 @@ class Likelihood:
         for index in self.indices:
             if id(index.matrix) not in made:
                 matrix = index.matrix[rows] if len(index.matrix) > 1 else index.matrix
-                turned = matrix @ self.basis[index.positions, index.positions]
+                # Stored by columns, which makes weighting its rows several times as fast.
+                turned = (self.basis[index.positions, index.positions].T @ matrix.T).T
                 made[id(index.matrix)] = turned.astype(dtype, copy=False)
             offset = None if index.offset is None else index.offset[rows].astype(dtype)
             indices.append(replace(index, matrix=made[id(index.matrix)], offset=offset))

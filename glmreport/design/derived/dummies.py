@@ -11,7 +11,6 @@ from scipy.sparse.csgraph import connected_components
 from scipy.special import gammaln
 
 from glmreport.design import Array
-from glmreport.design.frames import as_numbers
 from glmreport.errors import SpecificationError, listing
 
 _CHANCE = np.log(0.02)
@@ -88,10 +87,12 @@ class Dummies:
         )
 
 
-def dummy_sets(frame: pd.DataFrame, factors: set[str], data: pd.DataFrame | None) -> list[Dummies]:
+def dummy_sets(
+    frame: Mapping[str, pd.Series], factors: set[str], data: pd.DataFrame | None
+) -> list[Dummies]:
     """`factors` are used by their levels already. `data` has the user's other columns."""
     words = {name: pair for name in frame if (pair := _two_words(frame[name]))}
-    numbers = {n: frame[n] == words[n][1] if n in words else as_numbers(frame[n]) for n in frame}
+    numbers = {n: frame[n] == words[n][1] if n in words else frame[n] for n in frame}
     levels: dict[str, Array] = {}
     for name, values in numbers.items():
         if (own := _few_values(values, 2 if name in factors else 3)) is not None:
@@ -100,7 +101,7 @@ def dummy_sets(frame: pd.DataFrame, factors: set[str], data: pd.DataFrame | None
         return []
     dummies = [name for name, own in levels.items() if len(own) == 2]
     marks = {name: (numbers[name] == levels[name][1]).to_numpy() for name in dummies}
-    sets = list(_exclusive(marks, frame.index, data)) if len(dummies) > 1 else []
+    sets = list(_exclusive(marks, frame[dummies[0]].index, data)) if len(dummies) > 1 else []
     taken = {name for names in sets for name in names}
     sets += _linked({name: numbers[name] for name in levels if name not in taken}, levels)
     found = []
@@ -113,7 +114,7 @@ def dummy_sets(frame: pd.DataFrame, factors: set[str], data: pd.DataFrame | None
 
 def _two_words(values: pd.Series) -> list[str]:
     """The levels of a column of text, the negative first, if they are the likes of No and Yes."""
-    levels = list(values.cat.categories) if values.dtype == "category" else []
+    levels = list(values.cat.categories) if isinstance(values.dtype, pd.CategoricalDtype) else []
     if len(levels) != 2 or not all(isinstance(level, str) for level in levels):
         return []
     negative = [level for level in levels if _NEGATIVE.match(level)]

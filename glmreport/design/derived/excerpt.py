@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 import pandas as pd
@@ -76,6 +76,11 @@ def named_after(name: str, source: str) -> bool:
     return re.search(f"{edge}{re.escape(source)}{tail}", name, re.IGNORECASE) is not None
 
 
+@lru_cache(8)
+def _at_random(count: int, size: int) -> Array:
+    return np.sort(np.random.default_rng(0).choice(count, size, replace=False))
+
+
 class Excerpt:
     """`full` has every row and `rows` the chosen ones. `factors` are used by their levels."""
 
@@ -98,7 +103,7 @@ class Excerpt:
         size = _SPARE_ROWS + len(self.full)
         if count <= 2 * size:
             return np.arange(count)
-        chosen = [np.random.default_rng(0).choice(count, size, replace=False)]
+        chosen = [_at_random(count, size)]
         # A rare dummy, and any product with it, would otherwise look constant.
         for values in (v.to_numpy() for v in self.full.values() if v.dtype.kind in "iufb"):
             own = values[chosen[0]]
@@ -106,7 +111,7 @@ class Excerpt:
             if (own != usual).sum() < _FEWEST_UNUSUAL:
                 unusual = np.flatnonzero(values != usual)
                 chosen.append(unusual[:: len(unusual) // _FEWEST_UNUSUAL or 1])
-        return np.unique(np.concatenate(chosen))
+        return np.unique(np.concatenate(chosen)) if len(chosen) > 1 else chosen[0]
 
     def __len__(self) -> int:
         return len(self.places)
@@ -127,7 +132,12 @@ class Excerpt:
 
 def ranked(values: Array) -> Array:
     """Each column's ranks. SciPy's would cost a third of a second, to import scipy.stats."""
-    return pd.DataFrame(values).rank().to_numpy().reshape(values.shape)
+    columns = values.reshape(len(values), -1).T
+    ranks = np.empty(columns.shape)
+    for own, column, order in zip(ranks, columns, columns.argsort(axis=1), strict=True):
+        ordered = column[order]
+        own[order] = ordered.searchsorted(ordered) + ordered.searchsorted(ordered, "right") + 1
+    return ranks.T.reshape(values.shape) / 2
 
 
 def standardized(matrix: Array) -> Array:

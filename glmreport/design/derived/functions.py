@@ -1,12 +1,11 @@
 """Find predictors that are functions of other variables, in a form that has no rule."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
-import pandas as pd
 from numpy.lib.stride_tricks import sliding_window_view
 
 from glmreport.design import Array
@@ -58,7 +57,7 @@ class OffsetDependence(Dependence):
         )
 
 
-def dependences(excerpt: Excerpt, others: pd.DataFrame) -> Iterator[Dependence]:
+def dependences(excerpt: Excerpt, others: Mapping[str, Array]) -> Iterator[Dependence]:
     """`others` has, for the excerpt's rows, numeric columns that the model does not use."""
     yield from _monotone(excerpt)
     yield from _extremes(excerpt)
@@ -123,7 +122,7 @@ def _extremes(excerpt: Excerpt) -> Iterator[Dependence]:
                 yield Dependence((names[place],), (names[first], names[second]))
 
 
-def _smooth(excerpt: Excerpt, others: pd.DataFrame) -> Iterator[Dependence]:
+def _smooth(excerpt: Excerpt, others: Mapping[str, Array]) -> Iterator[Dependence]:
     names = [name for name in excerpt.amounts if excerpt.distinct[name] >= _FEWEST_VALUES]
     if len(names) < 2:
         return
@@ -151,8 +150,7 @@ def _smooth(excerpt: Excerpt, others: pd.DataFrame) -> Iterator[Dependence]:
             else:
                 misses += 1
 
-    for source in others:
-        x = others[source].to_numpy(float, na_value=np.nan)
+    for source, x in others.items():
         # Within each person, much else rises evenly with a row number.
         if (
             _rises_or_falls(x[np.isfinite(x)])

@@ -22,7 +22,7 @@ def tied_to_sources(parts: Sequence[Columns], frame: pd.DataFrame) -> tuple[Colu
     if len(used) < 2:
         return tuple(parts)
     levelled = {f.expression.bare or "" for f in factors if f.levels is not None}
-    levelled |= {name for name in used if frame[name].dtype == "category"}
+    levelled |= {n for n, kind in frame.dtypes.items() if isinstance(kind, pd.CategoricalDtype)}
     excerpt = Excerpt(frame, [name for name in frame if name in used], levelled)
     rules = rules_of(excerpt)
     for part in parts:

@@ -23,9 +23,26 @@ def surfaces(excerpt: Excerpt, names: Sequence[str]) -> Iterator[tuple[str, tupl
     subsets = [own != 0 for own in values.T if np.mean(own == 0) > 0.2][:2]
     for rows in (values, *(values[subset] for subset in subsets)):
         columns = standardized(rows)
-        for pair in combinations(range(len(names)), 2):
-            for found in _functions_of(columns, list(pair)):
+        for pair in _possible_pairs(columns) if len(rows) >= 4 * _NEIGHBOURS else ():
+            for found in _functions_of(columns, pair):
                 yield names[found], tuple(names[k] for k in pair)
+
+
+def _possible_pairs(columns: Array) -> list[list[int]]:
+    """Those in which a row's nearest neighbour is also near it in some third column."""
+    count, width = columns.shape
+    rows = np.linspace(0, count - 1, min(2 * _PATCHES, count)).astype(int)
+    narrow = columns.T.astype(np.float32, order="C")
+    squares = np.square(narrow[:, rows, None] - narrow[:, None])
+    squares[:, np.arange(len(rows)), rows] = np.inf
+    pairs = np.array(list(combinations(range(width), 2)))
+    nearest = [(squares[a] + squares[b]).argmin(axis=1) for a, b in pairs]
+    others = np.random.default_rng(0).integers(count, size=(8, len(rows)))
+    near, usual = (np.abs(columns[own] - columns[rows]) for own in (np.array(nearest), others))
+    close = near <= (0.3 + 6 / np.sqrt(count)) * np.median(usual, axis=(0, 1))
+    possible = close.mean(axis=1) >= 0.5
+    np.put_along_axis(possible, pairs, False, axis=1)
+    return list(pairs[possible.any(axis=1)].tolist())
 
 
 def _functions_of(columns: Array, pair: list[int]) -> Array:

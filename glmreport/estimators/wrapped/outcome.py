@@ -70,7 +70,7 @@ def _raw(source: Recovery) -> tuple[str, pd.Series, Syntax | None]:
     code = formulas.outcome_terms(str(model.formula))[0]
     syntax = Syntax(code, source.data.columns, source.names)
     values = pd.Series(Expression(syntax, source.data)(source.data))
-    present = source.data[list(syntax.variables)].notna().all(axis=1).to_numpy()
+    present = np.all([source.data[name].notna() for name in syntax.variables], axis=0)
     if lost := int((values.isna().to_numpy() & present).sum()):
         raise undefined(code, lost)
     name = syntax.bare or code

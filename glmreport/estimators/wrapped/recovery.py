@@ -105,6 +105,8 @@ class Recovery:
         return default
 
     def _everything(self) -> pd.DataFrame:
+        if not self.added:
+            return self.data
         return pd.concat([self.data, pd.DataFrame(self.added, self.data.index)], axis=1)
 
     def match(self, matrix: Array, labels: list[str]) -> Columns:
@@ -143,13 +145,13 @@ class Recovery:
         variables = [name for part in parts for column in part for name in column.variables]
         used = list(dict.fromkeys([*variables, *outcome, *filter(None, [exposure, offset])]))
         everything = frames.select(self._everything(), [*used, *groups])
-        self._check_dropped(everything[[name for name in used if name not in self.added]], parts)
         frame = everything.iloc[self.kept] if len(self.dropped) else everything
-        if frame[used].isna().to_numpy().any():
-            raise DataError(CHANGED)
-        for name in groups:
-            if missing := int(frame[name].isna().sum()):
-                raise DataError(f"{name!r} is missing in {missing:,} of the rows that were fitted.")
+        if len(self.dropped) and self.has_formula:
+            self._check_dropped(everything[[n for n in used if n not in self.added]], parts)
+        for name, missing in zip(frame, frame.isna().to_numpy().sum(axis=0), strict=True):
+            if missing:
+                gaps = f"{name!r} is missing in {missing:,} of the rows that were fitted."
+                raise DataError(CHANGED if name in used else gaps)
         factors = [factor for part in parts for column in part for factor in column.factors]
         plain = frames.plain_frame(frame, used, [factor.expression for factor in factors])
         tied = tied_to_sources(parts, plain)
@@ -166,8 +168,6 @@ class Recovery:
 
     def _check_dropped(self, frame: pd.DataFrame, parts: list[Columns]) -> None:
         """Refuse rows that vanished because a term was undefined and not because of a gap."""
-        if not self.has_formula:
-            return
         complete = frame.iloc[self.dropped].dropna()
         factors = {factor for column in parts[0] for factor in column.factors}
         for expression in (factor.expression for factor in factors if len(complete)):
