@@ -1,6 +1,6 @@
 """A design matrix as columns that are products of pieces, whichever engine read the formula."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -119,10 +119,17 @@ def build(columns: Columns, frame: pd.DataFrame) -> Array:
 
 
 def rebuild(
-    matrix: Array, columns: Columns, frame: pd.DataFrame, changed: Collection[str] | None
+    matrix: Array,
+    columns: Columns,
+    frame: pd.DataFrame,
+    changed: Collection[str] | None,
+    known: Mapping[Factor, Array] | None = None,
 ) -> None:
-    """Write, in place, the columns that involve the `changed` variables (or all, for None)."""
-    evaluated: dict[Factor, Array] = {}
+    """Write, in place, the columns that involve the `changed` variables (or all, for None).
+
+    Some factors' values may be `known`, as a single row if they are the same in all.
+    """
+    evaluated = dict(known or {})
     for place, column in enumerate(columns):
         if changed is not None and not any(name in changed for name in column.variables):
             continue

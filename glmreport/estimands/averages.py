@@ -3,150 +3,142 @@
 Doing that in full costs rows × draws evaluations. Here the estimate and the part of each draw
 that is linear or quadratic in the parameters come from all rows, and only the small remainder
 comes from a weighted subset. The error in a limit is below the Monte Carlo error of 10,000 draws.
+
+Even the remainder is computed for only some draws. A regression on those predicts it for the
+others, closely enough to tell which draws could decide a limit, and `Distribution` asks for these.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable
+from copy import deepcopy
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import combinations_with_replacement
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
 
 from glmreport.design import Array
 from glmreport.design.design import Rows
-from glmreport.estimands.targets import Function
-from glmreport.families.family import CONSTANT, Family, Index
-from glmreport.families.links import IDENTITY, INVERSE
-from glmreport.model import Model
-from glmreport.uncertainty.inference import Points
+from glmreport.estimands.expansions import TILE, Expansion
+from glmreport.families.links import LOGIT, Link
+from glmreport.uncertainty.inference import Approximation
 
-_TILE = 32_768
+_TRAINING, _STRATA = 120, 3  # draws, and groups of rows
+_FEWEST_DRAWS = 10 * _TRAINING
+#: The remainder is computed for every draw if the regression's median error is this share of the
+#: draws' interquartile range, or if most draws move a probability's log odds so far.
+_MOST_ERROR, _WIDEST = 0.01, 0.8
+#: With more rows than the first number, the quadratic term is so small that the second gives it.
+_MANY_ROWS, _CURVED_ROWS = 10_000, 2_500
+
+#: Some rows, and their weights.
+Weighted = tuple[Rows, Array]
 
 
 @dataclass(frozen=True)
 class Averager:
-    model: Model
-    function: Function
+    """Of the rows, a `subset` gives the remainder and `most_rows` the derivatives."""
+
+    expansion: Expansion
+    link: Link
     subset: int
-    points: Points
+    most_rows: int
 
-    def __call__(self, rows: Rows, weights: Array) -> Array:
+    def __call__(self, rows: Rows, weights: Array) -> Approximation:
         """Σ weights × the function, as (outputs, points)."""
-        if self.points.near:
-            return self._linear(rows, weights)
-        if len(weights) <= self._count:
-            return self._full(rows, weights)
-        chosen, stands_for = self._subset
-        few = weights[chosen] * stands_for
-        rest = weights - np.bincount(chosen, few, len(weights))
-        expansion = self._linear(rows, rest) + self._quadratic(rows, rest)
-        return self._full(rows.take(chosen), few) + expansion
+        own, count = self.expansion, len(self.expansion.points.values)
+        if not own.points.near and count < _FEWEST_DRAWS and len(weights) <= self._count:
+            return Approximation(self._full(rows, weights, slice(None)))
+        value = own.value(rows, weights)[:, None]
+        if count == 1:
+            return Approximation(value)
+        gradient = own.gradient(*self._sample(rows, weights, self.most_rows))
+        if own.points.near:
+            return Approximation(value + own.linear(gradient))
+        curved = min(self.most_rows, _CURVED_ROWS if len(weights) > _MANY_ROWS else _MANY_ROWS)
+        curvature = own.curvature(*self._sample(rows, weights, curved))
+        few = deepcopy(self._sample(rows, weights, self._count))  # the next setting rewrites `rows`
+        level = value - own.value(*few)[:, None]
+        slopes, bends = gradient - own.gradient(*few), curvature - own.curvature(*few)
 
-    def _full(self, rows: Rows, weights: Array) -> Array:
-        points, indices = self.points.values, self.model.family.indices(rows)
-        step = max(1, _TILE // len(weights))
+        found = np.full((len(value), count), np.nan)
+
+        def exact(draws: Array) -> Array:
+            if len(new := draws[np.isnan(found[0, draws])]):
+                rest = level + own.linear(slopes, new) + own.quadratic(bends, new)
+                found[:, new] = self._full(*few, new) + rest
+            return found[:, draws]
+
+        if count >= _FEWEST_DRAWS:
+            values = self._predicted(value, gradient, curvature, few, exact(self._training))
+            if values is not None:
+                return Approximation(values, lambda place, draws: exact(draws)[place])
+        return Approximation(exact(np.arange(count)))
+
+    def _predicted(
+        self, value: Array, gradient: Array, curvature: Array, few: Weighted, known: Array
+    ) -> Array | None:
+        """Every draw, from a regression on the `known` ones, if that fits them well.
+
+        The means of a few strata of the rows carry most of the remainder. The regression is on how
+        far a draw moves those (a), on the linear and quadratic terms that they miss (b and c), and
+        on how unevenly it moves the rows (v). Its effects fade with the link's slope.
+        """
+        own, draws, strata = self.expansion, self._training, self._strata(*few)
+        values, total = self._full(*strata, slice(None)), strata[1].sum()
+        linked = self.link.forward(values / total)
+        slopes = np.abs(self.link.slopes(linked, values / total)[0]) * np.ones_like(values)
+        moves = linked - linked[:, :1]
+        if self.link is LOGIT and np.mean(np.abs(moves) > _WIDEST, axis=1).max() > 0.5:
+            return None
+        linear = own.linear(gradient - own.gradient(*strata))
+        square = own.quadratic(curvature - own.curvature(*strata))
+        values += (value - values[:, :1]) * slopes / slopes[:, :1]
+        scatter = own.scatter(few[0])
+        for output, slope in enumerate(slopes):
+            each = moves[output], linear[output], square[output], scatter
+            a, b, c, v = (term / (term[draws].std() + 1e-300) for term in each)
+            a = np.where(slope > 0, a / (3 + np.abs(a)), 0)
+            first = np.array([a, b, c, v])
+            terms = np.vstack([first, first * a, first * (a * a), b * v, c * v])
+            weights = 1 / (slope[draws] + slope[0]) / (1 + np.abs(c[draws]))
+            design = terms[:, draws] * (slope[draws] * weights)
+            gaps = (known[output] - values[output, draws]) * weights
+            if not np.isfinite(gaps.sum() + terms.sum()):
+                return None
+            values[output] += slope * (np.linalg.lstsq(design.T, gaps)[0] @ terms)
+        low, high = np.sort(known)[:, [_TRAINING // 4, -_TRAINING // 4]].T
+        errors = np.median(np.abs(values[:, draws] - known), axis=1)
+        values[:, draws], values[:, :1] = known, value
+        return values if (errors <= _MOST_ERROR * (high - low)).all() else None
+
+    def _strata(self, rows: Rows, weights: Array) -> Weighted:
+        """The mean rows, and total weights, of some runs in the order of the first index."""
+        model, shares = self.expansion.model, np.zeros((_STRATA, len(weights)))
+        order = model.family.indices(rows)[0].at(model.fitted.params).argsort()
+        shares[np.arange(len(order)) * _STRATA // len(order), order] = weights[order]
+        totals = shares.sum(axis=1)
+        shares /= totals[:, None]
+        offset = None if rows.offset is None else shares @ rows.offset
+        return Rows(tuple(shares @ matrix for matrix in rows.matrices), offset), totals
+
+    def _full(self, rows: Rows, weights: Array, draws: Any) -> Array:
+        own, step = self.expansion, max(1, TILE // len(weights))
+        points, indices = own.points.values[draws], own.model.family.indices(rows)
         batches = (points[start : start + step] for start in range(0, len(points), step))
-        values = (self.function([index.at(batch) for index in indices]) for batch in batches)
+        values = (own.function([index.at(batch) for index in indices]) for batch in batches)
         return np.hstack([[output @ weights for output in outputs] for outputs in values])
 
-    def _tiles(
-        self, rows: Rows, weights: Array
-    ) -> Iterator[tuple[list[Index], list[Array], Array]]:
-        for start in range(0, len(weights), _TILE):
-            tile = slice(start, start + _TILE)
-            indices = self._indices(rows.take(tile))
-            yield indices, [index.at(self.model.fitted.params) for index in indices], weights[tile]
-
-    def _linear(self, rows: Rows, weights: Array) -> Array:
-        value: Any = 0
-        slopes: Any = 0
-        for indices, etas, weight in self._tiles(rows, weights):
-            own = self._moved(etas) @ weight
-            gradient = np.zeros((len(own), self._shifts.shape[1]))
-            for place, index in enumerate(indices):
-                slope = self._slope(etas, place) * weight
-                gradient[:, index.positions] += slope @ _for_each_row(index.matrix, len(weight))
-            value, slopes = value + own, slopes + gradient
-        return value[:, None] + slopes @ self._shifts.T
-
-    def _quadratic(self, rows: Rows, weights: Array) -> Array:
-        """Its steps are a standard error long, so that it fits the function where the draws are."""
-        steps = [np.sqrt(variance.mean()) + 1e-100 for variance in self._variances]
-        bends: dict[tuple[int, int], Array] = {}
-        for indices, etas, weight in self._tiles(rows, weights):
-            centre, designs = self._moved(etas), self._loadings(indices)
-            ups = [self._moved(etas, move) - centre for move in enumerate(steps)]
-            for k, m in combinations_with_replacement(range(len(indices)), 2):
-                if k == m:
-                    bend = (ups[k] + self._moved(etas, (k, -steps[k])) - centre) / 2
-                else:
-                    both = self._moved(etas, (k, steps[k]), (m, steps[m]))
-                    bend = both - centre - ups[k] - ups[m]
-                bend = np.nan_to_num(bend, posinf=0, neginf=0) * (weight / (steps[k] * steps[m]))
-                left, right = (_for_each_row(designs[place], len(weight)) for place in (k, m))
-                bends[k, m] = bends.get((k, m), 0) + np.array([(left.T * b) @ right for b in bend])
-        scores = [score for score, _ in self._components]
-        terms = (np.einsum("obi,bi->ob", scores[k] @ b, scores[m]) for (k, m), b in bends.items())
-        return np.asarray(sum(terms))
-
-    def _moved(self, etas: list[Array], *moves: tuple[int, Any]) -> Array:
-        """The function, (outputs, rows), after moving the indices in some places."""
-        by = dict(moves)
-        return np.array(self.function([e + by[k] if k in by else e for k, e in enumerate(etas)]))
-
-    def _slope(self, etas: list[Array], place: int) -> Array:
-        link, size = self.model.family.link, np.abs(etas[place])
-        # Only these two links leave an index in the outcome's units.
-        step = 1e-5 * (size if link is INVERSE else size + 1 if link is IDENTITY else 1)
-        return (self._moved(etas, (place, step)) - self._moved(etas, (place, -step))) / (2 * step)
-
-    def _indices(self, rows: Rows) -> list[Index]:
-        return self._family.indices(rows)
-
-    def _loadings(self, indices: list[Index]) -> list[Array]:
-        """How each row's indices move with their `_components`."""
-        return [
-            CONSTANT if turn is None else index.matrix @ turn
-            for index, (_, turn) in zip(indices, self._components, strict=True)
-        ]
-
     @cached_property
-    def _family(self) -> Family:
-        return self.model.family.centred(self.model.fitted.likelihood.rows)
-
-    @cached_property
-    def _shifts(self) -> Array:
-        return self.points.values - self.model.fitted.params
-
-    @cached_property
-    def _components(self) -> list[tuple[Array, Array | None]]:
-        """For each index, the draws as uncorrelated scores, and what turns its design to them.
-
-        Squares of the design's own columns would lose all accuracy on, say, calendar years. An
-        index that is the same in every row is its own score.
-        """
-        found: list[tuple[Array, Array | None]] = []
-        for index in self._indices(self.model.fitted.likelihood.rows):
-            shifts = self._shifts[:, index.positions]
-            if len(index.matrix) == 1:
-                found.append((shifts @ index.matrix.T, None))
-            else:
-                scores, upper = np.linalg.qr(shifts)
-                found.append((scores, upper.T))
-        return found
-
-    @cached_property
-    def _variances(self) -> list[Array]:
-        """How much each index of each fitted row varies over the draws."""
-        loadings = self._loadings(self._indices(self.model.fitted.likelihood.rows))
-        pairs = zip(loadings, self._components, strict=True)
-        return [loading**2 @ np.mean(scores**2, axis=0) for loading, (scores, _) in pairs]
+    def _training(self) -> Array:
+        """Draws at every distance from the estimate, and most densely the farthest."""
+        scores = self.expansion.scores.T
+        order = np.argsort(-np.sum((scores / (scores.std(axis=0) + 1e-300)) ** 2, axis=1))
+        return order[(np.linspace(0, 1, _TRAINING, endpoint=False) ** 2 * len(order)).astype(int)]
 
     @cached_property
     def _sizes(self) -> Array:
         """The order of each row's remainder, against that of a row of average variance."""
-        variance = sum(self._variances, np.zeros(self.model.n))
+        variance = sum(self.expansion.variances, np.zeros(self.expansion.model.n))
         return (variance / variance.mean()) ** 1.5
 
     @cached_property
@@ -154,23 +146,29 @@ class Averager:
         """The subset grows where rare levels or outliers make a few rows' remainders large."""
         return round(self.subset * min(self._sizes.mean() ** 2, 16))
 
+    def _sample(self, rows: Rows, weights: Array, count: int) -> Weighted:
+        if len(weights) <= count:
+            return rows, weights
+        chosen, stands_for = self._chosen(count)
+        return rows.take(chosen), weights[chosen] * stands_for
+
     @cached_property
-    def _subset(self) -> tuple[Array, Array]:
-        """Rows drawn systematically in proportion to their remainder, and their weights.
+    def _chosen(self) -> Callable[[int], tuple[Array, Array]]:
+        """So many rows, drawn systematically in proportion to their remainder, and their weights.
 
         Every setting has the same ones, so that the errors cancel in a slope.
         """
-        etas, count = self.model.fitted.etas, self._count
-        slope = np.abs(self._slope(etas, 0)).sum(axis=0)
+        etas = self.expansion.model.fitted.etas
+        slope = np.abs(self.expansion.slopes(etas)[0]).sum(axis=0)
         # The chance of crossing a hurdle has no slope in the first index.
         size = (self._sizes + self._sizes.mean() / 2) * (slope + (slope.mean() or 1))
-        # The largest rows are certain to be chosen, and the others share the remaining places.
-        tails = np.cumsum(np.sort(size))[::-1][:count]
-        chance = np.minimum(size * np.max((count - np.arange(count)) / tails), 1)
-        order = np.argsort(etas[0], kind="stable")
-        chosen = order[np.searchsorted(np.cumsum(chance[order]), np.arange(count) + 0.5)]
-        return chosen, 1 / chance[chosen]
+        order, tails = np.argsort(etas[0], kind="stable"), np.cumsum(np.sort(size))[::-1]
 
+        @cache
+        def chosen(count: int) -> tuple[Array, Array]:
+            # The largest rows are certain to be chosen, and the others share the remaining places.
+            chance = np.minimum(size * np.max((count - np.arange(count)) / tails[:count]), 1)
+            rows = order[np.searchsorted(np.cumsum(chance[order]), np.arange(count) + 0.5)]
+            return rows, 1 / chance[rows]
 
-def _for_each_row(matrix: Array, rows: int) -> Array:
-    return np.broadcast_to(matrix, (rows, matrix.shape[1]))
+        return chosen

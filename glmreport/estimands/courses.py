@@ -150,8 +150,7 @@ class Courses:
 
         def summarize(*each: Distribution) -> Estimates:
             before, after = (
-                replace(own, values=own.values / run)
-                for own, run in zip((b - a for a, b in pairwise(each)), runs, strict=True)
+                (b - a) / run for (a, b), run in zip(pairwise(each), runs, strict=True)
             )
             return (after - before).summary(DIFFERENCE)
 

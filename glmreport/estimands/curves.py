@@ -16,8 +16,8 @@ from glmreport.estimands.view import View
 from glmreport.results.predictions import Axis, Contrasts, Curves
 from glmreport.spec import Spec
 
-#: Rows whose curvature is computed for an average; a curve needs fewer than a printed number.
-_SUBSET = 100
+#: An average for a curve needs fewer rows than a printed number does.
+_FEWER = {"subset": 100, "most_rows": 2_000}
 _MOST_MARKS = 400
 
 
@@ -38,21 +38,21 @@ def curves_of(view: View, spec: Spec) -> Curves:
     model, variable, table = view.model, view.variable, view.predictions
     discrete = variable.discrete or len(view.points) == 1
     points = view.points if discrete else list(view.axis())
-    subset = _SUBSET // 4 if model.fitted.grouping else _SUBSET  # each of whose rows is an integral
-    quick = view if discrete else view.under(subset=subset)
     singles = {}
     if spec.group is None and groups_differ(model):
         # A linear model's median group is the population.
         for sds in (1.0, -1.0) if model.family.in_one_group.quadratic else (1.0, 0.0, -1.0):
             single = view.under(target=target_for(model, spec.outcome, sds)).scenario
-            found = single.point_estimates(view.frame_along(points))
-            singles[sds] = found.reshape(len(view.groups), len(points), -1)
+            alone = single.point_estimates(view.frame_along(points), drawn=True)
+            singles[sds] = alone.reshape(len(view.groups), len(points), -1)
     drawn = _near_data(view, points)
     if discrete:
         return Curves(table, points, table.estimates, drawn, None, _sizes(view), singles)
     kept = [point for point, own in zip(points, drawn.T, strict=True) if own.any()]
     axis = _axis(variable, kept, None if view.focal in view.chosen else (min(kept), max(kept)))
-    return Curves(table, points, quick.along(points), drawn, axis, {}, singles)
+    found = view.under(**_FEWER).scenario.curve(view.frame_along(points))
+    estimates = found.map(lambda values: values.reshape(len(view.groups), len(points), -1))
+    return Curves(table, points, estimates, drawn, axis, {}, singles)
 
 
 def _near_data(view: View, points: list[Any]) -> Array:
@@ -81,7 +81,7 @@ def _sizes(view: View) -> dict[Any, int]:
 
 def contrast_curves(view: View, spec: Spec) -> Contrasts:
     """Along the first continuous variable in `by` or, for a step, along the focal variable."""
-    view, comparison = comparing(view.under(subset=_SUBSET), spec)
+    view, comparison = comparing(view.under(subset=_FEWER["subset"]), spec)
     design, step = view.model.design, comparison.step
     along = next((name for name in view.by if not design.variables[name].discrete), None)
     settings = replace(view, by=tuple(name for name in view.by if name != along)).groups

@@ -1,9 +1,9 @@
 """A target and a way to hold the other variables: what every prediction and contrast shares."""
 
-import operator
-from collections.abc import Callable, Collection, Mapping, Sequence
+import sys
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -11,9 +11,11 @@ import pandas as pd
 
 from glmreport.design import Array
 from glmreport.design.design import Rows
-from glmreport.design.matrix import rebuild, with_derived
+from glmreport.design.matrix import Factor, rebuild, with_derived
 from glmreport.errors import SpecificationError
 from glmreport.estimands.averages import Averager
+from glmreport.estimands.expansions import Expansion
+from glmreport.estimands.nodes import examples_of, interpolation
 from glmreport.estimands.targets import Target, target_for
 from glmreport.estimators.threads import one_blas_thread
 from glmreport.families.links import DIFFERENCE, RATIO, Scale
@@ -21,9 +23,12 @@ from glmreport.model import Model
 from glmreport.results.estimates import Estimates
 from glmreport.results.predictions import Quantity
 from glmreport.spec import Spec
-from glmreport.uncertainty.inference import Distribution, Points
+from glmreport.uncertainty.inference import Approximation, Distribution, Points
 
 _CHUNK = 250_000  # grid rows × points held at once, which bounds the memory
+_FEWEST_INTERPOLATED = 20
+#: The tolerances of an interpolated curve: one that is drawn, and one that is searched for turns.
+_DRAWN, _SEARCHED = 1e-3, 1e-6
 
 #: Takes a variable's values and their rows; gives values in their place, and a weight for each.
 Move = Callable[[Array, pd.DataFrame], tuple[Array, Any]]
@@ -43,11 +48,14 @@ class Scenario:
     model: Model
     target: Target
     covariates: str
+    #: How many rows give an average's remainder, and the most that give its derivatives.
     subset: int = 250
+    most_rows: int = sys.maxsize
     #: The model in the one imputed data set whose rows are being averaged over.
     completed: Model | None = None
 
     _averagers: dict[Points, Averager] = field(default_factory=dict, init=False)
+    _averages: dict[Any, Approximation] = field(default_factory=dict, init=False)
 
     @staticmethod
     def of(model: Model, spec: Spec) -> "Scenario":
@@ -104,14 +112,51 @@ class Scenario:
     def predict(self, grid: pd.DataFrame) -> Estimates:
         return self.estimate([Side(grid)], lambda own: own.summary(self.target.scale))
 
-    def point_estimates(self, grid: pd.DataFrame) -> Array:
-        """The predictions alone, without the cost of their intervals."""
+    def point_estimates(self, grid: pd.DataFrame, drawn: bool = False) -> Array:
+        """The predictions alone; less closely, if they are only to be `drawn`."""
         with one_blas_thread(), np.errstate(all="ignore"):
-            return self._values(Side(grid), self.model.analysis.estimates)[..., 0]
+            nodes, weights = self._interpolation(
+                grid, _DRAWN if drawn else _SEARCHED, uncertain=False
+            )
+            found = self._values(Side(grid.iloc[nodes]), self.model.analysis.estimates).values
+            return found[..., 0] if weights is None else weights @ found[..., 0]
+
+    def curve(self, grid: pd.DataFrame) -> Estimates:
+        """As `predict`, but only as closely as a figure shows."""
+        with one_blas_thread(), np.errstate(all="ignore"):
+            nodes, weights = self._interpolation(grid, _DRAWN, uncertain=True)
+            if weights is None:
+                return self.predict(grid)
+            known = self.model.inference.evaluate(partial(self._values, Side(grid.iloc[nodes])))
+            step, scale = max(1, _CHUNK // known.values[0].size), self.target.scale
+            chunks = (weights[start : start + step] for start in range(0, len(grid), step))
+            each = (Approximation(np.tensordot(own, known.values, 1)) for own in chunks)
+            return Estimates.join([replace(known, found=own).summary(scale) for own in each])
+
+    def _interpolation(
+        self, grid: pd.DataFrame, tolerance: float, uncertain: bool
+    ) -> tuple[Any, Array | None]:
+        """The rows of a grid to average at, and unless that is all, the weights for the others."""
+        if self.covariates == "typical" or len(grid) < _FEWEST_INTERPOLATED:
+            return slice(None), None
+        model, rows, generator = self.model, examples_of(self.model), np.random.default_rng(0)
+        if len(grid) * len(rows) * len(model.design.columns) > 40 * _CHUNK:
+            return slice(None), None
+        self._check_movable(Side(grid))
+        frame = model.design.frame.iloc[np.tile(rows, len(grid))]
+        setting = {name: grid[name] for name in grid}
+        setting |= self._codes(setting, strict=True)
+        repeated = {name: np.repeat(np.asarray(own), len(rows)) for name, own in setting.items()}
+        found = model.design.rows(*self._set(frame, Side(grid), repeated)[:2])
+        params = np.tile(model.fitted.params, (len(rows), 1))
+        if uncertain:
+            root = model.inference.root
+            params += generator.normal(size=(len(rows), root.shape[1])) @ root.T
+        etas = [index.by_row(params) for index in model.family.indices(found)]
+        return interpolation(np.array(self.target.function(etas)), self.target.scale, tolerance)
 
     def compare(self, sides: Sequence[Side], scale: str = "difference") -> Estimates:
         """The second side against the first; with four, the last pair against the first pair."""
-        versus = operator.sub if scale == "difference" else operator.truediv
         bounded = self.target.quantity.is_probability and len(sides) == 2
         limits = RATIO if scale == "ratio" else Scale(-1, 1, null=0) if bounded else DIFFERENCE
 
@@ -122,7 +167,7 @@ class Scenario:
                 )
             if len(each) == 2:
                 return each[1].against(each[0], self.target.scale.link, limits)
-            return versus(versus(each[3], each[2]), versus(each[1], each[0])).summary(limits)
+            return each[0].second(each[1:], limits)
 
         return self.estimate(sides, summarize)
 
@@ -130,23 +175,23 @@ class Scenario:
         """The matrices at typical values, for a linear predictor and not for a prediction."""
         return self.model.design.rows(*self._typical(Side(grid), strict=False)[:2])
 
-    def _values(self, side: Side, points: Points) -> Array:
+    def _check_movable(self, side: Side) -> None:
+        moved = {*side.grid, side.variable}
+        self.model.design.check_movable(None if self.covariates == "typical" else moved)
+
+    def _values(self, side: Side, points: Points) -> Approximation:
         """The prediction for each row of the grid, as (rows, categories, points)."""
-        grid = side.grid
-        for own in self.model.design.dependences:
-            if self.covariates == "typical" or {*own.sources, *own.names} & {*grid, side.variable}:
-                raise own.error()
+        self._check_movable(side)
         if self.covariates == "observed" and points.imputations:
             pairs = zip(self.model.completed(), points.by_imputation(), strict=True)
-            each = [replace(self, completed=own)._values(side, at) for own, at in pairs]
-            return np.concatenate([np.mean(each, axis=0)[..., :1], *each], axis=-1)
+            each = [replace(self, completed=own)._values(side, at).values for own, at in pairs]
+            return Approximation(np.concatenate([np.mean(each, axis=0)[..., :1], *each], axis=-1))
         if self.covariates == "observed":
-            settings = grid.to_dict("records") if len(grid.columns) else [{}] * len(grid)
-            return np.array([self._observed(side, setting, points) for setting in settings])
+            return Approximation.stacked(list(self._each_observed(side, points)))
         frame, exposure, weight = self._typical(side)
         indices = self.model.family.indices(self.model.design.rows(frame, exposure))
         outputs = self.target.function([index.at(points.values) for index in indices])
-        return np.stack([(output * weight).T for output in outputs], axis=1)
+        return Approximation(np.stack([(output * weight).T for output in outputs], axis=1))
 
     def _typical(self, side: Side, strict: bool = True) -> tuple[pd.DataFrame, Any, Any]:
         frame = pd.DataFrame(self.held(), index=side.grid.index)
@@ -154,19 +199,40 @@ class Scenario:
         setting = {name: side.grid[name] for name in side.grid}
         return self._set(frame, side, setting | self._codes(setting, strict), strict)[:3]
 
-    def _observed(self, side: Side, setting: dict[str, Any], points: Points) -> Array:
+    def _each_observed(self, side: Side, points: Points) -> Iterator[Approximation]:
+        """The prose compares the settings that the table has, so the first few are kept."""
+        design, grid = self.model.design, side.grid
+        columns = {name: grid[name].tolist() for name in grid}
+        columns |= self._codes(columns, strict=True)
+        # A spline of a variable that the grid sets is computed once, and not for every row.
+        whole = [f for f in design.factors if not f.expression.bare and not f.rules]
+        whole = [f for f in whole if set(f.variables) <= set(grid) - {side.variable}]
+        evaluated = cache(lambda factor: factor.evaluate(grid))
+        for row in range(len(grid)):
+            setting = {name: own[row] for name, own in columns.items()}
+            key = points, side.move, frozenset(setting.items())
+            if (found := self._averages.get(key)) is None:
+                known = {factor: evaluated(factor)[[row]] for factor in whole}
+                found = self._observed(side, setting, known, points)
+            if len(self._averages) * len(points.values) < _CHUNK:
+                self._averages[key] = found
+            yield found
+
+    def _observed(
+        self, side: Side, setting: dict[str, Any], known: dict[Factor, Array], points: Points
+    ) -> Approximation:
         model = self.completed or self.model
         design = model.design
-        codes = {name: own[0] for name, own in self._codes(setting, strict=True).items()}
-        frame, exposure, weight, changed = self._set(design.frame, side, setting | codes)
+        frame, exposure, weight, changed = self._set(design.frame, side, setting)
         matrices, stale = self._working
         for matrix, columns in zip(matrices, design.parts, strict=True):
-            rebuild(matrix, columns, frame, changed | stale)
+            rebuild(matrix, columns, frame, changed | stale, known)
         stale.clear()
         stale.update(changed)
         rows = Rows(matrices, design.offsets(frame, exposure))
         weight = weight if design.weights is None else weight * design.weights
-        averager = Averager(model, self.target.function, self.subset, points)
+        expansion = Expansion(model, self.target.function, points)
+        averager = Averager(expansion, self.target.scale.link, self.subset, self.most_rows)
         return self._averagers.setdefault(points, averager)(
             rows, np.broadcast_to(weight / len(frame), len(frame))
         )
@@ -209,5 +275,5 @@ class Scenario:
         if (categories := self.target.quantity.categories) is not None:
             columns = {"category": list(categories) * len(keys), **columns}
             keys = keys.iloc[np.arange(len(keys)).repeat(len(categories))]
-        keys = keys.rename(columns={name: f"{name}_" for name in columns})
-        return keys.reset_index(drop=True).assign(**columns)
+        own = {f"{name}_" if name in columns else name: keys[name].array for name in keys}
+        return pd.DataFrame(own | columns)

@@ -53,8 +53,7 @@ def slopes_at(scenario: Scenario, spec: Spec, grid: pd.DataFrame) -> Estimates:
     grids = grids_across(grid, across_of(design, name, spec.across))
     sides = [Side(own, name, partial(move, end)) for own in grids for end in (0, 1)]
 
-    def summarize(low: Distribution, high: Distribution, *second: Distribution) -> Estimates:
-        slope = high - low
-        return (second[1] - second[0] - slope if second else slope).summary(DIFFERENCE)
+    def summarize(low: Distribution, *rest: Distribution) -> Estimates:
+        return low.second(rest, DIFFERENCE) if rest[1:] else (rest[0] - low).summary(DIFFERENCE)
 
     return scenario.estimate(sides, summarize)

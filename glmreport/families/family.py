@@ -42,6 +42,14 @@ class Index:
         eta = params[..., self.positions] @ self.matrix.T
         return eta if self.offset is None else eta + self.offset
 
+    def by_row(self, params: Array) -> Array:
+        """For rows in runs of B, the index of each at its own parameter vector, as (runs, B)."""
+        own = params[:, self.positions]
+        if len(self.matrix) == 1:
+            return own @ self.matrix[0]
+        eta = np.einsum("rbp,bp->rb", self.matrix.reshape(-1, *own.shape), own)
+        return eta if self.offset is None else eta + self.offset.reshape(eta.shape)
+
 
 def in_sequence(*matrices: Array, offset: Array | None = None) -> list[Index]:
     """Indices that take their parameters one after another; the first has the offset."""

@@ -140,10 +140,11 @@ class Multilevel(Family):
         found = self.conditional.indices(self.fixed_rows(rows))
         at = max(index.positions.stop for index in found)
         for own, (_, columns) in zip(self.sets, self.effect_columns(rows), strict=True):
-            effect, source = np.tril_indices(columns.shape[1])
+            effect, source = np.tri(columns.shape[1]).nonzero()
             positions = slice(at + own.positions.start, at + own.positions.stop)
             found += [
-                Index(columns[:, effect] * (source == j), positions) for j in np.unique(source)
+                Index(columns[:, effect] * (source == j), positions)
+                for j in range(columns.shape[1])
             ]
         return found
 

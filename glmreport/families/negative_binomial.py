@@ -61,6 +61,8 @@ class NegativeBinomial(Family):
 
     def loglik(self, response: Response, etas: list[Array]) -> Array:
         (mean, size), y = self._moments(etas), response.y
+        if np.size(y) == 1 and y == 0:  # which two-part models ask for at every step
+            return -size * np.log1p(mean / size)
         return log_rising(size, y) + xlogy(y, mean / size) - (y + size) * np.log1p(mean / size)
 
     def derivatives(self, response: Response, etas: list[Array]) -> Derivatives:

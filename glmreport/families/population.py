@@ -39,13 +39,14 @@ def _logistic_mixture() -> tuple[Array, Array]:
 
 
 VARIANCES, WEIGHTS = _logistic_mixture()
+_MOST_SD = 8  # beyond which the mixture is the quicker
 
 
 def population_probability(eta: ArrayLike, sd: ArrayLike) -> Array:
     """P(η, σ) = E[expit(η + σz)] for standard normal z, for arrays that broadcast together.
 
-    Writing expit as a mixture of normal distribution functions gives Σ_i w_i Φ(η / √(v_i + σ²)),
-    which is as accurate for a large σ as for a small one. The mixture's tails are too thin, so
+    Quadrature needs more nodes as σ grows. Writing expit as a mixture of normal distribution
+    functions gives Σ_i w_i Φ(η / √(v_i + σ²)) for any σ. The mixture's tails are too thin, so
     P(η, σ) = exp(η + σ²/2) P(−η − σ², σ) is used below η = −σ²/2, and P(η) = 1 − P(−η) above 0.
 
     Examples
@@ -53,6 +54,8 @@ def population_probability(eta: ArrayLike, sd: ArrayLike) -> Array:
     >>> population_probability([0.0, -2.0], 4.0).round(3).tolist()
     [0.5, 0.324]
     """
+    if np.max(sd, initial=0) <= _MOST_SD:
+        return _narrow(np.asarray(eta, dtype=float), np.asarray(sd, dtype=float))
     chunks = np.nditer(
         [np.asarray(eta, dtype=float), np.asarray(sd, dtype=float), None],
         flags=["external_loop", "buffered", "zerosize_ok"],
@@ -64,6 +67,22 @@ def population_probability(eta: ArrayLike, sd: ArrayLike) -> Array:
             smaller = _lower_half(-np.abs(some_eta), some_sd**2)
             out[...] = np.where(some_eta > 0, 1 - smaller, smaller)
         return chunks.operands[2]
+
+
+def _narrow(eta: Array, sd: Array) -> Array:
+    """The trapezoid rule, with the longest step that expit's poles allow for an error of 1e-11."""
+    widest = np.ceil(8 * np.max(sd, initial=0.4)) / 8
+    step = 2 * np.pi / (26 * widest / np.pi + np.pi / widest / 2)
+    nodes = np.arange(-6.6, 6.6 + widest + step, step)
+    weights = np.exp(-(nodes**2) / 2)
+    odds, total = np.exp(np.minimum(-eta, 600)), np.zeros(np.broadcast_shapes(eta.shape, sd.shape))
+    if sd.ndim and sd.shape[-1] > 1 and (sd == sd[..., :1]).all():  # as with random intercepts
+        sd = sd[..., :1]
+    term, factor, ratio = np.empty_like(total), np.exp(sd * nodes[0]), np.exp(sd * step)
+    for weight in weights / weights.sum():
+        total += np.divide(weight * factor, np.add(odds, factor, out=term), out=term)
+        factor = factor * ratio
+    return total
 
 
 def _lower_half(eta: Array, variance: Array) -> Array:

@@ -1,8 +1,10 @@
 """Evaluate any quantity, whatever the kind of uncertainty, and summarize its distribution."""
 
-from collections.abc import Callable
+import operator
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import chdtrc, fdtrc
@@ -34,8 +36,30 @@ class Points:
         return [Points(own, self.near) for own in np.split(self.values[1:], self.imputations)]
 
 
+#: Takes a place on the first axes of some values, and some of the points; gives those values.
+Exact = Callable[[tuple[int, ...], Array], Array]
+
+
+class Approximation(NamedTuple):
+    """Values that, if they have an `exact` way to get some of them, are only close to those."""
+
+    values: Array
+    exact: Exact | None = None
+
+    @staticmethod
+    def stacked(each: list["Approximation"]) -> "Approximation":
+        def exact(place: tuple[int, ...], points: Array) -> Array:
+            return each[place[0]].at(place[1:], points)
+
+        is_close = any(own.exact for own in each)
+        return Approximation(np.array([own.values for own in each]), exact if is_close else None)
+
+    def at(self, place: tuple[int, ...], points: Array) -> Array:
+        return self.exact(place, points) if self.exact else self.values[place][points]
+
+
 #: A function of the parameters, whose last axis runs over the points.
-Estimand = Callable[[Points], Array]
+Estimand = Callable[[Points], Array | Approximation]
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +79,10 @@ class Inference:
     failed: int = 0
 
     def evaluate(self, quantity: Estimand) -> "Distribution":
-        return Distribution(quantity(self._points), self)
+        found = quantity(self._points)
+        return Distribution(
+            found if isinstance(found, Approximation) else Approximation(found), self
+        )
 
     @cached_property
     def _points(self) -> Points:
@@ -102,6 +129,10 @@ class Inference:
         """The standard errors, both limits and p values, from a row of values for each quantity."""
         raise NotImplementedError
 
+    def settled(self, values: Array, exact: Callable[[Array], Array], scale: Scale) -> Array:
+        """A quantity's approximate values, with exact ones wherever they could move its limits."""
+        return exact(np.arange(len(values)))
+
     def refined(self, plain: Estimates, pair: list[Array], link: Link, scale: Scale) -> Estimates:
         """A comparison's estimates, improved if that can be done from the pair that it compares."""
         return plain
@@ -111,17 +142,34 @@ class Inference:
 class Distribution:
     """A quantity's values at each point. Arithmetic on two of them pairs their points."""
 
-    values: Array
+    found: Approximation
     inference: Inference
 
     def __sub__(self, other: "Distribution") -> "Distribution":
-        return Distribution(self.values - other.values, self.inference)
+        return self._with(operator.sub, other.found)
 
-    def __truediv__(self, other: "Distribution") -> "Distribution":
-        return Distribution(self.values / other.values, self.inference)
+    def __truediv__(self, other: "Distribution | float") -> "Distribution":
+        if isinstance(other, Distribution):
+            return self._with(operator.truediv, other.found)
+        return self._with(operator.truediv, Approximation(np.full_like(self.values, other)))
 
     def __getitem__(self, key: int) -> "Distribution":
-        return Distribution(self.values[key], self.inference)
+        exact = self.found.exact
+        own = (lambda place, points: exact((key, *place), points)) if exact else None
+        return Distribution(Approximation(self.values[key], own), self.inference)
+
+    def _with(
+        self, operation: Callable[[Array, Array], Array], other: Approximation
+    ) -> "Distribution":
+        def exact(place: tuple[int, ...], points: Array) -> Array:
+            return operation(self.found.at(place, points), other.at(place, points))
+
+        values, is_close = operation(self.values, other.values), self.found.exact or other.exact
+        return Distribution(Approximation(values, exact if is_close else None), self.inference)
+
+    @property
+    def values(self) -> Array:
+        return self.found.values
 
     @property
     def estimate(self) -> Array:
@@ -131,6 +179,9 @@ class Distribution:
         values = self.values
         flat = values.reshape(-1, values.shape[-1])
         with np.errstate(all="ignore"):
+            if exact := self.found.exact:
+                each = ((values[at], partial(exact, at)) for at in np.ndindex(values.shape[:-1]))
+                flat = np.array([self.inference.settled(*own, scale) for own in each])
             centre = self.inference.centre(flat, scale)
             error, low, high, p = self.inference.limits(centre, flat[:, 1:], scale)
         # A linear probability model can itself leave the range; then its limits may too.
@@ -144,3 +195,17 @@ class Distribution:
         """Summarize self − base or, on the scale of a ratio, self / base. Both have that `link`."""
         plain = (self / base if scale is RATIO else self - base).summary(scale)
         return self.inference.refined(plain, [base.values, self.values], link, scale)
+
+    def second(self, others: Sequence["Distribution"], scale: Scale) -> Estimates:
+        """Summarize the comparison of the last two `others` against that of the first with self.
+
+        Where the model makes those equal, what is left is numerical error, which gets no test.
+        """
+        versus, null = (operator.truediv, 1) if scale is RATIO else (operator.sub, 0)
+        first = versus(others[0], self)
+        found = versus(versus(others[2], others[1]), first)
+        size = null or np.abs([self.estimate, *(own.estimate for own in others)]).max(axis=0)
+        equal = np.abs(found.estimate - null) <= 1e-12 * size
+        equal &= np.ptp(found.values, axis=-1) <= 1e-3 * np.ptp(first.values, axis=-1)
+        marks = Approximation(np.broadcast_to(equal[..., None], found.values.shape))
+        return found._with(lambda own, mark: np.where(mark, null, own), marks).summary(scale)

@@ -6,10 +6,13 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
-from scipy.special import expit
+from scipy.special import expit, logit, ndtri
 
 import glmreport as gr
+from glmreport.estimands import averages
+from glmreport.estimands.curves import curves_of
 from glmreport.estimands.scenario import Scenario, Side
+from glmreport.estimands.view import View
 from glmreport.spec import Spec
 from tests.samples import FAMILIES, MODELS, study
 
@@ -61,3 +64,73 @@ def test_against_plain_arithmetic():
     assert got.estimate == pytest.approx(estimate, rel=1e-12)
     expected = np.sort(draws)[[24, -25]]
     assert_allclose([got.conf_low, got.conf_high], expected, atol=CLOSE * np.std(draws))
+
+
+@pytest.mark.parametrize(
+    ("family", "terms", "rows"),
+    [
+        ("logistic", "x * t + age", 200),
+        ("ordinal", "x + t + age", 600),
+        ("zero-inflated-poisson", "x + t + age", 600),
+    ],
+)
+def test_the_draws_that_decide_a_limit_are_those_of_the_full_computation(
+    family, terms, rows, monkeypatch
+):
+    model = MODELS[family].fit(terms, study(rows), ci="simulation", draws=2_000)
+    low, high = pd.DataFrame({"x": [-1.0, 0.0]}), pd.DataFrame({"x": [-0.9, 2.0]})
+
+    def estimates():
+        scenario = Scenario.of(model, Spec(covariates="observed"))
+        sides = [Side(low), Side(high)]
+        return scenario.predict(high), scenario.compare(sides), scenario.compare(sides, "ratio")
+
+    quick = estimates()
+    monkeypatch.setattr(averages, "_FEWEST_DRAWS", np.inf)
+    for got, full in zip(quick, estimates(), strict=True):
+        for column in ("estimate", "conf_low", "conf_high", "p_value"):
+            assert_allclose(getattr(got, column), getattr(full, column), rtol=1e-9)
+        assert_allclose(got.std_error, full.std_error, rtol=0.005)
+
+
+@pytest.mark.parametrize("ci", [pytest.param("simulation", marks=pytest.mark.slow), "delta"])
+@pytest.mark.parametrize(
+    "terms",
+    ["x + t + age", "t * bs(x, df=4) + age", "I(x > 0.3) + x * age + t", "np.abs(x) * g + t + age"],
+)
+def test_a_figure_against_every_row_at_every_point_and_draw(terms, ci):
+    data = study(5_000 if ci == "delta" else 600)
+    model = gr.fit(f"event ~ {terms}", data, "logistic", ci=ci)
+    spec = Spec("x", "t", covariates="observed")
+    curves = curves_of(View.of(model, spec), spec)
+    got = np.array(
+        [curves.estimates.estimate, curves.estimates.conf_low, curves.estimates.conf_high]
+    )
+    errors, params = [], model.inference.points[0]
+    for group, place in np.ndindex(2, len(curves.points[::12])):
+        frame = model.design.frame.assign(t=group, x=curves.points[12 * place])
+        matrix = model.design.rows(frame, 1).matrices[0]
+        mean = (each := expit(matrix @ params)).mean()
+        if ci == "delta":
+            slopes = each * (1 - each) @ matrix / len(each) / (mean * (1 - mean))
+            reach = ndtri(0.975) * np.linalg.norm(slopes @ model.inference.root)
+            limits = expit(logit(mean) + np.array([-reach, reach]))
+        else:
+            limits = np.sort(expit(model.inference.points[1:] @ matrix.T).mean(axis=1))[[249, -250]]
+        errors.append(got[:, group, 12 * place, 0] - [mean, *limits])
+    shares = np.abs(errors).max(axis=0) / np.ptp(got)  # of the figure's height
+    assert shares[0] < 0.0005 and shares[1:].max() < 0.003
+
+
+@pytest.mark.parametrize("ci", ["delta", "simulation"])
+@pytest.mark.parametrize("covariates", ["typical", "observed"])
+def test_a_second_difference_that_the_model_rules_out_is_exactly_none(ci, covariates):
+    options = {"ci": ci, "covariates": covariates, "draws": 1_500}
+    linear = gr.fit("score ~ x + t + np.log(age)", study(400), "linear", **options)
+    counts = gr.fit("count ~ x + t + np.log(age)", study(400), "poisson", **options)
+    columns = ["estimate", "conf_low", "conf_high", "p_value"]
+    for found in gr.contrasts(linear, "age", across="t"), gr.slopes(linear, "age", across="t"):
+        assert found[columns].iloc[0].tolist() == [0, 0, 0, 1]
+    ratio = gr.contrasts(counts, "x", across="t", scale="ratio")
+    assert ratio[columns].iloc[0].tolist() == [1, 1, 1, 1]
+    assert gr.contrasts(counts, "x", across="t").std_error[0] > 1e-4
