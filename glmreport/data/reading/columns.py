@@ -112,6 +112,12 @@ def _numeric(cells: pa.ChunkedArray, numbers: np.ndarray, missing: list[str]) ->
     )
     if (long or padded) and all_match(cells, r"^-?\d+$"):
         return _text(cells)
+    # Nor are the wells or hexadecimal IDs 1E2 and 100 one. A program would write 1E+02.
+    lettered = not pc.all(pc.ascii_is_decimal(wide), min_count=0).as_py()
+    if lettered and all_match(cells, r"^\d+([eE]\d+)?$"):
+        merged = len(cells.unique()) > len(pd.unique(numbers))
+        if merged or np.isinf(numbers).any():
+            return _text(cells)
     whole = not long and (numbers == np.rint(numbers)).all()
     return pd.Series(numbers.astype(np.int64) if whole else numbers, copy=not whole)
 

@@ -119,3 +119,14 @@ def test_an_imputed_mean_is_no_summary(read):
     frame = sample(2)
     frame.loc[39, "score"] = frame["score"][:39].mean()
     assert len(read(frame.to_csv(index=False))) == 40
+
+
+@pytest.mark.parametrize("ids", [["1E2", "100", "7"], ["1e2", "10e1"], ["12E999", "13E999"]])
+def test_ids_that_read_as_one_number_stay_apart(read, ids):
+    assert read("id,g\n" + "".join(f"{it},a\n" for it in ids))["id"].tolist() == ids
+
+
+@pytest.mark.parametrize("cells", [["1e+05", "100000"], ["1e5", "250"]])
+def test_numbers_may_have_exponents(read, cells):
+    found = read("x,g\n" + "".join(f"{it},a\n" for it in cells))["x"]
+    assert found.tolist() == list(map(float, cells))
