@@ -12,6 +12,8 @@ from glmreport.design import Array, frames
 from glmreport.errors import DataError, SpecificationError, listing, unknown
 from glmreport.spec import listed
 
+_HEAP = 20  # answers at the last value, with none beyond, which chance would not leave
+
 
 @dataclass(frozen=True)
 class Scale:
@@ -82,7 +84,9 @@ class Scale:
                 raise DataError(
                     f"The answers to {self.name!r} run from {low:g} to {high:g}, but {name!r} is "
                     f"outside that in {len(outside):,} of its rows (such as {outside[0]:g}). If "
-                    "that is a code for no answer, give it to read_data in missing=."
+                    "that is a code for no answer, give it to read_data in missing=. If not, "
+                    f"correct limits=; the items hold {np.nanmin(values):g} to "
+                    f"{np.nanmax(values):g}."
                 )
         return np.where(np.isin(self.items, self.reverse), sum(self.limits or ()) - values, values)
 
@@ -97,9 +101,26 @@ class Scale:
                 "highest possible answer, which the data may not reach. Give limits=(1, 5) or such."
             )
         values = self.keyed(answers)
+        if self.reverse:
+            self._check_reached(answers[list(self.items)].to_numpy(dtype=float))
         given = np.sum(~np.isnan(values), axis=1)
         sums = np.nansum(values, axis=1) * (len(self.items) if self.total else 1)
         return np.where(given >= self.least, sums / np.maximum(given, 1), np.nan)
+
+    def _check_reached(self, values: Array) -> None:
+        """Limits that are too wide would shift every reversed answer, and so every score."""
+        given, (low, high) = values[~np.isnan(values)], self.limits or (0, 0)
+        ends = given.min(initial=high), given.max(initial=low)
+        for limit, end in zip((low, high), ends, strict=True):
+            if abs(end - limit) >= 1 and (count := np.sum(given == end)) >= max(
+                _HEAP, len(given) / 20
+            ):
+                raise DataError(
+                    f"{self.name!r} has limits=({low:g}, {high:g}), but no answer to any item lies "
+                    f"beyond {end:g}, which {count:,} answers have. Reversing between the wrong "
+                    f"limits changes every score. Give limits=({ends[0]:g}, {ends[1]:g}), or, if "
+                    "the limits are right, reverse the items yourself and leave out reverse=."
+                )
 
     def opposed(self, answers: pd.DataFrame) -> list[str]:
         """The items that load against the others on their first principal component.

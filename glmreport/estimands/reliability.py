@@ -35,9 +35,13 @@ def scale_variable(source: Source, scale: Scale) -> Variable:
 def warn_of_opposed(scale: Scale, answers: pd.DataFrame) -> list[str]:
     if opposed := scale.opposed(answers):
         meant = [name for name in scale.items if (name in scale.reverse) != (name in opposed)]
+        cause = "the wording explains that"
+        if twice := [name for name in opposed if name in scale.reverse]:
+            cause = f"the data hold {listing(twice)} already reversed"
+        advice = f"give reverse={meant!r}" if meant else "leave out reverse="
         warnings.warn(
             f"In {scale.name!r}, {listing(opposed)} run{'s' * (len(opposed) == 1)} against the "
-            f"other items. If the wording explains that, give reverse={meant!r}.",
+            f"other items{' once reversed' * (twice == opposed)}. If {cause}, {advice}.",
             GlmReportWarning,
             4,
         )

@@ -80,6 +80,9 @@ def test_an_item_that_runs_against_its_scale_is_pointed_out():
     assert "one item (“c”) ran against" in str(found)
     with pytest.warns(gr.GlmReportWarning, match=r"'c', 'e' run against"):
         gr.score(DATA.assign(e=6 - DATA["e"]), gr.Scale("half", list("abce")))
+    twice = gr.Scale("twice", list("abef"), reverse="e", limits=(1, 5))
+    with pytest.warns(gr.GlmReportWarning, match="'e' already reversed, leave out reverse="):
+        gr.score(DATA, twice)
 
 
 @pytest.mark.parametrize(
@@ -87,6 +90,9 @@ def test_an_item_that_runs_against_its_scale_is_pointed_out():
     [
         (DATA, {"reverse": "c"}, "limits="),
         (DATA.replace({"a": {5: 9}}), {"limits": (1, 5)}, "'a' is outside"),
+        (DATA, {"limits": (0, 4)}, "correct limits=; the items hold 1 to 5"),
+        (DATA, {"reverse": "c", "limits": (1, 7)}, r"beyond 5.*Give limits=\(1, 5\)"),
+        (DATA, {"reverse": "c", "limits": (0, 5)}, r"beyond 1.*Give limits=\(1, 5\)"),
         (DATA.replace({"a": {5: -99}}), {}, "codes for a missing answer"),
         (DATA.assign(a=DATA["arm"]), {}, "categories with no order"),
         (DATA, {"reverse": "z"}, "no item"),
