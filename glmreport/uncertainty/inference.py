@@ -10,7 +10,6 @@ import numpy as np
 from scipy.special import chdtrc, fdtrc
 
 from glmreport.design import Array
-from glmreport.errors import FitError
 from glmreport.estimators.covariance import Covariance
 from glmreport.families.links import RATIO, Link, Scale
 from glmreport.results.estimates import Estimates
@@ -107,12 +106,6 @@ class Inference:
     def _adjusted(self, wald: float, count: int, df: float) -> tuple[float, float]:
         """A sandwich is estimated afresh in each direction, as in Hotelling's test."""
         own = self.covariance
-        if own and own.kind in ("design jackknife", "replicates") and own.shares and count > own.df:
-            raise FitError(
-                f"A joint test of {count} coefficients needs as many degrees of freedom, and the "
-                f"survey's design has {own.df:g}. Merge levels, or show the estimates without a "
-                "test, as qoi_table does."
-            )
         if own and own.shares and count > 1:
             return wald * max(df - count + 1, 1) / df, max(df - count + 1, 1)
         return wald, df
