@@ -9,6 +9,7 @@ from typing import Any
 
 import pandas as pd
 
+from glmreport.api.keywords import explaining_arguments
 from glmreport.data.missing_codes import check_codes, codes_by_column, without_codes
 from glmreport.data.names import Names
 from glmreport.data.sample import Sample
@@ -42,6 +43,7 @@ from glmreport.uncertainty.imputations import Estimator, ImputedAnalysis
 from glmreport.uncertainty.settings import SEED, Settings
 
 
+@explaining_arguments
 def fit(
     formula: str,
     data: Any,

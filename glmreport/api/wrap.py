@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 from weakref import WeakKeyDictionary
 
+from glmreport.api.keywords import explaining_arguments
 from glmreport.data.missing_codes import check_codes, codes_by_column
 from glmreport.data.names import Names
 from glmreport.data.sample import Sample
@@ -13,9 +14,7 @@ from glmreport.design.expression import callers_names
 from glmreport.errors import SpecificationError
 from glmreport.estimands.units import with_units
 from glmreport.estimators.wrapped.adopt import adopted
-from glmreport.estimators.wrapped.translation import (
-    translate,
-)
+from glmreport.estimators.wrapped.translation import translate
 from glmreport.model import Model, ModelLike
 from glmreport.uncertainty.analysis import Analysis
 from glmreport.uncertainty.settings import Settings
@@ -35,6 +34,7 @@ def as_model(model: ModelLike) -> Model:
     return _wrapped[model]
 
 
+@explaining_arguments
 def wrap(
     result: ModelLike,
     *,

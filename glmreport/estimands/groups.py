@@ -90,4 +90,4 @@ def warn_if_singular(model: Model, terms: Sequence[RandomTerm]) -> None:
                 simpler.append(replace(written, effects=Part(written.effects.terms[:-1])))
             choices = series(map(str, simpler), "or")
             advice.append(f"the effects in {written} are perfectly correlated, so try {choices}")
-    warnings.warn(f"The fit is singular: {'; '.join(advice)}.", GlmReportWarning, stacklevel=3)
+    warnings.warn(f"The fit is singular: {'; '.join(advice)}.", GlmReportWarning, stacklevel=4)

@@ -51,7 +51,8 @@ _R_NAMES |= {"quasibinomial": "logistic", "quasipoisson": "quasi-poisson"}
 
 def family_named(name: str, link: str | None = None, **settings: Any) -> Family:
     if not isinstance(name, str) or name not in FAMILIES:
-        if meant := _R_NAMES.get(str(name).lower()):
+        name = name if isinstance(name, str) else type(name).__name__  # as of statsmodels' families
+        if meant := _R_NAMES.get(name.lower()):
             raise SpecificationError(
                 f"There is no family {name!r}; use {meant!r}. Choose from {listing(FAMILIES)}."
             )

@@ -124,7 +124,7 @@ def _check_labels(family: Multilevel, response: Response, layout: Layout, rows: 
                 "formula takes each as one unit that is crossed with them. Is that what was "
                 f"meant? {_if_nested(outer, inner)} If they are the same units, ignore this.",
                 GlmReportWarning,
-                stacklevel=5,
+                stacklevel=6,
             )
             return
 
