@@ -35,6 +35,10 @@ def listing(values: Iterable[object], most: int = 20) -> str:
     return ", ".join(shown[:most]) + rest
 
 
+def n_rows(count: int) -> str:
+    return f"{count:,} row{'s' * (count != 1)}"
+
+
 def unknown(what: str, name: object, known: Iterable[object]) -> SpecificationError:
     """The error for a name that is not among the known ones, with the nearest match."""
     choices = list(known)

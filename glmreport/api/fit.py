@@ -131,10 +131,7 @@ def fit(
     outcome = Syntax(parsed.outcome, columns, names)
     terms = [factor for part in parts for factor in formulas.factors_in(part, columns, names)]
     variables = [made[n].source if n in made else n for term in terms for n in term.variables]
-    if len(outcome.variables) == 1 and outcome.variables[0] in variables:
-        raise SpecificationError(
-            f"{outcome.variables[0]!r} is the outcome, so it cannot be a predictor."
-        )
+    formulas.check_outcome(outcome, variables)
 
     amounts = {"exposure": exposure, "offset": offset, "trials": trials, "weights": freq_weights}
     factors = [name for term in parsed.random_terms for name in term.factors]
@@ -181,7 +178,7 @@ def fit(
     )
 
     name, values = outcome_values(outcome, frame, every)
-    binary = event is not None or (kind.quadratic and _is_binary(name, values))
+    binary = event is not None or (kind.quadratic and Variable(name, values).binary)
     kind = requests.for_values(kind, binary, log_base(outcome))
     name = outcome.variables[0] if kind.log_base else name
     words = worded.levels.get(name, {})
@@ -295,8 +292,3 @@ def _parts(
             raise SpecificationError(f"quadrature is a number of points, not {quadrature!r}.")
     fixed = parsed.parts * (family.parts // len(parsed.parts))  # as in R, one part serves both
     return (*fixed, *(term.effects for term in parsed.random_terms))
-
-
-def _is_binary(name: str, values: pd.Series) -> bool:
-    variable = Variable(name, values)
-    return variable.categorical and len(variable.levels) == 2

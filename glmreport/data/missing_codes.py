@@ -10,7 +10,7 @@ import pandas as pd
 
 from glmreport.data.names import Names
 from glmreport.design import frames
-from glmreport.errors import DataError, SpecificationError, unknown
+from glmreport.errors import DataError, SpecificationError, n_rows, unknown
 
 _TELL = "(answer|say|respond|reply|state|tell|disclose|specify|share|report|comment|identify)"
 _NO_ANSWER = re.compile(
@@ -81,7 +81,7 @@ def check_codes(
 
 def _place(column: pd.Series, words: Mapping[Any, str], code: Any) -> str:
     count, label = int((column == code).sum()), f" ({words[code]!r})" if code in words else ""
-    return f"{code!r}{label} in {count:,} row{'s' * (count != 1)}"
+    return f"{code!r}{label} in {n_rows(count)}"
 
 
 def _own_codes(name: str, column: pd.Series, names: Names, is_outcome: bool) -> list[Any]:

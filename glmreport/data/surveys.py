@@ -11,7 +11,7 @@ from glmreport.data.exclusions import without
 from glmreport.data.replicates import replicate_columns, replicates_of
 from glmreport.data.sample import Sample, Survey
 from glmreport.design import Array, frames, native
-from glmreport.errors import DataError, SpecificationError
+from glmreport.errors import DataError, SpecificationError, n_rows
 
 
 def survey(
@@ -136,7 +136,7 @@ def _usable(frame: pd.DataFrame, amounts: list[str], rows: Array) -> Array:
         for fault, where in (pair for pair in faults.items() if pair[1].any()):
             if count := int(where[rows].sum()):
                 raise DataError(
-                    f"The design's column {name!r} is {fault} in {count:,} row{'s' * (count > 1)}, "
+                    f"The design's column {name!r} is {fault} in {n_rows(count)}, "
                     f"such as row {rows[where[rows]][0] + 1:,}. Correct it or, if those rows are "
                     "not part of the sample, exclude them first."
                 )

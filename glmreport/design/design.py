@@ -253,11 +253,7 @@ class Design:
         offset = frame[self.offset].to_numpy(dtype=float) if self.offset else np.zeros(len(frame))
         if self.exposure is None:
             return offset
-        if empty := int(np.sum(np.asarray(exposure) <= 0)):
-            raise DataError(
-                f"The exposure {self.exposure!r} must be above 0, which fails in {empty:,} rows. "
-                "A row with no exposure holds no information, so drop it."
-            )
+        check_exposure(self.exposure, exposure)
         return offset + np.log(np.asarray(exposure, dtype=float))
 
     def rows(self, frame: pd.DataFrame, exposure: Any) -> Rows:
@@ -267,6 +263,14 @@ class Design:
     def fitted_rows(self) -> Rows:
         check_width(len(self.columns))
         return self.rows(self.frame, self.frame.get(self.exposure))
+
+
+def check_exposure(name: str, values: Any) -> None:
+    if empty := int(np.sum(np.asarray(values) <= 0)):
+        raise DataError(
+            f"The exposure {name!r} must be above 0, which fails in {empty:,} rows. "
+            "A row with no exposure holds no information, so drop it."
+        )
 
 
 def check_width(columns: int) -> None:

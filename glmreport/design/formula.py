@@ -1,6 +1,6 @@
 """A formula as a record: its outcome, its parts and its random effects."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -95,6 +95,11 @@ def _part(terms: Iterable[Term]) -> Part:
 def outcome_terms(formula: str) -> list[str]:
     """The columns that statsmodels reads in an outcome, as in "successes + failures ~ x"."""
     return list(filter(None, grammar.split(next(grammar.split(formula, "~")), "+")))
+
+
+def check_outcome(outcome: Syntax, predictors: Container[str]) -> None:
+    if len(outcome.variables) == 1 and (name := outcome.variables[0]) in predictors:
+        raise SpecificationError(f"{name!r} is the outcome, so it cannot be a predictor.")
 
 
 def factors_by_term(part: Part, columns: list[Any], names: Mapping[str, Any]) -> list[list[Syntax]]:

@@ -9,7 +9,7 @@ import pandas as pd
 from glmreport.design.expression import Expression, Syntax
 from glmreport.design.levels import as_dates, in_numeric_order
 from glmreport.design.spelling import check_text_column
-from glmreport.errors import DataError, SpecificationError, listing, unknown
+from glmreport.errors import DataError, SpecificationError, listing, n_rows, unknown
 
 MOST_LEVELS = 500
 MOST_EXPANDED_ROWS = 20_000_000
@@ -49,10 +49,14 @@ def select(data: Any, names: Iterable[str]) -> pd.DataFrame:
     return chosen
 
 
-def complete_rows(frame: pd.DataFrame) -> pd.DataFrame:
+def with_rows(frame: pd.DataFrame) -> pd.DataFrame:
     if not len(frame):
         raise DataError("The data have no rows. Check any filter that made them.")
-    missing = frame.isna()
+    return frame
+
+
+def complete_rows(frame: pd.DataFrame) -> pd.DataFrame:
+    missing = with_rows(frame).isna()
     keep = ~missing.to_numpy().any(axis=1)
     if not keep.any():
         worst = missing.sum().idxmax()
@@ -69,8 +73,8 @@ def plain_column(name: str, values: pd.Series) -> pd.Series:
             return pd.Series(values.to_numpy(np.int64), values.index, name=values.name, copy=True)
         if kind in ("floating", "mixed-integer-float", "decimal"):
             numbers = values.to_numpy(dtype=float, copy=True)
-            if infinite := np.count_nonzero(np.isinf(numbers)):
-                raise DataError(f"{name!r} is infinite in {infinite:,} rows. Correct or drop them.")
+            if infinite := int(np.isinf(numbers).sum()):
+                raise DataError(f"{name!r} is infinite in {n_rows(infinite)}. Correct or drop it.")
             return pd.Series(numbers, values.index, name=values.name, copy=False)
         if _holds_dates(values):
             raise DataError(

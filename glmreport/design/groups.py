@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -18,10 +19,7 @@ _KINDS = ("within", "between")
 
 def codes_of(frame: pd.DataFrame, factors: Sequence[str]) -> Array:
     """Each row's combination of the factors, numbered in order of appearance."""
-    codes = np.asarray(pd.factorize(frame[factors[0]])[0])
-    for name in factors[1:]:
-        codes = cells(codes, pd.factorize(frame[name])[0])
-    return codes
+    return reduce(cells, (np.asarray(pd.factorize(frame[name])[0]) for name in factors))
 
 
 def cells(one: Array, other: Array) -> Array:

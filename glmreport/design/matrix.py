@@ -12,7 +12,7 @@ from glmreport.design import Array
 from glmreport.design.expression import Expression, Syntax
 from glmreport.design.levels import comparable
 from glmreport.design.rules import Rule
-from glmreport.errors import DataError, unknown
+from glmreport.errors import DataError, n_rows, unknown
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +52,7 @@ class Factor:
 
 def undefined(code: str, rows: int) -> DataError:
     return DataError(
-        f"The term {code} is undefined or infinite in {rows:,} row{'s' * (rows != 1)} (as is the "
+        f"The term {code} is undefined or infinite in {n_rows(rows)} (as is the "
         "log of zero or of a negative number). Change the term, or those values."
     )
 

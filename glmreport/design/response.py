@@ -14,7 +14,7 @@ from glmreport.design import Array
 from glmreport.design.expression import Syntax
 from glmreport.design.frames import as_numbers, numeric
 from glmreport.design.variables import Variable
-from glmreport.errors import DataError, SpecificationError, listing, unknown
+from glmreport.errors import DataError, SpecificationError, listing, n_rows, unknown
 
 MOST_CATEGORIES = 30
 _LOGS = {"log": math.e, "log2": 2.0, "log10": 10.0}
@@ -72,8 +72,7 @@ def _levels(name: str, values: pd.Series) -> tuple[Any, ...]:
 
 
 def _rows(wrong: Any, values: Array) -> str:
-    count = int(np.sum(wrong))
-    return f"{count:,} row{'s' * (count != 1)} (such as {values[np.argmax(wrong)]:g})"
+    return f"{n_rows(int(np.sum(wrong)))} (such as {values[np.argmax(wrong)]:g})"
 
 
 def binary(name: str, values: pd.Series, event: Any, words: Mapping[Any, str]) -> Response:

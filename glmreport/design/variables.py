@@ -52,6 +52,10 @@ class Variable:
         return bool(((self._every == self.span[0]) | (self._every == self.span[1])).all())
 
     @property
+    def binary(self) -> bool:
+        return self.categorical and len(self.levels) == 2
+
+    @property
     def discrete(self) -> bool:
         """Whether it is shown as groups and not along an axis."""
         return self.categorical or self.two_valued

@@ -8,6 +8,7 @@ import pandas as pd
 from glmreport.data.names import Names
 from glmreport.data.sample import Sample
 from glmreport.design import Array, frames, native
+from glmreport.design.frames import with_rows
 from glmreport.errors import DataError, SpecificationError, unknown
 from glmreport.results.missing import Distribution, Distributions, Missing, MissingData
 from glmreport.results.variables import Variable
@@ -37,9 +38,7 @@ def missing_of(
         )
     if not (variables := [name for name in dict.fromkeys(variables) if name != by]):
         raise SpecificationError("There is nothing to count. Name some columns in variables.")
-    gaps = sample.select(variables).isna()
-    if not len(gaps):
-        raise DataError("The data have no rows. Check any filter that made them.")
+    gaps = with_rows(sample.select(variables)).isna()
     groups, split = [np.ones(len(gaps), bool)], None
     if by is not None:
         values = sample.select([by])[by]

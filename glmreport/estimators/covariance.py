@@ -1,7 +1,7 @@
 """Covariances of the estimates, in the coordinates in which the model's own is the identity."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -177,6 +177,13 @@ def row_scores(fitted: Fit) -> Array:
 
 def total_information(fitted: Fit) -> Array:
     return np.sum([terms.information(slice(None)) for terms in _all_terms(fitted)], axis=0)
+
+
+def expected_information(fitted: Fit) -> Array:
+    """A GLM's information is linear in the outcome, so this is its value at the fitted means."""
+    own = fitted.likelihood
+    means = replace(own.response, y=own.response.size * fitted.family.means(fitted.etas)[0])
+    return total_information(replace(fitted, likelihood=replace(own, response=means)))
 
 
 def influence(fitted: Fit) -> tuple[Array, Array]:

@@ -54,19 +54,11 @@ def population_probability(eta: ArrayLike, sd: ArrayLike) -> Array:
     >>> population_probability([0.0, -2.0], 4.0).round(3).tolist()
     [0.5, 0.324]
     """
-    if np.max(sd, initial=0) <= _MOST_SD:
-        return _narrow(np.asarray(eta, dtype=float), np.asarray(sd, dtype=float))
-    chunks = np.nditer(
-        [np.asarray(eta, dtype=float), np.asarray(sd, dtype=float), None],
-        flags=["external_loop", "buffered", "zerosize_ok"],
-        op_flags=[["readonly"], ["readonly"], ["writeonly", "allocate"]],
-        buffersize=8192,
-    )
-    with chunks:
-        for some_eta, some_sd, out in chunks:
-            smaller = _lower_half(-np.abs(some_eta), some_sd**2)
-            out[...] = np.where(some_eta > 0, 1 - smaller, smaller)
-        return chunks.operands[2]
+    eta, sd = np.asarray(eta, dtype=float), np.asarray(sd, dtype=float)
+    if sd.max(initial=0) <= _MOST_SD:
+        return _narrow(eta, sd)
+    smaller = _lower_half(-np.abs(eta), sd**2)
+    return np.where(eta > 0, 1 - smaller, smaller)
 
 
 def _narrow(eta: Array, sd: Array) -> Array:
@@ -87,7 +79,6 @@ def _narrow(eta: Array, sd: Array) -> Array:
 
 def _lower_half(eta: Array, variance: Array) -> Array:
     reflected = np.maximum(eta, -eta - variance)
-    total = np.zeros_like(eta)
-    for spread, weight in zip(VARIANCES, WEIGHTS, strict=True):
-        total += weight * ndtr(reflected / np.sqrt(spread + variance))
+    pairs = zip(VARIANCES, WEIGHTS, strict=True)
+    total = sum(weight * ndtr(reflected / np.sqrt(spread + variance)) for spread, weight in pairs)
     return total * np.exp(np.minimum(eta + variance / 2, 0))

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import logsumexp
 
 from glmreport.design import Array
-from glmreport.errors import DataError, listing
+from glmreport.errors import DataError, listing, n_rows
 from glmreport.imputation.columns import Codes
 from glmreport.imputation.conditionals import Conditional, Ordered, Outcome
 from glmreport.imputation.models import models_of, outcome_model
@@ -226,7 +226,7 @@ class Chains:
         for failure, broken in failures.items():
             if len(rows := self.plan.request.sample.rows[broken.any(axis=0)]):
                 raise DataError(
-                    f"No possible values were found for {len(rows):,} row{'s' * (len(rows) != 1)} "
+                    f"No possible values were found for {n_rows(len(rows))} "
                     f"(such as row {rows[0] + 1:,}), in which {failure}. Correct or exclude them."
                 )
 

@@ -45,8 +45,7 @@ def code_outcome(request: Request, family: Family, event: Any) -> CodedOutcome:
     if not len(rows):
         raise DataError(f"No row has all of {listing(used)}, so there is no outcome to model.")
     name, values = outcome_values(syntax, rows)
-    own = Observed(name, values)
-    binary = event is not None or (family.quadratic and own.categorical and len(own.levels) == 2)
+    binary = event is not None or (family.quadratic and Observed(name, values).binary)
     family, words = requests.for_values(family, binary, None), request.words.levels.get(name, {})
     requests.check_ordered(family, name, values, words)
     response = requests.code_outcome(family, name, values, rows.get(trials), event, words)

@@ -10,6 +10,7 @@ import pandas as pd
 
 from glmreport.design import Array
 from glmreport.design.columns import columns_of_part
+from glmreport.design.design import check_exposure
 from glmreport.design.formula import Part
 from glmreport.design.matrix import Columns, undefined
 from glmreport.design.response import MOST_CATEGORIES
@@ -166,11 +167,8 @@ def _add_formula(plan: Plan) -> None:
         plan.slopes += [(":".join(term.factors), place, term.part) for place in own]
     plan.add(tabled(plan.outcome.variable, plan.outcome.values), "outcome")
     exposure, offset, trials = map(request.amounts.get, ("exposure", "offset", "trials"))
-    if exposure and (empty := int((request.observed[exposure] <= 0).sum())):
-        raise DataError(
-            f"The exposure {exposure!r} must be above 0, which fails in {empty:,} rows. A row with "
-            "no exposure holds no information, so drop it."
-        )
+    if exposure:
+        check_exposure(exposure, request.observed[exposure])
 
     def offsets(rows: pd.DataFrame) -> Any:
         return (np.log(rows[exposure]) if exposure else 0) + (rows[offset] if offset else 0)

@@ -11,10 +11,10 @@ import pandas as pd
 from glmreport.design import Array
 from glmreport.design.derived.dummies import dummy_sets
 from glmreport.design.derived.excerpt import Excerpt
-from glmreport.design.derived.sources import rules_of
+from glmreport.design.derived.sources import ancestors, rules_of
 from glmreport.design.derived.zeros import StructuralZero, structural_zeros
 from glmreport.design.rules import Curve, Rule
-from glmreport.errors import DataError, listing
+from glmreport.errors import DataError, listing, n_rows
 from glmreport.imputation.columns import Column, Variables
 from glmreport.imputation.request import Request
 
@@ -59,22 +59,17 @@ def relations_of(request: Request) -> Relations:
         if len(own) < 2 or len(frame := rows(list(own))) < _FEWEST_ROWS:
             continue
         for name, rule in rules_of(Excerpt(frame, own, levelled)).items():
-            if name not in rules and name not in _ancestors(rule, rules):
+            if name not in rules and name not in ancestors(rule, rules):
                 rules[name] = rule
         for found in dummy_sets(frame.drop(columns=list(rules), errors="ignore"), levelled, None):
             if incomplete & {*found.names} and not any({*found.names} & {*d} for d in dummies):
                 dummies.append(found.names)
     grouped = {name for own in dummies for name in own}
     order = TopologicalSorter({name: rule.sources for name, rule in rules.items()}).static_order()
-    needed = (n for n in order if n in rules and incomplete & {n, *_ancestors(rules[n], rules)})
+    needed = (n for n in order if n in rules and incomplete & {n, *ancestors(rules[n], rules)})
     frame = rows(names) if incomplete else pd.DataFrame()
     zeros = structural_zeros(Excerpt(frame, names, levelled)) if len(frame) >= _FEWEST_ROWS else ()
     return Relations({n: rules[n] for n in needed if n not in grouped}, dummies, list(zeros))
-
-
-def _ancestors(rule: Rule, rules: Mapping[str, Rule]) -> set[str]:
-    above = (_ancestors(rules[name], rules) for name in rule.sources if name in rules)
-    return {*rule.sources}.union(*above)
 
 
 def constraints(
@@ -96,9 +91,9 @@ def constraints(
         sources = listing(sorted({n for own in column.variables for n in own.names} - {name}))
         if isinstance(rule := relations.rules.get(name), Curve) and rule.levels is None:
             raise DataError(
-                f"{name!r} is computed from {sources}, yet it has a value in {count:,} "
-                f"row{'s' * (count != 1)} where they have none. Work those values out from "
-                f"{name!r}, or write the computation in the formula in its place."
+                f"{name!r} is computed from {sources}, yet it has a value in {n_rows(count)} "
+                f"where they have none. Work those values out from {name!r}, or write "
+                "the computation in the formula in its place."
             )
         given = np.unique(wanted[np.isfinite(wanted)])
         # In pandas, a comparison with a missing value is False, and so a recode can invent a 0.

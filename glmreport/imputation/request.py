@@ -15,7 +15,8 @@ from glmreport.design import Array, frames
 from glmreport.design import formula as formulas
 from glmreport.design.expression import Syntax
 from glmreport.design.formula import Formula
-from glmreport.errors import DataError, SpecificationError
+from glmreport.design.groups import codes_of
+from glmreport.errors import DataError, n_rows
 
 MOST_MISSING = 0.9
 _FEWEST_OBSERVED = 5
@@ -46,10 +47,7 @@ class Request:
     def covariates(self) -> list[str]:
         """In the data's order, in which a column that was derived follows its sources."""
         used = {*(name for term in self.terms for name in term.variables), *self.amounts.values()}
-        if len(self.outcome.variables) == 1 and self.outcome.variables[0] in used:
-            raise SpecificationError(
-                f"{self.outcome.variables[0]!r} is the outcome, so it cannot be a predictor."
-            )
+        formulas.check_outcome(self.outcome, used)
         return list(frames.select(self.sample.data.iloc[:0], used))
 
     @cached_property
@@ -68,10 +66,7 @@ class Request:
     @cached_property
     def frame(self) -> pd.DataFrame:
         used = [*self.outcome.variables, *self.covariates, *self.extras]
-        frame = self.sample.select(used).reset_index(drop=True)
-        if not len(frame):
-            raise DataError("The data have no rows. Check any filter that made them.")
-        return frame
+        return frames.with_rows(self.sample.select(used).reset_index(drop=True))
 
     @cached_property
     def observed(self) -> dict[str, pd.Series]:
@@ -125,11 +120,11 @@ class Request:
             if lacking := int(values.isna().sum()):
                 raise DataError(
                     f"{name!r} says which group a row belongs to, which cannot be imputed, and is "
-                    f"missing in {lacking:,} row{'s' * (lacking != 1)}. Exclude them first, with "
+                    f"missing in {n_rows(lacking)}. Exclude them first, with "
                     f"exclude(data, {{'no group': '`{name}`.isna()'}})."
                 )
             frame[name] = frames.identifiers(name, values)
-        return frame.groupby(list(factors), observed=True).ngroup().to_numpy()
+        return codes_of(frame, factors)
 
     @cached_property
     def weights(self) -> Array:

@@ -111,15 +111,8 @@ def usual(fitted: Fit, domain: Domain) -> Covariance:
         return replace(_replicated(fitted, domain, about_estimate=False), df=df)
     deviations = domain.deviations(covariance.row_scores(fitted))
     if isinstance(fitted.family, Binomial | Poisson | Gamma) and fitted.family.link is not LOGIT:
-        deviations = np.linalg.solve(_expected_information(fitted), deviations.T).T
+        deviations = np.linalg.solve(covariance.expected_information(fitted), deviations.T).T
     return Covariance("linearization", square_root(deviations.T @ deviations), df)
-
-
-def _expected_information(fitted: Fit) -> Array:
-    """A GLM's information is linear in the outcome, so this is its value at the fitted means."""
-    own = fitted.likelihood
-    means = replace(own.response, y=own.response.size * fitted.family.means(fitted.etas)[0])
-    return covariance.total_information(replace(fitted, likelihood=replace(own, response=means)))
 
 
 def conservative(fitted: Fit, domain: Domain) -> Covariance:

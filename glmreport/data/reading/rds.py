@@ -71,7 +71,9 @@ def _column(name: str, values: Any, own: Attributes) -> pd.Series:
     # R's NA is a signalling NaN, of which NumPy would warn in any arithmetic.
     column = pd.Series(np.where(np.isnan(data), np.nan, data) if data.dtype.kind == "f" else data)
     if data.dtype.kind in "ib":
-        column = column.astype("boolean" if data.dtype.kind == "b" else np.int64).mask(mask)
+        # With a gap they would become floats, in which long IDs round to one another.
+        whole = "Int64" if mask.any() and (np.abs(data[~mask]) >= 2**53).any() else np.int64
+        column = column.astype("boolean" if data.dtype.kind == "b" else whole).mask(mask)
         column = column if mask.any() or data.dtype.kind == "i" else column.astype(bool)
     if "factor" in classes:
         every = pd.Series(list(own["levels"]), dtype=object)

@@ -34,8 +34,7 @@ def rules_of(excerpt: Excerpt) -> dict[str, Rule]:
     rules: dict[str, Rule] = {}
 
     def is_free(rule: Rule) -> bool:
-        above = {n for name in rule.sources for r in _needed(name, rules) for n in r.sources}
-        return rule.name not in {*rules, *rule.sources, *above}
+        return rule.name not in {*rules, *ancestors(rule, rules)}
 
     for found in _likeliest_first(list(curves(excerpt)), excerpt):
         if is_free(found.curve) and (confirmed := on_every_row(excerpt, found.curve)):
@@ -74,6 +73,11 @@ def _likeliest_first(candidates: list[Found], excerpt: Excerpt) -> list[Found]:
         )
 
     return sorted(candidates, key=doubts)
+
+
+def ancestors(rule: Rule, rules: Mapping[str, Rule]) -> set[str]:
+    above = (own for name in rule.sources for own in _needed(name, rules))
+    return {name for own in (rule, *above) for name in own.sources}
 
 
 def _needed(name: str, rules: Mapping[str, Rule]) -> tuple[Rule, ...]:

@@ -69,9 +69,7 @@ def group_effects(fitted: Fit) -> list[GroupEffects]:
             )
     found = []
     for term, codes in enumerate(own.grouping.codes):
-        effects = np.concatenate(
-            [np.arange(len(factor))[b.effects] for b in layout.blocks if b.term == term]
-        )
+        effects = layout.effects(b for b in layout.blocks if b.term == term)
         cells = np.ix_(effects, np.unique(codes, return_index=True)[1])
         found.append(
             GroupEffects(own.sigma * modes[cells].T, own.sigma * np.sqrt(variances[cells]).T)

@@ -64,7 +64,7 @@ def _check_identified(family: Multilevel, layout: Layout) -> None:
         blocks = [
             b for b in layout.blocks if b.factor == factor and family.terms[b.term].part == part
         ]
-        effects = np.concatenate([np.arange(len(layout.Z))[b.effects] for b in blocks])
+        effects = layout.effects(blocks)
         own = np.isin(layout.entries[0], effects)
         lower = tuple(np.searchsorted(effects, places[own]) for places in layout.entries)
         if len(effects) == 1:  # which several rows in a group are enough to show

@@ -1,6 +1,6 @@
 """The random effects as the estimators want them: by factor, and in standardized columns."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -49,6 +49,7 @@ class Layout:
         if len(order) == 2 and nested_in(codes[order[1]], codes[order[0]]):
             order.reverse()
         self.codes, self.widths = [codes[k] for k in order], [int(widths[k]) for k in order]
+        self.effect_codes = [codes[k] for k in order for _ in range(int(widths[k]))]
         self.counts = [int(own.max()) + 1 for own in self.codes]
         #: Whether the integral falls into ones of few dimensions, as quadrature needs.
         self.separable = len(order) == 1 or (len(order) == 2 and nested_in(*self.codes))
@@ -78,6 +79,9 @@ class Layout:
         factor[self.entries] = params[-self.size :]
         return factor
 
+    def effects(self, blocks: Iterable[Block]) -> Array:
+        return np.r_[tuple(block.effects for block in blocks)]
+
     def places(self, block: Block) -> Array:
         """Where a block's entries are, counted from the end of a parameter vector."""
         return np.arange(-self.size, 0)[block.entries]
@@ -104,10 +108,7 @@ class Layout:
 
         A group informs an SD by the square of the share of its variance that its rows explain.
         """
-        codes = (
-            own for own, width in zip(self.codes, self.widths, strict=True) for _ in range(width)
-        )
-        sums = (np.bincount(*pair) for pair in zip(codes, weights * self.Z**2, strict=True))
+        sums = map(np.bincount, self.effect_codes, weights * self.Z**2)
         each = [
             2 * np.sum((sd * w / (1 + sd * sd * w)) ** 2) for sd, w in zip(sds, sums, strict=True)
         ]

@@ -5,10 +5,12 @@ when a variance is near zero, and there it can report convergence on a wrong int
 """
 
 from dataclasses import dataclass, replace
+from functools import reduce
 
 import numpy as np
 
 from glmreport.design import Array
+from glmreport.design.groups import cells
 from glmreport.errors import FitError
 from glmreport.estimators.likelihood import Likelihood
 from glmreport.estimators.mixed.layout import Layout
@@ -87,12 +89,7 @@ class LinearProblem:
 
     def starting_values(self) -> tuple[Array, Array]:
         """Entries and axes, from a few rounds of fitting each effect to what the others leave."""
-        layout, left = self.layout, self.residuals
-        codes = [
-            own
-            for own, width in zip(layout.codes, layout.widths, strict=True)
-            for _ in range(width)
-        ]
+        layout, left, codes = self.layout, self.residuals, self.layout.effect_codes
         sizes = [np.bincount(own, z * z) for own, z in zip(codes, layout.Z, strict=True)]
         variances, effects = np.ones(len(codes)), [np.zeros_like(size) for size in sizes]
         used, squares = np.zeros(len(codes)), np.zeros(len(codes))
@@ -129,9 +126,7 @@ def _compressed(
     codes: list[Array], Z: Array, both: Array
 ) -> tuple[list[Array], Array, Array, Array]:
     """Rows with the same cross products in each cell, and the cross product that they leave."""
-    cell = codes[0]
-    for own in codes[1:]:
-        cell = np.unique(cell * (own.max() + 1) + own, return_inverse=True)[1]
+    cell = reduce(cells, codes)
     count = int(cell.max()) + 1
     if count * len(Z) > len(cell) / 2:
         return codes, Z, both, np.zeros((len(both),) * 2)

@@ -12,7 +12,7 @@ import numpy as np
 from glmreport.design import Array
 from glmreport.errors import SpecificationError
 from glmreport.estimators import covariance
-from glmreport.estimators.covariance import MODEL_BASED, SANDWICHES
+from glmreport.estimators.covariance import MODEL_BASED, SANDWICHES, expected_information
 from glmreport.estimators.fit import Equations, Fit
 
 
@@ -21,7 +21,7 @@ def recomputed(result: Any, kind: str, scale: float, fitted: Fit) -> Array:
         return _of_equations(fitted.equations, kind, scale)
     if kind in MODEL_BASED:
         if getattr(result, "method", None) == "IRLS":
-            return scale * np.linalg.inv(_expected_information(fitted))
+            return scale * np.linalg.inv(fitted.dispersion * expected_information(fitted))
         return np.eye(len(fitted.params)) * scale / fitted.dispersion
     if kind in SANDWICHES:
         spread = covariance.sandwich(fitted, kind).spread
@@ -43,15 +43,6 @@ def recomputed(result: Any, kind: str, scale: float, fitted: Fit) -> Array:
         "are nearly collinear, as calendar years and their square are, or of very different "
         "sizes. Centre and rescale those predictors, and fit the model again."
     )
-
-
-def _expected_information(fitted: Fit) -> Array:
-    family, response, eta = fitted.family, fitted.likelihood.response, fitted.etas[0]
-    with np.errstate(all="ignore"):  # a row that is foretold with certainty gives 0 / 0
-        slope = response.size * family.link.slopes(eta, family.link.inverse(eta))[0]
-        weights = np.nan_to_num(slope**2 / family.variance(response, fitted.etas), posinf=0)
-    design = fitted.likelihood.rows.matrices[0] @ fitted.root
-    return (design.T * weights) @ design
 
 
 def _of_equations(equations: Equations, kind: str, scale: float) -> Array:

@@ -9,6 +9,7 @@ import pyreadstat
 import pytest
 
 from glmreport.data.reading import labelled, read_data
+from glmreport.data.reading.rds import _column
 from glmreport.errors import DataError
 
 REFERENCE = Path(__file__).parents[2] / "reference"
@@ -77,3 +78,9 @@ def test_sas_formats_come_from_the_catalog_beside_the_data(tmp_path, monkeypatch
     assert read_data(tmp_path / "study.sas7bdat").attrs["levels"] == {}
     (tmp_path / "formats.sas7bcat").touch()
     assert read_data(tmp_path / "study.sas7bdat").attrs["levels"] == {"sex": {1: "Men", 2: "Women"}}
+
+
+def test_long_ids_from_bit64_stay_apart_beside_a_missing_one():
+    bits = np.array([2**60, np.iinfo(np.int64).min, 2**60 + 1]).view(float)
+    found = _column("id", bits, {"class": ["integer64"]})
+    assert found.dropna().tolist() == [2**60, 2**60 + 1]
