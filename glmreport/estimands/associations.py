@@ -12,7 +12,7 @@ from glmreport.design import Array
 from glmreport.estimands.adjustments import tukey
 from glmreport.estimands.grids import crossed
 from glmreport.estimands.hypotheses import given, linear_predictors, no_effect, pooled, probes
-from glmreport.estimands.summary import summary_of
+from glmreport.estimands.summary import method_of, summary_of
 from glmreport.estimands.term_tests import wald
 from glmreport.estimands.view import View, shown_values
 from glmreport.families.links import DIFFERENCE
@@ -171,6 +171,10 @@ class Associations:
         gaps = self._pooled(gaps)
         t = gaps @ inference.points[0] / np.linalg.norm(inference.spread(gaps), axis=1)
         p_values = tukey(t, len(points), wald(self.view.model, self.hypothesis()).df_residual)
+        if inference.method != "delta":  # so that no adjustment lowers a p value in a table
+            counted = inference.evaluate(lambda at: gaps @ at.values.T).summary(DIFFERENCE).p_value
+            is_bound = counted <= method_of(self.view.model).least_p
+            p_values = np.where(is_bound, p_values, np.maximum(p_values, counted))
         for one, other, own, p in zip(first, second, t, p_values, strict=True):
             higher, lower = (one, other) if own > 0 else (other, one)
             yield Pair(points[higher], points[lower], float(p))

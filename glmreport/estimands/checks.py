@@ -27,7 +27,7 @@ from glmreport.spec import Spec
 from glmreport.uncertainty import surveys
 
 # A departure has to be both significant and this large to fail, since large samples detect any.
-OVERDISPERSED, ZERO_GAP = 1.2, 0.02
+OVERDISPERSED, ZERO_GAP, MEAN_RATIO = 1.2, 0.02, 1.25
 RARE, MIDDLING = 0.05, (0.2, 0.8)
 HIGH_LEVERAGE, HIGH_INFLUENCE = 0.2, 1.0
 _OF_ESTIMATES = ("outcome rate", "odds and probabilities", "random effects")
@@ -129,6 +129,17 @@ def _zeros(model: Model) -> Iterator[Check]:
         p = 2 * _design_tail(model, ((model.response.y == 0) - zero) * np.sign(observed - expected))
     fits = p >= 0.05 or abs(observed - expected) < ZERO_GAP
     yield Check("zeros", observed, fits, p, {"expected": expected})
+
+
+def _mean(model: Model) -> Iterator[Check]:
+    """Only if it fails. A wrong curve's few huge predictions can carry an average with them."""
+    if model.family.link.name != "log" or model.family.outcome.probabilities:
+        return
+    y, means = model.response.y, model.family.means(model.fitted.etas)[0]
+    observed, expected = np.average([y, means], axis=1, weights=model.design.weights).tolist()
+    p = float(2 * ndtr(-abs(observed - expected) * np.sqrt(len(y)) / y.std()))
+    if p < 0.05 and not 1 / MEAN_RATIO < expected / observed < MEAN_RATIO:
+        yield Check("mean", observed, False, p, {"expected": expected})
 
 
 def _exposure(model: Model) -> Iterator[Check]:
@@ -254,6 +265,7 @@ def _variance(model: Model) -> Iterator[Check]:
 CHECKS: dict[str, Callable[[Model], Iterator[Check]]] = {
     "overdispersion": _dispersion,
     "zeros": _zeros,
+    "mean": _mean,
     "exposure": _exposure,
     "proportional odds": _ordinal,
     "outcome rate": _rate,

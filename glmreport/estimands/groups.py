@@ -60,7 +60,9 @@ def _levels(model: Model, codes: dict[tuple[str, ...], Array]) -> dict[tuple[str
     found: dict[tuple[str, ...], Level] = {}
     for factors in sorted(codes, key=lambda own: codes[own].max()):
         parents = [found[other] for other in found if nested_in(codes[factors], codes[other])]
-        crossing = len(factors) > 1 and ((factors[-1],) in codes or factors[:-1] not in codes)
+        # A factor with effects of its own, random or fixed, has the same levels in every parent.
+        is_shared = (factors[-1],) in codes or factors[-1] in model.predictors
+        crossing = len(factors) > 1 and (is_shared or factors[:-1] not in codes)
         labels, count = tuple(map(model.label, factors)), int(codes[factors].max()) + 1
         found[factors] = Level(labels, count, parents[-1] if parents else None, not crossing)
     return found

@@ -1,17 +1,22 @@
 """What was done, for a Method section."""
 
+import ast
 import platform
+import re
 from collections import Counter
 from importlib.metadata import version
 
-from glmreport.design.matrix import Column
+from glmreport.design.matrix import Column, Factor
 from glmreport.estimands.checks import checks_of
-from glmreport.estimands.expressions import is_product
+from glmreport.estimands.expressions import is_product, spelling
 from glmreport.estimands.summary import method_of, summary_of
 from glmreport.estimands.terms import term_of
 from glmreport.model import Model
 from glmreport.results.coefficients import Predictor, Procedure
 from glmreport.results.terms import label_of
+from glmreport.typeset.english import series
+
+_SPLINES = {"bs": "cubic B-spline", "cr": "natural cubic spline", "cc": "cyclic cubic spline"}
 
 
 def procedure_of(model: Model) -> Procedure:
@@ -39,13 +44,33 @@ def procedure_of(model: Model) -> Procedure:
     )
 
 
+def _shape(model: Model, factor: Factor) -> str:
+    """Enough to rebuild the basis."""
+    call = ast.parse(spelling(factor), mode="eval").body
+    name = ast.unparse(call.func) if isinstance(call, ast.Call) else ""
+    given = {own.arg: ast.unparse(own.value) for own in getattr(call, "keywords", ())}
+    if name == "poly":
+        return f"polynomial of degree {factor.width}"
+    if name not in _SPLINES:
+        return "spline"
+    degree = given.get("degree", "3")
+    kind = _SPLINES[name] if degree == "3" else f"B-spline of degree {degree}"
+    columns = {c.name for part in model.design.parts for c in part if c.factors == (factor,)}
+    size = f"{kind} with {len(columns) or factor.width} degrees of freedom"
+    if knots := re.fullmatch(r"[\[(]([-\d., ]+?),?[\])]", given.get("knots", "")):
+        return f"{size} (knots at {series(knots[1].replace('-', '−').split(', '))})"
+    is_placed = "df" in given and (
+        name != "bs" or (degree.isdigit() and factor.width > int(degree))
+    )
+    return size + (" (knots at quantiles)" if is_placed else "")
+
+
 def _predictor(model: Model, column: Column) -> Predictor:
     names = dict.fromkeys(n for factor in column.factors for n in factor.expression.variables)
     labels, first = tuple(map(model.label, names)), column.factors[0]
     if len(labels) > 1 and (len(column.pieces) > 1 or is_product(first)):
         return Predictor(labels)
     if first.width > 1:
-        is_polynomial = first.expression.code.startswith("poly")
-        return Predictor(labels[:1], "polynomial" if is_polynomial else "spline")
+        return Predictor(labels[:1], _shape(model, first))
     plain = first.expression.bare and len(column.pieces) == 1
     return Predictor(labels[:1] if plain else (label_of(term_of(model, column)),))

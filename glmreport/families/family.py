@@ -120,7 +120,7 @@ class Family:
     @property
     def checks(self) -> tuple[str, ...]:
         """The keys of `estimands.checks.CHECKS` that apply."""
-        return (*self.outcome.checks, "exposure", "influential rows")
+        return (*self.outcome.checks, "mean", "exposure", "influential rows")
 
     @property
     def mean_scale(self) -> Scale:

@@ -25,7 +25,7 @@ class Hurdle(TwoPart):
 
     lowest = -30  # a count part below this gives 1 with certainty
     # It reproduces the share of zeros by construction.
-    checks = ("overdispersion", "exposure", "influential rows")
+    checks = ("overdispersion", "mean", "exposure", "influential rows")
 
     @property
     def facts(self) -> FamilyFacts:

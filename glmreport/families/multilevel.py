@@ -86,7 +86,11 @@ class Multilevel(Family):
 
     @property
     def checks(self) -> tuple[str, ...]:
-        single = ("influential rows", "proportional odds")  # which take the rows as independent
+        single = (
+            "mean",
+            "influential rows",
+            "proportional odds",
+        )  # which take the rows as independent
         return (*(name for name in self.conditional.checks if name not in single), "random effects")
 
     @property

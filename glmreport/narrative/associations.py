@@ -6,7 +6,7 @@ from glmreport.narrative.claims import CLEAR, UNCLEAR, UNTESTED, Claim
 from glmreport.narrative.paragraph import Paragraph
 from glmreport.narrative.quotes import key_of
 from glmreport.results.family import Equation
-from glmreport.styles.wording.outcome import SE, B, measure, varying
+from glmreport.styles.wording.outcome import SE, B, measure, phrase, varying
 from glmreport.typeset.english import aside, listed, series
 from glmreport.typeset.numbers import numeral
 
@@ -19,7 +19,9 @@ def _opening(text: Paragraph) -> str:
     if text.sentences:
         return ""
     fixed = {n: value for n, value in text.grid.fixed.items() if n in text.effect.moderators}
-    return text.adjusted() + (f"with {text.holding('fixed', {}, fixed)} " if fixed else "")
+    return text.adjusted(is_test=True) + (
+        f"with {text.holding('fixed', {}, fixed)} " if fixed else ""
+    )
 
 
 def _source(text: Paragraph) -> str:
@@ -186,7 +188,9 @@ def _measured(text: Paragraph, own: Equation, again: bool = False) -> str:
         is_own = own.ratio and measure(text.model, own).startswith(own.ratio.of)
         return f"the {own.ratio.of if own.ratio and is_own else text.model.family.noun}"
     noun, part = f"the {measure(text.model, own)}", own.name and f"in the {own.name} part"
-    return f"{part}, {noun}" if part and text.sentences else f"{noun} {part}".strip()
+    if own.name == "count":
+        noun = f"the {phrase(text.model, text.model.family.count_part)}"
+    return f"{part}, {noun}" if part and text.sentences else noun + aside(part)
 
 
 def _finding(text: Paragraph, own: Equation, verdict: str) -> str:

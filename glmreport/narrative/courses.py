@@ -9,7 +9,7 @@ from glmreport.narrative.paragraph import Paragraph
 from glmreport.narrative.quotes import key_of
 from glmreport.results.effects import Course
 from glmreport.styles.wording.outcome import category_name, full_name, noun, short_name
-from glmreport.styles.wording.values import PLACES, SD, term_was
+from glmreport.styles.wording.values import PLACES, SD, plural, term_was
 from glmreport.typeset.english import aside, listed, series
 from glmreport.typeset.numbers import counted
 
@@ -17,10 +17,10 @@ from glmreport.typeset.numbers import counted
 _MOST_STATED, _MOST_NAMED = 6, 4
 _PLACES = PLACES | {"mean": "mean", "median": "median"}
 _SPANS = {
-    ("-sd", "+sd"): f"1 {SD} below and above its mean",
-    ("p16", "p84"): "its 16th and 84th percentiles",
-    ("p5", "p95"): "its 5th and 95th percentiles",
-    ("min", "max"): "its minimum and maximum",
+    ("-sd", "+sd"): f"1 {SD} below and above the mean",
+    ("p16", "p84"): "the 16th and 84th percentiles",
+    ("p5", "p95"): "the 5th and 95th percentiles",
+    ("min", "max"): "the minimum and maximum",
 }
 
 
@@ -268,7 +268,8 @@ def averaged(text: Paragraph) -> None:
             " ".join(filter(None, [series(_estimates(text, own, "average")), _which(text, own)]))
             for own in found
         ]
-        return text.add(f"{opening}the corresponding estimates were {listed(each)}")
+        nouns = plural(noun(text.model, text.table.quantity))
+        return text.add(f"{opening}the corresponding {nouns} were {listed(each)}")
     categories = (list(own) for _, own in groupby(found, lambda own: own.category))
     ranges = (f"{_name(text, own[0])} {_range(text, own, 'average')}" for own in categories)
     text.add(opening + series(ranges))
@@ -279,6 +280,8 @@ def second_difference(text: Paragraph, claim: Claim, product: Claim | None) -> N
     ratios = text.model.family.ratios  # a risk ratio is of probabilities too
     is_share = text.table.quantity.is_probability and all(r.of != "probability" for r in ratios)
     scale = "on the probability scale" if is_share else "in absolute terms"
+    if text.effect.averaged:
+        scale = f"for the typical case and {scale}"
     if product and (product.verdict == UNCLEAR) != (claim.verdict == UNCLEAR):
         scale += ", however"
     key, subject = "second difference", "changes" if text.effect.form == "line" else "gaps"

@@ -109,12 +109,12 @@ class Paragraph:
         rows = [where(self.model, levels, not is_taken, again and not places)] if levels else []
         return " ".join([*rows, *([series(places)] if places else [])])
 
-    def adjusted(self) -> str:
-        """What opens the first sentence, if its numbers are averaged over other predictors."""
+    def adjusted(self, is_test: bool = False) -> str:
+        """What opens the first sentence, unless that names the values of the other predictors."""
         quantity, passed = self.table.quantity, (*self.effect.moderators, self.model.offset)
         others = [self.named(name) for name in quantity.held if name not in passed]
         others.sort(key=lambda words: " of " in words)  # or "of" would govern the next too
-        if quantity.covariates == "typical" or not others:
+        if (quantity.covariates == "typical" and not is_test) or not others:
             return ""
         named = (
             series(others)
@@ -122,10 +122,21 @@ class Paragraph:
             else "the other predictors"
         )
         # In a two-part model, each covariate may be in one part only.
-        places = {frozenset(self.parts_with(n)) for n in quantity.held if n not in passed}
-        if all(self.parts_with(self.focal.name) <= own for own in filter(None, places)):
-            return f"adjusted for {named}, "
-        return "with each part of the model adjusted for its own covariates, "
+        parts = {
+            part: [
+                self.named(n)
+                for n in quantity.held
+                if n not in passed and part in self.parts_with(n)
+            ]
+            for part in sorted(self.parts_with(self.focal.name))
+        }
+        if len(parts) < 2 or parts["count"] == parts["zero"]:
+            own = next(iter(parts.values()), others)
+            return (
+                f"adjusted for {named if len(own) == len(others) else series(own)}, " if own else ""
+            )
+        each = [f"the {part} part adjusted for {series(own)}" for part, own in parts.items() if own]
+        return f"with {', and '.join(each)}, "
 
     def parts_with(self, name: str) -> set[str]:
         """The names of the equations that a variable enters."""

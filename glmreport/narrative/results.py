@@ -30,11 +30,11 @@ def prose_of(effect: Effect, context: Context = Context(), style: Style = APA) -
         on[claim.topic].append(claim)
     if _fits_one_sentence(effect):
         _one_sentence(text, on["association"][0], on["course"][0])
+        courses.averaged(text)
     else:
         _tests_first(text, on)
     if on["conflict"]:
-        text.add("the interval for this difference and the test disagree, so neither is conclusive")
-    courses.averaged(text)
+        text.add("the interval for the difference and the test disagree, so neither is conclusive")
     for claim in on["pairs"]:
         associations.pairs(text, claim)
     table = effect.predictions
@@ -83,6 +83,7 @@ def _tests_first(text: Paragraph, on: dict[str, list[Claim]]) -> None:
     is_pooled = bool(on["interaction"] and on["association"])
     repeats = not (text.model.family.scale or is_pooled) and any(claim.parts for claim in tests)
     courses.courses(text, on["course"], with_changes=not repeats)
+    courses.averaged(text)
     products = (c for c in on["interaction"] if set(c.evidence.moderators) <= set(text.grid.by))
     for claim in on["second difference"] if text.model.family.scale else ():
         courses.second_difference(text, claim, next(products, None))
@@ -100,4 +101,8 @@ def _cautions(effect: Effect, context: Context, style: Style) -> str:
             "Because the counts did not follow the assumed distribution, the probabilities above "
             "may be biased."
         )
+    if context.again and "proportional odds" in misfit:
+        found.append("These estimates, too, rest on the assumption that the Brant test rejected.")
+    if context.again and "mean" in misfit and table.quantity.covariates == "observed":
+        found.append("These averages, too, come from a model that missed the observed mean.")
     return sentences(*found)

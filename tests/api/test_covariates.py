@@ -25,7 +25,7 @@ def test_displays_follow_the_model_unless_told_otherwise():
     assert gr.slopes(typical, "x").equals(gr.slopes(model, "x"))
     each = [str(gr.describe_method(*own)) for own in ([model], [typical], [model, typical])]
     assert each[0] == str(gr.describe_method(typical, covariates="observed")) != each[1]
-    assert "typical value or averaged" in each[2]
+    assert "typical values or are averaged" in each[2]
 
 
 def test_the_supplement_follows_the_model(tmp_path):

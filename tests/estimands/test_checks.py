@@ -108,3 +108,14 @@ def test_only_failures_that_change_the_reading_are_material(formula, family, opt
     found = checks_of(gr.fit(formula, study(), family, ci="delta", **options))
     assert not all(check.passed for check in found)
     assert [check.name for check in found if is_material(check)] == material
+
+
+def test_a_wrong_curve_that_carries_the_average_away_is_reported():
+    generator = np.random.default_rng(0)
+    x = generator.poisson(0.7, 3_000)
+    data = pd.DataFrame({"x": x, "y": generator.negative_binomial(1, 1 / (1.02 + (x > 0)))})
+    wrong, right = (
+        gr.fit(f"y ~ {term}", data, "negative-binomial", ci="delta") for term in ("x", "I(x > 0)")
+    )
+    assert f"the observed mean was {data.y.mean():.2f}" in str(gr.describe(wrong, "x"))
+    assert "mean" not in set(gr.diagnostics(right).check)

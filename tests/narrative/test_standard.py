@@ -220,5 +220,5 @@ def test_a_curve_that_doubles_back_is_not_said_to_rise(data):
 def test_adjustment_is_claimed_only_for_the_part_that_has_it(data):
     counts = data.assign(y=data.u * (1 + data.year % 3))
     model = gr.fit("y ~ x + t | x", counts, "hurdle-poisson", ci="delta", covariates="observed")
-    assert str(gr.describe(model, "x")).startswith("With each part of the model adjusted")
+    assert str(gr.describe(model, "x")).startswith("With the count part adjusted for")
     assert re.match("Adjusted for x, .* through this part alone", str(gr.describe(model, "t")))

@@ -41,16 +41,17 @@ def coding_notes(result: Coefficients, ratios: bool) -> Iterator[str]:
                 f"The coefficients of {others} are estimated within each level of {levels} and "
                 "are not differences between its levels."
             )
-    held: dict[str, dict[str, None]] = {}
-    for design in designs:
-        for part in (part for term in design if term for part in moderators(term, design)):
-            held.setdefault(_zero(part, result.model), {})[part.name] = None
-    if held:
-        places = (f"{name} {place}" for place in sorted(held) for name in sorted(held[place]))
-        yield (
-            "A lower-order coefficient applies at one value of each variable that its term "
-            f"interacts with: {series(places)}."
+    held = {
+        " × ".join(part.name for part in term): series(
+            dict.fromkeys(f"{part.name} {_zero(part, result.model)}" for part in own)
         )
+        for design in designs
+        for term in design
+        if term and (own := list(moderators(term, design)))
+    }
+    if held:
+        each = "; ".join(f"for {name}, with {places}" for name, places in held.items())
+        yield f"A lower-order coefficient applies at one value of its moderators: {each}."
     if ratios and any(sum(not part.within for part in term) > 1 for term in terms):
         yield "The ratio for an interaction term is a ratio of ratios."
 
@@ -62,7 +63,7 @@ def _zero(part: Part, model: Summary) -> str:
         if part.form or len(own) != 1 or not (own[0].levels and own[0].spread):
             return "at 0 on all its terms" if part.form else "at 0"
         if 0 in own[0].levels:
-            return f"at {own[0].quoted(0)}"
+            return f"at {own[0].quoted(0)}" if own[0].worded(0) else "coded 0"
         codes = series(
             f"{code:g} for {own[0].quoted(code)}" if own[0].worded(code) else f"{code:g}"
             for code in own[0].levels

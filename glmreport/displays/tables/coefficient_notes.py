@@ -223,6 +223,8 @@ def random_notes(model: Summary, lacking: str = "intervals") -> Iterator[str]:
         yield f"Each ICC is that level’s own share of the variance{scale}."
     elif random.latent:
         yield "The ICC is on the latent scale."
+    if any(any(term.effects) for term in random.terms):
+        yield "With random slopes, an ICC uses the variance averaged over the observations."
     if parts := {term.part for term in random.terms if term.part}:
         shared = "" if "zero" in parts else "The random effects and "
         yield f"{shared}{italic('R')}² values are those of the count part."

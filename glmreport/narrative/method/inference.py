@@ -6,6 +6,7 @@ from glmreport.narrative.method.citations import CITED_FOR, cite
 from glmreport.narrative.method.sharing import Results, clauses, model_numbers, sharing, stated
 from glmreport.results.coefficients import Procedure
 from glmreport.results.family import RANDOM_EFFECTS
+from glmreport.results.model import Summary
 from glmreport.styles.style import Style
 from glmreport.styles.wording.methods import how
 from glmreport.styles.wording.outcome import conditional
@@ -26,9 +27,12 @@ _REASONS = {
 
 
 _COVARIATES = {
-    "typical": "held at its mean or, if categorical, at its most frequent level",
-    "observed": "averaged over its observed values",
-    "mixed": "held at a typical value or averaged over its observed values, as each note says",
+    "typical": "Predictions hold any other predictor at its mean or, if categorical, at its most "
+    "frequent level. Where averages over the sample differed markedly from these, we report both.",
+    "observed": "Predictions were made for each observation, with any other predictors at their "
+    "observed values, and then averaged.",
+    "mixed": "Predictions hold any other predictors at typical values or are averaged over their "
+    "observed values, as each note says.",
 }
 _DRAWN = {"bootstrap": "resampled estimates", "simulation": "draws"}
 _EQUATIONS = {True: "the parts that it entered", False: "all categories of the outcome"}
@@ -61,7 +65,7 @@ def quantities_reported(results: Results, covariates: str) -> Iterator[str]:
     )
     yield from stated(results, lambda own: conditional(own.model))
     if any(len(own.model.variables.keys() - {own.model.exposure}) > 1 for own in results):
-        yield f"Any predictor that a prediction does not specify is {_COVARIATES[covariates]}."
+        yield _COVARIATES[covariates]
         if covariates != "typical" and any(own.model.family.log_base for own in results):
             yield "Each observation’s prediction was back-transformed before the averaging."
         if covariates != "typical" and any(own.model.sample.trials for own in results):
@@ -85,22 +89,39 @@ def _design_df(result: Procedure) -> str:
     return f"The design had {numbers.counted(survey.df, 'degree')} of freedom{less}."
 
 
+def _effective_df(result: Procedure) -> str:
+    sample, kind = result.model.sample, str(result.method.covariance)
+    if sample.survey or sample.imputation or "jackknife" not in kind:
+        return ""
+    units = "clusters" if sample.clusters else "observations"
+    return (
+        "Any degrees of freedom are a Satterthwaite-type approximation, and are small where few "
+        f"{units} carry most of an estimate’s variance."
+    )
+
+
+def _scale(model: Summary) -> str:
+    """That on which a prediction's limits are symmetric."""
+    if model.family.noun != "probability":
+        return "log"
+    return "logit" if len(model.categories) > 2 else model.family.scale
+
+
 def _transformed(results: Results) -> str:
     """Delta limits of the parameters that are no coefficients."""
     each = [p for own in results if own.method.name == "delta" for p in own.auxiliary]
     rooted = dict.fromkeys(
-        f"{italic('SD')}s and any intraclass correlations"
+        f"{italic('SD')}s and intraclass correlations"
         if own.heading == RANDOM_EFFECTS
         else "dispersion parameters"
         for own in each
         if own.range in ("positive", "share")
     )
-    found = (
-        [f"for {series(rooted)} were back-transformed from their square roots"] if rooted else []
-    )
+    scales = {"the square-root": series(rooted)} if rooted else {}
     if any(own.range == "correlation" for own in each):
-        found.append(f"for correlations of random effects from Fisher’s {italic('z')}")
-    return f"CIs {', and those '.join(found)}." if found else ""
+        scales[f"Fisher’s {italic('z')}"] = "correlations between random effects"
+    ways = [f"on {scale} scale for {which}" for scale, which in scales.items()]
+    return f"CIs were computed {', and '.join(ways)}, and then back-transformed." if ways else ""
 
 
 def intervals_made(results: Results, style: Style) -> Iterator[str]:
@@ -116,6 +137,7 @@ def intervals_made(results: Results, style: Style) -> Iterator[str]:
             "Each test’s degrees of freedom were reduced by Satterthwaite’s approximation, to "
             "allow for influential observations."
         )
+    yield from stated(results, _effective_df)
     corrected = "We recomputed this covariance, because that of statsmodels is not correct here."
     yield from stated(results, lambda own: corrected * own.method.corrected)
     reasons = sharing(own.method.reason for own in results)
@@ -125,17 +147,19 @@ def intervals_made(results: Results, style: Style) -> Iterator[str]:
         if reason
     ]:
         yield f"We did not bootstrap because {series(why)}."
-    if any(own.method.reason and own.model.family.scale for own in results):
+    refined = (own.model for own in results if own.method.reason)
+    if links := dict.fromkeys(_scale(own) for own in refined if own.family.scale):
         yield (
-            "CIs for differences between two predictions can be asymmetric. Their limits are the "
-            "smallest and largest differences within the predictions’ joint confidence region on "
-            "the link scale, which was sized by the critical value for that one comparison."
+            f"For any difference between two predictions, we put both on the {series(links, 'or')} "
+            "scale and formed their joint confidence ellipse, using the critical value for a "
+            "single comparison. The limits are the smallest and largest back-transformed "
+            "differences within that ellipse."
         )
     yield _transformed(results)
     if any(own.method.name == "simulation" and own.model.random for own in results):
         yield (
-            f"A slope’s simulated {style.p} value approximates that of its {italic('z')} or "
-            f"{italic('t')} statistic."
+            f"Because the {style.p} values come from these draws, they can differ slightly from "
+            "those that the test statistics imply."
         )
     if seeds := {str(own.method.seed): None for own in results if own.method.seed is not None}:
         yield f"The random {'seeds were' if len(seeds) > 1 else 'seed was'} {series(seeds)}."
@@ -165,7 +189,8 @@ def tests_made(results: Results, style: Style) -> Iterator[str]:
     drawn = dict.fromkeys(_DRAWN[own.method.name] for own in results if own.method.draws)
     if drawn and (factors or curves or equations):
         source = series(drawn, "or")
-        yield f"Tests of several coefficients used the covariance matrix of the {source}."
+        pairs = " and Tukey’s comparisons" if factors else ""
+        yield f"Tests of several coefficients{pairs} used the covariance matrix of the {source}."
     if drawn and products:
         names = series(dict.fromkeys(own.method.name for own in results if own.method.draws), "or")
         yield f"A Wald test of one coefficient is reported with its {names} {style.p} value."

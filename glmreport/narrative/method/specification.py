@@ -47,7 +47,7 @@ def _terms(model: Summary, predictors: Sequence[Predictor]) -> tuple[str, ...]:
         labels = series(words.get(label, label) for label in own.labels)
         if len(own.labels) > 1:
             return f"the interaction of {labels}"
-        return f"{labels} (as a {own.shape})" if own.shape else labels
+        return labels
 
     return tuple(map(named, predictors))
 
@@ -91,6 +91,20 @@ def _second_part(result: Procedure) -> str:
     return f"The {subject} {series(second)}."
 
 
+def _shapes(result: Procedure) -> str:
+    curves = dict.fromkeys(own for part in result.predictors for own in part if own.shape)
+    each = [f"{_terms(result.model, [own])[0]} as a {own.shape}" for own in curves]
+    return f"We entered {clauses(each)}." if each else ""
+
+
+def _order(result: Procedure) -> str:
+    model = result.model
+    if len(model.categories) < 3 or model.family.equations[1:]:
+        return ""
+    low, *_, high = map(model.outcome.quoted, model.categories)
+    return f"The outcome’s categories ran from {low} (lowest) to {high} (highest)."
+
+
 def _offsets(result: Procedure) -> str:
     model = result.model
     offsets = [f"the log of {term(model, model.exposure)}"] if model.exposure else []
@@ -128,6 +142,8 @@ FACTS: tuple[Callable[[Procedure], str], ...] = (
         else ""
     ),
     lambda own: phrase(own.model, own.model.family.explanation),
+    _order,
+    _shapes,
     _second_part,
     _offsets,
     lambda own: centring(own.model),

@@ -38,6 +38,15 @@ def _zeros(check: Check, model: Summary, style: Style) -> str:
     )
 
 
+def _mean(check: Check, model: Summary, style: Style) -> str:
+    means = check.details["expected"], check.value
+    fitted, observed = (number(own, numbers.significant_decimals(min(means), 2)) for own in means)
+    return (
+        f"The model’s predictions averaged {fitted}, whereas the observed mean was {observed}, so "
+        "it fits some observations poorly and its averaged predictions are unreliable."
+    )
+
+
 def _exposure(check: Check, model: Summary, style: Style) -> str:
     label = term(model, str(model.exposure))
     if check.passed is None:
@@ -64,8 +73,9 @@ def _proportional(check: Check, model: Summary, style: Style) -> str:
     if check.passed:
         return f"A Brant test did not reject the assumption of {tested}."
     return (
-        f"A Brant test rejected the assumption of {tested}, so an association may "
-        "be stronger at some of the outcome’s cut points than at others."
+        f"A Brant test rejected the assumption of {tested}, so associations may "
+        "differ in size or direction across the outcome’s cut points, and the predicted "
+        "probabilities may be inaccurate."
     )
 
 
@@ -141,6 +151,7 @@ def _variance(check: Check, model: Summary, style: Style) -> str:
 _WORDS: dict[str, tuple[str, Callable[[Check, Summary, Style], str]]] = {
     "overdispersion": ("overdispersion", _dispersion),
     "zeros": ("share of zeros", _zeros),
+    "mean": ("mean prediction", _mean),
     "exposure": ("exposure", _exposure),
     "proportional odds": ("same slopes at each cut point", _proportional),
     "linear direction": ("agreement with a linear model", _direction),

@@ -20,16 +20,19 @@ _PLACES = {
 def holding(model: Summary, held: Mapping[str, Any], fixed: Mapping[str, Any]) -> str:
     """Such as "age (41.20) at its mean and sex at its most frequent level (women)"."""
     zeros = {name: value for name, value in held.items() if model[name].held_at == "zero"}
-    parts = [f"{model.label(n)} at {model[n].quoted(v)}" for n, v in {**fixed, **zeros}.items()]
+    parts = [f"{titled(model, n)} at {model[n].quoted(v)}" for n, v in {**fixed, **zeros}.items()]
     # A table of descriptives counts trials, and so can show another level as the most frequent.
     rows = " among the rows" if model.sample.trials else ""
     for place, (singular, plural) in _PLACES.items():
         own = [model[name] for name in held if model[name].held_at == place]
         values = [aside(variable.level(held[variable.name])) for variable in own]
         if len(own) == 1:
-            parts.append(f"{own[0].label} at {singular}{rows}{values[0]}")
+            parts.append(f"{titled(model, own[0].name)} at {singular}{rows}{values[0]}")
         elif own:
-            named = (variable.label + value for variable, value in zip(own, values, strict=True))
+            named = (
+                titled(model, variable.name) + value
+                for variable, value in zip(own, values, strict=True)
+            )
             parts.append(f"{series(named)} at {plural}{rows}")
     return ", and ".join(parts) if len(held) > 2 and len(parts) == 2 else series(parts or [""])
 
@@ -39,7 +42,7 @@ def covariates(result: OnGrid) -> str:
     model, held, fixed = result.model, result.quantity.held, result.grid.fixed
     if result.quantity.covariates == "typical" or not held:
         return f"hold {holding(model, held, fixed)}" if held or fixed else ""
-    averaged = f"are averaged over the observed values of {series(map(model.label, held))}"
+    averaged = f"are averaged over the observed values of {series(titled(model, n) for n in held)}"
     averaged += ", counting each row once" if model.sample.trials else ""
     return f"{averaged}, with {holding(model, {}, fixed)}" if fixed else averaged
 

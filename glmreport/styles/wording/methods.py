@@ -95,7 +95,7 @@ def how(model: Summary, method: Method) -> str:
     if method.name == "simulation" and model.random:
         units = plural(group_noun(model))
         tails = (
-            f", with {italic('t')} distributions for terms that vary between {units}"
+            f", with {italic('t')} distributions for terms that are constant within {units}"
             if method.t_limits
             else ""
         )
@@ -112,7 +112,7 @@ def how(model: Summary, method: Method) -> str:
     student = f" and a {italic('t')} distribution" if method.t_limits else ""
     plain = not (model.sample.survey or model.sample.imputation)  # whose Method explains theirs
     if student and plain and "jackknife" in str(method.covariance):
-        student = " and Satterthwaite degrees of freedom"
+        return f"by the delta method, with approximate degrees of freedom and {errors}"
     return f"by the delta method, with {errors}{student}"
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from glmreport.results.family import Equation
 from glmreport.results.model import Summary
 from glmreport.results.predictions import Quantity
-from glmreport.styles.wording.values import SD, group_noun, is_item, term
+from glmreport.styles.wording.values import AMOUNT, SD, group_noun, is_item, term
 from glmreport.typeset import numbers
 from glmreport.typeset.english import capitalized, series
 from glmreport.typeset.text import italic
@@ -35,7 +35,7 @@ def phrase(model: Summary, template: str, *values: str, per_unit: bool = True) -
 
 
 def _label(model: Summary) -> str:
-    return re.sub("^the (?=number of )", "", term(model, model.outcome.name))
+    return re.sub(f"^the (?={AMOUNT.pattern})", "", term(model, model.outcome.name))
 
 
 def _averaged(model: Summary) -> str:
@@ -63,7 +63,8 @@ def counted_thing(model: Summary) -> str:
 
 def _is_countable(model: Summary) -> bool:
     """Whether its name can follow "the number of", as a column's can only if it is a plural."""
-    return model.outcome.labelled or counted_thing(model).endswith(("s", "children"))
+    is_plural = re.fullmatch(r"[A-Za-z ]+(s|children)", counted_thing(model))
+    return model.outcome.labelled or bool(is_plural)
 
 
 def _things(model: Summary) -> str:
@@ -184,7 +185,7 @@ def bare_name(model: Summary, quantity: Quantity, category: Any = None) -> str:
         values = series(map(model.outcome.quoted, members), "or")
         if is_item(model.outcome.label):
             return f"probability of answering {values} to “{model.outcome.label}”"
-        return f"probability that {_label(model)} was {values}"
+        return f"probability that {term(model, model.outcome.name)} was {values}"
     if quantity.counts is not None:
         within = f" in one {_exposure_unit(model)}" if quantity.per_unit else ""
         return f"probability of {_counts(*quantity.counts)} {_things(model)}{within}"

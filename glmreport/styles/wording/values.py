@@ -77,13 +77,23 @@ _GROUPING = _any_case(
     r"university|clinic|hospital|ward|practice|site|cent(?:er|re)|lab|laboratory|village|city|"
     r"neighbou?rhood|community|district|county|state|province|region|country|item|study|cohort|year|"
     r"batch|block|plot|farm|herd|litter|nest|animal|rat|pig|plant|tree|store|population|town|"
-    r"course|trial|session|word|speaker|player|judge|nurse|brood|location|replicate|tank))"
+    r"commune|course|trial|session|word|speaker|player|judge|nurse|brood|location|replicate|tank))"
+)
+# Clusters that are, or may be, single individuals. Their rows are occasions, which form no group.
+_REPEATED = _any_case(
+    "group|cluster|participant|subject|patient|student|respondent|child|individual|worker|employee|"
+    "mother|speaker|player|animal|rat|pig|plant|tree"
 )
 _CLAUSE = _any_case(r"(has|have|had|is|are|was|were|do|does|did|ever|how|what|which|whether) ")
 # A file's labels open with a capital, which these words have for no other reason.
 _COMMON = re.compile(
     r"(Age|Sex|Gender|Race|Income|Education|Number|Years|Total|Marital|Household|Family|Body|Weight|"
     r"Height|Level|Time|Treatment|Smoking|Employment|Respondent|Highest|Hours|Self)\b[^A-Z]*"
+)
+#: What needs "the" before it.
+AMOUNT = re.compile(
+    "(number|price|cost|length|size|share|amount|duration|type|level|proportion|percentage|age|"
+    "view|choice|rating|perception) of "
 )
 _SEVERAL = _any_case(r"responses to .*|([a-z]+ )?(years|months|weeks|days|hours|minutes)( .*)?")
 _ANSWERS = {"yes": True, "true": True, "1": True, "no": False, "false": False, "0": False}
@@ -96,7 +106,7 @@ def placed(result: OnGrid, name: str, value: Any) -> str:
 
 
 def condition(model: Summary, setting: Mapping[str, Any]) -> str:
-    return series(f"{model.label(n)} = {model[n].quoted(value)}" for n, value in setting.items())
+    return series(f"{titled(model, n)} = {model[n].quoted(value)}" for n, value in setting.items())
 
 
 def is_item(label: str) -> bool:
@@ -124,7 +134,7 @@ def term(model: Summary, name: str, unit: bool = True) -> str:
     levels = model[name].levels if name != model.outcome.name else ()
     if levels and re.match("an? ", words) and _is_yes(model[name], levels[0]) is not None:
         return f"the presence of {words}"
-    return f"the {words}" if words.startswith("number of ") else words
+    return f"the {words}" if AMOUNT.match(words) else words
 
 
 def term_was(model: Summary, name: str, unit: bool = True) -> str:
@@ -134,8 +144,9 @@ def term_was(model: Summary, name: str, unit: bool = True) -> str:
 
 
 def titled(model: Summary, name: str) -> str:
-    """A variable in a title."""
-    return term(model, name) if is_item(model.label(name)) else model.label(name)
+    """A variable in a title or a note: by its label, where that can stand as a noun."""
+    words = term(model, name)
+    return words if words.startswith(("responses to ", "the presence of ")) else model.label(name)
 
 
 def _rows(model: Summary) -> str:
@@ -236,7 +247,8 @@ def who(model: Summary, setting: Mapping[str, Any], again: bool = False) -> str:
     """
     rows = _rows(model)
     nouns = {name: _own_noun(model, name, value) for name, value in setting.items()}
-    if not any(nouns.values()) and rows != "participants" and not model.sample.clusters:
+    is_repeated = model.sample.clusters and _REPEATED.fullmatch(group_noun(model))
+    if not any(nouns.values()) and rows != "participants" and not is_repeated:
         rows = "the group"
     groups = [noun for noun in nouns.values() if noun.startswith("the ")]
     if len(groups) == 1 == len(setting):
