@@ -19,7 +19,7 @@ from glmreport.estimands.terms import compare_levels, terms_of
 from glmreport.estimands.units import units_of
 from glmreport.estimands.variables import named
 from glmreport.families.family import Block
-from glmreport.families.links import DIFFERENCE, FISHER, SQRT, Scale
+from glmreport.families.links import ARCSINE, DIFFERENCE, FISHER, SQRT, Scale
 from glmreport.model import Model
 from glmreport.results.coefficients import Auxiliary, Coefficient, Coefficients
 from glmreport.results.estimates import Estimates
@@ -30,7 +30,7 @@ from glmreport.results.variables import Unit
 # Limits formed on a log or logit scale would explode for an estimate just above 0.
 _SCALES = {
     "positive": Scale(0, np.inf, SQRT),
-    "share": Scale(0, 1, SQRT),
+    "share": Scale(0, 1, ARCSINE),
     "correlation": Scale(-1, 1, FISHER),
     "any": Scale(),
 }

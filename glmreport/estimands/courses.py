@@ -56,13 +56,18 @@ class Courses:
 
     @cached_property
     def categories(self) -> list[int]:
-        """Chosen by their order and never by their estimates."""
+        """Chosen by their order and their size, and never by their estimates."""
         model, count = self.view.model, len(self.view.quantity.keys)
         ordered = len(model.family.facts.equations) == 1
-        if count == 2 == len(model.response.categories) or (ordered and self.view.by):
-            return [count - 1]
+        is_whole, ends = count == len(model.response.categories), [count - 1, 0]
+        if ordered and is_whole and count > 2:  # whose ends can be too rare to stand for anyone
+            sizes = np.bincount(model.response.y.astype(int), model.design.weights)
+            common = np.flatnonzero(sizes >= _TAIL * sizes.sum()).tolist()
+            ends = [common[-1], common[0]] if common[1:] else ends
+        if (count == 2 and is_whole) or (ordered and self.view.by):
+            return ends[:1]
         if ordered and count > 2:
-            return [count - 1, 0]
+            return ends
         return list(range(count if count <= _MOST_CATEGORIES else 0))
 
     @cached_property

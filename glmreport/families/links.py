@@ -88,4 +88,11 @@ def positive(values: Array) -> Array:
     return np.where(values > 0, values, np.nan)
 
 
+#: For a share: like the square root near 0, and its mirror image near 1.
+ARCSINE = Link(
+    "arcsine",
+    lambda share: np.arcsin(np.sqrt(share)),
+    lambda eta: np.sin(np.clip(eta, 0, np.pi / 2)) ** 2,
+    lambda eta, _: (np.sin(2 * eta), 2 / np.tan(2 * eta)),
+)
 FISHER = Link("Fisher", np.arctanh, np.tanh, lambda _, r: (1 - r * r, -2 * r))

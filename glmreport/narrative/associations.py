@@ -11,6 +11,7 @@ from glmreport.typeset.english import aside, listed, series
 from glmreport.typeset.numbers import numeral
 
 _MOST_LISTED, _MOST_PAIRS = 4, 6
+_ONE_PART = "the predictions depend on {} through this part alone"
 _TOO_FEW = "there were too few clusters for a joint test"
 
 
@@ -224,16 +225,20 @@ def association(text: Paragraph, claim: Claim) -> None:
         text.add(text.supported(opening + finding, test, display=_source(text)))
         text.subject = _measured(text, own)
         if own.name:
-            text.add(f"the predictions depend on {text.predictor} through this part alone")
+            text.add(_ONE_PART.format(text.predictor))
         return
     verb = "varied with" if claim.verdict == CLEAR else "was not significantly associated with"
     subject = varying(text.model)
-    parts = [own.name for own in text.model.family.equations if own.name]
-    joint = f" in a joint test of the {series(parts)} parts" if parts else ""
-    joint = joint if text.parts_with(text.focal.name) >= {*parts} else ""
+    parts = [own for own in text.model.family.equations if own.name]
+    joint = f" in a joint test of the {series(own.name for own in parts)} parts" if parts else ""
+    if alone := [own for own in parts if text.parts_with(text.focal.name) == {own.name}]:
+        subject, joint = _measured(text, alone[0]), ""
+        verb = verb.replace("was", _was(alone[0]))
     finding = f"{opening}{subject} {verb} {text.predictor}{joint}"
     text.add(text.supported(finding, text.quote("association"), display=_source(text)))
-    if 0 < len(claim.parts) < _MOST_LISTED:
+    if alone:
+        text.add(_ONE_PART.format(text.predictor))
+    elif 0 < len(claim.parts) < _MOST_LISTED:
         text.add(*(_slope(text, own) for own in claim.parts))
     else:
         text.subject = subject

@@ -94,7 +94,7 @@ def _predicate(text: Paragraph, claim: Claim, first: bool) -> str:
         return _respectively(text, course, estimates, first=False)
     if not first and len(estimates) == 2 and form != "line":
         return (
-            f"was {estimates[0]} in both cases"
+            f"was {estimates[0]} for both"
             if _same(estimates)
             else f"was {series(estimates)}, respectively"
         )

@@ -65,6 +65,7 @@ class Quotes(dict[str, str]):
             p = numbers.equation(style.p, style.p_value(pair.p_value, table.method.alpha))
             self[key_of("pair", f"{pair.higher} and {pair.lower}")] = p
             self[key_of("pair", f"{pair.lower} and {pair.higher}")] = p
+        self._printer = self._telling_apart(effect.courses)
         self._courses("estimate", effect.courses)
         self._courses("average", effect.averaged)
         changes = {self.of_course("change", own): own.change for own in effect.courses}
@@ -77,6 +78,14 @@ class Quotes(dict[str, str]):
 
     def of_course(self, kind: str, course: Course, stop: str = "") -> str:
         return key_of(kind, stop, course.group, course.category if self._several else None)
+
+    def _telling_apart(self, courses: Sequence[Course]) -> Printer:
+        """With the changes' decimals, if two predictions would otherwise look the same."""
+        printer, pairs = self._printer, [own for own in courses if own.change]
+        if not any(len({*map(printer.number, own.estimates.estimate)}) == 1 for own in pairs):
+            return printer
+        changes = Estimates.join([own.change for own in pairs if own.change], np.array)
+        return replace(printer, decimals=printer.for_differences(changes).decimals)
 
     def _test(self, test: Test) -> str:
         return "" if np.isnan(test.p_value) else self._printer.tested(test)

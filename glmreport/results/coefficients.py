@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from glmreport.results.estimates import Estimates, Method
-from glmreport.results.family import Equation, Parameter
+from glmreport.results.family import Equation, Parameter, Ratio
 from glmreport.results.model import Result
 from glmreport.results.term_tests import TermTest
 from glmreport.results.terms import Term
@@ -83,6 +83,12 @@ class Coefficients(Result):
     outcome_mean: float = math.nan
     #: What the standardized coefficients take as z scores, if the rows have them.
     standardized: Literal["", "predictors", "all"] = ""
+
+    @property
+    def ratios(self) -> list[Ratio]:
+        """Those of the equations that have more than an intercept."""
+        each = (row.equation.ratio for row in self.rows if row.compares)
+        return list(dict.fromkeys(filter(None, each)))
 
     @property
     def fixed_terms(self) -> tuple[tuple[Term, ...], ...]:

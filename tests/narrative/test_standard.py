@@ -222,3 +222,9 @@ def test_adjustment_is_claimed_only_for_the_part_that_has_it(data):
     model = gr.fit("y ~ x + t | x", counts, "hurdle-poisson", ci="delta", covariates="observed")
     assert str(gr.describe(model, "x")).startswith("With the count part adjusted for")
     assert re.match("Adjusted for x, .* through this part alone", str(gr.describe(model, "t")))
+
+
+def test_an_ordinal_outcome_is_not_followed_in_ends_that_hold_no_one():
+    """Of the five ratings, 1 and 2 hold 2% and 5% of the rows."""
+    model = gr.fit("rate_marriage ~ age", FAIR, "ordinal", ci="delta")
+    assert re.findall(r"equaled (\d)", str(gr.describe(model, "age"))) == ["5", "3"]

@@ -29,7 +29,7 @@ class Cells:
         self.rows, self.base, self.style = rows, result.model.family.log_base, style
         self.plain = Printer.for_coefficients(result, style)
         self.ratio = Printer.for_coefficients(result, style, ratios=True)
-        self.symbol = " or ".join(own.symbol for own in result.model.family.ratios if ratios)
+        self.symbol = " or ".join(own.symbol for own in result.ratios if ratios)
         self.standardized = result.standardized
         self.dfs = {degrees(row.df) for row in result.rows if row.test}
         self.label = "Estimate" if any(row.auxiliary for row in rows) else B

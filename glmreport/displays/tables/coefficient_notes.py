@@ -76,7 +76,7 @@ def _is_alone(results: list[Coefficients], style: Style) -> bool:
 def terms_for(results: list[Coefficients], ratios: bool, style: Style) -> list[Term]:
     shown = ["aic"] if _is_alone(results, style) else list(CRITERIA)
     parameters = [row.parameter for result in results for row in result.auxiliary]
-    terms = [(r.symbol, r.name) for own in results if ratios for r in own.model.family.ratios]
+    terms = [(r.symbol, r.name) for own in results if ratios for r in own.ratios]
     terms += [] if style.errors_beneath else [CI]
     terms += [(p.label, p.abbreviation) for p in parameters if p.abbreviation]
     return terms + [CRITERIA[name] for own in results for name in own.statistics if name in shown]
@@ -174,7 +174,7 @@ def _uncertainty(result: Coefficients, has_errors: bool, style: Style) -> Iterat
 def _reading(result: Coefficients, ratios: bool, models: int, style: Style) -> Iterator[str]:
     """What a reader needs in order to read this model's rows rightly."""
     model, family = result.model, result.model.family
-    named = family.ratios if ratios else []
+    named = result.ratios if ratios else []
     yield treatment(model)
     yield from _uncertainty(result, models == 1 or (models == 2 and bool(named)), style)
     yield from _tests(result, models, style)
@@ -186,9 +186,10 @@ def _reading(result: Coefficients, ratios: bool, models: int, style: Style) -> I
         yield "No ratio is given for a term whose unit is far wider than the data."
     if parts := [own for own in family.equations if own.name]:
         each = [
-            f"the {own.name} part’s {own.ratio.symbol} is for the {measure(model, own)}"
+            f"the {own.name} part’s {own.ratio.symbol} is for the "
+            + ("count distribution’s mean" if own.name == "count" else measure(model, own))
             for own in parts
-            if named and own.ratio
+            if own.ratio in named
         ]
         yield capitalized(f"{series(each)}.") if each else ""
     elif not named and family.scale:

@@ -19,7 +19,7 @@ _REASONS = {
     "few clusters": "there were few clusters",
     "rare outcome": "some values of the outcome were too rare to resample reliably",
     "small level": "the predictors defined at least one group too small to resample reliably",
-    "few events": "some values of the outcome were rare in a group that the predictors defined",
+    "few events": "at some level of a predictor, one kind of outcome occurred fewer than 10 times",
     "failed": "too many resamples had no estimates",
     "many rows": "the sample was large enough for the delta method to serve",
     "many parameters": "the model had many parameters",
@@ -33,6 +33,11 @@ _COVARIATES = {
     "observed values, and then averaged.",
     "mixed": "Predictions hold any other predictors at typical values or are averaged over their "
     "observed values, as each note says.",
+}
+_SCALES = {
+    "positive": ("the square-root", f"{italic('SD')}s"),
+    "share": ("the arcsine square-root", "intraclass correlations"),
+    "correlation": (f"Fisher’s {italic('z')}", "correlations between random effects"),
 }
 _DRAWN = {"bootstrap": "resampled estimates", "simulation": "draws"}
 _EQUATIONS = {True: "the parts that it entered", False: "all categories of the outcome"}
@@ -51,7 +56,9 @@ _CHECKS = {
 
 def quantities_reported(results: Results, covariates: str) -> Iterator[str]:
     families = [own.model.family for own in results]
-    kinds = [ratio for family in families for ratio in family.ratios]
+    # A zero part that is only an intercept has no ratio to report.
+    shown = (r.model.family.equations[: None if r.predictors[-1] else 1] for r in results)
+    kinds = [own.ratio for equations in shown for own in equations if own.ratio]
     # Cumulative odds ratios are among the odds ratios, whose symbol they share.
     names = {
         r.symbol: min((k.plural for k in kinds if k.symbol == r.symbol), key=len) for r in kinds
@@ -60,8 +67,8 @@ def quantities_reported(results: Results, covariates: str) -> Iterator[str]:
     measures = dict.fromkeys(filter(None, [*ratios, *(family.reported for family in families)]))
     first = f"{series(measures)}, along with " if measures else ""
     yield (
-        f"We report {first}predictions on the scale of the outcome and differences between them"
-        f"{cite('halvorson2022')}; differences were computed before rounding."
+        f"We report {first}predictions on the scale of the outcome{cite('halvorson2022')}; any "
+        "differences between them were computed before rounding."
     )
     yield from stated(results, lambda own: conditional(own.model))
     if any(len(own.model.variables.keys() - {own.model.exposure}) > 1 for own in results):
@@ -110,18 +117,13 @@ def _scale(model: Summary) -> str:
 def _transformed(results: Results) -> str:
     """Delta limits of the parameters that are no coefficients."""
     each = [p for own in results if own.method.name == "delta" for p in own.auxiliary]
-    rooted = dict.fromkeys(
-        f"{italic('SD')}s and intraclass correlations"
-        if own.heading == RANDOM_EFFECTS
-        else "dispersion parameters"
-        for own in each
-        if own.range in ("positive", "share")
-    )
-    scales = {"the square-root": series(rooted)} if rooted else {}
-    if any(own.range == "correlation" for own in each):
-        scales[f"Fisher’s {italic('z')}"] = "correlations between random effects"
-    ways = [f"on {scale} scale for {which}" for scale, which in scales.items()]
-    return f"CIs were computed {', and '.join(ways)}, and then back-transformed." if ways else ""
+    scales: dict[str, dict[str, None]] = {}
+    for own in (own for own in each if own.range in _SCALES):
+        scale, of_groups = _SCALES[own.range]
+        which = of_groups if own.heading == RANDOM_EFFECTS else "dispersion parameters"
+        scales.setdefault(scale, {})[which] = None
+    ways = [f"{scale} scale for {series(which)}" for scale, which in scales.items()]
+    return f"CIs were back-transformed from {series(ways)}." if ways else ""
 
 
 def intervals_made(results: Results, style: Style) -> Iterator[str]:

@@ -21,6 +21,8 @@ def phrase(model: Summary, template: str, *values: str, per_unit: bool = True) -
     if is_item(model.outcome.label):
         answer = f"a higher answer to “{model.outcome.label}”".replace("{", "{{").replace("}", "}}")
         template = template.replace("being in a higher category of {label}", answer)
+    if model.outcome.label.startswith("number of "):
+        template = template.replace("being in a higher category of", "a higher")
     if not _is_countable(model):
         kind = "value" if re.search("(?i)count|number", model.outcome.label) else "count"
         template = template.replace("number of {thing}", kind + " of {label}")
@@ -185,7 +187,8 @@ def bare_name(model: Summary, quantity: Quantity, category: Any = None) -> str:
         values = series(map(model.outcome.quoted, members), "or")
         if is_item(model.outcome.label):
             return f"probability of answering {values} to “{model.outcome.label}”"
-        return f"probability that {term(model, model.outcome.name)} was {values}"
+        verb = "was" if "“" in values else "equaled"
+        return f"probability that {term(model, model.outcome.name)} {verb} {values}"
     if quantity.counts is not None:
         within = f" in one {_exposure_unit(model)}" if quantity.per_unit else ""
         return f"probability of {_counts(*quantity.counts)} {_things(model)}{within}"

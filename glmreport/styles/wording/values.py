@@ -77,12 +77,12 @@ _GROUPING = _any_case(
     r"university|clinic|hospital|ward|practice|site|cent(?:er|re)|lab|laboratory|village|city|"
     r"neighbou?rhood|community|district|county|state|province|region|country|item|study|cohort|year|"
     r"batch|block|plot|farm|herd|litter|nest|animal|rat|pig|plant|tree|store|population|town|"
-    r"commune|course|trial|session|word|speaker|player|judge|nurse|brood|location|replicate|tank))"
+    r"cow|bird|dog|horse|colony|cage|pen|commune|course|trial|session|word|speaker|player|judge|nurse|brood|location|replicate|tank))"
 )
 # Clusters that are, or may be, single individuals. Their rows are occasions, which form no group.
 _REPEATED = _any_case(
     "group|cluster|participant|subject|patient|student|respondent|child|individual|worker|employee|"
-    "mother|speaker|player|animal|rat|pig|plant|tree"
+    "mother|speaker|player|animal|rat|pig|cow|bird|dog|horse|plant|tree"
 )
 _CLAUSE = _any_case(r"(has|have|had|is|are|was|were|do|does|did|ever|how|what|which|whether) ")
 # A file's labels open with a capital, which these words have for no other reason.
