@@ -66,6 +66,7 @@ def _checked(key: str, value: Any, base: Style) -> Any:
         names = set().union(*(_slots(getattr(own, name)) or () for own in STYLES.values()))
         slots = _slots(value) if isinstance(value, str) else None
         fits = slots is not None and names - _OPTIONAL <= slots <= names
+        fits = fits and (key != "percent" or bool(value.strip()))
         wanted = "text in quotation marks" + (
             f" with {' and '.join(f'{{{own}}}' for own in sorted(names))}" if names else ""
         )

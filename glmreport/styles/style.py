@@ -1,6 +1,9 @@
 """A journal's conventions, as a value that every table, figure and sentence is given."""
 
+import re
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from typing import Any
 
 from glmreport.typeset import english, numbers
 from glmreport.typeset.notation import Notation
@@ -65,6 +68,18 @@ class Style(Notation):
     def limits(self, low: str, high: str) -> str:
         form = self.signed_interval if "−" in low + high else self.interval
         return form.format(low=low, high=high)
+
+    def like_ranges(self, cells: Iterable[Any]) -> Callable[[Any], Any]:
+        """What rewrites a display's cells: if one range gives up its dash for a word, all do."""
+        dash, word = (
+            form.partition("{low}")[2].partition("{high}")[0]
+            for form in (self.interval, self.signed_interval)
+        )
+        signed = rf"[\d∞]{re.escape(word)}"
+        if dash not in ("-", "–") or not any(re.search(signed, str(own)) for own in cells):
+            return lambda cell: cell
+        dashes = re.compile(rf"(?<=\d){dash}")
+        return lambda cell: word.join(dashes.split(cell)) if isinstance(cell, str) else cell
 
     def with_interval(
         self, estimate: str, interval: str, level: str, first: bool = True, named: bool = False

@@ -3,9 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-import pandas as pd
-import plotnine as p9
-
+from glmreport.displays.figures.canvas import Canvas
 from glmreport.displays.figures.labels import TEXT, Label, fitted
 from glmreport.results.model import Exclusion, SampleFacts
 from glmreport.results.sample import Flow
@@ -13,27 +11,24 @@ from glmreport.styles.style import APA, Style
 from glmreport.styles.wording.methods import N
 from glmreport.styles.wording.values import groups_counted
 from glmreport.typeset.english import sentences, series
-from glmreport.typeset.figure import ApaFigure, build_figure, theme_apa
+from glmreport.typeset.figure import ApaFigure, build_figure
 from glmreport.typeset.numbers import whole
 from glmreport.typeset.text import italic, plain
 
 # In inches.
 _WIDTH, _BOX, _PAD, _GAP, _INDENT = 6.0, 2.65, 0.09, 0.25, 0.14
 _LINE = Label(("",), TEXT).height * 1.1
-_AXES = ("axis_line", "axis_text", "axis_title", "axis_ticks_major")
-_MIDDLE, _RIGHT = (_WIDTH - _BOX) / 2, _WIDTH - _BOX
+_CENTRE = _WIDTH / 2
 
 
 @dataclass
 class _Diagram:
     """Boxes along a central line, and to its sides. Distances run down from the top."""
 
+    canvas: Canvas = field(default_factory=lambda: Canvas(_WIDTH))
     depth: float = 0
-    boxes: list[tuple[float, ...]] = field(default_factory=list)
-    lines: list[tuple[float, float, str, str]] = field(default_factory=list)
-    arrows: list[tuple[float, ...]] = field(default_factory=list)
     #: Where the central line left the last box.
-    start: float | None = None
+    start: float = 0
 
     def box(self, left: float, heading: str, items: Sequence[str]) -> float:
         """Gives its height. One with no items is centred."""
@@ -43,24 +38,25 @@ class _Diagram:
             lines += [(_INDENT, first), *((2 * _INDENT, line) for line in rest)]
         for place, (indent, line) in enumerate(lines):
             x, align = (left + _PAD + indent, "left") if items else (left + _BOX / 2, "center")
-            y = self.depth + _PAD + (place + 0.75) * _LINE
-            self.lines.append((x, y, str(Label((line,), TEXT)), align))
+            self.canvas.write(line, x, self.depth + _PAD + (place + 0.5) * _LINE, align)
         height = len(lines) * _LINE + 2 * _PAD
-        self.boxes.append((left, left + _BOX, self.depth, self.depth + height))
+        self.canvas.box(left, self.depth, left + _BOX, self.depth + height)
+        self.canvas.height = max(self.canvas.height, self.depth + height)
         return height
 
     def stage(self, heading: str, items: Sequence[str] = ()) -> None:
-        if self.start is not None:
-            self.arrows.append((_WIDTH / 2, _WIDTH / 2, self.start, self.depth))
-        self.start = self.depth + self.box(_MIDDLE, heading, items)
+        if self.start:
+            self.canvas.arrow((_CENTRE, self.start), (_CENTRE, self.depth))
+        self.start = self.depth + self.box(_CENTRE - _BOX / 2, heading, items)
         self.depth = self.start + _GAP
 
     def beside(self, *boxes: tuple[str, Sequence[str]]) -> float:
         """One box to the right of the line, or one to each side. Gives the arrows' depth."""
-        lefts = [0, _RIGHT][-len(boxes) :]
+        lefts = [0, _WIDTH - _BOX][-len(boxes) :]
         heights = [self.box(left, *own) for left, own in zip(lefts, boxes, strict=True)]
         level = self.depth + min(heights) / 2
-        self.arrows += [(_WIDTH / 2, left or _BOX, level, level) for left in lefts]
+        for left in lefts:
+            self.canvas.arrow((_CENTRE, level), (left or _BOX, level))
         self.depth += max(heights) + _GAP
         return level
 
@@ -106,7 +102,6 @@ def flow_figure(result: Flow, style: Style = APA) -> ApaFigure:
         left = result.total - sum(own.count for own in result.exclusions)
         stages.append(f"Retained ({N} = {whole(left)})")
         diagram.stage(stages[1])
-    trunk = []
     if len(branches) == 1:
         heading, items, lost = branches[0]
         if lost:
@@ -118,34 +113,7 @@ def flow_figure(result: Flow, style: Style = APA) -> ApaFigure:
             for heading, items, lost in branches
         ]
         levels = [diagram.beside(*boxes[k : k + 2]) for k in range(0, len(boxes), 2)]
-        trunk = [
-            p9.annotate(
-                "segment", x=_WIDTH / 2, xend=_WIDTH / 2, y=diagram.start, yend=levels[-1], size=0.5
-            )
-        ]
-    height = diagram.depth - _GAP
-    outline = p9.aes(xmin="left", xmax="right", ymin="top", ymax="bottom")
-    plot = p9.ggplot(pd.DataFrame(diagram.boxes, columns=["left", "right", "top", "bottom"]))
-    plot += [
-        p9.geom_rect(outline, fill="white", color="black", size=0.5),
-        p9.geom_segment(
-            p9.aes("x", "y", xend="xend", yend="yend"),
-            pd.DataFrame(diagram.arrows, columns=["x", "xend", "y", "yend"]),
-            arrow=p9.arrow(angle=22, length=0.09, type="closed"),
-            size=0.5,
-        ),
-        *trunk,
-        p9.geom_text(
-            p9.aes("x", "y", label="text", ha="align"),
-            pd.DataFrame(diagram.lines, columns=["x", "y", "text", "align"]),
-            size=TEXT,
-            va="baseline",
-        ),
-        p9.scale_x_continuous(limits=(0, _WIDTH), expand=(0, 0.02)),
-        p9.scale_y_reverse(expand=(0, 0.02)),
-        theme_apa(_WIDTH, round(height + 0.04, 2)),
-        p9.theme(plot_margin=0, **dict.fromkeys(_AXES, p9.element_blank())),
-    ]
+        diagram.canvas.line((_CENTRE, diagram.start), (_CENTRE, levels[-1]))
     facts = [model.sample for _, model in result.models]
     note = sentences(
         f"Counts are of observations{', unweighted' if result.surveyed else ''}.",
@@ -155,4 +123,5 @@ def flow_figure(result: Flow, style: Style = APA) -> ApaFigure:
     )
     steps = "; ".join([*stages, *(heading for heading, _, _ in branches)])
     title = style.title("flow of the sample from selection to analysis")
-    return build_figure(plot, title=title, note=note, alt=f"A flow diagram. {plain(steps)}.")
+    alt = f"A flow diagram. {plain(steps)}."
+    return build_figure(diagram.canvas.plot(), title=title, note=note, alt=alt)

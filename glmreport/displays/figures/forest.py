@@ -91,7 +91,8 @@ def _forest(
     """With the note's sentence on the marks."""
     rooms = [0.75] * len(head.before) + [1.3, 0.75]
     headings = list(map(fitted, (*head.before, *head.after), rooms))
-    cells = [[*(own.before or [""] * len(head.before)), *own.after] for own in lines]
+    worded = style.like_ranges(cell for own in lines for cell in own.after)
+    cells = [[*(own.before or [""] * len(head.before)), *map(worded, own.after)] for own in lines]
     widths = [
         _GAP + max(own.width, *(inches(plain(row[k]), TEXT) for row in cells if k < len(row)), 0)
         for k, own in enumerate(headings)

@@ -120,7 +120,9 @@ def column_of(id: str, label: str, series: pd.Series, spanner: str = "") -> Colu
             return _label(value)
         return p_value(value) if is_p else number(value, decimals)
 
-    return Column(id, heading, values, spanner, printed)
+    return Column(
+        id, notation().p_heading if is_p and label == "p" else heading, values, spanner, printed
+    )
 
 
 def _is_missing(value: Any) -> bool:
