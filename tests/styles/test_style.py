@@ -1,6 +1,12 @@
 """A style is a value, and displays take it with a result that was written by hand."""
 
+import re
+from dataclasses import fields
+from pathlib import Path
+
+import pandas as pd
 import pytest
+from great_tables import loc
 
 import glmreport as gr
 from glmreport.api.style import show
@@ -10,6 +16,8 @@ from glmreport.narrative.results import prose_of
 from glmreport.styles.journals import AMA, ECONOMICS
 from glmreport.typeset.text import plain
 from tests.results import COEFFICIENTS, PREDICTIONS, effect
+from tests.snapshots.cases import DISPLAYS, MODELS
+from tests.snapshots.test_snapshots import output
 
 OTHER = {
     "leading-zero": True,
@@ -108,3 +116,46 @@ def test_a_faulty_style_is_refused(option, message):
         gr.use_style(option)
     assert message in str(error.value)
     assert str(gr.format_number(0.5, "p")) == "p = .500"
+
+
+def test_the_manual_has_every_field():
+    root = Path(__file__).parents[2]
+    page = (root / "docs/styles.md").read_text(encoding="utf-8")
+    lua = (root / "templates/_extensions/glmreport/manuscript/layouts.lua").read_text("utf-8")
+    names = {own.name.replace("_", "-") for own in fields(AMA)} - {"name"}
+    names |= set(re.findall(r'\["([\w-]+)"\] =', lua))
+    assert {name for name in names if f"`{name}`" not in page} == set()
+
+
+def test_a_display_keeps_its_style_and_the_users_own_numbers():
+    frame = pd.DataFrame({"Band": ["1,000-2,000"], "Size": [12_345], "p": [0.234]})
+    with gr.use_style("ama"):
+        table = gr.apa_table(frame, "Bands", "Made up.").tab_footnote("Mine.", loc.body("Size"))
+    assert [line.split("  ")[::-1][0].strip() for line in repr(table).splitlines()] == [
+        *("Bandsa", "P value", ".23", "a Made up.", "b\u00a0Mine."),
+    ]
+    assert "1,000-2,000  12\u202f345b" in repr(table)
+
+
+def test_code_that_names_a_column_runs_in_economics():
+    with gr.use_style("economics"):
+        table = show(coefficients_table, [COEFFICIENTS])
+    table = table.cols_hide("p_value").fmt_number(["ratio", "std_error"], decimals=1)
+    shown = [line.split() for line in repr(table.cols_unhide("ratio")).splitlines()]
+    assert shown[3:5] == [["Sex", "(women", "vs.", "men)", "1.792***", "6.0"], ["(0.3)"]]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("style", ["ama", "economics"])
+@pytest.mark.parametrize("name", MODELS)
+def test_no_family_shows_a_number_in_apas_form(name, style):
+    model = MODELS[name]()
+    with gr.use_style(style):
+        calls = [call for call in DISPLAYS[:-1] if "'age'" not in call or "age" in model.predictors]
+        text = "\n".join(output(call, model) for call in calls)
+    apa = {
+        "ama": r"\bp [=<>]|\bp values?|\d,\d{3}\b(?<!F\d,\d{3})(?!,|$)| \[−?\.?\d|Note\.| vs\. |\d-−",
+        "economics": r"(?<![\w.])\.\d|\d%|Note\.",
+    }
+    prose = "\n".join(line for line in text.splitlines() if not re.match(r"\S*,\S*,\S*,", line))
+    assert re.findall(f".{{0,30}}(?:{apa[style]}).{{0,20}}", prose, re.M) == []

@@ -14,6 +14,8 @@ local FIRST_LINE = { typst = 7.8, latex = 12.6 }
 -- What a long float needs for its title and first rows, where they are not known.
 local OPENING = 220.8
 local MOST_DOUBT = 110.4
+-- The share of a page after which it may end early, when several floats are waiting.
+local FULL_ENOUGH = 0.5
 
 local LINE, paper, room, page_height
 local written, waiting, floating
@@ -122,6 +124,8 @@ local function is_due(float, text)
   local need = float.pieces and float.pieces[1] or OPENING
   if turned or float.has_waited or need <= left + doubt / 2 then
     return true
+  elseif waiting[2] and filled > FULL_ENOUGH * page_height then
+    return true -- or the text would run further ahead of its tables
   end
   -- A tall one cannot share the next page with the end of this text.
   local carried = text.height - (page_height - filled)
