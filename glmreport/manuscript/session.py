@@ -4,6 +4,7 @@ import os
 import random
 import secrets
 import sys
+from collections.abc import Callable
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,8 @@ import numpy as np
 from IPython.core.getipython import get_ipython
 
 from glmreport.api import style
-from glmreport.manuscript.journal_style import style_of
+from glmreport.manuscript.journal_style import style_of, style_under_quarto
+from glmreport.styles.style import Style
 
 _SEED = 20_220_101
 
@@ -25,13 +27,12 @@ def prepare() -> None:
     def between_documents(result: Any) -> None:
         if not result.info.store_history and "%reset" in result.info.raw_cell:  # Quarto's own cell
             restart_randomness()
-            follow_style(document, information)
+            follow_style(document, style_under_quarto)
 
     document = Path(
         os.environ["QUARTO_DOCUMENT_PATH"], os.environ["QUARTO_DOCUMENT_FILE"]
     ).resolve()
-    information = Path(os.environ.get("QUARTO_EXECUTE_INFO", ""))
-    follow_style(document, information)
+    follow_style(document, style_under_quarto)
     print_plain_numbers(shell)
     shell.events.register("post_run_cell", between_documents)
     # NumPy's generator is in this state until it is seeded or used. The author's seed must stand.
@@ -41,9 +42,9 @@ def prepare() -> None:
     _restart_entropy()
 
 
-def follow_style(document: Path, information: Path | None = None) -> None:
+def follow_style(document: Path, read: Callable[[Path], Style] = style_of) -> None:
     """Show every result in the style that a document's options now name."""
-    style.follow(cache(partial(style_of, document, information)))
+    style.follow(cache(partial(read, document)))
 
 
 def restart_randomness() -> None:

@@ -93,12 +93,16 @@ class Printer:
 
     @property
     def heading(self) -> str:
-        return f"{numbers.level(self.method.level)} CI"
+        return f"{self._level} CI"
+
+    @property
+    def _level(self) -> str:
+        """A heading has no room for "percent"."""
+        return f"{100 * self.method.level:g}%"
 
     def headed(self, symbol: str) -> str:
         """The heading of estimates with their intervals."""
-        level = numbers.level(self.method.level)
-        return self.style.estimate_heading.format(symbol=symbol, level=level)
+        return self.style.estimate_heading.format(symbol=symbol, level=self._level)
 
     def number(self, value: float, decimals: int = 0) -> str:
         places = max(self.decimals, decimals)

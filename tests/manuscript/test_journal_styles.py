@@ -1,7 +1,5 @@
 """One line of YAML restyles a whole paper."""
 
-import json
-import os
 import shutil
 import zipfile
 from pathlib import Path
@@ -11,7 +9,7 @@ from openxml_audit import OpenXmlValidator
 
 from glmreport.errors import RenderError
 from glmreport.manuscript.extension import install
-from glmreport.manuscript.journal_style import style_of
+from glmreport.manuscript.journal_style import style_of, style_under_quarto
 from glmreport.manuscript.quarto import TEMPLATES, find_quarto
 from glmreport.manuscript.render import render
 from glmreport.manuscript.revision.merge import merge
@@ -100,14 +98,6 @@ def test_a_supplement_has_its_manuscripts_style_over_its_projects(tmp_path):
     assert style_of(supplement).stars == (0.1, 0.05, 0.01)
 
 
-def test_quartos_options_count_until_the_document_is_edited(tmp_path):
-    document, information = paper(tmp_path, "ama") / "manuscript.qmd", tmp_path / "options.json"
-    information.write_text(json.dumps({"format": {"metadata": {"journal-style": "economics"}}}))
-    assert style_of(document, information).name == "economics"
-    os.utime(document, (information.stat().st_mtime + 5,) * 2)
-    assert style_of(document, information).name == "ama"
-
-
 @pytest.mark.render
 @needs_poppler
 @needs_latex
@@ -185,7 +175,7 @@ def test_a_released_project_takes_the_line(tmp_path):
         == []
     )
     with pytest.raises(RenderError, match=r"too old for journal-style.*glmreport install"):
-        style_of(tmp_path / "manuscript.qmd", tmp_path / "from-quarto.json")
+        style_under_quarto(tmp_path / "manuscript.qmd")
 
 
 @pytest.mark.render

@@ -154,8 +154,8 @@ def test_no_family_shows_a_number_in_apas_form(name, style):
         calls = [call for call in DISPLAYS[:-1] if "'age'" not in call or "age" in model.predictors]
         text = "\n".join(output(call, model) for call in calls)
     apa = {
-        "ama": r"\bp [=<>]|\bp values?|\d,\d{3}\b(?<!F\d,\d{3})(?!,|$)| \[−?\.?\d|Note\.| vs\. |\d-−",
-        "economics": r"(?<![\w.])\.\d|\d%|Note\.",
+        "ama": r"\bp (?:[=<>]|value)|(?<!F)\d,\d{3}\b| \[−?\.?\d|Note\.| vs\. |\d-−",
+        "economics": r"(?<![\w.])\.\d|\d%(?! CI)|Note\.",
     }
     prose = "\n".join(line for line in text.splitlines() if not re.match(r"\S*,\S*,\S*,", line))
     assert re.findall(f".{{0,30}}(?:{apa[style]}).{{0,20}}", prose, re.M) == []

@@ -27,7 +27,7 @@ def missing_data_table(result: MissingData, style: Style = APA) -> ApaTable:
             Column("missing", "Missing", [whole(own) for (own,) in counts]),
             Column(
                 "percent",
-                f"{style.percent.strip().capitalize()} missing",
+                "% missing",
                 [_percent(own, total) for (own,) in counts],
             ),
         ]

@@ -33,7 +33,7 @@
   } else if way == "trial" {
     way = if from.location().page() == to.location().page() { "here" } else { "top" }
   }
-  let whole = block(width: 100%, breakable: false, above: par.spacing, below: gap, {
+  let whole = block(width: 100%, breakable: false, above: 1.645em, below: gap, {
     place[#metadata((id: id))<apa-to>]
     body
   })

@@ -21,8 +21,8 @@ local function check_results(doc, layout)
     end,
   })
   if other then
-    local message = "journal-style is %s, but the code made a table or figure in the %s style. Remove any "
-      .. "use_style(), and any `freeze` or `cache` option, or use `glmreport render`."
+    local message = "journal-style is %s, but the code made a table or figure in the %s style. Give the "
+      .. "option in the YAML, for all formats, and remove any use_style(), `freeze` or `cache`."
     options.warn(message:format(layout.name, other))
   end
 end
