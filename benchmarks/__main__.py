@@ -17,6 +17,7 @@ SECTIONS = (
     "mediation",
     "reading",
     "commands",
+    "app",
 )
 
 

@@ -4,18 +4,23 @@ It works only on the latest job: a newer one interrupts it, wherever it has got 
 """
 
 import _thread
+import gc
 import io
 import multiprocessing
 import os
 import re
 import signal
 import sys
+import tempfile
 import threading
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from multiprocessing.connection import Connection
+from pathlib import Path
 from queue import SimpleQueue
+from types import FrameType
 from typing import Any
 
 from glmreport.app.messages import Problem
@@ -77,62 +82,82 @@ class _Progress(io.StringIO):
         return len(text)
 
 
-def _work(pipe: Connection) -> None:
-    jobs: SimpleQueue[tuple[int, Job]] = SimpleQueue()
-    reports: SimpleQueue[tuple[int, Report]] = SimpleQueue()
-    number, running = 0, False
+class _Jobs:
+    """The process's end. Threads own the pipe, since an interruption could cut a message short."""
 
-    def interrupt(*_: Any) -> None:
-        """Ctrl-C in the terminal arrives here too, and is left to the server."""
-        nonlocal running
-        if running and not jobs.empty():
-            running = False
-            raise _Superseded
+    def __init__(self, pipe: Connection) -> None:
+        self.waiting: SimpleQueue[tuple[int, Job]] = SimpleQueue()
+        self._reports: SimpleQueue[tuple[int, Report]] = SimpleQueue()
+        self._pipe, self._number, self._interruptible = pipe, 0, False
+        signal.signal(signal.SIGINT, self._interrupt)
+        for target in (self._listen, self._send):
+            threading.Thread(target=target, daemon=True).start()
 
-    # The pipe is left to threads, since an interruption could otherwise cut a message short.
-    def listen() -> None:
+    def _listen(self) -> None:
         with suppress(EOFError, OSError):
             while True:
-                jobs.put(pipe.recv())
+                self.waiting.put(self._pipe.recv())
                 _thread.interrupt_main()
         os._exit(0)
 
-    def send() -> None:
+    def _send(self) -> None:
         with suppress(OSError):
             while True:
-                pipe.send(reports.get())
+                self._pipe.send(self._reports.get())
 
-    def report(own: Report) -> None:
-        reports.put((number, own))
-        if threading.current_thread() is threading.main_thread():
-            interrupt()
+    def _interrupt(self, _: int, frame: FrameType | None) -> None:
+        """Ctrl-C in the terminal arrives here too, and is left to the server."""
+        if not self._interruptible or self.waiting.empty():
+            return
+        if any("importlib" in own.f_code.co_filename for own, _ in traceback.walk_stack(frame)):
+            threading.Timer(0.05, _thread.interrupt_main).start()  # half an import would stay
+            return
+        self._interruptible = False  # so that nothing interrupts the clearing up
+        raise _Superseded
 
-    signal.signal(signal.SIGINT, interrupt)
-    for target in (listen, send):
-        threading.Thread(target=target, daemon=True).start()
+    def report(self, report: Report) -> None:
+        self._reports.put((self._number, report))
+        if not self.waiting.empty() and threading.current_thread() is threading.main_thread():
+            self._interruptible = False
+            raise _Superseded
+
+    def run(self, number: int, job: Job, work: Callable[[Job], None]) -> bool:
+        """Whether the job was finished before another came."""
+        self._number = number
+        with suppress(_Superseded):
+            try:
+                self._interruptible = True
+                os.chdir(job.folder)  # as the project's code will
+                work(job)
+                self._interruptible = False
+            except Exception:
+                self._interruptible = False
+                traceback.print_exc(file=sys.__stderr__)
+                self.report(Problem("fault", _FAULT))
+            self.report(Finished())
+            return True
+        return False
+
+
+def _work(pipe: Connection) -> None:
+    jobs = _Jobs(pipe)
     os.environ["MPLBACKEND"] = "agg"
     from matplotlib import pyplot
     from tqdm import tqdm
 
-    import glmreport
+    from glmreport.app.example import write_example
     from glmreport.app.preview import Memory, preview
 
-    for name in ("read_data", "fit", "wrap", "results_section", "describe_method", "impute"):
-        getattr(glmreport, name)  # imported while the user chooses, and where nothing interrupts
     tqdm.set_lock(threading.RLock())  # its own would outlive this process when it is killed
-    memory, sys.stderr = Memory(), _Progress(report)
+    sys.stderr = _Progress(jobs.report)
+    # While there is no work, the example loads the code and fonts that the first model will need.
+    rehearsal: Job | None = Job(folder := Path(tempfile.mkdtemp()), write_example(folder))
+    work = partial(preview, memory=Memory(), report=jobs.report)
     while True:
-        number, job = jobs.get()
-        with suppress(_Superseded):
-            try:
-                running = True
-                interrupt()
-                os.chdir(job.folder)  # as the project's code will
-                preview(job, memory, report)
-                running = False
-            except Exception:
-                running = False
-                traceback.print_exc(file=sys.__stderr__)
-                report(Problem("fault", _FAULT))
-            report(Finished())
+        if not (rehearsal and jobs.waiting.empty()):
+            jobs.run(*jobs.waiting.get(), work)
+        elif jobs.run(-1, rehearsal, partial(work, memory=Memory())):
+            rehearsal = None
+            gc.collect()
+            gc.freeze()  # or each full collection would search all those modules again
         pyplot.close("all")
