@@ -102,4 +102,4 @@ class Choices(Record):
     style: Literal["apa", "ama", "economics"] = "apa"
 
     def variable(self, name: str) -> Variable:
-        return self.variables.get(name, Variable())
+        return self.variables.get(name) or Variable()

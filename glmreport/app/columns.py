@@ -2,26 +2,25 @@
 
 import warnings
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from glmreport.app.choices import Value, Variable
 from glmreport.data.names import Names
-from glmreport.design import frames, native
+from glmreport.design import Array, native
 
 MOST_LEVELS = 30
 _BARS = 20
 
 
-@dataclass(frozen=True)
-class Level:
+class Level(NamedTuple):
     value: Value
     words: str
-    count: int
+    rows: int
 
 
 @dataclass(frozen=True)
@@ -63,7 +62,7 @@ class Column:
     def chosen(self, variable: Variable) -> "Column":
         """With the user's words, type and order in place of the file's."""
         levels = [
-            replace(own, words=variable.words.get(str(own.value), "").strip() or own.words)
+            own._replace(words=variable.words.get(str(own.value), "").strip() or own.words)
             for own in self.levels
         ]
         kind = variable.kind if variable.kind and self.numbers and levels else self.kind
@@ -77,54 +76,65 @@ class Column:
 Columns = Mapping[str, Column]
 
 
-def columns_of(data: pd.DataFrame) -> dict[str, Column]:
+def columns_of(data: pd.DataFrame, wanted: Container[str] | None = None) -> dict[str, Column]:
     labels, levels, names = data.attrs["labels"], data.attrs["levels"], Names.of(data)
     uses, bare, found = Counter(labels.values()), pd.DataFrame(data), {}
     bare.attrs = {}  # which pandas would copy for each column
-    for name in (name for name in bare if isinstance(name, str)):
-        label = labels.get(name, "")
+    ranked: dict[Any, bool] = {}  # a survey's many items share a few scales
+    for name in (n for n in bare if isinstance(n, str) and (wanted is None or n in wanted)):
+        label, values = labels.get(name, ""), bare[name]
         label = f"{label} ({name})" if label and uses[label] > 1 else label
-        found[name] = _column(name, label, bare[name], levels.get(name, {}), names)
+        found[name] = column = _column(name, label, values, levels.get(name, {}))
+        if values.dtype == "category" and values.dtype.ordered:
+            scale = names.codebook.order_is_assumed(name), *(own.words for own in column.levels)
+            if scale not in ranked:
+                ranked[scale] = _is_ranked(name, values, names)
+            found[name] = replace(column, ordered=ranked[scale])
     return found
 
 
-def _column(name: str, label: str, every: pd.Series, words: Mapping, names: Names) -> Column:
-    values = every.dropna()
+def _column(name: str, label: str, cells: pd.Series, words: Mapping[Any, str]) -> Column:
     try:
-        counts = values.value_counts(sort=False)
-        counts = counts[counts > 0].sort_index()
-    except TypeError:  # cells that hold lists, or values of several types
-        values = values.astype(str)
-        counts = values.value_counts()
-    column = Column(name, label, "text", len(values), len(every) - len(values), len(counts))
-    if pd.api.types.infer_dtype(counts.index.to_numpy()).startswith(("date", "time", "period")):
+        codes, distinct = cells.factorize(sort=True)
+    except TypeError:  # cells that hold lists
+        codes, distinct = cells.astype(str).factorize()
+    counts, values = np.bincount(codes[codes >= 0]), np.asarray(distinct)
+    present, kind = int(counts.sum()), pd.api.types.infer_dtype(values)
+    column = Column(name, label, "text", present, len(cells) - present, len(counts))
+    if kind.startswith(("date", "time", "period")):
         return replace(column, kind="date")
-    categorical, numbers = values.dtype == "category", frames.as_numbers(values)
+    numeric = kind in ("integer", "floating", "mixed-integer-float", "decimal")
     if len(counts) <= MOST_LEVELS:
-        ordered = categorical and values.cat.ordered and _is_ranked(name, values, names)
-        levels, bars = tuple(_levels(counts, words)), tuple(counts.tolist())
-        column = replace(column, kind="categories", levels=levels, bars=bars, ordered=ordered)
-    elif numbers.dtype.kind not in "iuf":
-        strays = counts[pd.to_numeric(counts.index.astype(str), errors="coerce").isna()]
-        return replace(column, levels=tuple(_levels(strays, {})) if len(strays) < 10 else ())
-    if numbers.dtype.kind not in "iuf" or not np.isfinite(x := numbers.to_numpy(float)).any():
+        levels, bars = tuple(_levels(values, counts, words)), tuple(counts.tolist())
+        column = replace(column, kind="categories", levels=levels, bars=bars)
+    elif not numeric:
+        strays = pd.isna(pd.to_numeric(pd.Series(values).astype(str), errors="coerce")).to_numpy()
+        if strays.sum() < 10:
+            return replace(column, levels=tuple(_levels(values[strays], counts[strays], {})))
+    if not numeric or not (finite := np.isfinite(values.astype(float))).any():
         return column
-    x = x[np.isfinite(x)]
-    sd, skew = np.nan_to_num([pd.Series(x).std(), pd.Series(x).skew()]).tolist()
-    low, high, mean = float(x.min()), float(x.max()), float(x.mean())
-    summary = Numbers(low, high, mean, sd, skew, bool((x % 1 == 0).all()), int((x == 0).sum()))
-    bars = column.bars or tuple(np.histogram(x, _BARS)[0].tolist())
-    return replace(
-        column, kind=column.kind if categorical else "number", numbers=summary, bars=bars
+    x, counts = values.astype(float)[finite], counts[finite]
+    bars = column.bars or tuple(np.histogram(x, _BARS, weights=counts)[0].tolist())
+    column = replace(column, numbers=_numbers(x, counts), bars=bars)
+    return column if cells.dtype == "category" else replace(column, kind="number")
+
+
+def _numbers(x: Array, counts: Array) -> Numbers:
+    n = counts.sum()
+    mean = counts @ x / n
+    sd = np.sqrt(counts @ (x - mean) ** 2 / max(n - 1, 1))
+    skew = counts @ ((x - mean) / (sd or 1)) ** 3 / n
+    whole, zeros = bool((x % 1 == 0).all()), int(counts[x == 0].sum())
+    return Numbers(
+        float(x.min()), float(x.max()), float(mean), float(sd), float(skew), whole, zeros
     )
 
 
-def _levels(counts: pd.Series, words: Mapping[Any, str]) -> Iterator[Level]:
-    for value, count in counts.items():
-        value = native(value)
+def _levels(values: Array, counts: Array, words: Mapping[Any, str]) -> Iterator[Level]:
+    for value, count in zip(map(native, values), counts.tolist(), strict=True):
         value = int(value) if isinstance(value, float) and value.is_integer() else value
         if isinstance(value, int | str) or (isinstance(value, float) and np.isfinite(value)):
-            yield Level(value, words.get(value, ""), int(count))
+            yield Level(value, words.get(value, ""), count)
 
 
 def _is_ranked(name: str, values: pd.Series, names: Names) -> bool:

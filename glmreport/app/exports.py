@@ -26,6 +26,8 @@ _TIME_TO_TIDY = 5  # seconds
 
 async def export(target: Path, data: Path, choices: Choices, manuscript: str | None) -> None:
     """Write one of the `DOWNLOADS`, whole or not at all."""
+    if DOWNLOADS[target.name] and not manuscript:
+        raise RenderError("There is no draft with these choices.")
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as private:
         project = Path(private, "paper")
         await asyncio.to_thread(write_project, project, data, choices, manuscript)

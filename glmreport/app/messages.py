@@ -25,7 +25,7 @@ _CONTROLS = {
     "exposure": "the exposure",
     "trials": "the number of tries",
     "event": "the event",
-    "cluster": "the groups",
+    "cluster": "clustered intervals",
     "covariates": "the other variables",
     "auxiliary": "the auxiliary variables",
     "at": "the values under Predictions",
@@ -38,7 +38,7 @@ _KEYWORD = re.compile(
     rf"(?P<value>{_QUOTED}|\[[^]]*]|{{[^}}]*}}|-?\d+)?(?: (?:in|to) read_data| in fit or wrap)?"
 )
 _SENTENCE = re.compile(rf"(?:{_QUOTED}|[^.]|\.(?! [A-Z]))+\.?\s*")
-_CODE = re.compile(r"\w=|\bdata\[|\bdata\.|\bpd\.|\b[a-z_]{4,}\(|\(1 \|")
+_CODE = re.compile(r"\w=|\bdata\[|\bdata\.|\bpd\.|\b[a-z_]{4,}\(|\b[CI]\(|\(1 \|")
 _REWORDED = {
     r"To leave those rows out, give missing=.*": "Are they missing answers, or real values?",
     r"A query selects the rows to leave out": "An exclusion names the rows to leave out",
@@ -47,6 +47,10 @@ _REWORDED = {
     r", so try \(1 .*": ", so try it without the varying slope.",
     r"Fit both to the same, as with .*": "",
     r"Correct those values, or make them missing with .*": "Treat those as missing, under Data.",
+    r"Give the file's decimal mark: .*": "Which decimal mark does the file use?",
+    r"(?<=cannot exist\. )Add at=.*": "Hold one of them at a value that can.",
+    r" with skip=\[[\d, ]*]": "",
+    r"by diagnostics and fit_plot": "under Checks",
     r"Take them out of the formula": "Remove the groups",
     r", so leave out cluster, robust and .*": ". Remove the groups, and name them as the PSUs.",
 }
@@ -112,6 +116,10 @@ def _fixes(found: re.Match[str], place: str | int, names: Mapping[str, str]) -> 
     elif key == "covariates" and isinstance(place, int) and value == "typical":
         edit = Edit("set", ("choices", "models", place, key), value)
         yield Fix("Hold the others at typical values", (edit,))
+    elif key == "at" and isinstance(place, int) and isinstance(value, dict):
+        for name in (own for own in value if own in names and not isinstance(value[own], list)):
+            edit = Edit("set", ("choices", "models", place, "held", names[name]), value[name])
+            yield Fix(f"Hold “{names[name]}” at {value[name]}", (edit,))
     elif key == "missing" and isinstance(value, dict) and value.keys() <= names.keys():
         paths = {name: ("choices", "variables", names[name]) for name in value}
         codes = [Edit("add", (*paths[n], key), code) for n, own in value.items() for code in own]

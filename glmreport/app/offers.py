@@ -47,7 +47,8 @@ def offers(outcome: Column, trials: bool = False) -> list[Offer]:
     if not numbers.whole or numbers.low < 0:
         return found
     counts = _counts(numbers, outcome.present)
-    return [*counts, *found] if numbers.low == 0 and skewed else [*found, *counts[:2]]
+    counted = numbers.low == 0 and (skewed or numbers.mean < numbers.high / 3)
+    return [*counts, *found] if counted else [*found, *counts[:2]]
 
 
 def _counts(numbers: Numbers, rows: int) -> list[Offer]:

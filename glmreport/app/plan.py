@@ -1,7 +1,7 @@
 """From the choices to the calls of public functions: the one path to both preview and project."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -43,9 +43,11 @@ class Plan:
         return Outline(self.study.title, steps, self.method, results, self.study.choices.style)
 
 
-def reading(choices: Choices) -> Step:
+def reading(choices: Choices, columns: Container[str]) -> Step:
+    """Missing codes apply only to the `columns` that the file has, as it is now read."""
     options = {key: own for key, own in choices.reading.model_dump(mode="json").items() if own}
-    if codes := {name: list(own.missing) for name, own in choices.variables.items() if own.missing}:
+    edited = ((name, own) for name, own in choices.variables.items() if name in columns)
+    if codes := {name: list(own.missing) for name, own in edited if own.missing}:
         options["missing"] = codes
     return Step("data", gr("read_data", choices.file, **options))
 
@@ -54,7 +56,11 @@ def plan(study: Study) -> Plan:
     """The plan of a study with at least one model that is ready."""
     ready, several = study.ready, len(study.ready) > 1
     models = {place: Name(f"model_{place + 1}" if several else "model") for place in ready}
-    steps = [("reading", reading(study.choices)), *_preparation(study), *_sample(study)]
+    steps = [
+        ("reading", reading(study.choices, study.columns)),
+        *_preparation(study),
+        *_sample(study),
+    ]
     imputed: dict[tuple[Any, ...], Name] = {}
     for place, model in ready.items():
         if study.choices.sample.impute and _kind(model) not in imputed:

@@ -14,21 +14,22 @@ import pandas as pd
 from python_calamine import CalamineError, CalamineWorkbook
 
 import glmreport
-from glmreport.app.columns import columns_of
-from glmreport.app.messages import problem
+from glmreport.app.columns import Columns, columns_of
+from glmreport.app.edits import Edit
+from glmreport.app.messages import Fix, Problem, problem
 from glmreport.app.plan import Place, Plan, plan, reading
 from glmreport.app.reports import File, Job, Manuscript, Page, Read, Report, Stage
 from glmreport.app.study import Study
 from glmreport.data.reading.read import _EXTENSIONS, _KINDS
 from glmreport.errors import GlmReportError, GlmReportWarning
-from glmreport.manuscript.outline import Cell
+from glmreport.manuscript.outline import Cell, lost_rows
 from glmreport.manuscript.quarto import TEMPLATES
 from glmreport.manuscript.script import Call, Step, gr
 from glmreport.typeset.floats import preview_html
 from glmreport.typeset.section import Float, Section
 from glmreport.typeset.text import Text, join, runs, to_html
 
-_MOST_KEPT = {"read_data": 1, "columns": 2, "impute": 4, "fit": 6, "wrap": 6}
+_MOST_KEPT = {"read_data": 1, "impute": 4, "fit": 6, "wrap": 6}
 _USUALLY_KEPT = 8
 _STAGES = {"read_data": "Reading the file", "impute": "Imputing", "fit": "Fitting"}
 
@@ -77,7 +78,7 @@ class Script:
         key = self.key(call, before), self.style if before is None else ""
         if key in self.failed:
             raise Stopped
-        given = {name: self._variable(name, before) for name in ("pd", *call.names)}
+        given = {name: self.variable(name, before) for name in ("pd", *call.names)}
 
         def make() -> Any:
             if stage := _STAGES.get(call.function):
@@ -101,7 +102,7 @@ class Script:
         found = [(at, *own) for at, own in enumerate(self.steps[:before]) if own[1].target == name]
         return found[-1] if found else None
 
-    def _variable(self, name: str, before: int | None) -> Any:
+    def variable(self, name: str, before: int | None = None) -> Any:
         if source := self._source(name, before):
             at, place, step = source
             return self.run(step.call, place, at)
@@ -112,14 +113,15 @@ def preview(job: Job, memory: Memory, report: Callable[[Report], None]) -> None:
     """Report all that a job shows, what is on the screen first: quickly, and then as it prints."""
     choices = job.choices
     report(memory.get("file", job.folder, partial(_file, job.folder / choices.file))[0])
-    first = reading(choices)
-    script = Script(memory, report, job.folder, choices.style, [("reading", first)])
+    script, plain = Script(memory, report, job.folder, choices.style, []), reading(choices, ())
     try:
-        data = script.run(first.call, "reading", 0)
+        columns = _columns(script, plain.call)
+        if coded := [name for name in columns if choices.variable(name).missing]:
+            columns = {**columns, **_columns(script, reading(choices, columns).call, coded)}
+        script.run(reading(choices, columns).call, "reading", 0)  # for its warnings
     except Stopped:
         report(Read(None))
         return
-    columns, _ = memory.get("columns", script.key(first.call), partial(columns_of, data))
     report(Read(columns))
     if not (study := Study(choices, columns)).ready:
         return
@@ -131,10 +133,19 @@ def preview(job: Job, memory: Memory, report: Callable[[Report], None]) -> None:
     ]
     quick = replace(script, steps=[*whole.steps, *wrapped])
     with glmreport.use_style(choices.style):
+        _report_lost_rows(quick, whole, job.model)
         _Pages(quick, whole, job, final=False).report_all()
         _report_manuscript(quick, whole)
-        report(Stage("Computing the final intervals"))
         _Pages(script, whole, job, final=True).report_all()
+
+
+def _columns(script: Script, read: Call, wanted: list[str] | None = None) -> Columns:
+    """They are kept apart from the data, since a wide file has many, and a code changes one."""
+
+    def make() -> Columns:
+        return columns_of(script.run(read, "reading", 0), wanted)
+
+    return script.memory.get("columns", script.key(read), make)[0]
 
 
 def _file(path: Path) -> File:
@@ -144,6 +155,14 @@ def _file(path: Path) -> File:
         with suppress(CalamineError), CalamineWorkbook.from_path(path) as book:
             sheets = book.sheet_names
     return File(tuple(options), tuple(sheets))
+
+
+def _report_lost_rows(script: Script, whole: Plan, place: int) -> None:
+    with suppress(Stopped):
+        if place in whole.models and (model := script.variable(whole.models[place].name)).excluded:
+            impute = Fix("Impute them", (Edit("set", ("choices", "sample", "impute"), True),))
+            fixes = () if whole.study.choices.sample.weighting == "frequency" else (impute,)
+            script.report(Problem(place, lost_rows(model.excluded, model.n), fixes, stops=False))
 
 
 def _report_manuscript(script: Script, whole: Plan) -> None:

@@ -42,7 +42,8 @@ class Progress:
                 earlier = earlier if len(earlier) == len(blocks) else blocks
                 drawn = tuple(new or old for new, old in zip(blocks, earlier, strict=True))
                 pages = self.pages | {tab: (job, report)}
-                return replace(self, pages=pages, drawn=self.drawn | {tab: drawn})
+                stage = Stage("Computing the final intervals")
+                return replace(self, pages=pages, drawn=self.drawn | {tab: drawn}, stage=stage)
             case Finished():
                 pages = {tab: own for tab, own in self.pages.items() if own[0] == job}
                 return replace(self, pages=pages, stage=None)

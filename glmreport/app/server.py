@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 import uvicorn
-from shiny import App, Inputs, Outputs, Session, reactive, render
+from shiny import App, Inputs, Outputs, Session, reactive, render, req
 
 from glmreport.app import files
 from glmreport.app.edits import Edit
@@ -81,17 +81,24 @@ def _session(work: Workspace, input: Inputs, output: Outputs, session: Session) 
         study = Study(state.choices, progress.columns or {})
         return Shown(state, study, progress, work.download(), bool(work.history))
 
-    def region(name: str, draw: Callable[[], object]) -> None:
+    def region(name: str, draw: Callable[..., object], *sources: Callable[[], Any]) -> None:
         """The page patches a region with its new HTML, so that the focus and scroll stay."""
+        drawn: list[Any] = []
 
         @output(id=name, suspend_when_hidden=False)
         @render.text
         def html() -> str:
-            return str(draw())
+            values = [source() for source in sources]
+            req(values != drawn, cancel_output=True)
+            drawn[:] = values
+            return str(draw(*values))
 
-    region("header", lambda: frame.header(shown(), work.notice()))
-    region("panel", lambda: frame.panel(shown()))
-    region("preview", lambda: paper(shown()))
+    def beside_the_preview() -> Shown | None:
+        return own.without_pages() if (own := shown()) else None
+
+    region("header", frame.header, beside_the_preview, work.notice)
+    region("panel", frame.panel, beside_the_preview)
+    region("preview", paper, shown)
 
     def open_with(fill: Any) -> None:
         try:
@@ -109,8 +116,9 @@ def _session(work: Workspace, input: Inputs, output: Outputs, session: Session) 
 
     @reactive.effect
     @reactive.event(input.file)
-    def _upload() -> None:
+    async def _upload() -> None:
         open_with(partial(files.take, {own["name"]: Path(own["datapath"]) for own in input.file()}))
+        await session.send_custom_message("opened", {})
 
     @reactive.effect
     @reactive.event(input.command)

@@ -61,7 +61,8 @@ class Study:
     def label(self, name: str) -> str:
         """What the paper calls a variable."""
         own = self.choices.variable(name).label.strip()
-        return own or in_a_sentence(self.as_read[name].label) or name
+        column, outcomes = self.as_read[name], {model.outcome for model in self.choices.models}
+        return own or in_a_sentence(column.label, column.distinct == 2 and name in outcomes) or name
 
     def offers(self, model: Model) -> list[Offer]:
         return offers(self.columns[model.outcome], bool(model.trials)) if model.outcome else []

@@ -149,6 +149,7 @@ def _work(pipe: Connection) -> None:
     from glmreport.app.preview import Memory, preview
 
     tqdm.set_lock(threading.RLock())  # its own would outlive this process when it is killed
+    gc.set_threshold(50_000)  # drawing makes many small objects, and few cycles
     sys.stderr = _Progress(jobs.report)
     # While there is no work, the example loads the code and fonts that the first model will need.
     rehearsal: Job | None = Job(folder := Path(tempfile.mkdtemp()), write_example(folder))

@@ -16,7 +16,6 @@ from glmreport.manuscript import outline
 from glmreport.manuscript.script import Name, Step, gr
 from glmreport.model import Model
 from glmreport.spec import Spec
-from glmreport.typeset.numbers import counted, percent
 
 _MODEL = Name("model")
 
@@ -86,10 +85,9 @@ def _offer(analysis: Analysis, model: Model) -> list[Step]:
     """The step that would keep the rows that the model loses, if any could."""
     if not model.excluded or analysis.imputing is not None or "freq_weights" in analysis.options:
         return []
-    lost, share = counted(model.excluded, "row"), model.excluded / (model.excluded + model.n)
     warnings.warn(
-        f"The model leaves out {lost} ({percent(share)}) with missing values, which can bias it. "
-        "To impute them, add --impute, or use the line that the manuscript offers.",
+        f"{outline.lost_rows(model.excluded, model.n)} To impute them, add --impute, or use the "
+        "line that the manuscript offers.",
         GlmReportWarning,
         stacklevel=3,
     )
@@ -100,11 +98,11 @@ def _offer(analysis: Analysis, model: Model) -> list[Step]:
 
 def _labels(model: Model) -> dict[str, str]:
     labels = {name: model.label(name) for name in (model.outcome, *model.predictors)}
-    binary = len(model.response.categories) == 2  # whose label the prose can quote as it is
+    binary = len(model.response.categories) == 2
     labels |= {
-        name: outline.in_a_sentence(label)
+        name: outline.in_a_sentence(label, binary and name == model.outcome)
         for name, label in labels.items()
-        if name in model.names.labels and not (binary and name == model.outcome and " " in label)
+        if name in model.names.labels
     }
     if questions := [name for name, label in labels.items() if "?" in label]:
         warnings.warn(

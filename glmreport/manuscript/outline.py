@@ -10,6 +10,7 @@ import yaml
 
 from glmreport.manuscript.script import Call, Name, Step, gr
 from glmreport.typeset.english import title_case
+from glmreport.typeset.numbers import counted, percent
 from glmreport.typeset.text import one_line, to_markdown
 
 DATA = Name("data")
@@ -79,14 +80,21 @@ def title_of(focal: str, outcome: str) -> str:
     return title_case(f"{focal} and {outcome}")
 
 
-def in_a_sentence(label: str) -> str:
+def in_a_sentence(label: str, binary_outcome: bool = False) -> str:
     """A file's label without its opening capital, unless it is a question or may hold a name."""
+    if binary_outcome and " " in label:  # which the prose can quote as it is
+        return label
     return label[0].lower() + label[1:] if re.fullmatch(r"[A-Z][a-z]{2}[^A-Z?]*", label) else label
 
 
 def are_bare(words: Iterable[Any]) -> bool:
     """Whether levels that are called so are only codes, such as 0 and 1, or yes and no."""
     return all(_BARE.fullmatch(str(word)) for word in words)
+
+
+def lost_rows(lost: int, kept: int) -> str:
+    rows = f"{counted(lost, 'row')} ({percent(lost / (lost + kept))})"
+    return f"The model leaves out {rows} with missing values, which can bias it."
 
 
 def impute_call(formula: str, family: str, options: Mapping[str, Any], **own: Any) -> Call:

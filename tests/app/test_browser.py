@@ -125,6 +125,7 @@ def test_from_a_file_to_a_draft_and_back(page, browser, tmp_path):
 
     step(page, "Sample")
     press(page, "+ Add an exclusion")
+    expect(page.get_by_label("Exclusion 1: variable")).to_be_focused()
     page.get_by_label("Exclusion 1: variable").select_option("age")
     page.get_by_label("Exclusion 1: comparison").select_option("is below")
     page.get_by_label("Exclusion 1: value").fill("18")

@@ -153,7 +153,7 @@ def test_models_of_different_rows_make_a_draft_with_no_comparison(data, tmp_path
     models = [Model(outcome="y", predictors=own) for own in (["x"], ["x", "g"])]
     progress = previewed(tmp_path, Choices(file="d.csv", models=models))
     assert "model_2" in progress.manuscript and "compare_table" not in progress.manuscript
-    assert "different rows (120 and 114)" in progress.problems[0].text
+    assert "different rows (120 and 114)" in progress.problems[-1].text
 
 
 def test_a_labelled_code_for_no_answer_is_refused_and_its_button_settles_it(data, tmp_path):
@@ -185,3 +185,23 @@ def test_an_ambiguous_file_is_settled_by_a_button(tmp_path, text, buttons, value
     assert [fix.words for fix in problem.fixes] == buttons and "=" not in problem.text
     settled = State(choices=choices).edited(problem.fixes[-1].edits).choices
     assert previewed(tmp_path, settled).columns["y"].values == values
+
+
+def test_codes_of_a_column_that_the_file_no_longer_has_are_passed_over(data, tmp_path):
+    data.to_csv(tmp_path / "d.csv", index=False)
+    variables = {"t": Variable(missing=(8,)), "of another sheet": Variable(missing=(9,))}
+    models = [Model(outcome="y", predictors=["t"])]
+    (lost,) = previewed(
+        tmp_path, Choices(file="d.csv", variables=variables, models=models)
+    ).problems
+    assert f"leaves out {(data.t == 8).sum()} rows" in lost.text and not lost.stops
+
+
+def test_a_prediction_for_rows_that_cannot_exist_has_a_button(data, tmp_path):
+    smoker = data.index % 2
+    data.assign(smoker=smoker, packs=data.t * smoker).to_csv(tmp_path / "d.csv", index=False)
+    choices = Choices(file="d.csv", models=[Model(outcome="y", predictors=["smoker", "packs"])])
+    (problem,) = previewed(tmp_path, choices).problems
+    assert problem.fixes[0].words == "Hold “packs” at 0" and "I(" not in problem.text
+    settled = State(choices=choices).edited(problem.fixes[0].edits).choices
+    assert 'at={"packs": 0}' in previewed(tmp_path, settled).manuscript

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from htmltools import Tag, TagAttrs, TagChild, tags
@@ -12,6 +12,7 @@ from glmreport.app.columns import Column, Level
 from glmreport.app.edits import Edit, Path, State
 from glmreport.app.messages import Problem
 from glmreport.app.progress import Progress
+from glmreport.app.reports import Stage
 from glmreport.app.study import Study
 from glmreport.app.workspace import Download
 
@@ -27,8 +28,20 @@ class Shown:
     download: Download | None
     can_undo: bool
 
+    def without_pages(self) -> "Shown":
+        """All but what only the preview shows, which changes many times in each job."""
+        stage = self.progress.stage and Stage("")
+        return replace(self, progress=replace(self.progress, pages={}, drawn={}, stage=stage))
+
     def problems(self, *places: str | int) -> list[Problem]:
-        return [own for own in self.progress.problems if own.place in places]
+        """Without any button that would hold a variable which the results follow."""
+        model = self.study.models[self.state.model]
+        followed = [("held", name) for name in (model.focal, *model.by)]
+        return [
+            replace(own, fixes=tuple(f for f in own.fixes if f.edits[0].path[-2:] not in followed))
+            for own in self.progress.problems
+            if own.place in places
+        ]
 
     def name(self, name: str) -> str:
         """A variable in a list: its name, and any label that says more."""
@@ -220,4 +233,4 @@ def levels(column: Column, none: str) -> Options:
 
 def figure(number: float) -> str:
     """A number for the controls, to about four figures."""
-    return (f"{number:,.0f}" if abs(number) >= 1000 else f"{number:.4g}").replace("-", "−")
+    return (f"{number:,.0f}" if abs(number) >= 9999.5 else f"{number:.4g}").replace("-", "−")

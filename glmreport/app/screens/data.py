@@ -166,7 +166,7 @@ def _levels(shown: Shown, column: Column) -> TagChild:
             "↑", Edit("set", (*path, "order"), order), kind="icon", label=f"Move {name} up"
         )
         blank = c.remover(Edit("add", (*path, "missing"), value), f"Treat {name} as missing")
-        cells = (name, f"{level.count:,}", None if column.kind == "text" else words)
+        cells = (name, f"{level.rows:,}", None if column.kind == "text" else words)
         buttons = tags.td(up if at and ranked else None, blank)
         rows.append(tags.tr(*map(tags.td, cells), buttons, id=c.key("level", path, value)))
     headings = tags.tr(

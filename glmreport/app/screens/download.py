@@ -19,7 +19,11 @@ def screen(shown: Shown) -> TagChild:
     title = c.text(("choices", "title"), choices.title, shown.study.title)
     style = c.select(("choices", "style"), _STYLES, choices.style)
     possible = bool(shown.study.ready and (progress.manuscript or progress.stage))
-    blocked = None if possible else c.note("A draft needs models that can all be fitted.")
+    causes = [own for own in progress.problems if own.stops and own.place != "comparison"]
+    note = c.note(
+        "A draft needs models that all have results. Until then, the project has no code."
+    )
+    blocked = None if possible else TagList(note, *c.alerts(causes[:1]))
     return TagList(
         c.section("The draft", c.field("Title", title), c.field("Journal style", style)),
         c.section(

@@ -84,7 +84,7 @@ def panel(shown: Shown | None) -> TagChild:
 def _start() -> Tag:
     formats = "SPSS, Stata, Excel, CSV, SAS, R or Parquet, or a project that you saved here"
     steps = {
-        "Choose a model": "Pick an outcome and predictors. You are offered the models that suit.",
+        "Choose a model": "Pick an outcome and its predictors, and see which models suit them.",
         "Read the results": "The prose, tables and figure follow every choice, as they will print.",
         "Take the draft": "Download it for Word or as a PDF, with the project that reproduces it.",
     }

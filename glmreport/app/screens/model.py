@@ -1,5 +1,6 @@
 """The outcome, the kind of model, and its terms."""
 
+import re
 from collections.abc import Iterator
 
 from htmltools import Tag, TagChild, TagList, tags
@@ -24,14 +25,16 @@ def screen(shown: Shown) -> TagChild:
     )
     parts: list[TagChild] = [chooser(shown, editable=True)]
     parts.append(
-        c.section("Outcome", outcome, *_alerts(shown, None), *_families(shown, path, model))
+        c.section(
+            "Outcome", outcome, *_alerts(shown, model.outcome or ""), *_families(shown, path, model)
+        )
     )
     if model.family:
         others = [study.columns[name] for name in usable if name != model.outcome]
         picker = c.picker(
             shown, "Choose predictors", (*path, "predictors"), others, model.predictors
         )
-        rows = tags.div(*_predictors(shown, path, model), id="predictors")
+        rows = tags.div(*_predictors(shown, path, model), *_alerts(shown, None), id="predictors")
         parts.append(c.section("Predictors", picker, rows))
     if model.family and model.predictors:
         parts.append(c.section("Interactions", *_interactions(shown, path, given, model)))
@@ -63,15 +66,19 @@ def chooser(shown: Shown, editable: bool = False) -> TagChild:
     return TagList(tags.div(*chips, add, class_="chips"), naming)
 
 
-def _alerts(shown: Shown, predictor: str | None) -> list[Tag]:
-    """A problem goes under the first predictor that it names, or else under the outcome."""
-    predictors = shown.study.models[shown.state.model].predictors
-    found = []
+def _alerts(shown: Shown, variable: str | None) -> Iterator[Tag]:
+    """The problems whose cause is this variable; with None, those that name none."""
+    model = shown.study.models[shown.state.model]
+    groups = [group.variable for group in model.groups]
+    beside = dict.fromkeys([model.exposure, model.trials, model.outcome], model.outcome)
+    beside |= dict.fromkeys(groups, groups[0] if groups else None)
+    beside |= {name: name for name in model.predictors if name not in groups}
     for own in shown.problems(shown.state.model):
-        if next((name for name in own.variables if name in predictors), None) == predictor:
-            names = own.variables[:1] if own.stops and not own.fixes else ()
-            found += c.alerts([own], *(_edit_link(f"Look at “{name}”", name) for name in names))
-    return found
+        named = [name for name in own.variables if name in beside]
+        usual = groups[0] if groups and re.search("[Rr]andom effect|singular", own.text) else None
+        if (beside[named[0]] if named else usual) == variable:
+            looked_at = named[:1] if own.stops and not own.fixes else ()
+            yield from c.alerts([own], *(_edit_link(f"Look at “{n}”", n) for n in looked_at))
 
 
 def _edit_link(words: str, name: str) -> Tag:
@@ -132,7 +139,8 @@ def _predictors(shown: Shown, path: Path, model: Model) -> Iterator[Tag]:
         remove = c.remover(Edit("remove", (*path, "predictors"), name), f"Remove {name}")
         title = tags.span(shown.name(name), title=shown.name(name))
         yield tags.div(title, how, remove, class_="row term", id=c.key("term", name))
-        yield from _alerts(shown, name)
+        if all(name != group.variable for group in model.groups):
+            yield from _alerts(shown, name)
 
 
 def _interactions(shown: Shown, path: Path, given: Model, model: Model) -> Iterator[TagChild]:
@@ -175,6 +183,8 @@ def _groups(shown: Shown, path: Path, given: Model, model: Model) -> Iterator[Ta
             [nested if at else None, None if model.clustered else slope] if group.variable else []
         )
         yield tags.div(row, *more, class_="box", id=c.key(own))
+    if model.groups:
+        yield from _alerts(shown, model.groups[0].variable)
     if len(model.groups) == 1:
         ways = {
             False: ("Random effects", "A multilevel model."),

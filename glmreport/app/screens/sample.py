@@ -80,7 +80,9 @@ def _missing(shown: Shown) -> Iterator[Tag]:
     used = study.known(name for own in study.models for name in (own.outcome, *own.predictors))
     gaps = [f"{name} ({count:,})" for name in used if (count := study.columns[name].missing)]
     yield c.note(
-        f"Missing in the models: {', '.join(gaps)}." if gaps else "No model’s variable has any."
+        f"Missing in the models: {', '.join(gaps)}."
+        if gaps
+        else "The models’ variables are complete."
     )
     yield c.radios((*_PATH, "impute"), "Missing values", _WAYS, sample.impute)
     if sample.impute:

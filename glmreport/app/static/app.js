@@ -56,11 +56,12 @@ class Region extends Shiny.OutputBinding {
   renderValue(region, html) {
     const template = document.createElement("template");
     template.innerHTML = html;
-    const seen = new Set([...region.querySelectorAll(".error")].map((n) => n.id));
+    const seen = new Set([...region.querySelectorAll(".error, select")].map((n) => n.id));
     patchChildren(region, template.content);
     const error = [...region.querySelectorAll(".error")].find((n) => !seen.has(n.id));
     error?.scrollIntoView({ block: "nearest" });
-    if (region.id === "header") document.body.classList.remove("uploading");
+    const menus = [...region.querySelectorAll("select")].filter((n) => !seen.has(n.id));
+    if (document.activeElement.matches("section > .link")) menus[0]?.focus(); // a row was added
   }
 }
 Shiny.outputBindings.register(new Region(), "glmreport.region");
@@ -141,4 +142,5 @@ document.addEventListener("drop", (event) => {
 Shiny.addCustomMessageHandler("download", ({ name }) => {
   Object.assign(document.createElement("a"), { href: `downloads/${name}`, download: name }).click();
 });
+Shiny.addCustomMessageHandler("opened", (_) => document.body.classList.remove("uploading"));
 $(document).on("shiny:disconnected", () => document.body.classList.add("stopped"));
