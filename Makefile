@@ -25,10 +25,10 @@ test-slow: install
 # The oldest release of each dependency that pyproject.toml allows.
 test-floors: install
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv-floors
-	$(BIN)/uv pip install --quiet --python .venv-floors --resolution lowest-direct --editable .
+	$(BIN)/uv pip install --quiet --python .venv-floors --resolution lowest-direct --editable '.[app]'
 	$(BIN)/uv pip install --quiet --python .venv-floors --editable '.[test]'
 	.venv-floors/bin/python $(PYTEST) -m "$(QUICK) or smoke" \
-		tests/data tests/api tests/estimators/wrapped tests/estimators/mixed/test_one_factor.py \
+		tests/app tests/data tests/api tests/estimators/wrapped tests/estimators/mixed/test_one_factor.py \
 		tests/displays tests/manuscript tests/test_every_family.py
 
 lint: .venv/installed

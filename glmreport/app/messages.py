@@ -51,6 +51,7 @@ _REWORDED = {
     r"(?<=cannot exist\. )Add at=.*": "Hold one of them at a value that can.",
     r" with skip=\[[\d, ]*]": "",
     r"by diagnostics and fit_plot": "under Checks",
+    r"Name that instead": "Choose that under Predictions instead",
     r"Take them out of the formula": "Remove the groups",
     r", so leave out cluster, robust and .*": ". Remove the groups, and name them as the PSUs.",
 }

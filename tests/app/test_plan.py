@@ -199,7 +199,7 @@ def test_codes_of_a_column_that_the_file_no_longer_has_are_passed_over(data, tmp
 
 def test_a_prediction_for_rows_that_cannot_exist_has_a_button(data, tmp_path):
     smoker = data.index % 2
-    data.assign(smoker=smoker, packs=data.t * smoker).to_csv(tmp_path / "d.csv", index=False)
+    data.assign(smoker=smoker, packs=(data.t - 1) * smoker).to_csv(tmp_path / "d.csv", index=False)
     choices = Choices(file="d.csv", models=[Model(outcome="y", predictors=["smoker", "packs"])])
     (problem,) = previewed(tmp_path, choices).problems
     assert problem.fixes[0].words == "Hold “packs” at 0" and "I(" not in problem.text

@@ -44,6 +44,7 @@ def test_every_address_needs_the_token(server, path):
     assert ask(address, address.path + path).status in (200, 404)
 
 
+@pytest.mark.smoke
 def test_host_and_origin_are_checked(server):
     _, address = server
     page = ask(address, address.path)
@@ -54,6 +55,7 @@ def test_host_and_origin_are_checked(server):
     assert ask(address, f"{address.path}session/a/upload/b", "POST").status == 403
 
 
+@pytest.mark.smoke
 def test_the_websocket_needs_the_token_and_the_origin(server):
     _, address = server
     home, own = f"ws://{address.netloc}", f"http://{address.netloc}"
