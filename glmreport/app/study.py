@@ -7,12 +7,13 @@ never deleted, so that it returns when the other choice is changed back.
 import keyword
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
+from typing import Any
 
-from glmreport.app.choices import Choices, Exclusion, Group, Model, Shape, Value
+from glmreport.app.choices import Choices, Exclusion, Model, Shape, Value
 from glmreport.app.columns import Column, Columns
 from glmreport.app.offers import Offer, offers, takes_exposure
 from glmreport.manuscript.outline import in_a_sentence, title_of
@@ -79,7 +80,7 @@ class Study:
         column = self.columns.get(name or "")
         if not column or column.kind == "date":
             return ["missing"]
-        return [*(_OF_NUMBERS if column.kind == "number" else ()), "is", "is not", "missing"]
+        return [*(_OF_NUMBERS if column.numbers else ()), "is", "is not", "missing"]
 
     def exclusion(self, own: Exclusion) -> Exclusion:
         """With a comparison and value that its variable can take, and a reason."""
@@ -87,7 +88,7 @@ class Study:
         if not column:
             return Exclusion()
         comparison = own.comparison if own.comparison in allowed else allowed[0]
-        value = own.value if own.value is not None and _can_be(column, own.value) else None
+        value = own.value if comparison == own.comparison and _can_be(column, own.value) else None
         words = next((it.words for it in column.levels if it.value == value and it.words), value)
         verb = comparison.replace("is not", "other than").replace("is", "of")
         usual = f"{self.label(column.name)} {verb} {words if column.grouped else value}"
@@ -102,54 +103,52 @@ class Study:
         return tuple(n for n in dict.fromkeys(names) if n and n in self.columns and n not in others)
 
     def _applied(self, model: Model, place: int) -> Model:
-        name = model.name.strip() or f"Model {place + 1}"
-        outcome = next(iter(self.known([model.outcome])), None)
-        trials = next(iter(self.known([model.trials], outcome)), None)
-        trials = trials if outcome and self.takes_trials(outcome) else None
-        model = model.model_copy(update={"outcome": outcome, "trials": trials})
-        families = [offer.family for offer in self.offers(model)]
-        family = model.family if model.family in families else next(iter(families), None)
-        predictors = self.known(model.predictors, outcome)
-        focal = model.focal if model.focal in predictors else next(iter(predictors), None)
-        by = [n for n in self.known(model.by, focal) if n in predictors]
-        products = [
-            tuple(n for n in self.known(own) if n in predictors) for own in model.interactions
-        ]
-        groups = {own.variable: own for own in model.groups if self.known([own.variable], outcome)}
-        binary = outcome and not trials and self.columns[outcome].distinct == 2
-        return Model(
-            name=name,
-            outcome=outcome,
-            family=family,
-            event=model.event
-            if binary and model.event in self.columns[outcome or ""].values
-            else None,
-            trials=trials,
-            exposure=model.exposure
-            if takes_exposure(family) and self.known([model.exposure])
-            else None,
-            predictors=predictors,
-            shapes={n: s for n in predictors if (s := model.shapes.get(n)) and s in self.shapes(n)},
-            interactions=tuple((*own, None)[:3] for own in products if len(own) > 1),  # type: ignore[misc]
-            groups=tuple(
-                Group(
-                    variable=n,
-                    nested=own.nested,
-                    slope=own.slope if own.slope in predictors else None,
-                )
-                for n, own in groups.items()
-            ),
-            clustered=model.clustered and len(groups) == 1,
-            focal=focal,
-            by=(*by, None, None)[:2],  # type: ignore[arg-type]
-            points=model.points if focal and not self.columns[focal].grouped else (),
-            held={
-                n: value
-                for n in self.known(predictors, focal, *by)
-                if (value := model.held.get(n)) is not None and _can_be(self.columns[n], value)
-            },
-            covariates=model.covariates,
-        )
+        named = model.model_copy(update={"name": model.name.strip() or f"Model {place + 1}"})
+        with_outcome = named.model_copy(update=self._outcome(named))
+        with_terms = with_outcome.model_copy(update=self._terms(with_outcome))
+        return with_terms.model_copy(update=self._grid(with_terms))
+
+    def _outcome(self, model: Model) -> dict[str, Any]:
+        if not (column := self.columns.get(model.outcome or "")):
+            return dict.fromkeys(["outcome", "family", "event", "trials", "exposure"])
+        others = self.known([model.trials, model.exposure], column.name)
+        trials = _among(model.trials, others) if self.takes_trials(column.name) else None
+        families = [offer.family for offer in offers(column, bool(trials))]
+        family = _among(model.family, families) or next(iter(families), None)
+        return {
+            "family": family,
+            "event": _among(model.event, column.values) if column.distinct == 2 else None,
+            "trials": trials,
+            "exposure": _among(model.exposure, others) if takes_exposure(family) else None,
+        }
+
+    def _terms(self, model: Model) -> dict[str, Any]:
+        predictors = self.known(model.predictors, model.outcome)
+        products = ([n for n in self.known(own) if n in predictors] for own in model.interactions)
+        groups = {
+            own.variable: own.model_copy(update={"slope": _among(own.slope, predictors)})
+            for own in model.groups
+            if self.known([own.variable], model.outcome)
+        }
+        shapes = {n: s for n, s in model.shapes.items() if n in predictors and s in self.shapes(n)}
+        return {
+            "predictors": predictors,
+            "shapes": shapes,
+            "interactions": tuple((*own, None)[:3] for own in products if len(own) > 1),
+            "groups": tuple(groups.values()),
+            "clustered": model.clustered and len(groups) == 1,
+        }
+
+    def _grid(self, model: Model) -> dict[str, Any]:
+        focal = _among(model.focal, model.predictors) or next(iter(model.predictors), None)
+        by = [name for name in self.known(model.by, focal) if name in model.predictors]
+        held = {name: model.held.get(name) for name in self.known(model.predictors, focal, *by)}
+        return {
+            "focal": focal,
+            "by": (*by, None, None)[:2],
+            "points": model.points if focal and not self.columns[focal].grouped else (),
+            "held": {n: value for n, value in held.items() if _can_be(self.columns[n], value)},
+        }
 
     def takes_trials(self, outcome: str) -> bool:
         column = self.columns[outcome]
@@ -157,7 +156,13 @@ class Study:
         return bool(numbers and numbers.whole and numbers.low >= 0)
 
 
-def _can_be(column: Column, value: Value) -> bool:
+def _among(value: Any, allowed: Container[Any]) -> Any:
+    return value if value in allowed else None
+
+
+def _can_be(column: Column, value: Value | None) -> bool:
+    if value is None:
+        return False
     if column.kind == "categories" or (column.kind == "number" and column.grouped):
         return value in column.values
     return isinstance(value, str) != bool(column.numbers)

@@ -145,8 +145,9 @@ def _work(pipe: Connection) -> None:
     from matplotlib import pyplot
     from tqdm import tqdm
 
+    from glmreport.app.evaluation import Memory
     from glmreport.app.example import write_example
-    from glmreport.app.preview import Memory, preview
+    from glmreport.app.preview import preview
 
     tqdm.set_lock(threading.RLock())  # its own would outlive this process when it is killed
     gc.set_threshold(50_000)  # drawing makes many small objects, and few cycles

@@ -4,7 +4,9 @@ from contextlib import chdir
 from unittest import mock
 
 import glmreport as gr
-from glmreport.app import preview
+from glmreport.app.evaluation import Memory
+from glmreport.app.pages import Pages
+from glmreport.app.preview import preview
 from glmreport.app.progress import Progress
 from glmreport.app.reports import Finished, Job
 
@@ -12,9 +14,9 @@ from glmreport.app.reports import Finished, Job
 def previewed(folder, choices, pages=False):
     """All that the worker reports. Without `pages`, the calls are made but nothing is drawn."""
     reports = []
-    drawing = preview._Pages.report_all if pages else lambda _: None
-    with chdir(folder), mock.patch.object(preview._Pages, "report_all", drawing):
-        preview.preview(Job(folder, choices), preview.Memory(), reports.append)
+    drawing = Pages.report_all if pages else lambda _: None
+    with chdir(folder), mock.patch.object(Pages, "report_all", drawing):
+        preview(Job(folder, choices), Memory(), reports.append)
     progress = Progress()
     for report in [*reports, Finished()]:
         progress = progress.after(0, report)

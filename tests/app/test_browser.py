@@ -151,6 +151,7 @@ def test_from_a_file_to_a_draft_and_back(page, browser, tmp_path):
     assert main(["render", str(tmp_path / "paper" / "manuscript.qmd"), "--to", "docx"]) == 0
     assert word_text(tmp_path / "paper" / "_output" / "manuscript.docx") == word
     assert word.startswith(squeezed(ODD)) and "bootstrap" in "".join(results)
+    assert squeezed(ODD) + results[0] in word  # the second model's heading
     assert len(shown) > 20 and [own for own in shown if own not in word] == []
 
     with running(saved) as (_, later):

@@ -94,6 +94,13 @@ def test_exclusions(data, rule, selected):
     assert sample_of(data, whole).frame.y.tolist() == data.y[~selected(data)].tolist()
 
 
+def test_an_exclusion_keeps_its_meaning_when_its_variable_becomes_categories(data):
+    sample = Sample(exclusions=[Exclusion(variable="t", comparison="below", value=3)])
+    variables = {"t": Variable(kind="categories")}
+    whole = planned(data, Model(outcome="y", predictors=["t"]), sample=sample, variables=variables)
+    assert sample_of(data, whole).frame.y.tolist() == data.y[data.t >= 3].tolist()
+
+
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("odd", [*ODD, "Don't know", "a & b", "x == None"])
 def test_an_odd_name_or_value_selects_only_its_own_rows(data, odd):

@@ -12,6 +12,7 @@ from glmreport.app.screens import controls as c
 from glmreport.app.screens.controls import Shown
 from glmreport.manuscript.outline import are_bare
 
+_MOST_CODES = 6
 _SHAPES = {"line": "Straight", "quadratic": "Quadratic", "spline": "Spline", "log": "Logarithm"}
 
 
@@ -139,6 +140,10 @@ def _predictors(shown: Shown, path: Path, model: Model) -> Iterator[Tag]:
         remove = c.remover(Edit("remove", (*path, "predictors"), name), f"Remove {name}")
         title = tags.span(shown.name(name), title=shown.name(name))
         yield tags.div(title, how, remove, class_="row term", id=c.key("term", name))
+        if shapes and column.distinct <= _MOST_CODES and column.numbers and column.numbers.whole:
+            edit = Edit("set", ("choices", "variables", name, "kind"), "categories")
+            recode = c.button("Treat them as categories", edit, kind="link")
+            yield c.note(f"Are its {column.distinct} values only codes? ", recode)
         if all(name != group.variable for group in model.groups):
             yield from _alerts(shown, name)
 
