@@ -12,6 +12,7 @@ SECTIONS = (
     "large",
     "imputation",
     "functions",
+    "sections",
     "multilevel",
     "surveys",
     "mediation",

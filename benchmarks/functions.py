@@ -35,6 +35,9 @@ CALLS: dict[str, Callable[[Model], Any]] = {
         model, "g", [0, 1], outcome=1 if len(model.response.categories) > 2 else None
     ),
     "results_section": lambda model: gr.results_section(model, "x1", "g"),
+    "results_section, observed": lambda model: gr.results_section(
+        model, "x1", "g", covariates="observed"
+    ),
     "supplement": lambda model: gr.supplement(model, folder=None),
 }
 

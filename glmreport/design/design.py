@@ -16,7 +16,7 @@ from glmreport.design.derived.functions import Dependence, OffsetDependence, dep
 from glmreport.design.derived.zeros import StructuralZero, structural_zeros
 from glmreport.design.groups import Centring, centred
 from glmreport.design.imputed import Imputed, completed
-from glmreport.design.matrix import Columns, Factor, build, reference_level
+from glmreport.design.matrix import Columns, Factor, build, reference_level, with_derived
 from glmreport.design.quoting import as_code
 from glmreport.design.rules import Rule
 from glmreport.design.steps import Terms, jump_advice, jumps_of, steps_of
@@ -225,6 +225,16 @@ class Design:
     def typical(self) -> dict[str, Any]:
         """Each variable's mean or most frequent level; codes are those of their factor's."""
         return self._usual | self.held_at_zero
+
+    @property
+    def held(self) -> list[str]:
+        """The variables that a prediction holds, unless it sets them."""
+        return [*self.predictors, *filter(None, [self.offset])]
+
+    @cached_property
+    def typical_row(self) -> pd.DataFrame:
+        row = pd.DataFrame({name: self.typical[name] for name in self.held}, pd.RangeIndex(1))
+        return with_derived(row, self.rules, self.held)
 
     def variable(self, name: str) -> Variable:
         if not isinstance(name, str) or name not in self.variables:

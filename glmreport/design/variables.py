@@ -64,15 +64,13 @@ class Variable:
     def counts(self) -> pd.Series:
         values = self.imputed.values if self.imputed else self.values
         if (weights := self._weights) is None:
-            counts = values.value_counts(sort=False).sort_index()
-        else:
-            counts = pd.Series(weights).groupby(values.values, observed=True).sum().round(9)
+            codes, levels = pd.factorize(values, sort=True)
+            return pd.Series(np.bincount(codes[codes >= 0]), levels)
+        counts = pd.Series(weights).groupby(values.values, observed=True).sum().round(9)
         return counts[counts > 0]
 
     @cached_property
     def levels(self) -> tuple[Any, ...]:
-        if self.values.dtype.kind in "iuf" and self._weights is None:  # which is quicker
-            return tuple(np.sort(self.values.dropna().unique()).tolist())
         return tuple(native(level) for level in self.counts.index)
 
     @cached_property
@@ -106,7 +104,8 @@ class Variable:
         if not self.categorical:
             return self.mean
         # A tie goes by the levels' names, so that the choice of a reference cannot settle it.
-        return native(min(self.counts.index[self.counts == self.counts.max()], key=str))
+        counts = self.counts.to_numpy()
+        return native(min(self.counts.index[counts == counts.max()], key=str))
 
     def checked(self, value: Any) -> Any:
         """`value` as the data hold it, or an error if the variable cannot take it."""

@@ -12,6 +12,7 @@ from glmreport.data.missing_codes import check_codes, without_codes
 from glmreport.data.names import Names
 from glmreport.data.sample import Survey
 from glmreport.design import Array, frames
+from glmreport.design.groups import nested_in
 from glmreport.design.response import Response
 from glmreport.design.variables import Variable
 from glmreport.errors import DataError, SpecificationError
@@ -206,7 +207,9 @@ class Cases:
         if self.clusters is None:
             return False
         values = variable.values
-        return bool(values.groupby(self.clusters[values.index]).nunique().max() <= 1)
+        codes = pd.factorize(values)[0]
+        clusters = self.clusters[values.index][codes >= 0]
+        return not len(clusters) or nested_in(pd.factorize(clusters)[0], codes[codes >= 0])
 
     def size(self, members: Array, by_cluster: bool) -> int:
         if by_cluster and self.clusters is not None:
@@ -222,8 +225,6 @@ class Cases:
             return Tally(counts := values[present].value_counts(sort=False), counts)
         values = values[members[values.index]]
         own, weighted = self.weights[values.index], self.weighted[values.index]
-        both = pd.DataFrame(
-            {0: own, 1: weighted * (own.sum() / (weighted.sum() or 1))}, values.index
-        )
-        sums = both.groupby(values, sort=False, observed=True).sum()
-        return Tally(sums[0], sums[1])
+        codes, levels = pd.factorize(values)
+        both = own, weighted * (own.sum() / (weighted.sum() or 1))
+        return Tally(*(pd.Series(np.bincount(codes + 1, w, 1)[1:], levels) for w in both))

@@ -74,9 +74,8 @@ class Scenario:
     def held(self, names: Collection[str] = ()) -> dict[str, Any]:
         """The typical value of each variable but `names`, codes tied to them and an exposure."""
         design = self.model.design
-        free = [*design.predictors, *filter(None, [design.offset])]
         tied = {n for own in design.dummy_sets if set(own.names) & set(names) for n in own.names}
-        return {name: design.typical[name] for name in free if name not in {*names, *tied}}
+        return {name: design.typical[name] for name in design.held if name not in {*names, *tied}}
 
     def tied(self, grid: pd.DataFrame) -> dict[str, Any]:
         """The codes that a grid sets without naming them, where they are the same in every row."""
@@ -194,8 +193,8 @@ class Scenario:
         return Approximation(np.stack([(output * weight).T for output in outputs], axis=1))
 
     def _typical(self, side: Side, strict: bool = True) -> tuple[pd.DataFrame, Any, Any]:
-        frame = pd.DataFrame(self.held(), index=side.grid.index)
-        frame = with_derived(frame, self.model.design.rules, frame.columns)
+        frame = self.model.design.typical_row.take(np.zeros(len(side.grid), dtype=int))
+        frame.index = side.grid.index
         setting = {name: side.grid[name] for name in side.grid}
         return self._set(frame, side, setting | self._codes(setting, strict), strict)[:3]
 

@@ -110,7 +110,7 @@ class _Terms:
     def leverage(self) -> Array:
         x, roots = self.designs, self.roots
         terms = (
-            h * np.einsum("ij,ij->i", x[k] @ (roots[k] @ roots[m].T), x[m])
+            h * np.einsum("ji,ji->i", roots[m] @ roots[k].T @ x[k].T, x[m].T)
             for (k, m), h in self.pairs.items()
         )
         return np.asarray(sum(terms))

@@ -73,10 +73,12 @@ def _match_margins(draws: Array, own: Array, covariance: Covariance) -> None:
     )
     quantiles = {df: stdtrit(min(df, 1e12), chances) for df in set(dfs)}
     ways = own @ covariance.spread / np.linalg.norm(own, axis=1, keepdims=True)
+    start, overlaps, nudges = ways @ draws.T, ways @ ways.T, np.zeros((len(ways), len(draws)))
     for place in np.tile(np.argsort(dfs, kind="stable"), _MATCHINGS):
-        values = draws @ ways[place]
+        values = start[place] - overlaps[place] @ nudges
         values[np.argsort(values)] -= quantiles[dfs[place]]
-        draws -= np.outer(values, ways[place])
+        nudges[place] += values
+    draws -= nudges.T @ ways
 
 
 def _possible(fitted: Fit, covariance: Covariance) -> Callable[[Array], Array]:
