@@ -56,10 +56,9 @@ def check_codes(
 ) -> None:
     """Refuse all such codes at once. A column that is `declared` to have none is not checked."""
     found, places, refused = {}, [], []
-    for name in (name for name in frame if declared.get(name) != []):
-        values, words = frame[name], names.levels.get(name, {})
-        suspects = []
-        is_amount = values.dtype != "category" or name in outcome
+    for name, values in (pair for pair in frame.items() if declared.get(pair[0]) != []):
+        words, suspects = names.levels.get(name, {}), []
+        is_amount = not isinstance(values.dtype, pd.CategoricalDtype) or name in outcome
         if is_amount and not any(map(_says_no_answer, words.values())):
             # Codes that are declared now come too late for a column that was computed from them.
             items = names.codebook.items(name, _says_no_answer)

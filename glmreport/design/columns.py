@@ -26,13 +26,14 @@ def columns_of_part(
 ) -> Columns:
     """`bases` maps variables to the level that is to be their reference."""
     terms = formulas.factors_by_term(part, list(frame.columns), names)
+    kinds = frame.dtypes.to_dict()
     uses = Counter(syntax.code for term in terms for syntax in term)
     # A number that is a term of its own, and in no other, is one column without the engine's help.
     plain = {
         place: Column(syntax.code, (Piece(Factor(Expression(syntax, frame))),))
         for place, (syntax, *others) in ((k, term) for k, term in enumerate(terms) if term)
         if not others and uses[syntax.code] == 1 and syntax.code == syntax.bare != "1"
-        if frame[syntax.bare].dtype.kind in "iuf"
+        if kinds[syntax.bare].kind in "iuf"
     }
     rest = [term for place, term in enumerate(terms) if place not in plain]
     factors = {syntax.code: syntax for term in rest for syntax in term}

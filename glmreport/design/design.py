@@ -14,6 +14,7 @@ from glmreport.design.derived.dummies import Dummies, dummy_sets
 from glmreport.design.derived.excerpt import Excerpt
 from glmreport.design.derived.functions import Dependence, OffsetDependence, dependences
 from glmreport.design.derived.zeros import StructuralZero, structural_zeros
+from glmreport.design.frames import from_columns
 from glmreport.design.groups import Centring, centred
 from glmreport.design.imputed import Imputed, completed
 from glmreport.design.matrix import Columns, Factor, build, reference_level, with_derived
@@ -233,7 +234,7 @@ class Design:
 
     @cached_property
     def typical_row(self) -> pd.DataFrame:
-        row = pd.DataFrame({name: self.typical[name] for name in self.held}, pd.RangeIndex(1))
+        row = from_columns({name: self.typical[name] for name in self.held}, pd.RangeIndex(1))
         return with_derived(row, self.rules, self.held)
 
     def variable(self, name: str) -> Variable:

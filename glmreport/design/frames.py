@@ -1,6 +1,6 @@
 """A private, plainly typed copy of the columns that a model uses."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -106,13 +106,19 @@ def plain_frame(
     marked = {term.bare for term in terms if term.marked_categorical}
     computed = {name for term in terms if term.bare is None for name in term.variables}
     wanted, columns = set(used), {}
-    for name in frame:
-        values = frame[name]
+    for name, values in frame.items():
         if name in marked and _holds_dates(values):
             values = values.astype("category")
         values = plain_column(name, values) if name in wanted else identifiers(name, values)
-        columns[name] = as_numbers(values) if name in computed else values
-    return pd.DataFrame(columns, copy=False)
+        columns[name] = (as_numbers(values) if name in computed else values).values
+    return from_columns(columns, frame.index)
+
+
+def from_columns(columns: Mapping[Any, Any], index: pd.Index) -> pd.DataFrame:
+    """With its names as plain objects, which pandas sets up and searches quicker than its text."""
+    frame = pd.DataFrame(dict(enumerate(columns.values())), index, copy=False)
+    frame.columns = pd.Index(list(columns), dtype=object)
+    return frame
 
 
 def identifiers(name: str, values: pd.Series) -> pd.Series:

@@ -88,11 +88,11 @@ class Column:
     name: str
     pieces: tuple[Piece, ...] = ()
 
-    @property
+    @cached_property
     def factors(self) -> tuple[Factor, ...]:
         return tuple(piece.factor for piece in self.pieces)
 
-    @property
+    @cached_property
     def variables(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(n for f in self.factors for n in f.variables))
 

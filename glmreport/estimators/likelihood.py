@@ -200,6 +200,6 @@ def _weighted(values: Array, weights: Array) -> Array:
 
 def _cells(left: Array, right: Array) -> tuple[Array, Array]:
     """The cells of left′ W right that have to be computed: half of them if it is symmetric."""
-    rows, columns = np.indices((left.shape[1], right.shape[1])).reshape(2, -1)
-    keep = rows <= columns if left is right else slice(None)
-    return rows[keep], columns[keep]
+    shape = left.shape[1], right.shape[1]
+    rows, columns = (np.tri(*shape, dtype=bool).T if left is right else np.ones(shape)).nonzero()
+    return rows, columns

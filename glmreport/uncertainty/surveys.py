@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csc_array
 
 from glmreport.data.sample import Survey
 from glmreport.design import Array
@@ -95,8 +95,8 @@ class Domain:
 
 
 def _sums(codes: Array, values: Array, count: int) -> Array:
-    ones, places = np.ones(len(codes)), np.arange(len(codes))
-    return np.asarray(csr_array((ones, (codes, places)), (count, len(codes))) @ values)
+    ones, places = np.ones(len(codes)), np.arange(len(codes) + 1)
+    return np.asarray(csc_array((ones, codes, places), (count, len(codes))) @ values)
 
 
 def usual(fitted: Fit, domain: Domain) -> Covariance:

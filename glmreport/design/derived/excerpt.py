@@ -76,6 +76,13 @@ def named_after(name: str, source: str) -> bool:
     return re.search(f"{edge}{re.escape(source)}{tail}", name, re.IGNORECASE) is not None
 
 
+def _count_distinct(values: Array) -> int:
+    if values.dtype.kind not in "iuf":
+        return len(pd.unique(values))
+    ordered = np.sort(values)
+    return 1 + int(np.count_nonzero(ordered[1:] != ordered[:-1]))
+
+
 @lru_cache(8)
 def _at_random(count: int, size: int) -> Array:
     return np.sort(np.random.default_rng(0).choice(count, size, replace=False))
@@ -89,7 +96,7 @@ class Excerpt:
         self.factors = set(factors)
         self.places = self._choose(len(frame))
         self.rows = {name: np.asarray(own.values[self.places]) for name, own in self.full.items()}
-        self.distinct = {name: len(pd.unique(values)) for name, values in self.rows.items()}
+        self.distinct = {name: _count_distinct(values) for name, values in self.rows.items()}
         #: The numeric variables that vary, apart from codes for three or more levels.
         self.numbers = [
             name

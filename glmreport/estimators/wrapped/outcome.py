@@ -8,11 +8,10 @@ import numpy as np
 import pandas as pd
 
 from glmreport.design import formula as formulas
-from glmreport.design import frames
+from glmreport.design import frames, native
 from glmreport.design.expression import Expression, Syntax
 from glmreport.design.matrix import undefined
 from glmreport.design.response import Response, log_base
-from glmreport.design.variables import Variable
 from glmreport.errors import DataError, GlmReportWarning, listing
 from glmreport.estimators.wrapped.recovery import CHANGED, Recovery
 from glmreport.estimators.wrapped.translation import unsupported
@@ -70,16 +69,19 @@ def _raw(source: Recovery) -> tuple[str, pd.Series, Syntax | None]:
     code = formulas.outcome_terms(str(model.formula))[0]
     syntax = Syntax(code, source.data.columns, source.names)
     values = pd.Series(Expression(syntax, source.data)(source.data))
-    present = np.all([source.data[name].notna() for name in syntax.variables], axis=0)
-    if lost := int((values.isna().to_numpy() & present).sum()):
-        raise undefined(code, lost)
+    if not syntax.bare:
+        present = source.data[list(syntax.variables)].notna().all(axis=1).to_numpy()
+        if lost := int((values.isna().to_numpy() & present).sum()):
+            raise undefined(code, lost)
     name = syntax.bare or code
     return name, frames.plain_column(name, values.iloc[source.kept]), syntax
 
 
 def _values(name: str, raw: pd.Series, y: Any, count: int) -> tuple[Any, ...]:
     """The user's value for each of statsmodels' codes 0, 1, 2 and so on."""
-    found = [Variable(name, raw[y == code]).levels for code in range(count)]
+    places, values = pd.factorize(raw)
+    seen = (np.flatnonzero(np.bincount(places[y == code])) for code in range(count))
+    found = [[native(values[place]) for place in own] for own in seen]
     if not all(found):
         raise DataError(
             f"A category of {name!r} has no rows. Drop it, as with "

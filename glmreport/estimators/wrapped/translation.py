@@ -33,7 +33,12 @@ def unsupported(what: str) -> SpecificationError:
 
 
 def flat_params(result: Any) -> Array:
-    return np.array(result.params, dtype=float).ravel(order="F")
+    return np.array(_bare(result).params, dtype=float).ravel(order="F")
+
+
+def _bare(result: Any) -> Any:
+    """Without the wrapper that labels each attribute anew whenever it is read."""
+    return getattr(result, "_results", result)
 
 
 def _with_root(params: Array) -> Array:
@@ -134,7 +139,7 @@ _READERS = {
 
 
 def translate(result: Any) -> Translation:
-    if not hasattr(result, "model") or not hasattr(result, "params"):
+    if not hasattr(result, "model") or not hasattr(_bare(result), "params"):
         if hasattr(result, "exog") and hasattr(result, "fit"):
             raise SpecificationError("This statsmodels model has not been fitted; call .fit().")
         raise unsupported(f"An object of type {type(result).__name__}")
