@@ -159,7 +159,7 @@ class Averager:
         Every setting has the same ones, so that the errors cancel in a slope.
         """
         etas = self.expansion.model.fitted.etas
-        slope = np.abs(self.expansion.slopes(etas)[0]).sum(axis=0)
+        slope = np.abs(self.expansion.slopes(etas, 1)[0]).sum(axis=0)
         # The chance of crossing a hurdle has no slope in the first index.
         size = (self._sizes + self._sizes.mean() / 2) * (slope + (slope.mean() or 1))
         order, tails = np.argsort(etas[0], kind="stable"), np.cumsum(np.sort(size))[::-1]

@@ -81,14 +81,14 @@ class Expansion:
         scores = self.scores[:, draws]
         return np.array([np.einsum("ib,ib->b", own @ scores, scores) for own in curvature])
 
-    def slopes(self, etas: list[Array]) -> list[Array]:
-        """In each index, as (outputs, rows)."""
-        link, each = self.model.family.link, np.eye(len(etas))
+    def slopes(self, etas: list[Array], count: int | None = None) -> list[Array]:
+        """In each index, or the first so many, as (outputs, rows)."""
+        link, each = self.model.family.link, np.eye(len(etas))[:count]
         # Only these two links leave an index in the outcome's units.
         sizes = (abs(e) if link is INVERSE else abs(e) + 1 if link is IDENTITY else 1 for e in etas)
         steps = [1e-5 * size for size in sizes]
         ups, downs = np.split(self._moved(etas, [*each, *-each], steps), 2)
-        return [(up - down) / (2 * step) for up, down, step in zip(ups, downs, steps, strict=True)]
+        return [(up - down) / (2 * step) for up, down, step in zip(ups, downs, steps, strict=False)]
 
     def _tiles(
         self, rows: Rows, weights: Array, parts: int

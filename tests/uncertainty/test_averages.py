@@ -12,10 +12,12 @@ import glmreport as gr
 from glmreport.estimands import averages
 from glmreport.estimands.curves import curves_of
 from glmreport.estimands.scenario import Scenario, Side
+from glmreport.estimands.slopes import slopes_at
 from glmreport.estimands.view import View
 from glmreport.spec import Spec
 from tests.samples import FAMILIES, MODELS, study
 
+SCALES = "difference", "ratio"
 CLOSE = 0.01  # standard errors; the Monte Carlo error of a limit from 10,000 draws is 0.027
 
 
@@ -83,7 +85,8 @@ def test_the_draws_that_decide_a_limit_are_those_of_the_full_computation(
     def estimates():
         scenario = Scenario.of(model, Spec(covariates="observed"))
         sides = [Side(low), Side(high)]
-        return scenario.predict(high), scenario.compare(sides), scenario.compare(sides, "ratio")
+        slopes = slopes_at(scenario, Spec("x"), high)
+        return slopes, scenario.predict(high), *(scenario.compare(sides, s) for s in SCALES)
 
     quick = estimates()
     monkeypatch.setattr(averages, "_FEWEST_DRAWS", np.inf)
