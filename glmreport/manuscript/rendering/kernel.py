@@ -1,6 +1,7 @@
 """Running documents' code in one kernel."""
 
 import json
+import logging
 import os
 import subprocess
 from collections.abc import Iterator, Sequence
@@ -53,7 +54,9 @@ class Kernel:
     def __enter__(self) -> "Kernel":
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, error: object, *_: object) -> None:
+        if error is KeyboardInterrupt:  # or else the abandoned cell's task prints a traceback
+            logging.getLogger("asyncio").disabled = True
         self.close()
 
     def close(self) -> None:
