@@ -129,6 +129,21 @@ def test_what_another_program_writes_during_the_run_starts_one_more_run_at_most(
 
 
 @pytest.mark.slow
+def test_the_codes_temporary_files_start_no_render(paper, warm):
+    (paper / "supplement.qmd").unlink()
+    code = cell(
+        "import os, subprocess, sys, tempfile, time",
+        "with tempfile.TemporaryDirectory() as folder:",
+        "    subprocess.run([sys.executable, '-c', 'open(\"n.txt\", \"w\")'], cwd=folder)",
+        "    open(folder + '/n.txt').read()",
+        "os.listdir('..'), open(f'../{time.time()}.txt', 'w').close()",
+        "os.rename('helper.py', 'moved.py')",
+    )
+    notebooks(warm, write(paper, code))
+    assert not warm.changes()
+
+
+@pytest.mark.slow
 def test_a_file_that_is_saved_during_each_run_is_never_missed(paper, warm):
     for number in (4, 5, 6):
         files = [paper / "manuscript.qmd", paper / "supplement.qmd"]
@@ -138,6 +153,21 @@ def test_a_file_that_is_saved_during_each_run_is_never_missed(paper, warm):
                 (paper / "n.txt").write_text(str(number))
                 save(paper / "_part.qmd", "Included", f"Included {number}")
         assert {file.name for file in warm.changes()} == {"n.txt", "_part.qmd"}
+
+
+@pytest.mark.render
+def test_a_script_that_writes_a_source_is_followed_and_does_not_loop(paper, warm):
+    (paper / "_quarto.yml").write_text("project:\n  pre-render: make.py\n")
+    (paper / "make.py").write_text("open('_part.qmd', 'w').write(open('words.txt').read())")
+    (paper / "supplement.qmd").unlink()
+    write(paper, "{{< include _part.qmd >}}")
+    for words in ("First.", "Second."):
+        (paper / "words.txt").write_text(words)
+        for _ in range(2):
+            if changes := warm.changes():
+                warm.accept(changes)
+                render(paper, ["docx"], runner=warm)
+        assert not warm.changes() and text_of(paper / "_output/manuscript.docx").endswith(words)
 
 
 @pytest.mark.render

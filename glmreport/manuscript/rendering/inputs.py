@@ -78,8 +78,10 @@ def log_accesses(private: Path) -> None:
             return
         with suppress(TypeError, ValueError, OSError):  # such as a descriptor for a path
             if event in ("os.rename", "os.remove"):
-                for path in arguments[: 2 if event == "os.rename" else 1]:
-                    note(path, "write")
+                paths, folders = arguments[: len(arguments) // 2], arguments[len(arguments) // 2 :]
+                for path, folder in zip(paths, folders, strict=True):
+                    if folder == -1:  # or else the path starts at that open folder
+                        note(path, "write")
             elif event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR):
                 note(arguments[0], "write")
             elif event == "open":

@@ -23,7 +23,7 @@ from glmreport.manuscript.rendering.job import Format, Job, Typeset
 from glmreport.manuscript.rendering.kernel import Kernel
 from glmreport.manuscript.rendering.private_copy import names_in
 from glmreport.manuscript.rendering.runner import Runner
-from glmreport.manuscript.settings import option_sets, project_variables, read_settings
+from glmreport.manuscript.settings import option_sets, project_variables, read_settings, within
 
 _WORDS = ("title", "subtitle", "running-head", "abstract", "keywords", "author-note")
 # Code is taken not to read these, unless it was seen to or it names them.
@@ -88,7 +88,7 @@ class WarmRunner(Runner):
         self._spare = None
 
     def scripts(self, quarto: Quarto, stage: str, files: list[Path], finished: Path) -> None:
-        if stage not in (read_settings(files[0]).get("project") or {}):
+        if stage not in within(read_settings(files[0]), "project"):
             return
         # A source that changes before it is read has changed in time.
         with self._writing(stage, spared=() if stage == "pre-render" else self._sources) as own:
@@ -173,7 +173,9 @@ class WarmRunner(Runner):
             if path.is_relative_to(self._folder / "_output") or (is_busy and path.is_dir()):
                 continue
             if how == "write":
-                written.add(path)
+                written |= {path, path.parent}
+            elif own and not (stamp(path) or self._seen.get(path)):
+                continue  # a temporary file of the code's own
             elif how == "read" or path not in self._sources:
                 read[path] = own
         self._data |= read.keys()
