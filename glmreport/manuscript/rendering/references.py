@@ -114,7 +114,7 @@ def check_alone(document: Path, own: Labels, other: Path, theirs: Labels) -> lis
 
 
 def check_known(
-    document: Path, own: Labels, other: Path | None, theirs: Labels, is_final: bool
+    document: Path, own: Labels, other: Path | None, theirs: Labels, is_alone: bool, is_final: bool
 ) -> list[str]:
     """A warning for each unknown label, which may be that of a table that is yet to be made.
 
@@ -124,15 +124,13 @@ def check_known(
     for label in (label for label in own.cited if label.startswith(("tbl-", "fig-"))):
         if label in known:
             continue
-        message = (
-            f"{place_of(label, document)}: @{label} is unresolved: no table or figure has this "
-            "label."
-        )
+        place = place_of(label, document)
+        message = f"{place}: @{label} is unresolved: no table or figure has this label."
         if nearest := get_close_matches(label, known, n=1, cutoff=0.75):
             message += f" Did you mean @{nearest[0]}?"
-        if other and not theirs.names:
+        if other and is_alone:
             message += f" If it is in {other.name}, render the whole folder."
-        if is_final or label.startswith(_GENERATED):
+        if is_final or (label.startswith(_GENERATED) and not is_alone):
             listed = f"\n\n{other.name} has:\n{listing(theirs)}" if other and theirs.names else ""
             raise RenderError(message + listed)
         warnings.append(message)

@@ -115,8 +115,9 @@ class Typesetting:
         other, theirs = self._others[document], self._theirs(document, name)
         made.files |= dict.fromkeys(done.files, Origin(document.name, name))
         made.labels[document, name] = done.labels
-        made.warnings += check_known(document, done.labels, other, theirs, self.is_final)
-        if other and other not in self.documents:
+        is_alone = other not in self.documents
+        made.warnings += check_known(document, done.labels, other, theirs, is_alone, self.is_final)
+        if other and is_alone:
             made.warnings += check_alone(document, done.labels, other, theirs)
         made.warnings += done.warnings
 
