@@ -20,7 +20,7 @@ from glmreport.manuscript.quarto import TEMPLATES, find_quarto
 from glmreport.manuscript.watch import watch
 
 _EXAMPLE = Path(__file__).parents[1] / "example_manuscript"
-_ROUNDS = 3
+_ROUNDS = 2
 _IDLE = 15  # seconds in which the next kernel starts, as it would while an author types
 
 
