@@ -19,7 +19,7 @@ from glmreport.model import Model
 from glmreport.results.terms import Part
 from glmreport.results.variables import Measure, Unit
 from glmreport.typeset.english import aside
-from glmreport.typeset.text import italic
+from glmreport.typeset.text import digits, italic
 
 _SD = italic("SD")
 _WIDEST_SD = 50  # beyond which an ordinary association has a ratio of 1.00
@@ -80,7 +80,7 @@ def measure_of(label: str) -> Measure | None:
 
 def worded(size: float, label: str) -> str:
     one, several = without_unit(label)[1]
-    return one if size == 1 else several.format(f"{Decimal(f'{size:.6g}'):,f}")
+    return one if size == 1 else several.format(digits(f"{Decimal(f'{size:.6g}'):,f}"))
 
 
 @per_model

@@ -11,7 +11,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field
 
 from glmreport.typeset.english import capitalized
-from glmreport.typeset.text import italic, with_symbols
+from glmreport.typeset.text import italic, with_digits, with_symbols
 
 
 @dataclass(frozen=True)
@@ -33,10 +33,16 @@ class Notation:
     note_label: str = italic("Note.")
     lettered_notes: bool = False
 
+    def grouped(self, digits: str) -> str:
+        """Digits with commas in their thousands, as this notation has them."""
+        is_grouped = "," in digits and float(digits.replace(",", "")) >= self.grouped_from
+        return digits.replace(",", self.thousands if is_grouped else "")
+
     def written(self, marked: str, heading: bool = False) -> str:
         """Text with this notation's symbols and spellings."""
         for phrase, spelling in self.spellings.items():
             marked = spelling.join(re.split(rf"(?<!\w){re.escape(phrase)}(?!\w)", marked))
+        marked = with_digits(marked, self.grouped)
         text = with_symbols(marked, self.symbols)
         return capitalized(text) if heading and text[:1] != marked[:1] else text
 

@@ -17,9 +17,7 @@ def number(value: float, decimals: int = 2, bounded: bool = False) -> str:
     """
     if math.isnan(value):
         return "—"
-    own, digits = notation(), f"{abs(value):,.{decimals}f}"
-    is_grouped = round(abs(value), decimals) >= own.grouped_from
-    digits = digits.replace(",", own.thousands if is_grouped else "")
+    digits = notation().grouped(f"{abs(value):,.{decimals}f}")
     if math.isinf(value):
         digits = "∞"
     elif abs(value) >= 1e12:

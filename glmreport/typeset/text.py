@@ -7,7 +7,7 @@ nothing that a user can type is markup, and each writer escapes the runs for its
 
 import html
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from itertools import compress, groupby
 from operator import attrgetter
@@ -17,6 +17,7 @@ from glmreport.typeset.ties import SYMBOL, ties
 _OPEN, _SPLIT, _CLOSE = "\ufdd0", "\ufdd1", "\ufdd2"
 _TOKEN = re.compile(f"{_OPEN}(\\w+){_SPLIT}([^{_SPLIT}]*){_SPLIT}|{_CLOSE}")
 _SYMBOL = re.compile(f"{_OPEN}italic{_SPLIT}{_SPLIT}(\\w+){_CLOSE}")
+_DIGITS = re.compile(f"{_OPEN}digits{_SPLIT}{_SPLIT}([^{_CLOSE}]*){_CLOSE}")
 _BREAK = re.compile("\r\n?|[\v\f\x85\u2028\u2029]")
 # XML forbids most of these, and no font draws any of them.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufdd0-\ufdef\ufffe\uffff]")
@@ -63,6 +64,15 @@ def subscript(text: str) -> str:
     return _mark("subscript", text)
 
 
+def digits(number: str) -> str:
+    """A number with commas, written before any style is known. `with_digits` groups it again."""
+    return _mark("digits", number) if "," in number else number
+
+
+def with_digits(marked: str, grouped: Callable[[str], str]) -> str:
+    return _DIGITS.sub(lambda found: grouped(found[1]), marked)
+
+
 def reference(source: str, text: str) -> str:
     """A cross-reference or citation: `source` (such as `@tbl-a`) in Quarto, `text` elsewhere."""
     return _mark("source", text, source)
@@ -83,7 +93,7 @@ def _printable(text: str) -> str:
 
 def runs(marked: str) -> list[Run]:
     """Split a marked string into its runs, without the characters that cannot be printed."""
-    if _OPEN not in marked:
+    if _OPEN not in (marked := _DIGITS.sub(r"\1", marked)):
         return [Run(text)] if (text := _printable(marked)) else []
     found, styles, start = [], [Run("")], 0
     for token in _TOKEN.finditer(marked):

@@ -31,11 +31,6 @@ OTHER = {
     "title-case": False,
 }
 
-KNOWN_FAULTS = {
-    ("step", "ama"): "The size of a unit, as in 'per 10,000', is printed while computing.",
-    ("linear-probability", "economics"): "A check's '20% to 80%' is typed.",
-}
-
 
 def lines(style, display, result):
     with gr.use_style(style):
@@ -153,9 +148,7 @@ def test_code_that_names_a_column_runs_in_economics():
 @pytest.mark.slow
 @pytest.mark.parametrize("style", ["ama", "economics"])
 @pytest.mark.parametrize("name", MODELS)
-def test_no_family_shows_a_number_in_apas_form(name, style, request):
-    if reason := KNOWN_FAULTS.get((name, style)):
-        request.applymarker(pytest.mark.xfail(reason=reason, strict=True))
+def test_no_family_shows_a_number_in_apas_form(name, style):
     model = MODELS[name]()
     with gr.use_style(style):
         calls = [call for call in DISPLAYS[:-1] if "'age'" not in call or "age" in model.predictors]

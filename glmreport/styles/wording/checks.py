@@ -89,8 +89,8 @@ def _direction(check: Check, model: Summary, style: Style) -> str:
 def _rate(check: Check, model: Summary, style: Style) -> str:
     verdict = "within" if check.passed else "outside"
     return (
-        f"The outcome’s rate, {percent(check.value)}, was {verdict} the range of 20% to 80% in "
-        "which a linear probability model is dependable."
+        f"The outcome’s rate, {percent(check.value)}, was {verdict} the range of "
+        f"{percent(0.2)} to {percent(0.8)} in which a linear probability model is dependable."
     )
 
 
