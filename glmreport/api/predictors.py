@@ -181,7 +181,7 @@ def describe_outcomes(*models: ModelLike, variable: str, adjust: str | None = "h
     >>> data = pd.DataFrame({"y": [1, 2, 4, 9], "z": [2, 1, 4, 5], "x": [0, 1, 2, 3]})
     >>> models = gr.fit("y ~ x", data, "poisson"), gr.fit("z ~ x", data, "linear")
     >>> str(describe_outcomes(*models, variable="x")).split(". ")[-1]
-    'The p values have Holm’s adjustment for two tests.'
+    'The p values reflect Holm’s adjustment for two tests.'
     """
     return show(outcomes_text, _outcomes(models, [variable], adjust))
 

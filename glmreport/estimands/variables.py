@@ -29,8 +29,16 @@ def variables_of(model: Model) -> dict[str, Variable]:
             categorical=own.categorical,
             held_at="zero" if name in model.design.held_at_zero else _typical_place(own),
             measure=None if own.categorical else measure_of(model.label(name)),
+            within=own.categorical and _varies_within(model, name),
         )
     return found
+
+
+def _varies_within(model: Model, name: str) -> bool:
+    frame, clusters = model.design.frame, model.clustered_by
+    if clusters is None or name not in frame:
+        return False
+    return bool(frame.groupby(clusters, observed=True)[name].nunique().max() > 1)
 
 
 def _typical_place(variable: variables.Variable) -> Literal["mean", "mode", "tied mode"]:

@@ -24,7 +24,7 @@ RHO = Parameter(
     "rho",
     "ρ",
     range="share",
-    note="The dispersion ρ is the correlation between trials in one row.",
+    note="The dispersion ρ is the correlation between trials of one observation.",
     can_be_zero=True,
 )
 

@@ -190,7 +190,7 @@ def _measured(text: Paragraph, own: Equation, again: bool = False) -> str:
         return f"the {own.ratio.of if own.ratio and is_own else text.model.family.noun}"
     noun, part = f"the {measure(text.model, own)}", own.name and f"in the {own.name} part"
     if own.name == "count":
-        noun = f"the {phrase(text.model, text.model.family.count_part)}"
+        noun = f"the {phrase(text.model, 'underlying mean number of {thing}{per}')}"
     return f"{part}, {noun}" if part and text.sentences else noun + aside(part)
 
 

@@ -11,7 +11,7 @@ from glmreport.results.effects import Course
 from glmreport.styles.wording.outcome import category_name, full_name, noun, short_name
 from glmreport.styles.wording.values import PLACES, SD, plural, term_was
 from glmreport.typeset.english import aside, listed, series
-from glmreport.typeset.numbers import counted
+from glmreport.typeset.numbers import counted, numeral
 
 #: How many predictions are each stated, and how many levels or groups are each named.
 _MOST_STATED, _MOST_NAMED = 6, 4
@@ -286,11 +286,11 @@ def second_difference(text: Paragraph, claim: Claim, product: Claim | None) -> N
         scale += ", however"
     key, subject = "second difference", "changes" if text.effect.form == "line" else "gaps"
     size = text.value(f"size of {key}", in_equation=claim.verdict != CLEAR)
-    finding, test = f"differed by {size}", text.quote(f"{key}, test")
-    if claim.verdict != CLEAR:
-        finding = "did not differ significantly"
-        test = text.style.statistics(text.style.named("difference", size), test)
-    text.add(text.supported(f"{scale}, the two {subject} {finding}", test))
+    subject, test = f"{scale}, the {numeral(2)} {subject}", text.quote(f"{key}, test")
+    if claim.verdict == CLEAR:
+        return text.add(text.style.with_test(f"{subject} differed by {size}", test))
+    size = text.style.named("difference", size)
+    text.add(text.supported(f"{subject} did not differ significantly", size, test))
 
 
 def step(text: Paragraph, claim: Claim) -> None:
@@ -302,4 +302,4 @@ def step(text: Paragraph, claim: Claim) -> None:
     change = text.effect.courses[0].change
     is_all = change and math.isclose(change.estimate, text.effect.jumps[claim.evidence].estimate)
     where = f"all of the change came at {place}: The" if is_all else f"at {place}, the"
-    text.add(text.supported(f"{where} {name} {verb} by {size}", text.quote(f"{key}, test")))
+    text.add(text.style.with_test(f"{where} {name} {verb} by {size}", text.quote(f"{key}, test")))

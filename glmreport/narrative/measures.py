@@ -43,11 +43,11 @@ def _scoring(result: Reliabilities, scale: Reliability, style: Style) -> Iterato
     rated = (
         " rated from {:g} to {:g}".format(*scale.limits).replace("-", "−") if scale.limits else ""
     )
-    reverse = f", {numeral(turned)} of them reverse-scored" if turned else ""
+    reverse = aside(f"{numeral(turned)} reverse-scored" if turned else "")
     moments = "" if math.isnan(scale.moments[0]) else words.mean_and_sd(*scale.moments, style)
     yield (
         f"We scored {term(result.model, scale.variable.name)} as the "
-        f"{'sum' if scale.total else 'mean'} of {counted(count, 'item')}{rated}{reverse}"
+        f"{'sum' if scale.total else 'mean'} of {counted(count, 'item')}{reverse}{rated}"
         f"{aside(moments)}."
     )
     lacking = result.model.sample.n - scale.scored

@@ -35,7 +35,7 @@ class _Results:
 
     def _tested(self, estimates: Estimates) -> str:
         printer = replace(self.printer, sign="")
-        return printer.style.supported(self.state("", printer, estimates), printer.test(estimates))
+        return printer.style.with_test(self.state("", printer, estimates), printer.test(estimates))
 
     def sentences(self) -> Iterator[str]:
         result, model, tested = self.result, self.result.model, self.printer.tested
@@ -99,7 +99,7 @@ class _Results:
             shares = Printer(self.printer.style, result.method, bounded=True).in_prose()
             yield f"The indirect effect made up {self.state('', shares, row.share)} of the total."
         else:
-            yield "The two estimates have opposite signs, so no proportion mediated is given."
+            yield "The estimates have opposite signs, so no proportion mediated is given."
 
     def _moderated(self, rows: list[Decomposition]) -> Iterator[str]:
         result, moderation = self.result, self.result.moderation

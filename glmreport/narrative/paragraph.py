@@ -9,7 +9,7 @@ from glmreport.narrative.quotes import FORMS, Quotes
 from glmreport.results.effects import Effect, Group
 from glmreport.results.predictions import Setting
 from glmreport.styles.style import Style
-from glmreport.styles.wording.values import PLACES, term, term_was, where, who
+from glmreport.styles.wording.values import PLACES, level_noun, term, term_was, where, who
 from glmreport.typeset.english import aside, capitalized, sentences, series
 from glmreport.typeset.text import reference
 
@@ -88,7 +88,7 @@ class Paragraph:
         if is_pair or focal.label.casefold() not in rows.casefold():
             return rows
         if focal.worded(point):
-            return f"the {focal.quoted(point)} group"
+            return f"the {focal.quoted(point)} {level_noun(self.model, focal.name)}"
         is_short = len(self.predictor.split()) <= 2
         return f"{self.predictor if is_short else 'level'} {focal.level(point)}"
 

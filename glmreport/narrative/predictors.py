@@ -109,7 +109,7 @@ def outcomes_text(result: Outcomes, style: Style = APA) -> Text:
     held = {words.covariates(own.model, name) for own in result.columns}
     basis = [f"the estimates allow for {next(iter(held))}"] if len(held) == 1 and all(held) else []
     basis.append(
-        f"the {style.p} values have {adjustment(result.adjust)} for {counted(count, 'test')}"
+        f"the {style.p} values reflect {adjustment(result.adjust)} for {counted(count, 'test')}"
         if result.adjust
         else f"the {style.p} values are not adjusted for the {numeral(count)} tests"
     )

@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from glmreport.narrative import associations, courses
-from glmreport.narrative.claims import Claim, claims_of, conclusions
+from glmreport.narrative.claims import CLEAR, Claim, claims_of, conclusions
 from glmreport.narrative.paragraph import Context, Paragraph
 from glmreport.results.effects import Effect
 from glmreport.styles.style import APA, Style
@@ -66,11 +66,9 @@ def _one_sentence(text: Paragraph, association: Claim, course: Claim) -> None:
     test = (
         associations.equation(text, association.parts[0]) if has_link else text.quote("slope, test")
     )
-    context = text.context
+    context, join = text.context, text.supported if has_link else text.style.with_test
     text.add(
-        text.cited(
-            text.supported(comparison, test), context.coefficients, context.figure, context.table
-        )
+        text.cited(join(comparison, test), context.coefficients, context.figure, context.table)
     )
 
 
@@ -82,7 +80,10 @@ def _tests_first(text: Paragraph, on: dict[str, list[Claim]]) -> None:
     tests = [*on["association"], *(part for claim in on["interaction"] for part in claim.parts)]
     is_pooled = bool(on["interaction"] and on["association"])
     repeats = not (text.model.family.scale or is_pooled) and any(claim.parts for claim in tests)
-    courses.courses(text, on["course"], with_changes=not repeats)
+    # Among several categories' changes, one can be significant by chance though the test was not.
+    is_null = text.model.family.equations[1:] and not any(c.verdict == CLEAR for c in tests)
+    is_null = is_null and len(text.table.quantity.keys) > 1 and not on["interaction"]
+    courses.courses(text, on["course"], with_changes=not (repeats or is_null))
     courses.averaged(text)
     products = (c for c in on["interaction"] if set(c.evidence.moderators) <= set(text.grid.by))
     for claim in on["second difference"] if text.model.family.scale else ():

@@ -21,7 +21,7 @@ class Stating:
         A statistic that is `in_text` is part of its sentence, and so is an equation in any style.
         """
         style, first = printer.style, self._first
-        if in_text and style.named(symbol, "1") != equation(symbol, "1"):
+        if in_text and style.brackets_statistics:
             return equation(symbol, self("", printer, estimates))
         text = printer.estimate(estimates.estimate) if symbol else printer.quoted(estimates)
         if not math.isnan(estimates.conf_low):

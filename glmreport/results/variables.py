@@ -63,6 +63,8 @@ class Variable:
     #: Where it is held by default: 0 if another variable's typical value rules out the rest.
     held_at: Literal["mean", "mode", "tied mode", "zero"] = "mean"
     measure: Measure | None = None
+    #: Whether one cluster can have several of its levels.
+    within: bool = False
 
     @property
     def continuous(self) -> bool:

@@ -33,6 +33,7 @@ AMA = Style(
     named_estimate="{symbol}, {estimate}",
     separator="; ",
     evidence="{claim} ({statistics})",
+    software="{name}{citation} version {version}",  # or a raised number would be an exponent
     subscript_df=True,
     estimate_heading="{symbol} ({level} CI)",
     count_heading="No.",

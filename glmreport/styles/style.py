@@ -7,7 +7,7 @@ from typing import Any
 
 from glmreport.typeset import english, numbers
 from glmreport.typeset.notation import Notation
-from glmreport.typeset.text import italic, subscript
+from glmreport.typeset.text import italic, plain, subscript
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,7 @@ class Style(Notation):
     named_estimate: str = "{symbol} = {estimate}"
     separator: str = ", "
     evidence: str = "{claim}, {statistics}"
+    software: str = "{name} {version}{citation}"
     subscript_df: bool = False
     percentages: bool = True
 
@@ -91,7 +92,8 @@ class Style(Notation):
 
     def named(self, symbol: str, estimate: str) -> str:
         """Such as "OR = 2.10". A test statistic or a p value is always a `numbers.equation`."""
-        if estimate[0] in "<>":
+        first = symbol.split()[0]  # of which one letter, such as r or b, is algebra
+        if estimate[0] in "<>" or (len(plain(first)) == 1 and self.written(first) == first):
             return numbers.equation(symbol, estimate)
         return self.named_estimate.format(symbol=symbol, estimate=estimate)
 
@@ -102,6 +104,16 @@ class Style(Notation):
         """A clause with the statistics that follow it, if there are any."""
         listed = self.statistics(*statistics)
         return self.evidence.format(claim=claim, statistics=listed) if listed else claim
+
+    @property
+    def brackets_statistics(self) -> bool:
+        return self.evidence.endswith(")")
+
+    def with_test(self, clause: str, test: str) -> str:
+        """A clause that ends in an estimate, whose interval's parenthesis its test may share."""
+        if self.brackets_statistics and clause.endswith(")"):
+            return f"{self.statistics(clause[:-1], test)})"
+        return self.supported(clause, test)
 
     def statistic(self, symbol: str, value: float, *df: object) -> str:
         """A test statistic with its degrees of freedom.

@@ -42,7 +42,7 @@ def capitalized(text: str) -> str:
     >>> [capitalized(text) for text in ("age", "mg per day", "pH", "a vote", "a and b")]
     ['Age', 'mg per day', 'pH', 'A vote', 'a and b']
     """
-    if (noun := re.match(r"a ([a-z]{2,})", text)) and noun[1] not in _MINOR:
+    if (noun := re.match(r"a ([A-Za-z][a-z]+)", text)) and noun[1] not in _MINOR:
         return "A" + text[1:]
     plain = _PLAIN.fullmatch(text.split(" ")[0])
     if plain is None or plain[1]:
@@ -92,6 +92,8 @@ def listed(items: Sequence[str], conjunction: str = "and") -> str:
     >>> listed(["a, 1", "b, 2"]), listed(["a, 1", "b, 2", "c, 3"], "or")
     ('a, 1, and b, 2', 'a, 1; b, 2; or c, 3')
     """
+    if all(re.fullmatch(r"[^,]* \(.*\)", item) for item in items):  # whose commas are enclosed
+        return series(items, conjunction)
     mark = "; " if items[2:] else ", "
     return mark.join([*items[:-1], f"{conjunction} {items[-1]}"]) if items[1:] else items[0]
 

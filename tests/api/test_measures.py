@@ -144,7 +144,7 @@ def test_the_table_and_the_sentences():
     assert text.count("95% CI") == 1
     assert "The 10 correlations ranged" in str(gr.describe_correlations(data, [*variables, "y"]))
     text = str(gr.describe_scales(DATA, GAPS))
-    assert "mean of five items rated from 1 to 5, one of them reverse-scored" in text
+    assert "mean of five items (one reverse-scored) rated from 1 to 5" in text
     assert "at least four answers" in text
     with pytest.raises(DataError, match="'k' does not vary"):
         gr.correlations(DATA.assign(k=1), ["x", "k"])

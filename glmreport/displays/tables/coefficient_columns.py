@@ -48,7 +48,9 @@ class Cells:
         return "" if is_said else self.style.at_reference(0)
 
     def _printer(self, row: Row) -> Printer:
-        printer = replace(self.plain, bounded=row.bounded)
+        # Large amounts lose their decimals, which a share or a correlation cannot spare.
+        places = max(self.plain.decimals, 2 * row.bounded)
+        printer = replace(self.plain, decimals=places, bounded=row.bounded)
         if row.bounded and row.estimates and row.estimates.conf_low >= 0:  # 0 is not tested
             return replace(printer, null=None)
         return printer if row.auxiliary or row.estimates is None else printer.suited(row.estimates)

@@ -21,7 +21,7 @@ def method_text(results: Results, covariates: str, style: Style = APA) -> Text:
     sample = sentences(sizes_of(results), *stated(results, lambda own: weighting(own.model)))
     selection = sentences(*selection_of(results))
     imputation = sentences(*imputation_of(results, style))
-    reported = sentences(*quantities_reported(results, covariates))
+    reported = sentences(*quantities_reported(results, covariates, style))
     inference = sentences(
         *intervals_made(results, style), *tests_made(results, style), checks_made(results)
     )
@@ -32,6 +32,6 @@ def method_text(results: Results, covariates: str, style: Style = APA) -> Text:
         sentences(outcomes_modeled(results, numbered), models, sample),
         imputation,
         reported,
-        sentences(inference, software_used(results)),
+        sentences(inference, software_used(results, style)),
     )
     return Text("\n\n".join(filter(None, paragraphs)))

@@ -17,9 +17,9 @@ from glmreport.typeset.text import italic, reference
 _REASONS = {
     "few rows": "the sample was small",
     "few clusters": "there were few clusters",
-    "rare outcome": "some values of the outcome were too rare to resample reliably",
+    "rare outcome": "fewer than 40 observations {had}",
     "small level": "the predictors defined at least one group too small to resample reliably",
-    "few events": "at some level of a predictor, one kind of outcome occurred fewer than 10 times",
+    "few events": "at one level of a predictor, fewer than 10 observations {had}",
     "failed": "too many resamples had no estimates",
     "many rows": "the sample was large enough for the delta method to serve",
     "many parameters": "the model had many parameters",
@@ -54,7 +54,7 @@ _CHECKS = {
 }
 
 
-def quantities_reported(results: Results, covariates: str) -> Iterator[str]:
+def quantities_reported(results: Results, covariates: str, style: Style) -> Iterator[str]:
     families = [own.model.family for own in results]
     # A zero part that is only an intercept has no ratio to report.
     shown = (r.model.family.equations[: None if r.predictors[-1] else 1] for r in results)
@@ -65,6 +65,9 @@ def quantities_reported(results: Results, covariates: str) -> Iterator[str]:
     }
     ratios = [f"{plural} ({symbol}s)" for symbol, plural in names.items()]
     measures = dict.fromkeys(filter(None, [*ratios, *(family.reported for family in families)]))
+    measures = (
+        {"coefficients with their standard errors": None} if style.errors_beneath else measures
+    )
     first = f"{series(measures)}, along with " if measures else ""
     yield (
         f"We report {first}predictions on the scale of the outcome{cite('halvorson2022')}; any "
@@ -74,12 +77,19 @@ def quantities_reported(results: Results, covariates: str) -> Iterator[str]:
     if any(len(own.model.variables.keys() - {own.model.exposure}) > 1 for own in results):
         yield _COVARIATES[covariates]
         if covariates != "typical" and any(own.model.family.log_base for own in results):
-            yield "Each observation’s prediction was back-transformed before the averaging."
-        if covariates != "typical" and any(own.model.sample.trials for own in results):
-            yield "In such an average, observations count equally, whatever their number of trials."
+            yield (
+                "An average geometric mean is the arithmetic mean of the observations’ "
+                "back-transformed predictions."
+            )
+        sizes = ["number of trials"] * any(own.model.sample.trials for own in results)
+        sizes += ["exposure"] * any(own.model.exposure for own in results)
+        if covariates != "typical" and sizes:
+            yield f"Observations count equally in averages, whatever their {series(sizes, 'or')}."
     if any(own.model.random for own in results):
         kind = "" if all(own.model.random for own in results) else "a multilevel model’s "
-        yield f"Unless stated otherwise, {kind}predictions are averaged over the random effects."
+        logged = " on the log scale" if all(own.model.family.log_base for own in results) else ""
+        over = f"averaged over the random effects{logged}"
+        yield f"Unless stated otherwise, {kind}predictions are {over}."
 
 
 def _how(result: Procedure) -> str:
@@ -105,6 +115,11 @@ def _effective_df(result: Procedure) -> str:
         "Any degrees of freedom are a Satterthwaite-type approximation, and are small where few "
         f"{units} carry most of an estimate’s variance."
     )
+
+
+def _reason(result: Procedure) -> str:
+    had = "had a count above 0" if result.model.family.counts else "had the rarest outcome"
+    return _REASONS[result.method.reason].format(had=had) if result.method.reason else ""
 
 
 def _scale(model: Summary) -> str:
@@ -142,20 +157,24 @@ def intervals_made(results: Results, style: Style) -> Iterator[str]:
     yield from stated(results, _effective_df)
     corrected = "We recomputed this covariance, because that of statsmodels is not correct here."
     yield from stated(results, lambda own: corrected * own.method.corrected)
-    reasons = sharing(own.method.reason for own in results)
+    reasons = sharing(map(_reason, results))
     if why := [
-        _REASONS[reason] + aside(model_numbers(which) * (len(reasons) > 1))
+        reason + aside(model_numbers(which) * (len(reasons) > 1))
         for reason, which in reasons.items()
         if reason
     ]:
         yield f"We did not bootstrap because {series(why)}."
+    formed = (own.model for own in results if own.method.name == "delta")
+    if scales := dict.fromkeys(_scale(own) if own.family.scale else "" for own in formed):
+        links = series(filter(None, scales), "or") if any(scales) else ""
+        rest = links and f", and those for predictions were back-transformed from the {links} scale"
+        yield f"The CIs for coefficients are Wald intervals{rest}."
     refined = (own.model for own in results if own.method.reason)
-    if links := dict.fromkeys(_scale(own) for own in refined if own.family.scale):
+    if any(own.family.scale for own in refined):
         yield (
-            f"For any difference between two predictions, we put both on the {series(links, 'or')} "
-            "scale and formed their joint confidence ellipse, using the critical value for a "
-            "single comparison. The limits are the smallest and largest back-transformed "
-            "differences within that ellipse."
+            "For any difference between predictions, we formed their joint confidence ellipse on "
+            "that scale, using the critical value for a single comparison. The limits are the "
+            "smallest and largest back-transformed differences within that ellipse."
         )
     yield _transformed(results)
     if any(own.method.name == "simulation" and own.model.random for own in results):
@@ -198,8 +217,9 @@ def tests_made(results: Results, style: Style) -> Iterator[str]:
         yield f"A Wald test of one coefficient is reported with its {names} {style.p} value."
     if factors:
         yield (
-            "Any comparisons among three or more levels in the text follow a significant joint "
-            "test and have Tukey’s adjustment; other tests are unadjusted unless stated."
+            f"Any comparisons among {numbers.numeral(3)} or more levels in the text follow a "
+            "significant joint test, with Tukey’s adjustment; other tests are unadjusted unless "
+            "stated."
         )
     if curves:
         yield (
@@ -232,7 +252,10 @@ def checks_made(results: Results) -> str:
     )
 
 
-def software_used(results: Results) -> str:
+def software_used(results: Results, style: Style) -> str:
     software = {name: version for own in results for name, version in own.software.items()}
-    language, *packages = (f"{n} {v}{cite(CITED_FOR.get(n))}" for n, v in software.items())
+    language, *packages = (
+        style.software.format(name=name, version=version, citation=cite(CITED_FOR.get(name)))
+        for name, version in software.items()
+    )
     return f"Analyses used {language} with {series(packages)}."

@@ -59,8 +59,8 @@ def _exposure(check: Check, model: Summary, style: Style) -> str:
     if check.passed:
         return f"The data were compatible with counts proportional to {label}, since {found}."
     return (
-        f"The counts were not proportional to {label}, although the model assumes so. When "
-        f"estimated rather than fixed at 1, {found}."
+        f"When estimated rather than fixed at 1, {found}. So the counts were not proportional to "
+        f"{label}, or else the model was misspecified in another way."
     )
 
 

@@ -84,7 +84,7 @@ def structure(random: RandomEffects) -> Iterator[str]:
                 clauses.append(f"{effects} for {'' if levels[1:] else 'each of '}{where[0]}")
         yield f"{f'The {part} part had' if part else 'We included'} {listed(clauses)}."
     if len({term.part for term in random.terms}) > 1:
-        yield "The two parts’ random effects were independent."
+        yield "The parts’ random effects were independent."
     named = [level for level in levels if not _own(level)[1:]]
     links = [f"{units(own)} were nested in {units(own.parent)}" for own in named if own.parent]
     if len(tops := [units(own) for own in named if not own.parent]) > 1:

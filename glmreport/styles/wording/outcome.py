@@ -25,7 +25,9 @@ def phrase(model: Summary, template: str, *values: str, per_unit: bool = True) -
         template = template.replace("being in a higher category of", "a higher")
     if not _is_countable(model):
         kind = "value" if re.search("(?i)count|number", model.outcome.label) else "count"
-        template = template.replace("number of {thing}", kind + " of {label}")
+        is_word = re.fullmatch("[A-Za-z][a-z]{2,}", model.outcome.label)  # and so reads as English
+        name = "“{label}”" if is_word else "{label}"
+        template = template.replace("number of {thing}", f"{kind} of {name}")
     return template.format(
         *values,
         label=_averaged(model) if "mean {label}" in template else _label(model),

@@ -58,6 +58,7 @@ _STATE = _any_case(
     "(un)?(married|employed|insured|treated|exposed|vaccinated)|divorced|widowed|retired|pregnant|"
     "single|separated|cohabiting|obese|overweight|hospitalized|(fe)?male|urban|rural|foreign"
 )
+_STATUSES = {"married": "marital status", "employed": "employment", "male": "sex", "female": "sex"}
 _POSSESSION = _any_case(
     r"an? .*|(?!(no|not|non|never|any|with|without|[a-z]+ing) )([a-z0-9'’-]+ ){0,2}(?<!ed )"
     r"(smoking|diabetes|hypertension|asthma|cancer|depression|anxiety|obesity|dementia|pain|"
@@ -93,7 +94,7 @@ _COMMON = re.compile(
 #: What needs "the" before it.
 AMOUNT = re.compile(
     "(number|price|cost|length|size|share|amount|duration|type|level|proportion|percentage|age|"
-    "view|choice|rating|perception) of "
+    "view|choice|rating|perception|year|date|time) of "
 )
 _SEVERAL = _any_case(r"responses to .*|([a-z]+ )?(years|months|weeks|days|hours|minutes)( .*)?")
 _ANSWERS = {"yes": True, "true": True, "1": True, "no": False, "false": False, "0": False}
@@ -132,8 +133,11 @@ def term(model: Summary, name: str, unit: bool = True) -> str:
     if is_item(words.strip("“")):
         return f"responses to {words}"
     levels = model[name].levels if name != model.outcome.name else ()
-    if levels and re.match("an? ", words) and _is_yes(model[name], levels[0]) is not None:
-        return f"the presence of {words}"
+    if levels and _is_yes(model[name], levels[0]) is not None:
+        if re.match("an? ", words):
+            return f"the presence of {words}"
+        if _STATE.fullmatch(words) or _ROLE.fullmatch(words):
+            return _STATUSES.get(words.lower(), f"{words.lower()} status")
     return f"the {words}" if AMOUNT.match(words) else words
 
 
@@ -145,8 +149,8 @@ def term_was(model: Summary, name: str, unit: bool = True) -> str:
 
 def titled(model: Summary, name: str) -> str:
     """A variable in a title or a note: by its label, where that can stand as a noun."""
-    words = term(model, name)
-    return words if words.startswith(("responses to ", "the presence of ")) else model.label(name)
+    words, label = term(model, name), model.label(name)
+    return label if words.casefold().removeprefix("the ").strip("“”") == label.casefold() else words
 
 
 def _rows(model: Summary) -> str:
@@ -166,6 +170,16 @@ def _is_yes(variable: Variable, value: Any) -> bool | None:
     """Whether a value says yes, if its variable only says yes or no."""
     answers = [_ANSWERS.get(variable.level(each).casefold()) for each in variable.levels]
     return _ANSWERS.get(variable.level(value).casefold()) if {*answers} == {True, False} else None
+
+
+def _is_repeated(model: Summary) -> bool:
+    return bool(model.sample.clusters and _REPEATED.fullmatch(group_noun(model)))
+
+
+def level_noun(model: Summary, name: str) -> str:
+    """Levels that one individual passes through are not groups."""
+    is_known = _is_repeated(model) and group_noun(model) not in ("group", "cluster")
+    return "condition" if is_known and model[name].within else "group"
 
 
 def _own_noun(model: Summary, name: str, value: Any) -> str:
@@ -189,9 +203,10 @@ def _own_noun(model: Summary, name: str, value: Any) -> str:
         return ""
     if re.fullmatch(r"(?i)(group|arm|condition|cohort) \w+", own):
         return f"{rows} in {own}"
+    noun = level_noun(model, name)
     if any(map(_PHRASE.search, words)):
-        return f"the “{own}” group"
-    return f"the {own}" if own.casefold().endswith("group") else f"the {own} group"
+        return f"the “{own}” {noun}"
+    return f"the {own}" if own.casefold().endswith(("group", noun)) else f"the {own} {noun}"
 
 
 def _shown(variable: Variable, value: Any) -> str:
@@ -237,6 +252,10 @@ def _having(variable: Variable, value: Any, rows: str, again: bool = False) -> s
         return f"in {level}" if len(level) == 4 and level.isdigit() else f"in {name} {level}"
     if variable.labelled and name[0] != "“" and all(map(_DEGREE.fullmatch, _words(variable))):
         return f"with {variable.level(value).lower()} {name}"
+    if not variable.labelled or again:
+        was = "were" if _SEVERAL.fullmatch(name) else "was"
+        subject = f"{name} {was}" if was == "were" or not again else "it was"
+        return f"for {'whom' if people else 'which'} {subject} {shown}"
     return f"whose {name} {'were' if _SEVERAL.fullmatch(name) else 'was'} {shown}"
 
 
@@ -247,8 +266,7 @@ def who(model: Summary, setting: Mapping[str, Any], again: bool = False) -> str:
     """
     rows = _rows(model)
     nouns = {name: _own_noun(model, name, value) for name, value in setting.items()}
-    is_repeated = model.sample.clusters and _REPEATED.fullmatch(group_noun(model))
-    if not any(nouns.values()) and rows != "participants" and not is_repeated:
+    if not any(nouns.values()) and rows != "participants" and not _is_repeated(model):
         rows = "the group"
     groups = [noun for noun in nouns.values() if noun.startswith("the ")]
     if len(groups) == 1 == len(setting):
