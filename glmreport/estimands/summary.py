@@ -2,17 +2,20 @@
 
 import math
 import re
+from dataclasses import replace
 
 import numpy as np
 
 from glmreport.estimands.cache import per_model
 from glmreport.estimands.groups import random_effects_of
 from glmreport.estimands.sample_facts import imputation_facts, survey_facts
+from glmreport.estimands.units import measure_of
 from glmreport.estimands.variables import named, variables_of
 from glmreport.model import Model
 from glmreport.results.estimates import Method
 from glmreport.results.groups import Centred
 from glmreport.results.model import Clusters, SampleFacts, Summary
+from glmreport.results.variables import Measure
 from glmreport.uncertainty.pooled import Pooled
 
 
@@ -33,7 +36,7 @@ def summary_of(model: Model) -> Summary:
     computed = model.outcome not in design.frame and any(v is True for v in response.categories[1:])
     return Summary(
         model.family.facts,
-        named(model, model.outcome),
+        replace(named(model, model.outcome), measure=_measure(model)),
         variables_of(model),
         sample,
         response.categories,
@@ -47,6 +50,12 @@ def summary_of(model: Model) -> Summary:
             for own in design.centrings
         ),
     )
+
+
+def _measure(model: Model) -> Measure | None:
+    """That of an outcome whose predictions are amounts."""
+    is_amount = not (model.family.outcome.probabilities or model.family.outcome.counts)
+    return measure_of(model.label(model.outcome)) if is_amount else None
 
 
 def _clusters(model: Model) -> Clusters | None:

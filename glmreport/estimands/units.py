@@ -39,7 +39,8 @@ _KNOWN = (
 )
 _ENDING = re.compile(r"(.+?)(?:,? in (\S+)|, (\S+)| [(\[](?:in )?(\S+)[)\]])", re.IGNORECASE)
 _OPENING = re.compile(
-    r"(?:number of |daily |weekly |total )?(years|months|weeks|days|hours|minutes)\b", re.IGNORECASE
+    r"(?:number of |daily |weekly |total )?(year|month|week|day|hour|minute)(?:s\b|(?<=year) of )",
+    re.IGNORECASE,
 )
 
 
@@ -66,7 +67,7 @@ def without_unit(label: str) -> tuple[str, tuple[str, str]]:
         if words := _KNOWN.get(unit) or (len(unit) > 3 and _KNOWN.get(unit.lower())):
             return rest, words
     found = _OPENING.match(label)
-    return label, _KNOWN[found[1].lower()] if found else ("unit", "{} units")
+    return label, _KNOWN[found[1].lower() + "s"] if found else ("unit", "{} units")
 
 
 def measure_of(label: str) -> Measure | None:

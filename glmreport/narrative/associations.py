@@ -130,11 +130,8 @@ def _simple_slopes(text: Paragraph, claims: tuple[Claim, ...]) -> str:
     clauses: list[str] = []
     for verdict, alike in groupby(ordered, lambda claim: claim.parts[0].verdict):
         each = [
-            text.supported(
-                text.where(claim.evidence.group),
-                equation(text, claim.parts[0], in_full=claim is ordered[0]),
-            )
-            for claim in alike
+            (text.where(c.evidence.group), equation(text, c.parts[0], in_full=c is ordered[0]))
+            for c in alike
         ]
         subject = _measured(text, own, again=True)
         finding = f"{subject} {_finding(text, own, verdict)}"
@@ -144,7 +141,14 @@ def _simple_slopes(text: Paragraph, claims: tuple[Claim, ...]) -> str:
         elif clauses:
             is_line = text.effect.form == "line"
             finding = f"{subject} decreased with it" if is_line else "the difference was reversed"
-        clauses.append(f"{finding} {listed(each, 'or' if verdict == UNCLEAR else 'and')}")
+        elif text.effect.form != "line":  # after it, the group would qualify one level alone
+            place, evidence = each.pop(0)
+            clauses.append(text.supported(f"{place}, {finding}", evidence))
+            finding = (
+                "nor was the difference significant" if verdict == UNCLEAR else "the same held"
+            )
+        if found := [text.supported(*own) for own in each]:
+            clauses.append(f"{finding} {listed(found, 'or' if verdict == UNCLEAR else 'and')}")
     return "; ".join(clauses)
 
 

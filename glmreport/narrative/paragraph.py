@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from glmreport.narrative.quotes import FORMS, Quotes
@@ -47,6 +47,9 @@ class Paragraph:
     def __post_init__(self) -> None:
         self.table, self.quotes = self.effect.predictions, Quotes(self.effect, self.style)
         self.model, self.grid = self.table.model, self.table.grid
+        if measure := self.model.outcome.measure:  # whose unit goes with the numbers
+            outcome = replace(self.model.outcome, label=measure.quantity)
+            self.model = replace(self.model, outcome=outcome)
         self.focal = self.model[self.grid.focal]
         self.predictor = self.named(self.grid.focal)
 

@@ -90,11 +90,16 @@ class Quotes(dict[str, str]):
     def _test(self, test: Test) -> str:
         return "" if np.isnan(test.p_value) else self._printer.tested(test)
 
-    def _estimate(self, key: str, estimates: Estimates, printer: Printer) -> None:
-        parts = self[key], self[f"{key}, CI"] = (
-            printer.quoted(estimates),
-            printer.interval(estimates),
-        )
+    def _estimate(
+        self, key: str, estimates: Estimates, printer: Printer, has_unit: bool = True
+    ) -> None:
+        text, measure = printer.quoted(estimates), self._effect.predictions.model.outcome.measure
+        interval = printer.interval(estimates)
+        if measure and has_unit:
+            text = measure.of(text, printer.null == 0)
+            if " " not in text:  # a sign is repeated with each limit, but a word is not
+                interval = printer.interval(estimates, measure.of)
+        parts = self[key], self[f"{key}, CI"] = text, interval
         for (first, named), form in FORMS.items():
             self[f"{key}, {form}"] = self._style.with_interval(*parts, self["level"], first, named)
 
@@ -115,7 +120,7 @@ class Quotes(dict[str, str]):
                 for own in (slope.estimates, Estimates.join(peers, np.array))
             )
             printer = Printer(self._style, self._effect.predictions.method).suited(every, is_ratio)
-            self._estimate(key, shown, printer)
+            self._estimate(key, shown, printer, not self._effect.predictions.model.family.scale)
             t = printer.statistic(slope.test, slope.estimates.estimate or 1)
             has_df = printer.method.t_limits and np.isfinite(slope.test.df_residual)
             self[f"{key}, test"] = self._style.statistics(t if has_df else "", printer.test(shown))

@@ -42,7 +42,9 @@ class Measure:
     one: str
     several: str
 
-    def of(self, amount: str) -> str:
+    def of(self, amount: str, is_difference: bool = False) -> str:
+        if is_difference and self.several == "{}%":
+            return f"{amount} percentage points"
         text = (self.one if amount == "1" else self.several).format(amount)
         return text.replace("$−", "−$")
 

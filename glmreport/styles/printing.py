@@ -1,6 +1,7 @@
 """How estimates, intervals and p values are printed."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -125,7 +126,7 @@ class Printer:
             return numbers.bound(">", self.number(1 - least))
         return self.number(value)
 
-    def interval(self, estimates: Estimates) -> str:
+    def interval(self, estimates: Estimates, signed: Callable[[str], str] = str) -> str:
         if math.isnan(estimates.conf_low):
             return ""
         limits = estimates.conf_low, estimates.conf_high
@@ -135,7 +136,7 @@ class Printer:
         places = (numbers.decimals_for([end], anchors, most) for end in limits)
         # A sign is repeated with each limit, but a word is not.
         printer = self if len(self.sign) < 2 else replace(self, sign="")
-        return self.style.limits(*map(printer.number, limits, places))
+        return self.style.limits(*map(signed, map(printer.number, limits, places)))
 
     def cell(self, estimates: Estimates) -> str:
         text, interval = self.estimate(estimates.estimate), self.interval(estimates)

@@ -56,7 +56,7 @@ def test_outcomes_on_the_same_predictors_share_a_sentence():
 )
 def test_only_the_tests_that_some_model_needs_are_described(terms, said):
     text = method("event ~ t", f"event ~ {terms}")
-    assert re.findall("Wald|Tukey|Scheffé", text) == said.split()
+    assert re.findall("Wald(?= test)|Tukey|Scheffé", text) == said.split()
 
 
 def test_unlike_models_say_each_thing_once_and_cite_known_works():

@@ -204,7 +204,7 @@ def test_two_variables_with_the_same_words_are_told_apart(data):
     pairs = data.assign(partner=data.year % 2)
     model = gr.fit("u ~ t * partner", pairs, "logistic", levels={"t": words, "partner": words})
     text = str(gr.describe(model, "t", "partner"))
-    assert "whose t was “women”" in text and "hen partner was “men" in text
+    assert "for whom t was “women”" in text and "hen partner was “men" in text
 
 
 def test_a_curve_that_doubles_back_is_not_said_to_rise(data):
@@ -228,3 +228,23 @@ def test_an_ordinal_outcome_is_not_followed_in_ends_that_hold_no_one():
     """Of the five ratings, 1 and 2 hold 2% and 5% of the rows."""
     model = gr.fit("rate_marriage ~ age", FAIR, "ordinal", ci="delta")
     assert re.findall(r"equaled (\d)", str(gr.describe(model, "age"))) == ["5", "3"]
+
+
+def test_the_outcomes_unit_goes_with_its_numbers():
+    """The two groups' means are 3,000 and 1,500."""
+    data = pd.DataFrame({"y": [1_000, 2_000, 2_000, 4_000] * 3, "g": list("aabb") * 3})
+    for label, mean, gap in (
+        ("pay ($)", "$3,000 (95% CI [$", "$1,500 [$"),
+        ("mass (g)", "3,000 g (95% CI [", "1,500 g ["),
+    ):
+        text = str(gr.describe(gr.fit("y ~ g", data, "linear", labels={"y": label}), "g"))
+        assert f"was {mean}" in text and f"difference of {gap}" in text and label not in text
+
+
+def test_an_icc_keeps_its_decimals_beside_large_amounts():
+    generator = np.random.default_rng(0)
+    y = 3_000 + 800 * generator.normal(size=(20, 1)) + 300 * generator.normal(size=(20, 3))
+    between, within = 3 * y.mean(axis=1).var(ddof=1), y.var(axis=1, ddof=1).mean()
+    data = pd.DataFrame({"y": y.ravel(), "id": np.repeat(range(20), 3)})
+    row = re.search(r"ICC +(\S+)", repr(gr.coef_table(gr.fit("y ~ 1 + (1 | id)", data, "linear"))))
+    assert row[1] == f"{(between - within) / (between + 2 * within):.2f}"[1:]

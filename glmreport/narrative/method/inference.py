@@ -10,6 +10,7 @@ from glmreport.results.model import Summary
 from glmreport.styles.style import Style
 from glmreport.styles.wording.methods import how
 from glmreport.styles.wording.outcome import conditional
+from glmreport.styles.wording.values import group_noun, plural
 from glmreport.typeset import numbers
 from glmreport.typeset.english import aside, capitalized, series
 from glmreport.typeset.text import italic, reference
@@ -18,8 +19,8 @@ _REASONS = {
     "few rows": "the sample was small",
     "few clusters": "there were few clusters",
     "rare outcome": "fewer than 40 observations {had}",
-    "small level": "the predictors defined at least one group too small to resample reliably",
-    "few events": "at one level of a predictor, fewer than 10 observations {had}",
+    "small level": "one cell of the categorical predictors had fewer than 40 {units}",
+    "few events": "in one cell of the categorical predictors, fewer than 10 observations {had}",
     "failed": "too many resamples had no estimates",
     "many rows": "the sample was large enough for the delta method to serve",
     "many parameters": "the model had many parameters",
@@ -117,9 +118,14 @@ def _effective_df(result: Procedure) -> str:
     )
 
 
+def _has_product(result: Procedure) -> bool:
+    return any(term.labels[1:] for part in result.predictors for term in part)
+
+
 def _reason(result: Procedure) -> str:
     had = "had a count above 0" if result.model.family.counts else "had the rarest outcome"
-    return _REASONS[result.method.reason].format(had=had) if result.method.reason else ""
+    units = plural(group_noun(result.model)) if result.model.sample.clusters else "observations"
+    return _REASONS.get(result.method.reason or "", "").format(had=had, units=units)
 
 
 def _scale(model: Summary) -> str:
@@ -168,14 +174,16 @@ def intervals_made(results: Results, style: Style) -> Iterator[str]:
     if scales := dict.fromkeys(_scale(own) if own.family.scale else "" for own in formed):
         links = series(filter(None, scales), "or") if any(scales) else ""
         rest = links and f", and those for predictions were back-transformed from the {links} scale"
-        yield f"The CIs for coefficients are Wald intervals{rest}."
+        yield f"CIs for coefficients are Wald intervals{rest}."
     refined = (own.model for own in results if own.method.reason)
     if any(own.family.scale for own in refined):
         yield (
-            "For any difference between predictions, we formed their joint confidence ellipse on "
-            "that scale, using the critical value for a single comparison. The limits are the "
-            "smallest and largest back-transformed differences within that ellipse."
+            "For any difference between a pair of predictions, we formed their joint confidence "
+            "ellipse on that scale, using the critical value for a single comparison. The limits "
+            "are the smallest and largest back-transformed differences within that ellipse."
         )
+        if any(map(_has_product, results)):
+            yield "A difference between such differences has a symmetric delta-method CI."
     yield _transformed(results)
     if any(own.method.name == "simulation" and own.model.random for own in results):
         yield (
@@ -190,7 +198,7 @@ def tests_made(results: Results, style: Style) -> Iterator[str]:
     alphas = dict.fromkeys(style.threshold(own.method.alpha) for own in results)
     yield f"Tests were two-sided, with α = {series(alphas)}."
     factors, curves = any(r.has_factor for r in results), any(r.has_curve for r in results)
-    products = any(term.labels[1:] for own in results for part in own.predictors for term in part)
+    products = any(map(_has_product, results))
     kinds = {"interactions": products, "curves": curves, "multicategory predictors": factors}
     if present := [kind for kind, found in kinds.items() if found]:
         pooled = any(own.model.sample.imputation for own in results)

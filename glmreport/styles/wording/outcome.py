@@ -21,8 +21,12 @@ def phrase(model: Summary, template: str, *values: str, per_unit: bool = True) -
     if is_item(model.outcome.label):
         answer = f"a higher answer to “{model.outcome.label}”".replace("{", "{{").replace("}", "}}")
         template = template.replace("being in a higher category of {label}", answer)
-    if model.outcome.label.startswith("number of "):
+    if re.search("^number of |(category|level|grade|stage|rating)$", model.outcome.label):
         template = template.replace("being in a higher category of", "a higher")
+    if model.exposure and model.label(model.exposure).casefold().startswith("expected"):
+        template = re.sub(
+            "(expected )?number of {thing}{per}", "ratio of observed to expected {thing}", template
+        )
     if not _is_countable(model):
         kind = "value" if re.search("(?i)count|number", model.outcome.label) else "count"
         is_word = re.fullmatch("[A-Za-z][a-z]{2,}", model.outcome.label)  # and so reads as English
@@ -184,7 +188,8 @@ def bare_name(model: Summary, quantity: Quantity, category: Any = None) -> str:
     """The whole name, apart from the group of a multilevel model."""
     if quantity.categories is not None:
         if category is None and len(quantity.categories) > 1:
-            return f"probability of each category of {_label(model)}"
+            of = "" if model.outcome.label.endswith("category") else "category of "
+            return f"probability of each {of}{_label(model)}"
         members = quantity.categories[quantity.keys[0] if category is None else category]
         values = series(map(model.outcome.quoted, members), "or")
         if is_item(model.outcome.label):

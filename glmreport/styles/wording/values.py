@@ -63,7 +63,7 @@ _POSSESSION = _any_case(
     r"an? .*|(?!(no|not|non|never|any|with|without|[a-z]+ing) )([a-z0-9'’-]+ ){0,2}(?<!ed )"
     r"(smoking|diabetes|hypertension|asthma|cancer|depression|anxiety|obesity|dementia|pain|"
     r"disease|disorder|syndrome|insurance|children|treatment|therapy|training|experience|"
-    r"problems|symptoms|[a-z]+(itis|emia))"
+    r"surgery|problems|symptoms|[a-z]+(itis|emia))"
 )
 _NOUN = _any_case(
     r"(?!(no|not|non|never|any|with|without|in|on|at|[a-z]+ing) )[a-z -]+"
@@ -178,8 +178,7 @@ def _is_repeated(model: Summary) -> bool:
 
 def level_noun(model: Summary, name: str) -> str:
     """Levels that one individual passes through are not groups."""
-    is_known = _is_repeated(model) and group_noun(model) not in ("group", "cluster")
-    return "condition" if is_known and model[name].within else "group"
+    return "condition" if _is_repeated(model) and model[name].within else "group"
 
 
 def _own_noun(model: Summary, name: str, value: Any) -> str:
