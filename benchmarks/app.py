@@ -7,6 +7,7 @@ from statistics import median
 
 import numpy as np
 import pandas as pd
+import psutil
 from playwright.sync_api import Locator, Page, expect
 
 from benchmarks.markdown import print_head, print_row
@@ -42,20 +43,28 @@ def _data() -> pd.DataFrame:
     return data.assign(**{family: outcome(family, eta, rng) for family in _OUTCOMES})
 
 
+def _cpu() -> float:
+    """The seconds that the app's processes have used, which a busy machine changes little."""
+    each = psutil.Process().children(recursive=True)
+    ours = (own for own in each if own.name().startswith("python"))
+    return sum(own.cpu_times().user + own.cpu_times().system for own in ours)
+
+
 def _timed(page: Page, change: Callable[[], object]) -> list[float]:
     """Each change comes soon after the last one shows, and interrupts the work that follows it."""
     expect(page.locator(".block.stale")).to_have_count(0)
     page.wait_for_timeout(_PAUSE)
     page.evaluate(_WATCH)
+    before = _cpu()
     change()
-    return page.evaluate("window.times")
+    return [*page.evaluate("window.times"), _cpu() - before]
 
 
 def run() -> None:
     with tempfile.TemporaryDirectory() as folder:
         _data().to_csv(file := Path(folder, "study.csv"), index=False)
         with running(file) as (_, address), chromium() as browser:
-            print_head("Model", "Change", "Text and tables", "The figure too")
+            print_head("Model", "Change", "Text and tables", "The figure too", "CPU")
             _measure(visit(browser, address))
 
 

@@ -21,9 +21,8 @@ from glmreport.app.edits import Edit
 from glmreport.app.example import write_example
 from glmreport.app.exports import DOWNLOADS
 from glmreport.app.guard import Guard
-from glmreport.app.screens import frame
+from glmreport.app.screens import frame, paper
 from glmreport.app.screens.controls import Shown
-from glmreport.app.screens.paper import paper
 from glmreport.app.study import Study
 from glmreport.app.workspace import Workspace
 from glmreport.errors import GlmReportError
@@ -93,12 +92,13 @@ def _session(work: Workspace, input: Inputs, output: Outputs, session: Session) 
             drawn[:] = values
             return str(draw(*values))
 
-    def beside_the_preview() -> Shown | None:
-        return own.without_pages() if (own := shown()) else None
+    def steady(pages: bool = False) -> Shown | None:
+        return own.steady(pages) if (own := shown()) else None
 
-    region("header", frame.header, beside_the_preview, work.notice)
-    region("panel", frame.panel, beside_the_preview)
-    region("preview", paper, shown)
+    region("header", frame.header, steady, work.notice)
+    region("panel", frame.panel, steady)
+    region("tabs", paper.tabs, shown)
+    region("paper", paper.sheet, partial(steady, pages=True))
 
     def open_with(fill: Any) -> None:
         try:

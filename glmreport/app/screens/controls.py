@@ -28,10 +28,10 @@ class Shown:
     download: Download | None
     can_undo: bool
 
-    def without_pages(self) -> "Shown":
-        """All but what only the preview shows, which changes many times in each job."""
-        stage = self.progress.stage and Stage("")
-        return replace(self, progress=replace(self.progress, pages={}, drawn={}, stage=stage))
+    def steady(self, pages: bool) -> "Shown":
+        """Without what changes many times in each job: the stage's words, and perhaps the pages."""
+        progress = replace(self.progress, stage=self.progress.stage and Stage(""))
+        return replace(self, progress=progress if pages else replace(progress, pages={}, drawn={}))
 
     def problems(self, *places: str | int) -> list[Problem]:
         """Without any button that would hold a variable which the results follow."""

@@ -30,7 +30,12 @@ def page() -> Any:
     )
     body = tags.body(
         tags.header(id="header", class_="region"),
-        tags.main(tags.div(id="panel", class_="region"), tags.div(id="preview", class_="region")),
+        tags.main(
+            tags.div(id="panel", class_="region"),
+            tags.div(
+                *(tags.div(id=name, class_="region") for name in ("tabs", "paper")), id="preview"
+            ),
+        ),
         tags.div(ui.input_file("file", "File", multiple=True), hidden=True),
         tags.div(tags.span(class_="spinner"), "Opening the file…", id="uploading", role="status"),
         tags.div(

@@ -1,6 +1,6 @@
 """The preview: the draft's pages, and how far the work has got."""
 
-from htmltools import HTML, Tag, TagChild, TagList, tags
+from htmltools import HTML, Tag, TagAttrs, TagChild, TagList, tags
 
 from glmreport.app.edits import Edit
 from glmreport.app.messages import Problem
@@ -18,27 +18,31 @@ _TABS = {
 _HOMES = {"reading": "data", "exclusions": "sample", "weights": "sample", "imputation": "sample"}
 
 
-def paper(shown: Shown | None) -> TagChild:
+def _tab(shown: Shown) -> tuple[str, str]:
+    """The tab on the screen, and the page that it shows some or all of."""
+    tab = shown.state.view.tab
+    return tab, "results" if tab == "predictions" else tab
+
+
+def tabs(shown: Shown | None) -> TagChild:
     if not shown or shown.state.view.screen == "data" or not shown.study.columns:
         return ""
-    tab = shown.state.view.tab
-    tabs = (
+    tab, source = _tab(shown)
+    buttons = (
         c.button(
             title, Edit("set", ("view", "tab"), name), aria_current="page" if name == tab else None
         )
         for name, title in _TABS.items()
     )
-    source = "results" if tab == "predictions" else tab
-    sheet = tags.div(
-        *_content(shown, tab, source),
-        class_="sheet",
-        id=f"sheet-{tab}",
-        tabindex="0",
-        role="region",
-        aria_label=_TABS[tab],
-    )
-    bar = tags.div(tags.nav(*tabs, aria_label="Preview"), _status(shown, source), class_="tabs")
-    return TagList(bar, sheet)
+    return TagList(tags.nav(*buttons, aria_label="Preview"), _status(shown, source))
+
+
+def sheet(shown: Shown | None) -> TagChild:
+    if not shown or not shown.study.columns:
+        return ""
+    tab, source = _tab(shown)
+    scrolled: TagAttrs = {"tabindex": "0", "role": "region", "aria-label": _TABS[tab]}
+    return tags.div(scrolled, *_content(shown, tab, source), class_="sheet", id=f"sheet-{tab}")
 
 
 def _status(shown: Shown, source: str) -> Tag:
