@@ -49,6 +49,8 @@ class Column:
     bars: tuple[int, ...] = ()
     #: Whether the file's order of the levels is known to run from low to high.
     ordered: bool = False
+    #: How many values the user's codes made missing.
+    coded: int = 0
 
     @property
     def values(self) -> list[Value]:

@@ -1,7 +1,7 @@
 """What the page asks for: one change at a path in the state, which is then validated whole."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any, Literal, NamedTuple
 
@@ -11,6 +11,7 @@ Path = tuple[str | int, ...]
 Screen = Literal["data", "model", "sample", "predictions", "download"]
 Tab = Literal["results", "predictions", "method", "checks", "comparison", "code"]
 
+_LONGEST_RANGE = 200
 # The tab that shows the effect of each screen's choices.
 _TABS = {"model": "results", "sample": "method", "predictions": "predictions"}
 # The fields that mean nothing once another beside them has changed.
@@ -23,7 +24,7 @@ _DEPENDENTS = {
 
 
 class Edit(NamedTuple):
-    """A "list" is typed text, divided at its commas. A "drop" takes out the item at the path."""
+    """A "list" is typed text, of several values. A "drop" takes out the item at the path."""
 
     action: Literal["set", "list", "add", "remove", "drop"]
     path: Path
@@ -76,16 +77,26 @@ def _apply(whole: dict[str, Any], edit: Edit) -> None:
     elif edit.action == "remove":
         home[last] = [item for item in home.get(last, ()) if item != edit.value]
     else:
-        words = re.split("[,;]", edit.value) if edit.action == "list" else ()
-        value = [_typed(own) for own in words if own.strip()] if words else edit.value
+        value = list(_listed(edit.value)) if edit.action == "list" else edit.value
         if isinstance(home, dict) and above[-1:] not in (["held"], ["shapes"], ["words"]):
             for field in _DEPENDENTS.get(str(last), ()) if home.get(last) != value else ():
                 home.pop(field, None)
         home[last] = value
 
 
+def _listed(text: str) -> Iterator[int | float | str]:
+    """Commas divide any values, and spaces numbers. A range is SPSS's, as in 97 thru 99."""
+    for piece in filter(str.strip, re.split("[,;]", text)):
+        match [_typed(word) for word in piece.split()]:
+            case [int(low), "thru" | "THRU", int(high)] if 0 <= high - low < _LONGEST_RANGE:
+                yield from range(low, high + 1)
+            case numbers if not any(isinstance(own, str) for own in numbers):
+                yield from numbers
+            case _:
+                yield piece.strip()
+
+
 def _typed(word: str) -> int | float | str:
-    word = word.strip()
     if re.fullmatch(r"[-−]?(0|[1-9]\d*)?(\.\d+)?", word):
         for kind in (int, float):
             with suppress(ValueError):

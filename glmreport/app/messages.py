@@ -52,6 +52,7 @@ _REWORDED = {
     r" with skip=\[[\d, ]*]": "",
     r"by diagnostics and fit_plot": "under Checks",
     r"Name that instead": "Choose that under Predictions instead",
+    r"To set them side by side, use coef_table.": "",
     r"Take them out of the formula": "Remove the groups",
     r", so leave out cluster, robust and .*": ". Remove the groups, and name them as the PSUs.",
 }

@@ -1,11 +1,10 @@
 """A plan's results as the HTML of the preview's tabs."""
 
-import html
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
 from glmreport.app.evaluation import Script, Stopped
@@ -38,9 +37,9 @@ class Pages:
             checks = [Cell(gr(name, model)) for name in ("diagnostics_table", "fit_plot")]
             tabs = {"results": (place, [whole.sections[place]]), "checks": ("checks", checks)}
         tabs["method"] = "method", [*whole.method, whole.descriptives]
-        if whole.comparison:
-            beside = Cell(replace(whole.comparison.call, function="coef_table"))
-            tabs["comparison"] = "comparison", [whole.comparison, beside]
+        beside = [Cell(replace(own.call, function="coef_table")) for own in whole.comparisons]
+        pairs = zip(whole.comparisons, beside, strict=True)
+        tabs["comparison"] = "comparison", [cell for pair in pairs for cell in pair]
         return tabs
 
     def _report(self, tab: str, place: Place, cells: list[Cell]) -> None:
@@ -58,7 +57,7 @@ class Pages:
 
     def _blocks(self, cell: Cell, place: Place) -> Iterator[tuple[bool, Callable[[], str]]]:
         """For each block, whether it is a figure, and the function that gives its HTML."""
-        shown, numbers = self.script.run(cell.call, place), self._numbers
+        shown, numbers = self.script.run(cell.call, place), self._numbers(place)
         parts: Sequence[Any] = shown.blocks if isinstance(shown, Section) else [shown]
         if prose := "\n\n".join(own.marked for own in parts if isinstance(own, Text)):
             yield False, partial(_paragraphs, prose, numbers)
@@ -73,13 +72,13 @@ class Pages:
         body = self.script.noted(
             place, *self.script.memory.get(kind, key, partial(preview_html, own.item))
         )
-        heading = f'<p class="number">{html.escape(number)}</p>' if number else ""
+        heading = f'<p class="number">{number}</p>' if number else "<small>Not in the draft</small>"
         return f"<figure>{heading}{body}</figure>"
 
-    @cached_property
-    def _numbers(self) -> dict[str, str]:
+    def _numbers(self, place: Place) -> dict[str, str]:
         """The number that the draft gives to each table and figure."""
-        outline, labels = self.plan.outline(compared=True), []
+        last = compared(self.script, self.plan) if place == "comparison" else ()
+        outline, labels = self.plan.outline(last), []
         for cell in (*outline.method, *outline.results):
             name = cell.call.keywords.get("label")
             labels += (
@@ -91,6 +90,16 @@ class Pages:
             counts[kind := "Figure" if label.startswith("fig") else "Table"] += 1
             numbers[f"@{label}"] = f"{kind} {counts[kind]}"
         return numbers
+
+
+def compared(script: Script, plan: Plan) -> list[Cell]:
+    """The comparisons that can be made."""
+    made = []
+    for cell in plan.comparisons:
+        with suppress(Stopped):
+            script.run(cell.call, "comparison")
+            made.append(cell)
+    return made
 
 
 def _paragraphs(marked: str, numbers: dict[str, str]) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Container, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from glmreport.app.choices import Choices, Exclusion, Model, Value
@@ -10,6 +10,7 @@ from glmreport.app.study import Study
 from glmreport.manuscript import outline
 from glmreport.manuscript.outline import DATA, Cell, Outline
 from glmreport.manuscript.script import Call, Name, Step, gr
+from glmreport.typeset.text import one_line, to_markdown
 
 _SHAPES = {
     "line": "{0}",
@@ -33,12 +34,15 @@ class Plan:
     method: list[Cell]
     descriptives: Cell
     sections: dict[int, Cell]
-    comparison: Cell | None
+    #: One for each outcome that several models have.
+    comparisons: list[Cell]
 
-    def outline(self, compared: bool) -> Outline:
-        """The draft, with its comparison if the models proved to have one."""
+    def outline(self, compared: Sequence[Cell]) -> Outline:
+        """The draft, with those of its comparisons that could be made."""
         results = [self.descriptives, *self.sections.values()]
-        results += [self.comparison] if self.comparison and compared else []
+        for at, cell in enumerate(compared):
+            heading = "" if at else "## Comparison of the Models\n\n"
+            results.append(replace(cell, lead=heading + cell.lead))
         steps = [step for _, step in self.steps]
         return Outline(self.study.title, steps, self.method, results, self.study.choices.style)
 
@@ -71,9 +75,6 @@ def plan(study: Study) -> Plan:
         steps.append((place, _fit(study, model, models[place], imputed.get(_kind(model), DATA))))
 
     names, every = [model.name for model in ready.values()], list(models.values())
-    named = {"names": names} if any(study.choices.models[at].name.strip() for at in ready) else {}
-    label = "tbl-comparison"
-    lead = f"## Comparison of the Models\n\n@{label} compares the models."
     return Plan(
         study,
         steps,
@@ -83,8 +84,22 @@ def plan(study: Study) -> Plan:
             max(models.items(), key=lambda it: len(ready[it[0]].predictors))[1]
         ),
         {place: _section(study, ready[place], name, several) for place, name in models.items()},
-        Cell(gr("compare_table", *every, **named), label, lead) if several else None,
+        list(_comparisons(study, models)),
     )
+
+
+def _comparisons(study: Study, models: dict[int, Name]) -> Iterator[Cell]:
+    for number, places in enumerate(study.rivals, 1):
+        names = [study.ready[place].name for place in places]
+        usual = names == [f"Model {at + 1}" for at in range(len(places))]
+        call = gr("compare_table", *map(models.get, places), **({} if usual else {"names": names}))
+        label = f"tbl-comparison-{number}"
+        which = (
+            ""
+            if len(places) == len(models)
+            else f" of {study.label(study.ready[places[0]].outcome or '')}"
+        )
+        yield Cell(call, label, f"@{label} {to_markdown(one_line(f'compares the models{which}'))}.")
 
 
 def _variables(model: Model) -> list[str | None]:

@@ -13,7 +13,7 @@ from glmreport.app.columns import Columns, columns_of
 from glmreport.app.edits import Edit
 from glmreport.app.evaluation import Memory, Script, Stopped
 from glmreport.app.messages import Fix, Problem
-from glmreport.app.pages import Pages
+from glmreport.app.pages import Pages, compared
 from glmreport.app.plan import Plan, plan, reading
 from glmreport.app.reports import File, Job, Manuscript, Read, Report
 from glmreport.app.study import Study
@@ -31,7 +31,9 @@ def preview(job: Job, memory: Memory, report: Callable[[Report], None]) -> None:
     try:
         columns = _columns(script, plain.call)
         if coded := [name for name in columns if choices.variable(name).missing]:
-            columns = {**columns, **_columns(script, reading(choices, columns).call, coded)}
+            without = _columns(script, reading(choices, columns).call, coded).items()
+            after = {n: replace(it, coded=it.missing - columns[n].missing) for n, it in without}
+            columns = {**columns, **after}
         script.run(reading(choices, columns).call, "reading", 0)  # for its warnings
     except Stopped:
         report(Read(None))
@@ -88,11 +90,5 @@ def _report_manuscript(script: Script, whole: Plan) -> None:
             script.run(cell.call, "method")
     except Stopped:
         return
-    compared = True
-    try:
-        if whole.comparison:
-            script.run(whole.comparison.call, "comparison")
-    except Stopped:
-        compared = False
     starter = (TEMPLATES / "manuscript.qmd").read_text(encoding="utf-8")
-    script.report(Manuscript(whole.outline(compared).text(starter)))
+    script.report(Manuscript(whole.outline(compared(script, whole)).text(starter)))

@@ -40,6 +40,14 @@ class Study:
         """The models that can be fitted, by their place."""
         return {place: own for place, own in enumerate(self.models) if own.family and own.focal}
 
+    @cached_property
+    def rivals(self) -> list[list[int]]:
+        """The places of the models of each outcome that has several."""
+        places: dict[str | None, list[int]] = {}
+        for place, model in self.ready.items():
+            places.setdefault(model.outcome, []).append(place)
+        return [own for own in places.values() if len(own) > 1]
+
     @property
     def title(self) -> str:
         if self.choices.title.strip() or not self.ready:

@@ -163,6 +163,15 @@ def test_models_of_different_rows_make_a_draft_with_no_comparison(data, tmp_path
     assert "different rows (120 and 114)" in progress.problems[-1].text
 
 
+def test_each_outcomes_models_are_compared_apart(data, tmp_path):
+    data.to_csv(tmp_path / "d.csv", index=False)
+    chosen = [("y", ["x"]), ("k", ["x"]), ("y", ["x", "z"])]
+    models = [Model(outcome=outcome, predictors=own) for outcome, own in chosen]
+    text = previewed(tmp_path, Choices(file="d.csv", models=models)).manuscript
+    assert 'gr.compare_table(model_1, model_3, names=["Model 1", "Model 3"])' in text
+    assert text.count("compare_table") == 1 and "compares the models of y." in text
+
+
 def test_a_labelled_code_for_no_answer_is_refused_and_its_button_settles_it(data, tmp_path):
     frame = data[["y"]].assign(q=np.resize([1, 2, 3, 9], len(data)))
     labels = {"q": {1: "Poor", 2: "Fair", 3: "Good", 9: "Refused"}}

@@ -44,9 +44,18 @@ def test_the_families_that_are_offered(values, first, absent):
     assert set(families) <= set(FAMILIES)
 
 
-def test_typed_codes_keep_their_type():
-    edit = Edit("list", ("choices", "variables", "x", "missing"), "−99, 9.5; don't know, 007,")
-    assert START.edited([edit]).choices.variable("x").missing == (-99, 9.5, "don't know", "007")
+@pytest.mark.parametrize(
+    ("text", "codes"),
+    [
+        ("−99, 9.5; don't know, 007,", (-99, 9.5, "don't know", "007")),
+        ("88 99, 18 to 24", (88, 99, "18 to 24")),
+        ("-1, 97 thru 99", (-1, 97, 98, 99)),
+        ("", ()),
+    ],
+)
+def test_typed_codes(text, codes):
+    edit = Edit("list", ("choices", "variables", "x", "missing"), text)
+    assert START.edited([edit]).choices.variable("x").missing == codes
 
 
 def test_a_new_outcome_is_offered_its_own_family():

@@ -17,6 +17,14 @@ from glmreport.app.study import Study
 from glmreport.app.workspace import Download
 
 MOST_LISTED = 100
+_RULES = {
+    "row": (r"\s*[1-9]\d*\s*", "Give a row’s number, counting from 1."),
+    "rows": (r"([,;\s]*[1-9]\d*\b)*[,;\s]*", "Give rows’ numbers, divided by commas."),
+    "any": (
+        r"([,;\s]*[\-−]?(\d+(\.\d+)?|\.\d+)(?![^,;\s]))*[,;\s]*",
+        "Give numbers, as in 1.5, 3.",
+    ),
+}
 Options = Iterable[tuple[Any, str]]
 
 
@@ -67,7 +75,12 @@ def _bound(path: Path, action: str = "set", *more: Any) -> TagAttrs:
 
 def field(label: str, control: Tag, hint: TagChild = None) -> Tag:
     name = tags.label(label, {"for": control.attrs["id"]})
-    return tags.div(name, control, note(hint) if hint else None, class_="field")
+    rule = (
+        tags.p(control.attrs["title"], class_="alert error rule")
+        if "pattern" in control.attrs
+        else None
+    )
+    return tags.div(name, control, rule, note(hint) if hint else None, class_="field")
 
 
 def section(title: str, *children: TagChild) -> Tag:
@@ -106,6 +119,13 @@ def text(
         aria_label=label,
         step="any" if kind == "number" else None,
     )
+
+
+def numbers(path: Path, value: Any, usual: str, rule: str) -> Tag:
+    """A box that sends nothing until it keeps one of the `_RULES`, which its field then states."""
+    box, (pattern, title) = text(path, value, usual), _RULES[rule]
+    box.attrs.update(pattern=pattern, title=title)
+    return box if isinstance(value, tuple) else box.add_class("number")
 
 
 def _typed(value: Any) -> str:

@@ -86,9 +86,12 @@ def _options(shown: Shown) -> list[Tag]:
         "sheet": ("Sheet", menu("sheet", {own: own for own in shown.progress.file.sheets})),
         "header": (
             "Row of names",
-            c.text((*path, "header"), reading.header, "Automatic", kind="number"),
+            c.numbers((*path, "header"), reading.header, "Automatic", "row"),
         ),
-        "skip": ("Rows to leave out", c.text((*path, "skip"), reading.skip, "Such as 2, 3")),
+        "skip": (
+            "Rows to leave out",
+            c.numbers((*path, "skip"), reading.skip, "Such as 2, 3", "rows"),
+        ),
         "decimal": ("Decimal mark", menu("decimal", _MARKS["decimal"])),
         "separator": ("Separator", menu("separator", _MARKS["separator"])),
         "encoding": ("Encoding", menu("encoding", _MARKS["encoding"])),
@@ -145,7 +148,12 @@ def _editor(shown: Shown, column: Column) -> list[TagChild]:
     if column.levels and column.grouped:
         parts.append(_levels(shown, column))
     codes = c.text((*path, "missing"), own.missing, "Such as -99, refused")
-    parts.append(c.field("Missing codes", codes, "Values that mean no answer, divided by commas."))
+    hint = "Values that mean no answer, divided by commas, or as in 97 thru 99."
+    if column.coded:
+        hint = f"These are in {column.coded:,} row{'s' * (column.coded != 1)}, now missing."
+    parts.append(c.field("Missing codes", codes, hint))
+    if own.missing and not column.coded and not shown.progress.stage:
+        parts.append(tags.p("No row has any of these codes.", class_="alert warning"))
     if own.all_real:
         parts.append(c.check((*path, "all_real"), True, "Values that look like codes are real"))
     return parts

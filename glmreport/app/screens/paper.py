@@ -65,14 +65,14 @@ def _content(shown: Shown, tab: str, source: str) -> list[TagChild]:
     if not study.ready or (source in ("results", "checks") and place not in study.ready):
         need = "a predictor or more" if study.models[place].family else "an outcome"
         return [_empty(f"Choose {need}", "The results appear here, and follow each change.")]
-    if tab == "comparison" and len(study.ready) < 2:
-        return [_empty("Add a second model", "It starts as a copy, and both are compared here.")]
+    if tab == "comparison" and not study.rivals:
+        return [_empty("Add a second model", "Models of the same outcome are compared here.")]
     if tab == "code" and progress.manuscript:
         return [c.note("This is the project’s manuscript.qmd."), tags.pre(progress.manuscript)]
     own = shown.problems(source, "fault")
     if job != progress.job:
         if any(it.stops for it in own):
-            return list(c.alerts(own))
+            return _alerts(shown, own)
         causes = [it for it in progress.problems if it.stops and it.place not in _TABS]
         causes = [
             it
@@ -95,18 +95,22 @@ def _content(shown: Shown, tab: str, source: str) -> list[TagChild]:
     quick = not page.final or not all(page.blocks)
     words = "Quick preview: the intervals and p values are approximate until the final ones arrive."
     banner = tags.p(words if quick else "", class_="quick", id="quick")
+    style = shown.state.choices.style
+    return [banner, *_alerts(shown, own), tags.article(*blocks, class_=f"page {style}", id="page")]
+
+
+def _alerts(shown: Shown, problems: list[Problem]) -> list[TagChild]:
     return [
-        banner,
-        *c.alerts(own, _same_rows(shown) if tab == "comparison" else None),
-        tags.article(*blocks, class_="page", id="page"),
+        c.alerts([own], _same_rows(shown) if "different rows" in own.text else None)
+        for own in problems
     ]
 
 
 def _same_rows(shown: Shown) -> Tag | None:
     """The exclusions that would give all the models the same rows."""
     study, sample = shown.study, shown.state.choices.sample
-    each = [{own.outcome, *own.predictors} for own in study.ready.values()]
-    partly = set.union(*each) - set.intersection(*each)
+    each = ([set(study.ready[place].predictors) for place in own] for own in study.rivals)
+    partly = {name for own in each for name in set.union(*own) - set.intersection(*own)}
     partly -= {own.variable for own in sample.exclusions if own.comparison == "missing"}
     rule = {"comparison": "missing", "reason": "missing a variable of any model"}
     edits = [

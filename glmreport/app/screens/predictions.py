@@ -28,7 +28,9 @@ def screen(shown: Shown) -> TagChild:
     focal = c.select((*path, "focal"), shown.variables(model.predictors), model.focal)
     fields = [c.field("Main predictor", focal)]
     if not shown.study.columns[model.focal].grouped:
-        points = c.text((*path, "points"), model.points, "Automatic, or such as 20, 40, 60")
+        points = c.numbers(
+            (*path, "points"), model.points, "Automatic, or such as 20, 40, 60", "any"
+        )
         fields.append(c.field("Its values to compare", points))
     for at, label in enumerate(["Separately by", "And by"][: len(others)]):
         chosen = given.by[at] if given.by[at] in others else None

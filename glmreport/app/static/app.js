@@ -58,7 +58,7 @@ class Region extends Shiny.OutputBinding {
     template.innerHTML = html;
     const seen = new Set([...region.querySelectorAll(".error, select")].map((n) => n.id));
     patchChildren(region, template.content);
-    const error = [...region.querySelectorAll(".error")].find((n) => !seen.has(n.id));
+    const error = [...region.querySelectorAll(".error:not(.rule)")].find((n) => !seen.has(n.id));
     error?.scrollIntoView({ block: "nearest" });
     const menus = [...region.querySelectorAll("select")].filter((n) => !seen.has(n.id));
     if (document.activeElement.matches("section > .link")) menus[0]?.focus(); // a row was added
@@ -72,7 +72,8 @@ function editOf(control) {
   const action = control.dataset.action;
   if (action === "add") return [checked ? "add" : "remove", path, JSON.parse(value)];
   if (type === "checkbox") return [action, path, checked];
-  if (type === "number" || type === "range") return [action, path, value ? Number(value) : null];
+  const numeric = control.matches("[type=number], [type=range], .number");
+  if (numeric) return [action, path, value ? Number(value) : null];
   return [action, path, isTyped(control) ? value : JSON.parse(value)];
 }
 
@@ -80,7 +81,7 @@ let waiting = null;
 function flush() {
   if (!waiting) return;
   clearTimeout(waiting.timer);
-  send("edits", [editOf(waiting.control)]);
+  if (waiting.control.validity.valid) send("edits", [editOf(waiting.control)]);
   waiting = null;
 }
 
