@@ -140,7 +140,12 @@ class Associations:
     def _within(self, group: Group) -> Association | None:
         if not len(rows := self.hypothesis(at=group.values)):
             return None
-        return Association(wald(self.view.model, rows), tuple(self._slopes(group)), group)
+        model, slopes, by_part = self.view.model, tuple(self._slopes(group)), {}
+        blocks = model.family.blocks(model.design.fitted_rows)
+        for block, equation in zip(blocks, model.family.facts.equations, strict=True):
+            if equation.name and not slopes and (own := rows[:, block.positions].any(axis=1)).any():
+                by_part[equation.name] = wald(model, rows[own])
+        return Association(wald(model, rows), slopes, group, by_part)
 
     def _rows(self, points: Sequence[Any], at: Setting) -> Array:
         grid = self.view.frame([at | {self.view.focal: point} for point in points])

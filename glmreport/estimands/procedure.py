@@ -59,10 +59,13 @@ def _shape(model: Model, factor: Factor) -> str:
     size = f"{kind} with {len(columns) or factor.width} degrees of freedom"
     if knots := re.fullmatch(r"[\[(]([-\d., ]+?),?[\])]", given.get("knots", "")):
         return f"{size} (knots at {series(knots[1].replace('-', '−').split(', '))})"
-    is_placed = "df" in given and (
-        name != "bs" or (degree.isdigit() and factor.width > int(degree))
-    )
-    return size + (" (knots at quantiles)" if is_placed else "")
+    if "df" not in given or not degree.isdigit():
+        return size
+    if name != "bs":
+        return f"{size} (knots at quantiles of its distinct values)"
+    count = factor.width - int(degree) - (given.get("include_intercept") == "True")
+    places = {0: "no interior knot", 1: "one interior knot, at the median"}
+    return f"{size} ({places.get(count, 'interior knots at equally spaced quantiles')})"
 
 
 def _predictor(model: Model, column: Column) -> Predictor:
@@ -73,4 +76,6 @@ def _predictor(model: Model, column: Column) -> Predictor:
     if first.width > 1:
         return Predictor(labels[:1], _shape(model, first))
     plain = first.expression.bare and len(column.pieces) == 1
+    if plain and not (own := model.design.variables[first.variables[0]]).discrete and own.steps:
+        return Predictor(labels[:1], "continuous variable")  # which a reader could take for levels
     return Predictor(labels[:1] if plain else (label_of(term_of(model, column)),))

@@ -33,8 +33,8 @@ class Hurdle(TwoPart):
             "any {thing}",
             "among those with any",
             "The zero part predicts whether there were any {thing}, and the (zero-truncated) count "
-            "part predicts how many there were if so. Its ratios are of the underlying mean, "
-            "before truncation.",
+            "part predicts how many there were if so. The count part’s ratios compare the means "
+            "of the underlying distribution, before its truncation at zero.",
         )
 
     def _gate(self, response: Response) -> tuple[Binomial, Response]:

@@ -242,6 +242,17 @@ def association(text: Paragraph, claim: Claim) -> None:
     text.add(text.supported(finding, text.quote("association"), display=_source(text)))
     if alone:
         text.add(_ONE_PART.format(text.predictor))
+    elif claim.parts and claim.evidence.by_part:
+        each = [
+            text.supported(
+                f"{own.verdict} in the {own.evidence} part",
+                text.quote(key_of("association", own.about)),
+            )
+            for own in claim.parts
+            if own.verdict != UNTESTED
+        ]
+        text.add(f"the association was {listed(each)}" if each else "")
+        text.add("the parts can offset each other, so no test here compares overall counts")
     elif 0 < len(claim.parts) < _MOST_LISTED:
         text.add(*(_slope(text, own) for own in claim.parts))
     else:

@@ -105,6 +105,11 @@ def _association(effect: Effect, association: Association) -> Claim:
     verdict, slopes = _tested(effect, association.test), association.slopes
     probed = slopes if verdict == CLEAR or len(slopes) == 1 else ()
     parts = tuple(_slope(effect, association, slope) for slope in probed)
+    if verdict == CLEAR and len(association.by_part) > 1:
+        parts = tuple(
+            Claim("association", _tested(effect, test), part, key_of(association.group, part))
+            for part, test in association.by_part.items()
+        )
     return Claim("association", verdict, association, key_of(association.group), parts)
 
 

@@ -176,8 +176,10 @@ def courses(text: Paragraph, claims: Sequence[Claim], with_changes: bool) -> Non
         name = full_name(text.model, text.table.quantity)
         return text.add(f"the {name} is shown in {series(displays)}" if displays else "")
     found: list[str] = []
-    for _, group in groupby(claims, lambda claim: claim.evidence.category):
-        own = list(group)
+    # "Other men" means nothing until the rest have been named.
+    claims = sorted(claims, key=lambda own: " other " in text.where(own.evidence.group))
+    for category in dict.fromkeys(own.evidence.category for own in claims):
+        own = [claim for claim in claims if claim.evidence.category == category]
         if not _each_is_stated(text):
             found.append(_summary(text, own, with_changes, first=not found))
             continue

@@ -87,7 +87,7 @@ class Paragraph:
     def at(self, point: Any, again: bool = False) -> str:
         """The rows at one level of the predictor; of many levels, just the level's name."""
         is_pair, focal = self.effect.form == "two levels", self.focal
-        rows = who(self.model, {focal.name: point}, again and is_pair)
+        rows = who(self.model, {focal.name: point}, again and is_pair).removeprefix("the group in ")
         if is_pair or focal.label.casefold() not in rows.casefold():
             return rows
         if focal.worded(point):

@@ -106,6 +106,8 @@ class Quotes(dict[str, str]):
     def _association(self, association: Association, alike: list[Association]) -> None:
         """Its slopes have the decimals of those that are stated with them."""
         self[key_of("association", association.group)] = self._test(association.test)
+        for part, test in association.by_part.items():
+            self[key_of("association", association.group, part)] = self._test(test)
         for slope in association.slopes:
             key, is_ratio = (
                 key_of("slope", association.group, slope.equation),

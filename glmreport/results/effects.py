@@ -33,11 +33,15 @@ class Slope:
 
 @dataclass(frozen=True)
 class Association:
-    """The test that the predictor makes no difference in a group."""
+    """The test that the predictor makes no difference in a group.
+
+    If it has no single slopes in a two-part model, `by_part` has the same test in each part.
+    """
 
     test: Test
     slopes: tuple[Slope, ...] = ()
     group: Group = Group()
+    by_part: Mapping[str, Test] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

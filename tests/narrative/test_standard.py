@@ -248,3 +248,11 @@ def test_an_icc_keeps_its_decimals_beside_large_amounts():
     data = pd.DataFrame({"y": y.ravel(), "id": np.repeat(range(20), 3)})
     row = re.search(r"ICC +(\S+)", repr(gr.coef_table(gr.fit("y ~ 1 + (1 | id)", data, "linear"))))
     assert row[1] == f"{(between - within) / (between + 2 * within):.2f}"[1:]
+
+
+def test_a_factor_is_tested_in_each_part_of_a_two_part_model():
+    data = FAIR.assign(y=FAIR.affairs.round().clip(0, 8))
+    model = gr.fit("y ~ C(religious)", data, "hurdle-poisson", ci="delta")
+    gate = sm.Logit.from_formula("I(1 * (y > 0)) ~ C(religious)", data).fit(disp=0)
+    wald = gate.wald_test(np.eye(4)[1:], scalar=True).statistic
+    assert f"in the zero part, χ²(3) = {wald:.2f}" in str(gr.describe(model, "religious"))

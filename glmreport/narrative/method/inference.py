@@ -19,8 +19,8 @@ _REASONS = {
     "few rows": "the sample was small",
     "few clusters": "there were few clusters",
     "rare outcome": "fewer than 40 observations {had}",
-    "small level": "one cell of the categorical predictors had fewer than 40 {units}",
-    "few events": "in one cell of the categorical predictors, fewer than 10 observations {had}",
+    "small level": "one of the groups that the predictors defined had fewer than 40 {units}",
+    "few events": "in a group that the predictors defined, fewer than 10 observations {had}",
     "failed": "too many resamples had no estimates",
     "many rows": "the sample was large enough for the delta method to serve",
     "many parameters": "the model had many parameters",
@@ -71,8 +71,8 @@ def quantities_reported(results: Results, covariates: str, style: Style) -> Iter
     )
     first = f"{series(measures)}, along with " if measures else ""
     yield (
-        f"We report {first}predictions on the scale of the outcome{cite('halvorson2022')}; any "
-        "differences between them were computed before rounding."
+        f"We report {first}predictions on the scale of the outcome{cite('halvorson2022')}. Any "
+        "differences between predictions were computed before rounding."
     )
     yield from stated(results, lambda own: conditional(own.model))
     if any(len(own.model.variables.keys() - {own.model.exposure}) > 1 for own in results):
@@ -178,17 +178,18 @@ def intervals_made(results: Results, style: Style) -> Iterator[str]:
     refined = (own.model for own in results if own.method.reason)
     if any(own.family.scale for own in refined):
         yield (
-            "For any difference between a pair of predictions, we formed their joint confidence "
-            "ellipse on that scale, using the critical value for a single comparison. The limits "
-            "are the smallest and largest back-transformed differences within that ellipse."
+            "To obtain a CI for the difference between a pair of predictions, we formed their "
+            "joint confidence ellipse on that scale, using the critical value for a single "
+            "comparison. We back-transformed each pair of values in the ellipse, and took the "
+            "smallest and largest differences as the limits."
         )
         if any(map(_has_product, results)):
             yield "A difference between such differences has a symmetric delta-method CI."
     yield _transformed(results)
-    if any(own.method.name == "simulation" and own.model.random for own in results):
+    if drawn := dict.fromkeys(own.method.name for own in results if own.method.draws):
         yield (
-            f"Because the {style.p} values come from these draws, they can differ slightly from "
-            "those that the test statistics imply."
+            f"{capitalized(series(drawn))} {style.p} values can differ slightly from those that "
+            "the standard errors imply."
         )
     if seeds := {str(own.method.seed): None for own in results if own.method.seed is not None}:
         yield f"The random {'seeds were' if len(seeds) > 1 else 'seed was'} {series(seeds)}."
@@ -225,9 +226,9 @@ def tests_made(results: Results, style: Style) -> Iterator[str]:
         yield f"A Wald test of one coefficient is reported with its {names} {style.p} value."
     if factors:
         yield (
-            f"Any comparisons among {numbers.numeral(3)} or more levels in the text follow a "
-            "significant joint test, with Tukey’s adjustment; other tests are unadjusted unless "
-            "stated."
+            f"For a predictor with {numbers.numeral(3)} or more levels, the text compares pairs of "
+            "levels only after a significant joint test, and with Tukey’s adjustment. Other "
+            f"{style.p} values, including those in the tables, are unadjusted unless stated."
         )
     if curves:
         yield (

@@ -92,8 +92,11 @@ def _second_part(result: Procedure) -> str:
 
 
 def _shapes(result: Procedure) -> str:
-    curves = dict.fromkeys(own for part in result.predictors for own in part if own.shape)
-    each = [f"{_terms(result.model, [own])[0]} as a {own.shape}" for own in curves]
+    shaped = dict.fromkeys(own for part in result.predictors for own in part if own.shape)
+    each = []
+    for shape in dict.fromkeys(own.shape for own in shaped):
+        names = _terms(result.model, [own for own in shaped if own.shape == shape])
+        each.append(f"{series(names)}{' each' if names[1:] else ''} as a {shape}")
     return f"We entered {clauses(each)}." if each else ""
 
 

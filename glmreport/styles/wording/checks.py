@@ -42,8 +42,8 @@ def _mean(check: Check, model: Summary, style: Style) -> str:
     means = check.details["expected"], check.value
     fitted, observed = (number(own, numbers.significant_decimals(min(means), 2)) for own in means)
     return (
-        f"The model’s predictions averaged {fitted}, whereas the observed mean was {observed}, so "
-        "it fits some observations poorly and its averaged predictions are unreliable."
+        f"The fitted values averaged {fitted}, whereas the observed mean was {observed}. The model "
+        "therefore fits some observations poorly, and its predictions may be inaccurate."
     )
 
 

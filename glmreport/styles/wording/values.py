@@ -70,6 +70,7 @@ _NOUN = _any_case(
     r"(ance|ence|ship|ment|[st]ion|ity|ness|ism|cy|hood|ure|use|ing|status)"
 )
 _NUMBERED = _any_case("year|wave|week|month|session|grade|stage|class|group|condition|cohort|phase")
+_KIND = _any_case(r"\b(topic|condition|category|region|season|phase|diet|block|sector|method|arm)$")
 _DEGREE = _any_case("(very )?(low|high)|medium|moderate")
 _GROUPING = _any_case(
     r"((?:(?!(?:of|per|in|by|the) )[a-z]+ )?(?:person|participant|subject|patient|student|"
@@ -177,7 +178,9 @@ def _is_repeated(model: Summary) -> bool:
 
 
 def level_noun(model: Summary, name: str) -> str:
-    """Levels that one individual passes through are not groups."""
+    """What follows a level's name. Levels that one person passes through are no groups."""
+    if found := _KIND.search(model.label(name)):
+        return found[1].lower()
     return "condition" if _is_repeated(model) and model[name].within else "group"
 
 
