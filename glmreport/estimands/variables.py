@@ -29,7 +29,7 @@ def variables_of(model: Model) -> dict[str, Variable]:
             categorical=own.categorical,
             held_at="zero" if name in model.design.held_at_zero else _typical_place(own),
             measure=None if own.categorical else measure_of(model.label(name)),
-            within=own.categorical and _varies_within(model, name),
+            within=own.discrete and _varies_within(model, name),
         )
     return found
 

@@ -87,8 +87,8 @@ class Coefficients(Result):
     @property
     def ratios(self) -> list[Ratio]:
         """Those of the equations that have more than an intercept."""
-        each = (row.equation.ratio for row in self.rows if row.compares)
-        return list(dict.fromkeys(filter(None, each)))
+        each = (row.equation.ratio for row in self.rows if row.term)
+        return list(dict.fromkeys(filter(None, each))) or self.model.family.ratios
 
     @property
     def fixed_terms(self) -> tuple[tuple[Term, ...], ...]:
@@ -131,5 +131,7 @@ class Procedure(Result):
     #: Whether any predictor has several terms: one of three or more levels, or a continuous one.
     has_factor: bool = False
     has_curve: bool = False
+    #: Each predictor that was found to follow from others, with those, by their labels.
+    derived: tuple[tuple[str, tuple[str, ...]], ...] = ()
     #: The parameters that are no coefficients.
     auxiliary: tuple[Parameter, ...] = ()

@@ -82,3 +82,15 @@ def test_the_prose_calls_a_step_a_step():
     assert "All of the change came at a step where x was 50" in str(gr.describe(pure, "x"))
     assert "At a step where x was 50" in str(gr.describe(mixed, "x"))
     assert "steep" not in str(gr.describe(mixed, "x"))
+
+
+def test_two_years_whose_prices_do_not_overlap_are_no_threshold_of_price():
+    generator = np.random.default_rng(0)
+    price = np.sort(generator.uniform(80, 240, 96))
+    data = pd.DataFrame({"price": price, "y": generator.normal(size=96)})
+    data = data.assign(year=np.where(price > 140, 1995, 1985), dear=1 * (price > 140))
+    yearly, cut = (gr.fit(f"y ~ price + {name}", data, "linear") for name in ("year", "dear"))
+    slope = np.linalg.lstsq(np.c_[price, data.dear, np.ones(96)], data.y)[0][0]
+    assert gr.contrasts(yearly, "price", [100, 200]).estimate[0] == pytest.approx(100 * slope)
+    assert "function" not in str(gr.describe_method(yearly))
+    assert "treat dear as a function of price" in str(gr.describe_method(cut))

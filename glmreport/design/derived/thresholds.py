@@ -12,7 +12,7 @@ from glmreport.design import Array
 from glmreport.design.derived.excerpt import Excerpt, named_after, unit_of
 from glmreport.design.rules import Bins, Condition, Values
 
-_MOST_BINS = 25
+_MOST_BINS, _LARGEST_CODE = 25, 100
 MOST_LEVELS = 5  # More are sites or periods, which have values of their own by design.
 
 
@@ -103,6 +103,11 @@ def _is_no_accident(rows: Values, name: str, source: str) -> bool:
     x, codes = rows[source][order].astype(float), pd.factorize(rows[name][order])[0]
     if named_after(name, source):
         return _log_chance(codes) < np.log(0.05)
+    # No one codes a threshold as 1985 and 1995, unless those are values of its source.
+    levels = pd.unique(rows[name])
+    is_pair = len(levels) == 2 and levels.dtype.kind in "iuf"
+    if is_pair and any(abs(code) > _LARGEST_CODE and not x[0] <= code <= x[-1] for code in levels):
+        return False
     distinct, first = np.unique(x, return_index=True)
     cuts, gaps, unit = np.flatnonzero(np.diff(codes[first])), np.diff(distinct), unit_of(distinct)
     if len(cuts) == 1 and distinct[cuts[0]] == 0:  # any against none

@@ -41,6 +41,10 @@ def coding_notes(result: Coefficients, ratios: bool) -> Iterator[str]:
                 f"The coefficients of {others} are estimated within each level of {levels} and "
                 "are not differences between its levels."
             )
+    if () in terms:
+        lone = (term[0] for term in terms if len(term) == 1 and not moderators(term, terms))
+        for part in (part for part in lone if 0 not in (_codes(part, result.model) or [0])):
+            yield f"The intercept is for {part.name} {_zero(part, result.model)}."
     held = {
         " × ".join(part.name for part in term): series(
             dict.fromkeys(f"{part.name} {_zero(part, result.model)}" for part in own)
@@ -56,12 +60,19 @@ def coding_notes(result: Coefficients, ratios: bool) -> Iterator[str]:
         yield "The ratio for an interaction term is a ratio of ratios."
 
 
+def _codes(part: Part, model: Summary) -> tuple[float, ...]:
+    """Those of a number that is shown as levels."""
+    own = [model.variables[name] for name in part.variables if name in model.variables]
+    is_plain = part.coding is None and not part.form and len(own) == 1 and own[0].spread
+    return own[0].levels if is_plain else ()
+
+
 def _zero(part: Part, model: Summary) -> str:
     """Where all of a part's columns are 0."""
     if part.coding is None:
-        own = [model.variables[name] for name in part.variables if name in model.variables]
-        if part.form or len(own) != 1 or not (own[0].levels and own[0].spread):
+        if not _codes(part, model):
             return "at 0 on all its terms" if part.form else "at 0"
+        own = [model.variables[name] for name in part.variables if name in model.variables]
         if 0 in own[0].levels:
             return f"at {own[0].quoted(0)}" if own[0].worded(0) else "coded 0"
         codes = series(

@@ -100,6 +100,11 @@ def _shapes(result: Procedure) -> str:
     return f"We entered {clauses(each)}." if each else ""
 
 
+def _derived(result: Procedure) -> str:
+    each = [f"{name} as a function of {series(sources)}" for name, sources in result.derived]
+    return f"Predictions and tests treat {clauses(each)}." if each else ""
+
+
 def _order(result: Procedure) -> str:
     model = result.model
     if len(model.categories) < 3 or model.family.equations[1:]:
@@ -147,6 +152,7 @@ FACTS: tuple[Callable[[Procedure], str], ...] = (
     lambda own: phrase(own.model, own.model.family.explanation),
     _order,
     _shapes,
+    _derived,
     _second_part,
     _offsets,
     lambda own: centring(own.model),

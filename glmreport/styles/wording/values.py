@@ -44,7 +44,7 @@ _PEOPLE = _any_case(
 _PLURAL = re.compile(r"(?!(no|not|has|with|without|any) )([A-Za-z-]+ [a-z]{2,}|[a-z]{4,})[^sui]s")
 # Words that say nothing without their variable's name.
 _RELATIVE = _any_case(
-    r"[^a-z].*|.{1,2}|.*\b(yes|no|not|true|false|none|other|low|lower|medium|mid|middle|moderate|"
+    r"[^a-z].*|.{1,2}|.*_.*|.*\b(yes|no|not|true|false|none|other|low|lower|medium|mid|middle|moderate|"
     r"high|higher|some|never|rarely|sometimes|often|always|poor|fair|good|excellent|agree|disagree|"
     r"present|absent|small|large|more|less|or|has|have|had|with|without)\b.*"
 )
@@ -70,7 +70,9 @@ _NOUN = _any_case(
     r"(ance|ence|ship|ment|[st]ion|ity|ness|ism|cy|hood|ure|use|ing|status)"
 )
 _NUMBERED = _any_case("year|wave|week|month|session|grade|stage|class|group|condition|cohort|phase")
-_KIND = _any_case(r"\b(topic|condition|category|region|season|phase|diet|block|sector|method|arm)$")
+_KIND = _any_case(
+    r"\b(topic|condition|category|region|season|phase|diet|block|sector|method|session|wave)$"
+)
 _DEGREE = _any_case("(very )?(low|high)|medium|moderate")
 _GROUPING = _any_case(
     r"((?:(?!(?:of|per|in|by|the) )[a-z]+ )?(?:person|participant|subject|patient|student|"
@@ -190,7 +192,7 @@ def _own_noun(model: Summary, name: str, value: Any) -> str:
     words, own, label = _words(variable), variable.worded(value), variable.label.casefold()
     if (yes := _is_yes(variable, value)) is not None:
         return f"{'' if yes else 'non'}{label}s" if _ROLE.fullmatch(label) else ""
-    others = (other for other in model.variables.values() if other.name != name)
+    others = (other for other in (model.outcome, *model.variables.values()) if other.name != name)
     if not own or not all(words) or any(own in _words(other) for other in others):
         return ""
     if label in ("sex", "gender") and {each.casefold() for each in words} == {"m", "f"}:
