@@ -3,7 +3,9 @@
 import re
 import textwrap
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from copy import deepcopy
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import takewhile
 from pathlib import Path
 from typing import Any
@@ -175,10 +177,15 @@ class _Loader(yaml.SafeLoader):
 _Loader.add_multi_constructor("!", lambda *_: None)
 
 
+@lru_cache(maxsize=256)  # a render asks for the same options many times
+def _loaded(text: str) -> Any:
+    return yaml.load(text, _Loader)
+
+
 def parse_yaml(lines: Sequence[Line]) -> dict[str, Any]:
     """The keys and values in these lines, if they hold any."""
     try:
-        parsed = yaml.load(joined(lines), _Loader)
+        parsed = deepcopy(_loaded(joined(lines)))
     except yaml.MarkedYAMLError as error:
         line = lines[min(error.problem_mark.line if error.problem_mark else 0, len(lines) - 1)]
         raise RenderError(

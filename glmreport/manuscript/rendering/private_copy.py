@@ -18,7 +18,7 @@ from glmreport.manuscript.cells import folders_above, joined, read_header, read_
 from glmreport.manuscript.extension import copy_extensions
 from glmreport.manuscript.settings import listed, read_settings, with_option
 
-# Whatever could be a file's name. A wrong guess costs only a look at the disk.
+# Whatever could be a file's name. A wrong guess costs little.
 _NAMES = [
     re.compile(pattern, re.MULTILINE)
     for pattern in (
@@ -31,6 +31,8 @@ _NAMES = [
     )
 ]
 _BLOB = re.compile(r"[\w+/=]{250,}")  # longer than any name, as an embedded image is
+_THREE_LETTERS = re.compile(r"[\w -]{3}", re.ASCII)
+_WORD_XML = re.compile(r"(?ms)^```\{=openxml\}$.*?^```$")  # which is long, and can name no file
 _OMITTED_SUFFIXES = ("", ".png", ".pdf", ".tex", ".sty", ".cls", ".lua")
 _NAME_OTHERS = (".yml", ".yaml", ".tex", ".sty", ".typ", ".css", ".scss", ".html", ".lua", ".svg")
 _FOUND_BY_QUARTO = ("_*.yml", "_*.yaml", "_*.local", "_environment*")
@@ -98,7 +100,8 @@ def _texts(document: Path, notebook: Any) -> Iterator[str]:
         for output in [*cell.get("outputs", ()), *values]:
             yield output.get("text", "")
             data = output.get("data", {})
-            yield from (str(data[kind]) for kind in data if kind.startswith("text/"))
+            texts = (str(data[kind]) for kind in data if kind.startswith("text/"))
+            yield from (_WORD_XML.sub("", text) for text in texts)
 
 
 def names_in(text: str) -> set[str]:
@@ -108,7 +111,11 @@ def names_in(text: str) -> set[str]:
 
 
 def _named(text: str, folders: list[Path]) -> Iterator[Path]:
+    starts = {entry.name.casefold()[:3] for folder in folders for entry in folder.glob("*")}
     for name in names_in(text):
+        # Most guesses are ruled out by their first letters, without asking the disk.
+        if _THREE_LETTERS.match(name) and name[:3].casefold() not in starts:
+            continue
         for folder in folders:
             for suffix in _OMITTED_SUFFIXES[: 1 if "." in name[-5:] else None]:
                 # As in Quarto, a path that starts with a slash starts at the project.
