@@ -26,19 +26,21 @@ from glmreport.manuscript.settings import read_settings, with_option
 
 @dataclass(frozen=True)
 class Format:
-    """Quarto's name for a format, the suffix of its output, and its folder within _output."""
+    """Quarto's name for a format, its suffix, its raw blocks' name, and its folder in _output."""
 
     target: str
     suffix: str
+    raw: str
     folder: str = ""
 
 
 FORMATS = {
-    "docx": Format("glmreport-docx", ".docx"),
-    "pdf": Format("glmreport-typst", ".pdf"),
-    "latex": Format("glmreport-pdf", ".pdf", folder="latex"),
-    "html": Format("glmreport-html", ".html"),
+    "docx": Format("glmreport-docx", ".docx", "openxml"),
+    "pdf": Format("glmreport-typst", ".pdf", "typst"),
+    "latex": Format("glmreport-pdf", ".pdf", "latex", folder="latex"),
+    "html": Format("glmreport-html", ".html", "html"),
 }
+_RAW = re.compile(r"(?ms)^```\{=(?:landscape-)?(openxml|typst|latex)\}$.*?^```$")
 _GRAPHIC = re.compile(r"(\\includegraphics(?:\[(?:[^\]{}]|\{.*?\})*\])?\{)([^}]+)\}", re.DOTALL)
 
 
@@ -137,19 +139,23 @@ class Job:
             text = joined(read_lines(self.document))
         else:
             source = self.copy.write(home, f"{stem}.ipynb")
-            is_html = format.suffix == ".html"
-            text = v4.writes(_without_libraries(self.notebook) if is_html else self.notebook)
+            text = v4.writes(_for_format(self.notebook, format))
         source.write_text(text, encoding="utf-8")
         os.utime(source, (self.document.stat().st_mtime,) * 2)  # for `date: last-modified`
         return source
 
 
-def _without_libraries(notebook: Any) -> Any:
-    """Quarto downloads jQuery for any HTML output, though a plain table has no use for it."""
+def _for_format(notebook: Any, format: Format) -> Any:
     notebook = deepcopy(notebook)
     for cell in notebook.cells:
         for data in (output.get("data", {}) for output in cell.get("outputs", ())):
-            if "<script" not in data.get("text/html", "<script"):
+            # A float is written for every format, and Quarto is slow to read the others' blocks.
+            if "{.apa-float" in (markdown := data.get("text/markdown", "")):
+                data["text/markdown"] = _RAW.sub(
+                    lambda b: b[0] if b[1] == format.raw else "", markdown
+                )
+            # Quarto downloads jQuery for any HTML output, though a plain table has no use for it.
+            if format.raw == "html" and "<script" not in data.get("text/html", "<script"):
                 html = data.pop("text/html")
                 if not any(kind.startswith("image/") for kind in data):
                     data.setdefault("text/markdown", f"``````{{=html}}\n{html}\n``````")
