@@ -1,7 +1,6 @@
 """The author's own numbers and tables, printed as the generated text prints its own."""
 
 import math
-from functools import wraps
 from numbers import Integral, Real
 from typing import Any
 
@@ -13,17 +12,45 @@ from glmreport.data.scales import as_amounts
 from glmreport.errors import DataError, SpecificationError, unknown
 from glmreport.styles.style import APA, Style
 from glmreport.styles.wording.measures import mean_and_sd
-from glmreport.typeset import numbers, table
+from glmreport.typeset import numbers
+from glmreport.typeset import table as tables
 from glmreport.typeset.text import Text, italic
 
 _RANGES = {"number": (-math.inf, math.inf), "bounded": (-1, 1), "percent": (-math.inf, math.inf)}
 _RANGES |= {"p": (0, 1), "count": (0, math.inf)}
 
 
-@wraps(table.apa_table)
-def apa_table(*arguments: Any, **keywords: Any) -> table.ApaTable:
+def apa_table(table: Any, title: Any = None, note: Any = None) -> tables.ApaTable:
+    """Set any data frame or `GT` as a table in the journal's style.
+
+    Numbers get a true minus sign and the same decimals down a column, a column named like a *p*
+    value is printed as one, and missing values are blank. A `GT` keeps its own formats.
+
+    Parameters
+    ----------
+    table
+        A pandas or polars frame or series, or a `great_tables.GT`. A pandas index is kept unless
+        it only counts the rows from 0, and two levels of column names become spanners.
+    title, note
+        Text that prints as typed, or `great_tables.md()` for italics.
+
+    Returns
+    -------
+    ApaTable
+        A `GT`, which its methods can change further.
+
+    Examples
+    --------
+    >>> frame = pd.DataFrame({"Group": ["A", "B"], "M": [1.5, -2], "p": [0.2, 0.0001]})
+    >>> apa_table(frame, title="Means", note="Made up.")
+    Means
+    Group  M      p
+    A      1.50   .200
+    B      −2.00  < .001
+    Note. Made up.
+    """
     with current_style().in_force():
-        return table.apa_table(*arguments, **keywords)
+        return tables.apa_table(table, title, note)
 
 
 def format_number(

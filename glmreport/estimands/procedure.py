@@ -40,9 +40,6 @@ def procedure_of(model: Model) -> Procedure:
         software,
         has_factor=any(len(summary[name].levels) > 2 for name in model.predictors),
         has_curve=any(summary[n].continuous and widths[n] > 1 for n in model.predictors),
-        derived=tuple(
-            (model.label(own.name), tuple(map(model.label, own.sources))) for own in design.rules
-        ),
         auxiliary=tuple(model.family.extras(model.fitted.params)),
     )
 

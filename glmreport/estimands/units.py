@@ -39,7 +39,8 @@ _KNOWN = (
 )
 _ENDING = re.compile(r"(.+?)(?:,? in (\S+)|, (\S+)| [(\[](?:in )?(\S+)[)\]])", re.IGNORECASE)
 _OPENING = re.compile(
-    r"(?:number of |daily |weekly |total )?(year|month|week|day|hour|minute)(?:s\b|(?<=year) of )",
+    r"(?:number of |daily |weekly |total )?(year|month|week|day|hour|minute)"
+    r"(?:s\b|(?<=year)(?: of |$))",
     re.IGNORECASE,
 )
 

@@ -30,6 +30,7 @@ def variables_of(model: Model) -> dict[str, Variable]:
             held_at="zero" if name in model.design.held_at_zero else _typical_place(own),
             measure=None if own.categorical else measure_of(model.label(name)),
             within=own.discrete and _varies_within(model, name),
+            derived=tuple(model.label(r.name) for r in model.design.rules if name in r.sources),
         )
     return found
 

@@ -68,6 +68,8 @@ def interactions(text: Paragraph, claims: list[Claim]) -> None:
         if claim.verdict != CLEAR:
             first, last = (own.group for own in claim.evidence.simple)
             side = "stronger" if claim.verdict.endswith("first") else "weaker"
+            if " other " in text.where(first):  # who mean nothing until the rest are named
+                first, last, side = last, first, "weaker" if side == "stronger" else "stronger"
             groups = f"{text.where(first)} than {text.where(last, again=True)}"
             finding = f"was {side}{_scale(text)} {groups}"
         _interaction(text, text.supported(finding, text.quote(key_of("interaction", claim.about))))
@@ -235,6 +237,8 @@ def association(text: Paragraph, claim: Claim) -> None:
     subject = varying(text.model)
     parts = [own for own in text.model.family.equations if own.name]
     joint = f" in a joint test of the {series(own.name for own in parts)} parts" if parts else ""
+    if text.focal.derived and not parts:
+        joint = f" in a joint test that included {series(text.focal.derived)}"
     if alone := [own for own in parts if text.parts_with(text.focal.name) == {own.name}]:
         subject, joint = _measured(text, alone[0]), ""
         verb = verb.replace("was", _was(alone[0]))

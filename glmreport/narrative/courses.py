@@ -74,8 +74,7 @@ def _ends(text: Paragraph, course: Course) -> str:
     low, high = (text.grid.values[text.focal.name].get(at, "") for at in course.stops.values())
     words = _SPANS.get((low, high), "")
     if "shared" in low + high:
-        by = series(text.named(name) for name in text.grid.by)
-        words = f"a range with data at each value of {by} shown"
+        words = "a range in which each group had data"
     return aside(text.quote("span", words))
 
 
@@ -299,9 +298,12 @@ def step(text: Paragraph, claim: Claim) -> None:
     key, name = f"step, {claim.about}", short_name(text.model, text.table.quantity)
     verb = "changed nonsignificantly" if claim.verdict == UNCLEAR else claim.verdict
     size = text.value(f"minus {key}" if verb == "fell" else key)
-    was = term_was(text.model, text.focal.name, unit=False)
-    place = f"a step where {was} {text.quote(f'place of {key}')}"
+    place = f"when {text.predictor} reached {text.quote(f'place of {key}')}"
     change = text.effect.courses[0].change
     is_all = change and math.isclose(change.estimate, text.effect.jumps[claim.evidence].estimate)
-    where = f"all of the change came at {place}: The" if is_all else f"at {place}, the"
-    text.add(text.style.with_test(f"{where} {name} {verb} by {size}", text.quote(f"{key}, test")))
+    where = f"all of the change came {place}, where the" if is_all else f"{place}, the"
+    text.add(
+        text.style.with_test(
+            f"{where} {name} {verb} in one step by {size}", text.quote(f"{key}, test")
+        )
+    )

@@ -115,7 +115,10 @@ class Paragraph:
     def adjusted(self, is_test: bool = False) -> str:
         """What opens the first sentence, unless that names the values of the other predictors."""
         quantity, passed = self.table.quantity, (*self.effect.moderators, self.model.offset)
-        others = [self.named(name) for name in quantity.held if name not in passed]
+        names = [
+            n for n in (*quantity.held, *(self.grid.fixed if is_test else ())) if n not in passed
+        ]
+        others = list(map(self.named, names))
         others.sort(key=lambda words: " of " in words)  # or "of" would govern the next too
         if (quantity.covariates == "typical" and not is_test) or not others:
             return ""
@@ -126,11 +129,7 @@ class Paragraph:
         )
         # In a two-part model, each covariate may be in one part only.
         parts = {
-            part: [
-                self.named(n)
-                for n in quantity.held
-                if n not in passed and part in self.parts_with(n)
-            ]
+            part: [self.named(n) for n in names if part in self.parts_with(n)]
             for part in sorted(self.parts_with(self.focal.name))
         }
         if len(parts) < 2 or parts["count"] == parts["zero"]:

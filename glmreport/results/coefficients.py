@@ -131,7 +131,5 @@ class Procedure(Result):
     #: Whether any predictor has several terms: one of three or more levels, or a continuous one.
     has_factor: bool = False
     has_curve: bool = False
-    #: Each predictor that was found to follow from others, with those, by their labels.
-    derived: tuple[tuple[str, tuple[str, ...]], ...] = ()
     #: The parameters that are no coefficients.
     auxiliary: tuple[Parameter, ...] = ()

@@ -67,6 +67,8 @@ class Variable:
     measure: Measure | None = None
     #: Whether one cluster can have several of its levels.
     within: bool = False
+    #: The labels of the columns that follow from it, and so move with it.
+    derived: tuple[str, ...] = ()
 
     @property
     def continuous(self) -> bool:

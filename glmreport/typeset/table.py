@@ -141,34 +141,7 @@ def build_table(
 
 
 def apa_table(table: Any, title: Any = None, note: Any = None) -> ApaTable:
-    """Set any data frame or `GT` as a table in the journal's style.
-
-    Numbers get a true minus sign and the same decimals down a column, a column named like a *p*
-    value is printed as one, and missing values are blank. A `GT` keeps its own formats.
-
-    Parameters
-    ----------
-    table
-        A pandas or polars frame or series, or a `great_tables.GT`. A pandas index is kept unless
-        it only counts the rows from 0, and two levels of column names become spanners.
-    title, note
-        Text that prints as typed, or `great_tables.md()` for italics.
-
-    Returns
-    -------
-    ApaTable
-        A `GT`, which its methods can change further.
-
-    Examples
-    --------
-    >>> frame = pd.DataFrame({"Group": ["A", "B"], "M": [1.5, -2], "p": [0.2, 0.0001]})
-    >>> apa_table(frame, title="Means", note="Made up.")
-    Means
-    Group  M      p
-    A      1.50   .200
-    B      −2.00  < .001
-    Note. Made up.
-    """
+    """Any data frame or `GT` as a table, in the notation that is in force."""
     if isinstance(table, GT):
         result = _adopted(table)
     else:

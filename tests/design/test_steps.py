@@ -79,8 +79,8 @@ def test_a_steep_or_bent_curve_has_no_jump(term):
 
 def test_the_prose_calls_a_step_a_step():
     pure, mixed = (gr.fit(f"y ~ {x}I(x >= 50)", DATA, "linear") for x in ("", "x + "))
-    assert "All of the change came at a step where x was 50" in str(gr.describe(pure, "x"))
-    assert "At a step where x was 50" in str(gr.describe(mixed, "x"))
+    assert "All of the change came when x reached 50" in str(gr.describe(pure, "x"))
+    assert "When x reached 50" in str(gr.describe(mixed, "x"))
     assert "steep" not in str(gr.describe(mixed, "x"))
 
 
@@ -92,5 +92,5 @@ def test_two_years_whose_prices_do_not_overlap_are_no_threshold_of_price():
     yearly, cut = (gr.fit(f"y ~ price + {name}", data, "linear") for name in ("year", "dear"))
     slope = np.linalg.lstsq(np.c_[price, data.dear, np.ones(96)], data.y)[0][0]
     assert gr.contrasts(yearly, "price", [100, 200]).estimate[0] == pytest.approx(100 * slope)
-    assert "function" not in str(gr.describe_method(yearly))
-    assert "treat dear as a function of price" in str(gr.describe_method(cut))
+    assert "determined" not in str(gr.describe_method(yearly))
+    assert "moved dear with price" in str(gr.describe_method(cut))

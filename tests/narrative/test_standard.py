@@ -256,3 +256,10 @@ def test_a_factor_is_tested_in_each_part_of_a_two_part_model():
     gate = sm.Logit.from_formula("I(1 * (y > 0)) ~ C(religious)", data).fit(disp=0)
     wald = gate.wald_test(np.eye(4)[1:], scalar=True).statistic
     assert f"in the zero part, χ²(3) = {wald:.2f}" in str(gr.describe(model, "religious"))
+
+
+def test_a_covariate_that_is_set_is_still_adjusted_for():
+    text = str(
+        gr.describe(fair("rate_marriage + age + religious"), "rate_marriage", at={"age": 30})
+    )
+    assert text.startswith("Adjusted for religiousness and age, the odds")

@@ -148,7 +148,7 @@ def test_estimates_keep_to_each_groups_data_or_say_so():
     fitted = gr.fit("count ~ x + gender", data, "poisson", ci="delta")
     highest = data.query("gender == 'men'").x.max()
     text = str(gr.describe(fitted, "x", "gender"))
-    assert f"to {highest:.2f} (a range with data" in text and "extrapolate" not in text
+    assert f"to {highest:.2f} (a range in which" in text and "extrapolate" not in text
     assert gr.qoi_plot(fitted, "x", "gender").data.query("series == 'Men'").x.max() == highest
     asked = {"at": {"x": [-1, 2]}}
     assert "Estimates for men at x = 2 extrapolate" in str(

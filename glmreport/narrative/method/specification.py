@@ -101,8 +101,10 @@ def _shapes(result: Procedure) -> str:
 
 
 def _derived(result: Procedure) -> str:
-    each = [f"{name} as a function of {series(sources)}" for name, sources in result.derived]
-    return f"Predictions and tests treat {clauses(each)}." if each else ""
+    sources = [own for own in result.model.variables.values() if own.derived]
+    each = [f"{series(own.derived)} with {term(result.model, own.name)}" for own in sources]
+    moved = "Some predictors were determined by others, so in predictions we moved"
+    return f"{moved} {clauses(each)}." if each else ""
 
 
 def _order(result: Procedure) -> str:

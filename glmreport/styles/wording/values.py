@@ -147,7 +147,7 @@ def term(model: Summary, name: str, unit: bool = True) -> str:
 def term_was(model: Summary, name: str, unit: bool = True) -> str:
     """Such as "age was" or "years of schooling were"."""
     words = term(model, name, unit)
-    return f"{words} {'were' if _SEVERAL.fullmatch(words) else 'was'}"
+    return f"{words} {'were' if model[name].labelled and _SEVERAL.fullmatch(words) else 'was'}"
 
 
 def titled(model: Summary, name: str) -> str:
@@ -256,10 +256,8 @@ def _having(variable: Variable, value: Any, rows: str, again: bool = False) -> s
         return f"in {level}" if len(level) == 4 and level.isdigit() else f"in {name} {level}"
     if variable.labelled and name[0] != "“" and all(map(_DEGREE.fullmatch, _words(variable))):
         return f"with {variable.level(value).lower()} {name}"
-    if not variable.labelled or again:
-        was = "were" if _SEVERAL.fullmatch(name) else "was"
-        subject = f"{name} {was}" if was == "were" or not again else "it was"
-        return f"for {'whom' if people else 'which'} {subject} {shown}"
+    if not variable.labelled:
+        return f"for {'whom' if people else 'which'} {'it' if again else name} was {shown}"
     return f"whose {name} {'were' if _SEVERAL.fullmatch(name) else 'was'} {shown}"
 
 
