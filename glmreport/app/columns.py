@@ -2,7 +2,7 @@
 
 import warnings
 from collections import Counter
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple
 
@@ -49,8 +49,12 @@ class Column:
     bars: tuple[int, ...] = ()
     #: Whether the file's order of the levels is known to run from low to high.
     ordered: bool = False
-    #: How many values the user's codes made missing.
+    #: The values that the file has words for, however many others there are.
+    labelled: tuple[Level, ...] = ()
+    #: The user's missing codes as values, how many rows have them, and those that none can have.
+    codes: tuple[Value, ...] = ()
     coded: int = 0
+    absent: tuple[Value, ...] = ()
 
     @property
     def values(self) -> list[Value]:
@@ -60,6 +64,21 @@ class Column:
     def grouped(self) -> bool:
         """Whether results show it as groups, and not along an axis."""
         return self.kind != "number" or self.distinct <= 2
+
+    def with_codes(self, typed: Iterable[Value]) -> "Column":
+        """A code may be typed as its label."""
+        values = {own.words.casefold(): own.value for own in self.labelled}
+        codes = tuple(
+            values.get(own.casefold(), own) if isinstance(own, str) else own for own in typed
+        )
+        return replace(self, codes=codes, absent=tuple(c for c in codes if not self._may_have(c)))
+
+    def _may_have(self, value: Value) -> bool:
+        if self.distinct <= MOST_LEVELS:
+            return str(value) in map(str, self.values)
+        if self.numbers:
+            return not isinstance(value, str) and self.numbers.low <= value <= self.numbers.high
+        return True
 
     def chosen(self, variable: Variable) -> "Column":
         """With the user's words, type and order in place of the file's."""
@@ -105,6 +124,8 @@ def _column(name: str, label: str, cells: pd.Series, words: Mapping[Any, str]) -
     column = Column(name, label, "text", present, len(cells) - present, len(counts))
     if kind.startswith(("date", "time", "period")):
         return replace(column, kind="date")
+    worded = pd.Index(values).isin(list(words))
+    column = replace(column, labelled=tuple(_levels(values[worded], counts[worded], words)))
     numeric = kind in ("integer", "floating", "mixed-integer-float", "decimal")
     if len(counts) <= MOST_LEVELS:
         levels, bars = tuple(_levels(values, counts, words)), tuple(counts.tolist())
@@ -116,9 +137,12 @@ def _column(name: str, label: str, cells: pd.Series, words: Mapping[Any, str]) -
     if not numeric or not (finite := np.isfinite(values.astype(float))).any():
         return column
     x, counts = values.astype(float)[finite], counts[finite]
-    bars = column.bars or tuple(np.histogram(x, _BARS, weights=counts)[0].tolist())
-    column = replace(column, numbers=_numbers(x, counts), bars=bars)
-    return column if cells.dtype == "category" else replace(column, kind="number")
+    column = replace(column, numbers=(numbers := _numbers(x, counts)))
+    if cells.dtype == "category" and column.levels:
+        return column
+    bins = min(int(numbers.high - numbers.low) + 1, _BARS) if numbers.whole else _BARS
+    bars = tuple(np.histogram(x, bins, weights=counts)[0].tolist())
+    return replace(column, kind="text" if cells.dtype == "category" else "number", bars=bars)
 
 
 def _numbers(x: Array, counts: Array) -> Numbers:

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any, Literal, NamedTuple
 
+from pydantic import Field
+
 from glmreport.app.choices import Choices, Record
 
 Path = tuple[str | int, ...]
@@ -39,6 +41,8 @@ class View(Record):
     model: int = 0
     variable: str | None = None
     search: str = ""
+    #: The `_DEPENDENTS` of earlier values, since arrow keys pass over every option of a menu.
+    aside: dict[str, dict[str, Any]] = Field(default_factory=dict)
 
 
 class State(Record):
@@ -79,8 +83,11 @@ def _apply(whole: dict[str, Any], edit: Edit) -> None:
     else:
         value = list(_listed(edit.value)) if edit.action == "list" else edit.value
         if isinstance(home, dict) and above[-1:] not in (["held"], ["shapes"], ["words"]):
-            for field in _DEPENDENTS.get(str(last), ()) if home.get(last) != value else ():
-                home.pop(field, None)
+            aside, fields = whole["view"]["aside"], _DEPENDENTS.get(str(last), ())
+            if fields and home.get(last) != value:
+                own = {field: home.pop(field) for field in fields if field in home}
+                aside[repr((edit.path, home.get(last)))] = own
+                home |= aside.pop(repr((edit.path, value)), {})
         home[last] = value
 
 

@@ -15,7 +15,7 @@ from glmreport.errors import DataError
 MOST_BYTES = 200_000_000
 TOO_LARGE = (
     f"The app takes files of up to {MOST_BYTES // 1_000_000} MB. Save a copy with only the "
-    "variables that you need, or use glmreport new."
+    "variables that you need."
 )
 SAVED = "glmreport-app.json"
 _CATALOG = ".sas7bcat"  # the value labels of a SAS file

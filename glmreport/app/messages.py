@@ -1,6 +1,6 @@
 """The library's errors and warnings for someone who writes no code.
 
-A message that suggests a keyword, such as `sheet='Wave 1'`, gets a button that makes that change.
+A message that suggests a keyword, such as `header=2`, gets a button that makes that change.
 """
 
 import ast
@@ -30,7 +30,7 @@ _CONTROLS = {
     "auxiliary": "the auxiliary variables",
     "at": "the values under Predictions",
 }
-_READING = ("sheet", "header", "skip", "decimal", "separator", "encoding")
+_READING = ("header", "skip", "decimal", "separator", "encoding")
 _QUOTED = r"""(?<!\w)(?:'[^']*'|"[^"]*")(?!\w)"""
 # A quotation is matched first, so that the user's own text is passed over.
 _KEYWORD = re.compile(
@@ -42,7 +42,6 @@ _CODE = re.compile(r"\w=|\bdata\[|\bdata\.|\bpd\.|\b[a-z_]{4,}\(|\b[CI]\(|\(1 \|
 _REWORDED = {
     r"To leave those rows out, give missing=.*": "Are they missing answers, or real values?",
     r"A query selects the rows to leave out": "An exclusion names the rows to leave out",
-    r", so it takes no freq_weights\..*": ", so they cannot be combined with frequency weights.",
     r"use survey\(\)": "choose a survey’s design",
     r", so try \(1 .*": ", so try it without the varying slope.",
     r"Fit both to the same, as with .*": "",
@@ -53,6 +52,16 @@ _REWORDED = {
     r"by diagnostics and fit_plot": "under Checks",
     r"Name that instead": "Choose that under Predictions instead",
     r"To set them side by side, use coef_table.": "",
+    r"A sample's exclusions, .* no freq_weights\..*": (
+        "Frequency weights cannot be combined with exclusions or imputation. Remove those here, "
+        "and select the cases in the program that holds the data."
+    ),
+    r"\(1[^|]*\| ([\w:]+)\)": r"the grouping by '\1'",
+    r"and the formula takes each as one unit .*": (
+        "and each is taken as one unit throughout. If they differ, tick the box that nests them."
+    ),
+    r"the same words in levels": "the same words",
+    r"Choose one, as in sheet=.*": "Choose one below.",
     r"Take them out of the formula": "Remove the groups",
     r", so leave out cluster, robust and .*": ". Remove the groups, and name them as the PSUs.",
 }
@@ -80,6 +89,8 @@ def problem(
 ) -> Problem:
     """`names` gives the column for each name in the code."""
     fixes = [fix for found in _KEYWORD.finditer(message) for fix in _fixes(found, place, names)]
+    if isinstance(place, int) and re.search("freq_weights|Frequency weights|The weights", message):
+        place = "weights"
     for pattern, words in _REWORDED.items():
         message = re.sub(pattern, words, message)
     first, *advice = _SENTENCE.findall(_KEYWORD.sub(_as_control, message)) or [""]

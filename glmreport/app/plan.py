@@ -1,11 +1,12 @@
 """From the choices to the calls of public functions: the one path to both preview and project."""
 
 import re
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from glmreport.app.choices import Choices, Exclusion, Model, Value
+from glmreport.app.columns import Columns
 from glmreport.app.study import Study
 from glmreport.manuscript import outline
 from glmreport.manuscript.outline import DATA, Cell, Outline
@@ -44,14 +45,15 @@ class Plan:
             heading = "" if at else "## Comparison of the Models\n\n"
             results.append(replace(cell, lead=heading + cell.lead))
         steps = [step for _, step in self.steps]
-        return Outline(self.study.title, steps, self.method, results, self.study.choices.style)
+        return Outline(
+            self.study.title, steps, self.method, results, self.study.choices.style, cites=False
+        )
 
 
-def reading(choices: Choices, columns: Container[str]) -> Step:
+def reading(choices: Choices, columns: Columns) -> Step:
     """Missing codes apply only to the `columns` that the file has, as it is now read."""
     options = {key: own for key, own in choices.reading.model_dump(mode="json").items() if own}
-    edited = ((name, own) for name, own in choices.variables.items() if name in columns)
-    if codes := {name: list(own.missing) for name, own in edited if own.missing}:
+    if codes := {name: list(own.codes) for name, own in columns.items() if own.codes}:
         options["missing"] = codes
     return Step("data", gr("read_data", choices.file, **options))
 
@@ -74,7 +76,7 @@ def plan(study: Study) -> Plan:
             steps.append(("imputation", Step(name.name, _imputation(study, model))))
         steps.append((place, _fit(study, model, models[place], imputed.get(_kind(model), DATA))))
 
-    names, every = [model.name for model in ready.values()], list(models.values())
+    names, every = [study.heading(place) for place in ready], list(models.values())
     return Plan(
         study,
         steps,
@@ -83,14 +85,17 @@ def plan(study: Study) -> Plan:
         outline.descriptives_cell(
             max(models.items(), key=lambda it: len(ready[it[0]].predictors))[1]
         ),
-        {place: _section(study, ready[place], name, several) for place, name in models.items()},
+        {
+            place: _section(study, ready[place], name, study.heading(place) if several else "")
+            for place, name in models.items()
+        },
         list(_comparisons(study, models)),
     )
 
 
 def _comparisons(study: Study, models: dict[int, Name]) -> Iterator[Cell]:
     for number, places in enumerate(study.rivals, 1):
-        names = [study.ready[place].name for place in places]
+        names = [study.heading(place) for place in places]
         usual = names == [f"Model {at + 1}" for at in range(len(places))]
         call = gr("compare_table", *map(models.get, places), **({} if usual else {"names": names}))
         label = f"tbl-comparison-{number}"
@@ -250,13 +255,11 @@ def _fit(study: Study, model: Model, target: Name, data: Name) -> Step:
     return outline.fit_step(target.name, call, {})
 
 
-def _section(study: Study, model: Model, name: Name, headed: bool) -> Cell:
+def _section(study: Study, model: Model, name: Name, heading: str) -> Cell:
     names, focal = study.identifiers, study.identifiers[model.focal or ""]
     at: dict[str, Any] = {focal: list(model.points)} if model.points else {}
     at |= {names[own]: value for own, value in model.held.items()}
     options = {"at": at} if at else {}
     by = [names[own] for own in model.by if own]
     label = name.name.replace("_", "-")
-    return outline.results_cell(
-        name, focal, by, model.name if headed else "", **options, label=label
-    )
+    return outline.results_cell(name, focal, by, heading, **options, label=label)

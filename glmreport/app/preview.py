@@ -27,13 +27,17 @@ def preview(job: Job, memory: Memory, report: Callable[[Report], None]) -> None:
     """Report all that a job shows, what is on the screen first: quickly, and then as it prints."""
     choices = job.choices
     report(memory.get("file", job.folder, partial(_file, job.folder / choices.file))[0])
-    script, plain = Script(memory, report, job.folder, choices.style, []), reading(choices, ())
+    script, plain = Script(memory, report, job.folder, choices.style, []), reading(choices, {})
     try:
         columns = _columns(script, plain.call)
-        if coded := [name for name in columns if choices.variable(name).missing]:
-            without = _columns(script, reading(choices, columns).call, coded).items()
-            after = {n: replace(it, coded=it.missing - columns[n].missing) for n, it in without}
-            columns = {**columns, **after}
+        typed = {n: own.missing for n, own in choices.variables.items() if own.missing}
+        if coded := {n: own.with_codes(typed[n]) for n, own in columns.items() if n in typed}:
+            for name, own in _columns(script, reading(choices, coded).call, [*coded]).items():
+                was, lost = coded[name], own.missing - coded[name].missing
+                columns = {
+                    **columns,
+                    name: replace(own, codes=was.codes, coded=lost, absent=was.absent),
+                }
         script.run(reading(choices, columns).call, "reading", 0)  # for its warnings
     except Stopped:
         report(Read(None))

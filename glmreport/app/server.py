@@ -21,6 +21,7 @@ from glmreport.app.edits import Edit
 from glmreport.app.example import write_example
 from glmreport.app.exports import DOWNLOADS
 from glmreport.app.guard import Guard
+from glmreport.app.messages import Problem
 from glmreport.app.screens import frame, paper
 from glmreport.app.screens.controls import Shown
 from glmreport.app.study import Study
@@ -100,11 +101,14 @@ def _session(work: Workspace, input: Inputs, output: Outputs, session: Session) 
     region("tabs", paper.tabs, shown)
     region("paper", paper.sheet, partial(steady, pages=True))
 
+    def refuse(words: str) -> None:
+        work.notice.set(Problem("notice", words))
+
     def open_with(fill: Any) -> None:
         try:
             work.open(fill)
         except (GlmReportError, OSError, ValueError) as error:
-            work.notice.set(str(error))
+            refuse(str(error))
 
     @reactive.effect
     @reactive.event(input.edits)
@@ -112,7 +116,7 @@ def _session(work: Workspace, input: Inputs, output: Outputs, session: Session) 
         try:
             work.edit([Edit(*own) for own in input.edits()])
         except ValueError:
-            work.notice.set("That value cannot be used there, so nothing was changed.")
+            refuse("That value cannot be used there, so nothing was changed.")
 
     @reactive.effect
     @reactive.event(input.file)
@@ -129,9 +133,9 @@ def _session(work: Workspace, input: Inputs, output: Outputs, session: Session) 
             case "undo":
                 work.undo()
             case "too large":
-                work.notice.set(files.TOO_LARGE)
+                refuse(files.TOO_LARGE)
             case "dismiss":
-                work.notice.set("")
+                work.notice.set(None)
             case name if name in DOWNLOADS and work.state():
                 work.start_export(
                     name, partial(session.send_custom_message, "download", {"name": name})

@@ -67,6 +67,11 @@ class Study:
             taken.add(found[name])
         return found
 
+    def heading(self, place: int) -> str:
+        """What the draft calls a model. Its Method knows them by their numbers."""
+        number, name = f"Model {list(self.ready).index(place) + 1}", self.choices.models[place].name
+        return f"{number}: {name.strip()}" if name.strip() not in ("", number) else number
+
     def label(self, name: str) -> str:
         """What the paper calls a variable."""
         own = self.choices.variable(name).label.strip()
@@ -98,8 +103,7 @@ class Study:
         comparison = own.comparison if own.comparison in allowed else allowed[0]
         value = own.value if comparison == own.comparison and _can_be(column, own.value) else None
         words = next((it.words for it in column.levels if it.value == value and it.words), value)
-        verb = comparison.replace("is not", "other than").replace("is", "of")
-        usual = f"{self.label(column.name)} {verb} {words if column.grouped else value}"
+        usual = f"{self.label(column.name)} {comparison} {words if column.grouped else value}"
         usual = f"missing {self.label(column.name)}" if comparison == "missing" else usual
         reason = own.reason.strip() or (
             usual if comparison == "missing" or value is not None else ""

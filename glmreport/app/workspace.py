@@ -11,6 +11,7 @@ from shiny import reactive
 from glmreport.app.choices import Choices
 from glmreport.app.edits import Edit, State, View
 from glmreport.app.exports import export
+from glmreport.app.messages import Fix, Problem
 from glmreport.app.progress import Progress
 from glmreport.app.reports import Job, Report
 from glmreport.app.study import Study
@@ -36,7 +37,7 @@ class Workspace:
         self.state = reactive.Value[State | None](None)
         self.progress = reactive.Value(Progress())
         self.download = reactive.Value[Download | None](None)
-        self.notice = reactive.Value("")
+        self.notice = reactive.Value[Problem | None](None)
         #: The earlier states, each with the folder of its data file.
         self.history: list[tuple[Path, State]] = []
         self._root = self._folder = folder
@@ -68,7 +69,18 @@ class Workspace:
         """`fill` puts a data file into a new folder, and gives the choices to start from."""
         choices = fill(folder := Path(tempfile.mkdtemp(dir=self._root)))
         view = View(screen="model" if choices.models[0].outcome else "data")
+        earlier = self.state()
         self._change(folder, State(choices=choices, view=view))
+        if earlier and earlier.choices != Choices(file=earlier.choices.file):
+            words = f"Undo returns to your work on {earlier.choices.file}."
+            kept = earlier.choices.model_dump(mode="json", exclude={"file", "reading"})
+            edits = tuple(Edit("set", ("choices", key), value) for key, value in kept.items())
+            fixes = (
+                (Fix("Use those choices with this file", edits),)
+                if choices == Choices(file=choices.file)
+                else ()
+            )
+            self.notice.set(Problem("notice", words, fixes, stops=False))
 
     def edit(self, edits: Iterable[Edit]) -> None:
         if state := self.state():
@@ -87,7 +99,7 @@ class Workspace:
     def _show(self, folder: Path, state: State) -> None:
         old, moved, self._folder = self.state(), folder != self._folder, folder
         self.state.set(state)
-        self.notice.set("")
+        self.notice.set(None)
         changed = moved or not old or old.choices != state.choices
         if changed or (old and old.model != state.model):
             job = self._worker.submit(Job(folder, state.choices, state.model, state.view.tab))

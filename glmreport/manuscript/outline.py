@@ -43,6 +43,8 @@ class Outline:
     method: Sequence[Cell]
     results: Sequence[Cell]
     style: str = "apa"
+    #: Whether the introduction shows how to cite, which is of no use to one who writes in Word.
+    cites: bool = True
 
     def text(self, starter: str) -> str:
         """The starter manuscript, with these in place of its own."""
@@ -57,6 +59,8 @@ class Outline:
             r"^from statsmodels(?s:.*?)^\)$": f"{pandas}\n{code}",
             r"(?<=^## Data Analysis\n\n)(?s:.*?)(?=\n\n# Discussion$)": "\n\n".join(map(str, body)),
         }
+        if not self.cites:
+            parts[r" Cite the works in .*"] = ""
         # One pass, so that the user's text is never searched for the parts still to be replaced.
         pattern = re.compile("|".join(f"({part})" for part in parts), re.MULTILINE)
         replacements = list(parts.values())

@@ -185,5 +185,11 @@ def test_slow_work_leaves_the_screen_free_and_says_that_it_is_a_preview(page, tm
         stream.truncate(MOST_BYTES + 1)
     open_file(page, huge)
     expect(page.get_by_role("alert")).to_contain_text("up to 200 MB")
-    press(page, "Undo")
+    page.keyboard.press("Control+z")
     expect(page.get_by_role("radio", name="Ordinal")).to_be_checked()
+
+    data.head(150).to_csv(revised := tmp_path / "revised.csv", index=False)
+    open_file(page, revised)
+    press(page, "Use those choices with this file")
+    step(page, "Model")
+    final(page, re.compile(r"N\s=\s150"))

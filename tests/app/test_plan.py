@@ -172,6 +172,15 @@ def test_each_outcomes_models_are_compared_apart(data, tmp_path):
     assert text.count("compare_table") == 1 and "compares the models of y." in text
 
 
+def test_a_missing_code_may_be_a_label_and_one_that_matches_nothing_is_named(data, tmp_path):
+    frame = pd.DataFrame({"years": [*range(40), 88, 88]})
+    labels = {"years": {88: "Don't know"}}
+    pyreadstat.write_sav(frame, tmp_path / "d.sav", variable_value_labels=labels)
+    variables = {"years": Variable(missing=("don't know", "88-99", 0))}
+    column = previewed(tmp_path, Choices(file="d.sav", variables=variables)).columns["years"]
+    assert (column.coded, column.numbers.high, column.absent) == (3, 39, ("88-99",))
+
+
 def test_a_labelled_code_for_no_answer_is_refused_and_its_button_settles_it(data, tmp_path):
     frame = data[["y"]].assign(q=np.resize([1, 2, 3, 9], len(data)))
     labels = {"q": {1: "Poor", 2: "Fair", 3: "Good", 9: "Refused"}}

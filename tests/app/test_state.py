@@ -61,6 +61,8 @@ def test_typed_codes(text, codes):
 def test_a_new_outcome_is_offered_its_own_family():
     edited = START.edited([Edit("set", ("choices", "models", 0, "outcome"), "z")])
     assert edited.choices.models[0] == Model(outcome="z")
+    back = edited.edited([Edit("set", ("choices", "models", 0, "outcome"), "y")])
+    assert back.choices == START.choices
 
 
 @pytest.mark.parametrize(

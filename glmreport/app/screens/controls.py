@@ -187,7 +187,7 @@ def command(words: TagChild, name: str, kind: str = "", **more: Any) -> Tag:
         more,
         type="button",
         class_=kind or None,
-        id=key("command", name, str(words)),
+        id=key("command", name, kind, *more),
     )
 
 

@@ -3,7 +3,7 @@
 from htmltools import Tag, TagChild, TagList, tags
 
 from glmreport.app.choices import Reading
-from glmreport.app.columns import Column
+from glmreport.app.columns import MOST_LEVELS, Column, Level
 from glmreport.app.edits import Edit
 from glmreport.app.screens import controls as c
 from glmreport.app.screens.controls import Shown
@@ -106,10 +106,14 @@ def _row(column: Column, chosen: bool) -> Tag:
         tags.th(
             tags.label(c.radio(("view", "variable"), column.name, chosen), column.name), scope="row"
         ),
-        tags.td(column.label, class_="label"),
+        tags.td(column.label, class_="label", title=column.label),
         tags.td(_KINDS[column.kind]),
         tags.td(_bars(column), tags.small(_extent(column)), class_="spread"),
-        tags.td(f"{column.missing:,} ({share:.0%})" if column.missing else "–"),
+        tags.td(
+            f"{column.missing:,} ({'<1%' if share < 0.005 else format(share, '.0%')})"
+            if column.missing
+            else "–"
+        ),
         class_="chosen" if chosen else None,
         id=c.key("row", column.name),
     )
@@ -134,7 +138,7 @@ def _extent(column: Column) -> str:
 def _editor(shown: Shown, column: Column) -> list[TagChild]:
     name, path = column.name, ("choices", "variables", column.name)
     own, was = shown.state.choices.variable(name), shown.study.as_read[name]
-    parts: list[TagChild] = [tags.h2(name)]
+    parts: list[TagChild] = [tags.h2(name), c.note(was.label) if was.label else None]
     if column.kind == "number" and (numbers := column.numbers):
         summary = f"{_extent(column)}; mean {c.figure(numbers.mean)}, SD {c.figure(numbers.sd)}"
         parts += [_bars(column), c.note(summary)]
@@ -147,16 +151,31 @@ def _editor(shown: Shown, column: Column) -> list[TagChild]:
         parts.append(c.field("Type", c.select((*path, "kind"), kinds, column.kind)))
     if column.levels and column.grouped:
         parts.append(_levels(shown, column))
+    elif column.labelled:
+        parts += [
+            tags.div(
+                f"{level.value}: {level.words} ({level.rows:,} rows)",
+                _blank(column, level),
+                class_="row",
+            )
+            for level in column.labelled[:MOST_LEVELS]
+        ]
     codes = c.text((*path, "missing"), own.missing, "Such as -99, refused")
     hint = "Values that mean no answer, divided by commas, or as in 97 thru 99."
     if column.coded:
         hint = f"These are in {column.coded:,} row{'s' * (column.coded != 1)}, now missing."
     parts.append(c.field("Missing codes", codes, hint))
-    if own.missing and not column.coded and not shown.progress.stage:
-        parts.append(tags.p("No row has any of these codes.", class_="alert warning"))
+    if (absent := column.absent if column.coded else column.codes) and len(absent) < 10:
+        words = f"No row has {', '.join(f'“{code}”' for code in absent)}."
+        parts.append(tags.p(words, class_="alert warning"))
     if own.all_real:
         parts.append(c.check((*path, "all_real"), True, "Values that look like codes are real"))
     return parts
+
+
+def _blank(column: Column, level: Level) -> Tag:
+    edit = Edit("add", ("choices", "variables", column.name, "missing"), level.value)
+    return c.remover(edit, f"Treat {level.value} as missing")
 
 
 def _levels(shown: Shown, column: Column) -> TagChild:
@@ -173,9 +192,8 @@ def _levels(shown: Shown, column: Column) -> TagChild:
         up = c.button(
             "↑", Edit("set", (*path, "order"), order), kind="icon", label=f"Move {name} up"
         )
-        blank = c.remover(Edit("add", (*path, "missing"), value), f"Treat {name} as missing")
         cells = (name, f"{level.rows:,}", None if column.kind == "text" else words)
-        buttons = tags.td(up if at and ranked else None, blank)
+        buttons = tags.td(up if at and ranked else None, _blank(column, level))
         rows.append(tags.tr(*map(tags.td, cells), buttons, id=c.key("level", path, value)))
     headings = tags.tr(
         *(tags.th(own, scope="col") for own in ("Value", "Rows", "Words")), tags.td()

@@ -6,8 +6,10 @@ from htmltools import HTML, Tag, TagChild, TagList, tags
 from shiny import ui
 
 from glmreport.app.files import MOST_BYTES
+from glmreport.app.messages import Problem
 from glmreport.app.screens import data, download, model, predictions, sample
-from glmreport.app.screens.controls import Shown, button, command, go
+from glmreport.app.screens.controls import Shown, alerts, button, command, go
+from glmreport.app.workspace import Download
 
 _SHINY = "<!-- Shiny's scripts -->"
 _SCREENS = {
@@ -51,7 +53,7 @@ def page() -> Any:
     return ui.page_html(whole, deps_replace_pattern=_SHINY)
 
 
-def header(shown: Shown | None, notice: str) -> TagList:
+def header(shown: Shown | None, notice: Problem | None) -> TagList:
     parts: list[TagChild] = [
         tags.span(tags.img(src="static/icon.svg", alt=""), "glmreport", class_="brand")
     ]
@@ -65,16 +67,22 @@ def header(shown: Shown | None, notice: str) -> TagList:
             )
             for number, (name, (title, _)) in enumerate(_SCREENS.items(), 1)
         )
+        saving = shown.download == Download("paper.zip")
         parts += [
             tags.nav(*steps, aria_label="Steps"),
             tags.span(shown.state.choices.file, class_="file"),
             command("Undo", "undo", disabled=not shown.can_undo),
             command("Open…", "open"),
-            command("Save", "paper.zip", title="Download the project, to open here later"),
+            command(
+                "Saving…" if saving else "Save",
+                "paper.zip",
+                title="Download the project, to open here later",
+            ),
         ]
     dismiss = command("×", "dismiss", "icon", aria_label="Dismiss")
-    alert = tags.div(tags.p(notice), dismiss, class_="alert error notice", role="alert")
-    return TagList(*parts, alert if notice else None)
+    return TagList(
+        *parts, tags.div(*alerts([notice], dismiss), class_="notice") if notice else None
+    )
 
 
 def panel(shown: Shown | None) -> TagChild:

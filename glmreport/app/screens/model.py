@@ -74,8 +74,10 @@ def _alerts(shown: Shown, variable: str | None) -> Iterator[Tag]:
     beside = dict.fromkeys([model.exposure, model.trials, model.outcome], model.outcome)
     beside |= dict.fromkeys(groups, groups[0] if groups else None)
     beside |= {name: name for name in model.predictors if name not in groups}
-    for own in shown.problems(shown.state.model):
+    for own in shown.problems(shown.state.model, "imputation"):
         named = [name for name in own.variables if name in beside]
+        if own.place == "imputation" and not named:
+            continue
         usual = groups[0] if groups and re.search("[Rr]andom effect|singular", own.text) else None
         if (beside[named[0]] if named else usual) == variable:
             looked_at = named[:1] if own.stops and not own.fixes else ()

@@ -63,7 +63,7 @@ def _content(shown: Shown, tab: str, source: str) -> list[TagChild]:
     progress, study, place = shown.progress, shown.study, shown.state.model
     job, page = progress.pages.get(source, (0, None))
     if not study.ready or (source in ("results", "checks") and place not in study.ready):
-        need = "a predictor or more" if study.models[place].family else "an outcome"
+        need = "the predictors" if study.models[place].family else "an outcome"
         return [_empty(f"Choose {need}", "The results appear here, and follow each change.")]
     if tab == "comparison" and not study.rivals:
         return [_empty("Add a second model", "Models of the same outcome are compared here.")]

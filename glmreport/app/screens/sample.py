@@ -59,7 +59,12 @@ def _exclusion(shown: Shown, at: int) -> Tag:
     reason = c.field(
         "Reason, in the paper’s words", c.text((*path, "reason"), given.reason, own.reason)
     )
-    return tags.div(first, second, reason, class_="box", id=c.key(path))
+    waiting = (
+        None
+        if own.value is not None or own.comparison == "missing"
+        else c.note("It applies once it has a value.")
+    )
+    return tags.div(first, second, waiting or reason, class_="box", id=c.key(path))
 
 
 def _weights(shown: Shown) -> Iterator[Tag]:

@@ -116,6 +116,11 @@ document.addEventListener("click", ({ target }) => {
   else send("command", command);
 });
 
+document.addEventListener("keydown", (event) => {
+  const undo = (event.ctrlKey || event.metaKey) && event.key === "z";
+  if (undo && !event.target.matches("input:read-write")) send("command", "undo");
+});
+
 // This runs before Shiny's own handler, so a file that is too large is never sent.
 document.addEventListener(
   "change",
