@@ -38,7 +38,7 @@ _KEYWORD = re.compile(
     rf"(?P<value>{_QUOTED}|\[[^]]*]|{{[^}}]*}}|-?\d+)?(?: (?:in|to) read_data| in fit or wrap)?"
 )
 _SENTENCE = re.compile(rf"(?:{_QUOTED}|[^.]|\.(?! [A-Z]))+\.?\s*")
-_CODE = re.compile(r"\w=|\bdata\[|\bdata\.|\bpd\.|\b[a-z_]{4,}\(|\b[CI]\(|\(1 \|")
+_CODE = re.compile(r"\w=|\bdata\[|\bdata\.\w|\bpd\.|\b[a-z_]{4,}\(|\b[CI]\(|\(1 \|")
 _REWORDED = {
     r"To leave those rows out, give missing=.*": "Are they missing answers, or real values?",
     r"A query selects the rows to leave out": "An exclusion names the rows to leave out",

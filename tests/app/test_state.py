@@ -95,7 +95,9 @@ def test_a_figure_holds_its_place_until_the_next_is_drawn():
 
 
 def test_messages_lose_their_code_but_not_the_users_text():
-    message = "'x_2' is 'skip=[2]' in 3 rows. Write data['x_2'] = 1. Use family='gamma'."
+    message = (
+        "'x_2' is 'skip=[2]' in 3 rows. Write data['x_2'] = 1. Use family='gamma' on the data."
+    )
     found = problem(0, message, {"x_2": "x (2)"})
-    assert found.text == "“x (2)” is “skip=[2]” in 3 rows. Use the “gamma” model."
+    assert found.text == "“x (2)” is “skip=[2]” in 3 rows. Use the “gamma” model on the data."
     assert found.variables == ("x (2)",) and not found.fixes
