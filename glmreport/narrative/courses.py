@@ -33,7 +33,7 @@ def _name(text: Paragraph, course: Course) -> str:
 
 def _again(text: Paragraph, name: str, is_led: bool = False) -> str:
     """A pronoun serves only if no other noun has come between."""
-    if name != text.subject:
+    if name != text.subject or (text.case() and not text.model.family.scale):  # two "means"
         return name
     return f"the {noun(text.model, text.table.quantity)}" if is_led or text.case() else "it"
 

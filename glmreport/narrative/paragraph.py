@@ -115,9 +115,8 @@ class Paragraph:
     def adjusted(self, is_test: bool = False) -> str:
         """What opens the first sentence, unless that names the values of the other predictors."""
         quantity, passed = self.table.quantity, (*self.effect.moderators, self.model.offset)
-        names = [
-            n for n in (*quantity.held, *(self.grid.fixed if is_test else ())) if n not in passed
-        ]
+        given = (*self.grid.fixed, *self.grid.by) if is_test else ()
+        names = [name for name in (*quantity.held, *given) if name not in passed]
         others = list(map(self.named, names))
         others.sort(key=lambda words: " of " in words)  # or "of" would govern the next too
         if (quantity.covariates == "typical" and not is_test) or not others:

@@ -103,7 +103,7 @@ def _cautions(effect: Effect, context: Context, style: Style) -> str:
             "may be biased."
         )
     if context.again and "proportional odds" in misfit:
-        found.append("These estimates also assume equal slopes, which the Brant test rejected.")
+        found.append("The Brant test’s rejection applies to these estimates too.")
     if context.again and "mean" in misfit and table.quantity.covariates == "observed":
         found.append("These averages, too, come from a model that missed the observed mean.")
     return sentences(*found)

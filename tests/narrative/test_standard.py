@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
+from scipy import stats
 from scipy.special import expit
 
 import glmreport as gr
@@ -263,3 +264,18 @@ def test_a_covariate_that_is_set_is_still_adjusted_for():
         gr.describe(fair("rate_marriage + age + religious"), "rate_marriage", at={"age": 30})
     )
     assert text.startswith("Adjusted for religiousness and age, the odds")
+
+
+def test_a_variable_that_only_splits_the_predictions_is_adjusted_for():
+    text = str(gr.describe(fair("rate_marriage + age + parent"), "rate_marriage", "parent"))
+    assert text.startswith("Adjusted for age and parent, the odds")
+
+
+def test_each_of_tukeys_pairs_has_its_own_degrees_of_freedom():
+    generator = np.random.default_rng(0)
+    data = pd.DataFrame({"g": np.repeat(list("abc"), [60, 60, 8])})
+    data["y"] = generator.normal(size=128) + 1.6 * (data.g == "c")
+    model = gr.fit("y ~ g", data, "linear")
+    pair = gr.coefficients(model, tests=True).iloc[2]
+    p = stats.studentized_range.sf(np.sqrt(2) * abs(pair.statistic), 3, pair.df)
+    assert f"“a” group (p = {p:.3f})".replace("0.", ".") in str(gr.describe(model, "g"))

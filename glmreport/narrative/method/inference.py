@@ -188,7 +188,7 @@ def intervals_made(results: Results, style: Style) -> Iterator[str]:
     yield _transformed(results)
     if drawn := dict.fromkeys(own.method.name for own in results if own.method.draws):
         yield (
-            f"{capitalized(series(drawn))} {style.p} values can differ slightly from those that "
+            f"{capitalized(series(drawn))} {style.p} values can differ from those that "
             "the standard errors imply."
         )
     if seeds := {str(own.method.seed): None for own in results if own.method.seed is not None}:

@@ -12,6 +12,10 @@ from glmreport.typeset.english import capitalized, series
 from glmreport.typeset.text import italic
 
 B, SE = italic("b"), italic("SE")
+_SINGLE = re.compile(
+    r"(?!(the|an?) )([A-Za-z-]+ )?(vote|response|answer|outcome|choice|decision|verdict|result|"
+    r"category|rating|grade|stage|level|type|mode|system|brand|position|diagnosis)"
+)
 _TIME = re.compile(r"(\S*(?:year|month|week|day|hour|minute))s?", re.IGNORECASE)
 
 
@@ -44,6 +48,12 @@ def phrase(model: Summary, template: str, *values: str, per_unit: bool = True) -
 
 def _label(model: Summary) -> str:
     return re.sub(f"^the (?={AMOUNT.pattern})", "", term(model, model.outcome.name))
+
+
+def _subject(model: Summary) -> str:
+    """The outcome before "was", with an article if it is sure to need one."""
+    words = term(model, model.outcome.name)
+    return f"the {words}" if model.outcome.labelled and _SINGLE.fullmatch(words) else words
 
 
 def _averaged(model: Summary) -> str:
@@ -106,7 +116,7 @@ def _event(model: Summary) -> tuple[str, str]:
     if affirms and (values[1] is True or (words and label.endswith("ed"))):
         return "of", f"“{label}”"
     if words:
-        return "that", f"{_label(model)} was {outcome.quoted(values[1])}"
+        return "that", f"{_subject(model)} was {outcome.quoted(values[1])}"
     return "that", f"{_as_noun(label)} = {outcome.level(values[1])}"
 
 
@@ -195,7 +205,7 @@ def bare_name(model: Summary, quantity: Quantity, category: Any = None) -> str:
         if is_item(model.outcome.label):
             return f"probability of answering {values} to “{model.outcome.label}”"
         verb = "was" if "“" in values else "equaled"
-        return f"probability that {term(model, model.outcome.name)} {verb} {values}"
+        return f"probability that {_subject(model)} {verb} {values}"
     if quantity.counts is not None:
         within = f" in one {_exposure_unit(model)}" if quantity.per_unit else ""
         return f"probability of {_counts(*quantity.counts)} {_things(model)}{within}"
