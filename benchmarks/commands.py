@@ -73,7 +73,7 @@ def _render(folder: Path) -> None:
         once = partial(_python, "-m", "glmreport", "render", ours / what)
         _compare(plainly(what) | {f"`glmreport render {what}`": once}, rounds)
 
-    with closing(watch(ours, ["docx"])) as events:
+    with closing(watch(ours / "manuscript.qmd", ["docx"])) as events:
 
         def reword() -> None:
             with (ours / "manuscript.qmd").open("a", encoding="utf-8") as manuscript:
