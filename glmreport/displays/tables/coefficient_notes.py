@@ -221,7 +221,7 @@ def random_notes(model: Summary, lacking: str = "intervals") -> Iterator[str]:
         yield f"Groups are defined by {series(level.labels)}."
     if others:
         scale = " on the latent scale" if random.latent else ""
-        yield f"Each ICC is that level’s own share of the variance{scale}."
+        yield f"Each ICC is that grouping’s own share of the variance{scale}."
     elif random.latent:
         yield "The ICC is on the latent scale."
     if any(any(term.effects) for term in random.terms):

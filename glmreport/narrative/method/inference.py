@@ -10,7 +10,7 @@ from glmreport.results.model import Summary
 from glmreport.styles.style import Style
 from glmreport.styles.wording.methods import how
 from glmreport.styles.wording.outcome import conditional
-from glmreport.styles.wording.values import group_noun, plural
+from glmreport.styles.wording.values import group_noun, plural, term
 from glmreport.typeset import numbers
 from glmreport.typeset.english import aside, capitalized, series
 from glmreport.typeset.text import italic, reference
@@ -19,8 +19,8 @@ _REASONS = {
     "few rows": "the sample was small",
     "few clusters": "there were few clusters",
     "rare outcome": "fewer than 40 observations {had}",
-    "small level": "one of the groups that the predictors defined had fewer than 40 {units}",
-    "few events": "in a group that the predictors defined, fewer than 10 observations {had}",
+    "small level": "one {cell} had fewer than 40 {units}",
+    "few events": "in one {cell}, fewer than 10 observations {had}",
     "failed": "too many resamples had no estimates",
     "many rows": "the sample was large enough for the delta method to serve",
     "many parameters": "the model had many parameters",
@@ -41,7 +41,7 @@ _SCALES = {
     "correlation": (f"Fisher’s {italic('z')}", "correlations between random effects"),
 }
 _DRAWN = {"bootstrap": "resampled estimates", "simulation": "draws"}
-_EQUATIONS = {True: "the parts that it entered", False: "all categories of the outcome"}
+_EQUATIONS = {True: "in both parts, if it entered both", False: "for all the outcome’s categories"}
 _CHECKS = {
     "overdispersion": "overdispersion",
     "zeros": "the share of zeros",
@@ -124,8 +124,11 @@ def _has_product(result: Procedure) -> bool:
 
 def _reason(result: Procedure) -> str:
     had = "had a count above 0" if result.model.family.counts else "had the rarest outcome"
+    factors = [term(result.model, n) for n, own in result.model.variables.items() if own.levels]
+    kind = "level or combination of levels" if factors[1:] and _has_product(result) else "level"
+    cell = f"{kind} of {series(factors or ['a predictor'], 'or')}"
     units = plural(group_noun(result.model)) if result.model.sample.clusters else "observations"
-    return _REASONS.get(result.method.reason or "", "").format(had=had, units=units)
+    return _REASONS.get(result.method.reason or "", "").format(had=had, units=units, cell=cell)
 
 
 def _scale(model: Summary) -> str:
@@ -215,19 +218,20 @@ def tests_made(results: Results, style: Style) -> Iterator[str]:
         )
     several = (own.model.family.equations[1:2] for own in results)
     if equations := dict.fromkeys(_EQUATIONS[bool(own.name)] for each in several for own in each):
-        yield f"A predictor was first assessed with one Wald test across {series(equations, 'or')}."
+        where = series(equations, "or")
+        yield f"The text gives a joint Wald test of a predictor’s coefficients {where}."
     drawn = dict.fromkeys(_DRAWN[own.method.name] for own in results if own.method.draws)
     if drawn and (factors or curves or equations):
         source = series(drawn, "or")
-        pairs = " and Tukey’s comparisons" if factors else ""
+        pairs = ", and any Tukey comparisons," if factors else ""
         yield f"Tests of several coefficients{pairs} used the covariance matrix of the {source}."
     if drawn and products:
         names = series(dict.fromkeys(own.method.name for own in results if own.method.draws), "or")
         yield f"A Wald test of one coefficient is reported with its {names} {style.p} value."
     if factors:
         yield (
-            f"For a predictor with {numbers.numeral(3)} or more levels, the text compares pairs of "
-            "levels only after a significant joint test, and with Tukey’s adjustment. Other "
+            f"Where the text compares pairs among {numbers.numeral(3)} or more levels, it does so "
+            "only after a significant joint test, and with Tukey’s adjustment. Other "
             f"{style.p} values, including those in the tables, are unadjusted unless stated."
         )
     if curves:

@@ -73,7 +73,9 @@ def predictors_entered(results: Results) -> Iterator[str]:
         else:
             where = f" in {name}" if len(sets) > 1 else " in each model" * (len(results) > 1)
             subject = f"predictors{where} were" if len(own) > 1 else f"only predictor{where} was"
-            yield f"The {subject} {series(spelt[own])}."
+            # In a pair, "the number of" would govern both.
+            names = sorted(spelt[own], key=lambda words: len(own) == 2 and " of " in words)
+            yield f"The {subject} {series(names)}."
 
 
 def _second_part(result: Procedure) -> str:

@@ -22,7 +22,7 @@ def _dispersion(check: Check, model: Summary, style: Style) -> str:
     effect = (
         "which the intervals allow for"
         if check.details["allowed for"]
-        else "so the intervals are likely to be too narrow and the tests too liberal"
+        else "so the intervals are likely to be too narrow, and a significant result may not hold"
     )
     return f"The counts were overdispersed relative to the model {ratio}, {effect}."
 

@@ -81,7 +81,7 @@ _GROUPING = _any_case(
     r"university|clinic|hospital|ward|practice|site|cent(?:er|re)|lab|laboratory|village|city|"
     r"neighbou?rhood|community|district|county|state|province|region|country|item|study|cohort|year|"
     r"batch|block|plot|farm|herd|litter|nest|animal|rat|pig|plant|tree|store|population|town|"
-    r"cow|bird|dog|horse|colony|cage|pen|commune|course|trial|session|word|speaker|player|judge|nurse|brood|location|replicate|tank))"
+    r"cow|bird|dog|horse|variety|device|machine|colony|cage|pen|commune|course|trial|session|word|speaker|player|judge|nurse|brood|location|replicate|tank))"
 )
 # Clusters that are, or may be, single individuals. Their rows are occasions, which form no group.
 _REPEATED = _any_case(
