@@ -7,7 +7,7 @@ import pandas as pd
 from glmreport.api.public import public
 from glmreport.api.wrap import as_model
 from glmreport.estimands.checks import checks_of
-from glmreport.estimands.coefficients import coefficients_of, with_standardized, with_tests
+from glmreport.estimands.coefficients import parameters_of, with_standardized, with_tests
 from glmreport.estimands.contrasts import adjusted, compare, comparison_of
 from glmreport.estimands.grids import checked, crossed
 from glmreport.estimands.scenario import Scenario
@@ -53,7 +53,7 @@ def coefficients(
     1          t     1.792      1.021    -0.209      3.792    0.079
     """
     model = as_model(model)
-    result, more = coefficients_of(model), []
+    result, more = parameters_of(model), []
     if tests:
         result, more = with_tests(model, result), ["statistic", "df"]
     if standardized:

@@ -15,8 +15,9 @@ _LONGEST_ROOTOGRAM = 60
 
 def frequencies(model: Model) -> Frequencies | None:
     """Observed and expected rows at each count, or None if the counts are too spread out."""
-    top = int(np.quantile(model.response.y, 0.99, method="higher"))
-    if not model.family.outcome.counts or model.family.dispersed or top > _LONGEST_ROOTOGRAM:
+    if not model.family.outcome.counts or model.family.dispersed:
+        return None
+    if (top := int(np.quantile(model.response.y, 0.99, method="higher"))) > _LONGEST_ROOTOGRAM:
         return None
     counts = np.arange(max(top, 2) + 1)
     observed, expected = np.mean([_frequencies(own, counts) for own in model.completed()], axis=0)
@@ -51,13 +52,16 @@ def calibration(model: Model) -> Calibration:
 
 def _binned(model: Model, mean: Array, y: Array) -> pd.DataFrame:
     bins = int(np.clip(model.n // 10, 2, 10))
-    edges = np.unique(mean)[:-1]
+    ordered = np.sort(mean)
+    edges = ordered[:-1][np.diff(ordered) > 0]
     if len(edges) >= bins:
-        edges = np.unique(np.quantile(mean, np.arange(1, bins) / bins))
+        edges = np.unique(np.quantile(ordered, np.arange(1, bins) / bins))
     size, z = model.response.size * np.ones(model.n), ndtri(1 - model.settings.alpha / 2)
     weights = _weights(model)
-    rows = pd.DataFrame({"expected": mean * size, "y": y, "size": size, "square": weights * size})
-    sums = rows.mul(weights, axis=0).groupby(places := np.searchsorted(edges, mean)).sum()
+    places = np.searchsorted(edges, mean)
+    rows = {"expected": mean * size, "y": y, "size": size, "square": weights * size}
+    sums = pd.DataFrame({name: np.bincount(places, own * weights) for name, own in rows.items()})
+    sums = sums[np.bincount(places) > 0]
     n, observed = sums["size"] ** 2 / sums["square"], sums["y"] / sums["size"]  # Kish's n
     if model.family.outcome.probabilities:  # Wilson's interval
         centre = (observed + z * z / (2 * n)) / (1 + z * z / n)

@@ -43,16 +43,21 @@ def estimates_of(model: Model, block: Block) -> Estimates:
 
 
 @per_model
-def coefficients_of(model: Model) -> Coefficients:
-    """In the units that were given or chosen."""
+def parameters_of(model: Model) -> Coefficients:
+    """In the units that were given or chosen, and without the statistics, which need a null fit."""
     return _coefficients(model, (), _units(model, "given", "chosen"))
+
+
+@per_model
+def coefficients_of(model: Model) -> Coefficients:
+    return replace(parameters_of(model), statistics=_statistics(model))
 
 
 @per_model
 def as_asked(model: Model) -> Coefficients:
     """In no unit that was chosen for the user, whose own sentence would not name it."""
     if not _units(model, "chosen"):
-        return coefficients_of(model)
+        return parameters_of(model)
     return _coefficients(model, (), _units(model, "given"))
 
 
@@ -94,7 +99,8 @@ def side_by_side(models: Sequence[Model]) -> list[Coefficients]:
     for model, subgroup in zip(models, subgroups, strict=True):
         free = _units(model, "default", "chosen").keys() & chosen
         units = {name: chosen[name] for name in free} | _units(model, "given")
-        found.append(replace(_coefficients(model, factors, units), subgroup=subgroup))
+        own = _coefficients(model, factors, units)
+        found.append(replace(own, statistics=_statistics(model), subgroup=subgroup))
     return found
 
 
@@ -119,7 +125,7 @@ def _coefficients(
         method_of(model),
         tuple(rows),
         tuple(_auxiliary(model, terms[family.parts :])),
-        _statistics(model),
+        {},
         terms,
         model.fitted.dispersion if family.dispersed and not family.quadratic else None,
         model.settings.robust,

@@ -66,7 +66,8 @@ def description_of(cases: Cases, request: Request) -> Description:
             raise SpecificationError(
                 f"{by!r} has {count:,} values, and a page holds {_MOST_GROUPS} groups."
             )
-        split = _described(cases, variable, [cases.tally(variable, groups[0], False)], False, True)
+        tally = cases.tally(variable, groups[0], False, True)
+        split = _described(cases, variable, [tally], False, True)
         groups = [*(cases.members(variable, level) for level in variable.levels), *groups]
     if (request.smd or request.tests) and len(groups) < 3:
         raise SpecificationError("smd and tests compare groups, so by needs two or more of them.")
@@ -86,7 +87,7 @@ def _row(cases: Cases, variable: Variable, groups: list[Array], request: Request
         variable = Variable(name, values.astype(float))
     counted = not median and _is_counted(cases, variable, request)
     by_cluster = cases.describes_clusters(variable)
-    tallies = [cases.tally(variable, members, by_cluster) for members in groups]
+    tallies = [cases.tally(variable, members, by_cluster, counted) for members in groups]
     found = replace(_described(cases, variable, tallies, by_cluster, counted), median=median)
     if request.smd:
         found = replace(found, smd=standardized_difference(tallies[:-1], counted))

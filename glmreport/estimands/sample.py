@@ -68,7 +68,7 @@ class Tally:
     counts: pd.Series
     weighted: pd.Series
 
-    @property
+    @cached_property
     def total(self) -> int:
         return int(self.counts.sum())
 
@@ -78,7 +78,7 @@ class Tally:
     def share(self, value: Any) -> float:
         return float(self.weighted[self.weighted.index == value].sum() / max(self.total, 1))
 
-    @property
+    @cached_property
     def mean(self) -> float:
         return float(self.weighted @ self.counts.index.to_numpy(dtype=float) / self.total)
 
@@ -91,9 +91,9 @@ class Tally:
     def quartiles(self) -> tuple[float, ...]:
         """Interpolated as by pandas and R; with weights, the first values to reach each share."""
         values = self.counts.index.to_numpy(dtype=float)
-        order, shares = np.argsort(values), np.array([0.25, 0.5, 0.75])
+        order, shares = np.argsort(values, kind="stable"), np.array([0.25, 0.5, 0.75])
         values, below = values[order], np.cumsum(self.weighted.to_numpy()[order])
-        if not np.allclose(self.weighted, self.counts):
+        if self.weighted is not self.counts and not np.allclose(self.weighted, self.counts):
             return tuple(values[np.searchsorted(below, shares * below[-1] * (1 - 1e-12))])
         places = shares * (self.total - 1)
         low, high = (
@@ -216,13 +216,16 @@ class Cases:
             return len(pd.unique(self.clusters[members & (self.weights > 0)]))
         return int(self.weights[members].sum())
 
-    def tally(self, variable: Variable, members: Array, by_cluster: bool) -> Tally:
+    def tally(self, variable: Variable, members: Array, by_cluster: bool, counted: bool) -> Tally:
         values = variable.values
         if by_cluster and self.clusters is not None:
             # A value that was recorded on one of a cluster's rows holds for all of them.
             values = values.groupby(self.clusters[values.index]).first()
             present = values.index.isin(self.clusters[members & (self.weights > 0)])
             return Tally(counts := values[present].value_counts(sort=False), counts)
+        if not counted and self.sampling is None and not self.successes:  # sorting is the quicker
+            levels, sizes = np.unique(variable.numbers[members[values.index]], return_counts=True)
+            return Tally(counts := pd.Series(sizes, levels, float), counts)
         values = values[members[values.index]]
         own, weighted = self.weights[values.index], self.weighted[values.index]
         codes, levels = pd.factorize(values)
