@@ -58,7 +58,8 @@ class Hurdle(TwoPart):
 
     def population_count_mean(self, etas: list[Array], sd: Array) -> Array:
         def gain(eta: Array) -> Array:  # from the truncation, which has no heavy tail
-            return self.count_mean([eta, *etas[1:]]) - np.exp(eta)
+            inner = self.count_indices([eta, *etas[1:]])
+            return np.exp(inner[0]) / np.expm1(np.minimum(-self.counts.loglik(ZERO, inner), 700))
 
         return super().population_count_mean(etas, sd) + average(gain, etas[0], sd, 0.8)
 

@@ -58,6 +58,8 @@ class Poisson(Family):
 
     def loglik(self, response: Response, etas: list[Array]) -> Array:
         mean = self.link.inverse(etas[0])
+        if self.link is LOG and np.size(response.y) == 1 and response.y == 0:  # for two-part models
+            return -mean
         log_mean = etas[0] if self.link is LOG else np.log(positive(mean))
         return response.y * log_mean - mean - gammaln(response.y + 1)
 

@@ -67,7 +67,7 @@ def _narrow(eta: Array, sd: Array) -> Array:
     step = 2 * np.pi / (26 * widest / np.pi + np.pi / widest / 2)
     nodes = np.arange(-6.6, 6.6 + widest + step, step)
     weights = np.exp(-(nodes**2) / 2)
-    odds, total = np.exp(np.minimum(-eta, 600)), np.zeros(np.broadcast_shapes(eta.shape, sd.shape))
+    odds, total = np.exp(np.minimum(-eta, 600)), np.zeros_like(eta + sd)
     if sd.ndim and sd.shape[-1] > 1 and (sd == sd[..., :1]).all():  # as with random intercepts
         sd = sd[..., :1]
     term, factor, ratio = np.empty_like(total), np.exp(sd * nodes[0]), np.exp(sd * step)
