@@ -19,7 +19,7 @@ import numpy as np
 from glmreport.design import Array
 from glmreport.design.design import Rows
 from glmreport.estimands.expansions import TILE, Expansion
-from glmreport.families.links import LOGIT, Link
+from glmreport.families.links import IDENTITY, LOGIT, Scale
 from glmreport.uncertainty.inference import Approximation
 
 _TRAINING, _STRATA = 120, 3  # draws, and groups of rows
@@ -29,6 +29,7 @@ _FEWEST_DRAWS = 10 * _TRAINING
 _MOST_ERROR, _WIDEST = 0.01, 0.8
 #: With more rows than the first number, the quadratic term is so small that the second gives it.
 _MANY_ROWS, _CURVED_ROWS = 10_000, 2_500
+_FLAT = 1e-8  # a slope below which a numerical derivative can be rounding error
 
 #: Some rows, and their weights.
 Weighted = tuple[Rows, Array]
@@ -36,12 +37,18 @@ Weighted = tuple[Rows, Array]
 
 @dataclass(frozen=True)
 class Averager:
-    """Of the rows, a `subset` gives the remainder and `most_rows` the derivatives."""
+    """Of the rows, a `subset` gives the remainder and `most_rows` the derivatives.
+
+    Both stand for the rows in `like`. An average that is `drawn` has few rows and no exact draws,
+    so it is corrected and predicted on the link's scale, where errors fade toward a bound.
+    """
 
     expansion: Expansion
-    link: Link
+    scale: Scale
     subset: int
     most_rows: int
+    like: Rows
+    drawn: bool
 
     def __call__(self, rows: Rows, weights: Array) -> Approximation:
         """Σ weights × the function, as (outputs, points)."""
@@ -57,6 +64,9 @@ class Averager:
         curved = min(self.most_rows, _CURVED_ROWS if len(weights) > _MANY_ROWS else _MANY_ROWS)
         curvature = own.curvature(*self._sample(rows, weights, curved))
         few = deepcopy(self._sample(rows, weights, self._count))  # the next setting rewrites `rows`
+        if self.drawn:
+            few = few[0], few[1] * (weights.sum() / few[1].sum())
+            return Approximation(self._drawn(value, gradient, curvature, few))
         level = value - own.value(*few)[:, None]
         slopes, bends = gradient - own.gradient(*few), curvature - own.curvature(*few)
 
@@ -74,6 +84,21 @@ class Averager:
                 return Approximation(values, lambda place, draws: exact(draws)[place])
         return Approximation(exact(np.arange(count)))
 
+    def _drawn(self, value: Array, gradient: Array, curvature: Array, few: Weighted) -> Array:
+        own, scale = self.expansion, self.scale
+        pair = scale.linked(np.array([value, own.value(*few)[:, None]]))
+        rates = scale.link.slopes(pair, scale.link.inverse(pair))[0] + _FLAT
+        slopes = gradient / rates[0] - own.gradient(*few) / rates[1]
+
+        def exact(draws: Any) -> Array:
+            rest = pair[0] - pair[1] + own.linear(slopes, draws)
+            return np.asarray(scale.linked(self._full(*few, draws)) + rest)
+
+        values = None
+        if len(own.points.values) >= _FEWEST_DRAWS:
+            values = self._predicted(pair[0], gradient, curvature, few, exact(self._training))
+        return scale.link.inverse(exact(slice(None)) if values is None else values)
+
     def _predicted(
         self, value: Array, gradient: Array, curvature: Array, few: Weighted, known: Array
     ) -> Array | None:
@@ -85,10 +110,12 @@ class Averager:
         """
         own, draws, strata = self.expansion, self._training, self._strata(*few)
         values, total = self._full(*strata, slice(None)), strata[1].sum()
-        linked = self.link.forward(values / total)
-        slopes = np.abs(self.link.slopes(linked, values / total)[0]) * np.ones_like(values)
+        values = self.scale.linked(values) if self.drawn else values
+        link = IDENTITY if self.drawn else self.scale.link
+        linked = link.forward(values / total)
+        slopes = np.abs(link.slopes(linked, values / total)[0]) * np.ones_like(values)
         moves = linked - linked[:, :1]
-        if self.link is LOGIT and np.mean(np.abs(moves) > _WIDEST, axis=1).max() > 0.5:
+        if link is LOGIT and np.mean(np.abs(moves) > _WIDEST, axis=1).max() > 0.5:
             return None
         linear = own.linear(gradient - own.gradient(*strata))
         square = own.quadratic(curvature - own.curvature(*strata))
@@ -125,7 +152,9 @@ class Averager:
         own, step = self.expansion, max(1, TILE // len(weights))
         points, indices = own.points.values[draws], own.model.family.indices(rows)
         batches = (points[start : start + step] for start in range(0, len(points), step))
-        values = (own.function([index.at(batch) for index in indices]) for batch in batches)
+        # NumPy is quickest when the longer axis is the contiguous one.
+        laid = np.asfortranarray if len(weights) < step else np.asarray
+        values = (own.function([laid(index.at(batch)) for index in indices]) for batch in batches)
         return np.hstack([[output @ weights for output in outputs] for outputs in values])
 
     @cached_property
@@ -138,7 +167,7 @@ class Averager:
     @cached_property
     def _sizes(self) -> Array:
         """The order of each row's remainder, against that of a row of average variance."""
-        variance = sum(self.expansion.variances, np.zeros(self.expansion.model.n))
+        variance = sum(self.expansion.variances(self.like), np.zeros(self.expansion.model.n))
         return (variance / variance.mean()) ** 1.5
 
     @cached_property
@@ -158,7 +187,8 @@ class Averager:
 
         Every setting has the same ones, so that the errors cancel in a slope.
         """
-        etas = self.expansion.model.fitted.etas
+        model = self.expansion.model
+        etas = [index.at(model.fitted.params) for index in model.family.indices(self.like)]
         slope = np.abs(self.expansion.slopes(etas, 1)[0]).sum(axis=0)
         # The chance of crossing a hurdle has no slope in the first index.
         size = (self._sizes + self._sizes.mean() / 2) * (slope + (slope.mean() or 1))

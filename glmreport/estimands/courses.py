@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property, partial
 from itertools import pairwise
 from typing import Any
 
@@ -21,7 +21,7 @@ from glmreport.estimands.view import View
 from glmreport.families.links import DIFFERENCE
 from glmreport.results.effects import Course, Group
 from glmreport.results.estimates import Estimates
-from glmreport.uncertainty.inference import Distribution
+from glmreport.uncertainty.inference import Approximation, Distribution
 
 _MOST_CATEGORIES, _MOST_CURVES = 5, 5
 #: A leg shorter than this share of a curve's range can be a spline's error, however significant.
@@ -90,24 +90,24 @@ class Courses:
     def _grid(self, groups: list[Group], points: Any) -> Any:
         return self.view.frame([g.values | {self.view.focal: p} for g in groups for p in points])
 
-    def _changes(self, groups: list[Group], start: Any, end: Any) -> Estimates:
-        """As (groups, categories)."""
-        return self.view.scenario.compare([Side(self._grid(groups, [at])) for at in (start, end)])
+    def _sides(self, groups: list[Group], points: Any) -> list[Side]:
+        return [Side(self._grid(groups, [at])) for at in points]
 
-    def _predict(self, view: View, groups: list[Group], stops: dict[str, Any]) -> Estimates:
-        """As (groups, stops, categories), and from the table where it has them."""
+    def _changes(self, groups: list[Group], start: Any, end: Any, category: int) -> Estimates:
+        return self.view.scenario.compare(self._sides(groups, [start, end]), only=category)
+
+    def _predict(self, view: View, group: Group, stops: dict[str, Any], category: int) -> Estimates:
+        """From the table, where it has them."""
         points = list(stops.values())
         if view is self.view and set(points) <= set(view.points):
-            rows = [view.groups.index(group.values) for group in groups]
-            return view.predictions.estimates[np.ix_(rows, list(map(view.points.index, points)))]
-        found = view.scenario.predict(self._grid(groups, points))
-        return found.map(lambda values: values.reshape(len(groups), len(points), -1))
+            places = list(map(view.points.index, points))
+            return view.predictions.estimates[view.groups.index(group.values), places, category]
+        return view.scenario.predict(self._grid([group], points), category)
 
     def each(self) -> Iterator[Course]:
         stops, form = self._stops, self.associations.form
-        found = self._predict(self.view, self.groups, stops)
         start, *_, end = stops.values()
-        changes = None if form == "levels" else self._changes(self.groups, start, end)
+        changes = cache(partial(self._changes, self.groups, start, end))
         searched = self._can_turn and len(self.groups) * len(self.categories) <= _MOST_CURVES
         for category in self.categories:
             for k, group in enumerate(self.groups):
@@ -115,20 +115,19 @@ class Courses:
                 if turns:
                     own = {"low": start} | {f"turn {n}": at for n, at in enumerate(turns, 1)}
                     own["high"] = end
-                    estimates = self._predict(self.view, [group], own)[0, :, category]
+                    estimates = self._predict(self.view, group, own, category)
                     yield Course(group, category, own, estimates, turns=True)
                 elif form == "line" and (inner := self._overshoot(group, category)) is not None:
                     own = {"low": start, "middle": inner, "high": end}
-                    estimates = self._predict(self.view, [group], own)[0, :, category]
+                    estimates = self._predict(self.view, group, own, category)
                     yield Course(group, category, own, estimates)
                 else:
-                    change = (
-                        changes[k, category]
-                        if changes and not (wavers and form == "curve")
-                        else None
-                    )
-                    bend = self._bend(group)[0, category] if searched and len(stops) == 3 else None
-                    yield Course(group, category, stops, found[k, :, category], change, bend=bend)
+                    estimates = self._predict(self.view, group, stops, category)
+                    moves = form != "levels" and not (wavers and form == "curve")
+                    change = changes(category)[k] if moves else None
+                    bends = moves and searched and len(stops) == 3
+                    bend = self._bend(group, category) if bends else None
+                    yield Course(group, category, stops, estimates, change, bend=bend)
 
     @property
     def _can_turn(self) -> bool:
@@ -149,7 +148,7 @@ class Courses:
         is_marked = beyond.max() > _LEAST_LEG * np.ptp(own[first : last + 1]) > 0
         return view.points[first + beyond.argmax()] if is_marked else None
 
-    def _bend(self, group: Group) -> Estimates:
+    def _bend(self, group: Group, category: int) -> Estimates:
         points = list(self._stops.values())
         runs = np.diff(points)
 
@@ -159,8 +158,7 @@ class Courses:
             )
             return (after - before).summary(DIFFERENCE)
 
-        sides = [Side(self._grid([group], [at])) for at in points]
-        return self.view.scenario.estimate(sides, summarize)
+        return self.view.scenario.estimate(self._sides([group], points), summarize, category)[0]
 
     def _shape(self, group: Group, category: int) -> tuple[list[float], bool]:
         """Its turns, and whether its estimate doubles back too far to be called a rise or a fall.
@@ -179,10 +177,12 @@ class Courses:
         test, alpha = wald(view.model, hypothesis), view.model.settings.alpha
         least = np.sqrt(test.df * fdtri(test.df, min(test.df_residual, 1e8), 1 - alpha))
 
+        @cache
         def strength(first: int, last: int) -> float:
             if abs(curve[last] - curve[first]) < _LEAST_LEG * np.ptp(curve):
                 return abs(curve[last] - curve[first]) / np.ptp(curve) - 1
-            change = self._changes([group], axis[first], axis[last])[0, category]
+            sides = self._sides([group], axis[[first, last]])
+            change = view.scenario.estimate(sides, _rough_difference, category)[0]
             return abs(change.estimate) / change.std_error
 
         stops = [0, *_extremes(curve), len(axis) - 1]
@@ -202,7 +202,7 @@ class Courses:
         if not (interacts and is_pair and self.associations.form in ("two levels", "line")):
             return None
         sides = [Side(self._grid([g], [at])) for g in self.groups for at in self._stops.values()]
-        return self.view.scenario.compare(sides)[0, self.categories[0]]
+        return self.view.scenario.compare(sides, only=self.categories[0])[0]
 
     def jumps(self) -> dict[float, Estimates]:
         view = self.view
@@ -212,7 +212,7 @@ class Courses:
         if len(places) > _MOST_CURVES:
             return {}
         (category,) = self.categories
-        return {at: self._changes(self.groups, at - gap, at + gap)[0, category] for at in places}
+        return {at: self._changes(self.groups, at - gap, at + gap, category)[0] for at in places}
 
     def averaged(self, courses: tuple[Course, ...]) -> Iterator[Course]:
         """The same over the sample, if that is far from the typical case."""
@@ -225,7 +225,7 @@ class Courses:
             means = view.scenario.point_estimates(self._grid([first.group], [start, end]))
             if self._unlike(first.estimates.estimate[[0, -1]], means[:, first.category]):
                 for own in courses:
-                    found = self._predict(view, [own.group], dict(own.stops))[0, :, own.category]
+                    found = self._predict(view, own.group, dict(own.stops), own.category)
                     yield replace(own, estimates=found, change=None)
 
     def _unlike(self, typical: Array, mean: Array) -> bool:
@@ -238,6 +238,11 @@ class Courses:
                 (gap > 0.05) | (relative & (gap > 0.01)) if quantity.is_probability else relative
             )
         )
+
+
+def _rough_difference(before: Distribution, after: Distribution) -> Estimates:
+    """For its standard error, which unlike a limit needs no exact draws."""
+    return replace(after, found=Approximation(after.values - before.values)).summary(DIFFERENCE)
 
 
 def _extremes(curve: Array) -> list[int]:

@@ -17,7 +17,7 @@ from glmreport.results.predictions import Axis, Contrasts, Curves
 from glmreport.spec import Spec
 
 #: An average for a curve needs fewer rows than a printed number does.
-_FEWER = {"subset": 100, "most_rows": 2_000}
+_FEWER = {"subset": 100, "most_rows": 2_000, "drawn": True}
 _MOST_MARKS = 400
 
 

@@ -69,8 +69,10 @@ class _Against(Scenario):
     #: Those of each contrast that has been estimated.
     df: list[float] = field(default_factory=list, init=False)
 
-    def estimate(self, sides: Sequence[Side], summarize: _Summarize) -> Estimates:
-        return super().estimate(sides, partial(self._tested, summarize))
+    def estimate(
+        self, sides: Sequence[Side], summarize: _Summarize, only: int | None = None
+    ) -> Estimates:
+        return super().estimate(sides, partial(self._tested, summarize), only)
 
     def _tested(self, summarize: _Summarize, *each: Distribution) -> Estimates:
         inference, tests = self.model.inference, []

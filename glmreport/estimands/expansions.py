@@ -139,16 +139,16 @@ class Expansion:
     def scores(self) -> Array:
         return np.ascontiguousarray(np.hstack([scores for scores, _ in self._components]).T)
 
-    @cached_property
-    def variances(self) -> list[Array]:
-        """How much each index of each fitted row varies over the draws."""
-        loadings = self._loadings(self._family.indices(self.model.fitted.likelihood.rows))
+    def variances(self, rows: Rows) -> list[Array]:
+        """How much each index of each row varies over the draws."""
+        loadings = self._loadings(self._family.indices(rows))
         pairs = zip(loadings, self._components, strict=True)
         return [loading**2 @ np.mean(scores**2, axis=0) for loading, (scores, _) in pairs]
 
     @cached_property
     def _steps(self) -> list[float]:
-        return [np.sqrt(variance.mean()) + 1e-100 for variance in self.variances]
+        variances = self.variances(self.model.fitted.likelihood.rows)
+        return [np.sqrt(variance.mean()) + 1e-100 for variance in variances]
 
 
 def _summed(values: Array, matrix: Array) -> Array:

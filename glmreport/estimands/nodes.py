@@ -20,10 +20,10 @@ def examples_of(model: Model) -> Array:
 
 
 def interpolation(examples: Array, scale: Scale, tolerance: float) -> tuple[Array, Array]:
-    """The nodes, and for each row of the grid the weights of their values.
+    """The nodes, the most central first, and for each row of the grid their values' weights.
 
-    `examples` has predictions for single rows of the data, as (outputs, grid rows, examples). An
-    average of such predictions obeys every linear relation that they all do, whether the grid
+    `examples` has predictions for a row or a few of the data, as (outputs, grid rows, examples).
+    An average of such predictions obeys every linear relation that they all do, whether the grid
     follows a line, a spline or a step. This is their interpolative decomposition. The `tolerance`
     is a share of their spread over the grid, or of their distance from a bound where that is less.
     """
@@ -42,4 +42,6 @@ def interpolation(examples: Array, scale: Scale, tolerance: float) -> tuple[Arra
     rank = max(np.sum(np.abs(np.diag(upper)) > tolerance * np.sqrt(len(columns))), 1)
     nodes, weights = order[:rank], np.empty((count, rank))
     weights[order] = solve_triangular(upper[:rank, :rank], upper[:rank]).T
-    return nodes, weights * own[:, None] / own[nodes]
+    weights *= own[:, None] / own[nodes]
+    central = np.argsort(-weights.sum(axis=0))
+    return nodes[central], weights[:, central]

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property, partial
 from typing import Any
@@ -18,7 +19,7 @@ from glmreport.estimands.expansions import Expansion
 from glmreport.estimands.nodes import examples_of, interpolation
 from glmreport.estimands.targets import Target, target_for
 from glmreport.estimators.threads import one_blas_thread
-from glmreport.families.links import DIFFERENCE, RATIO, Scale
+from glmreport.families.links import DIFFERENCE, IDENTITY, LOG, POSITIVE, RATIO, Scale
 from glmreport.model import Model
 from glmreport.results.estimates import Estimates
 from glmreport.results.predictions import Quantity
@@ -26,7 +27,7 @@ from glmreport.spec import Spec
 from glmreport.uncertainty.inference import Approximation, Distribution, Points
 
 _CHUNK = 250_000  # grid rows × points held at once, which bounds the memory
-_FEWEST_INTERPOLATED = 20
+_FEWEST_INTERPOLATED, _ROWS_PER_EXAMPLE = 20, 4
 #: The tolerances of an interpolated curve: one that is drawn, and one that is searched for turns.
 _DRAWN, _SEARCHED = 1e-3, 1e-6
 
@@ -51,6 +52,8 @@ class Scenario:
     #: How many rows give an average's remainder, and the most that give its derivatives.
     subset: int = 250
     most_rows: int = sys.maxsize
+    #: Whether the averages are for a curve, and never printed.
+    drawn: bool = False
     #: The model in the one imputed data set whose rows are being averaged over.
     completed: Model | None = None
 
@@ -95,8 +98,10 @@ class Scenario:
                 found |= {name: [levels[row][name] for row in rows] for name in levels[rows[0]]}
         return found
 
-    def estimate(self, sides: Sequence[Side], summarize: Callable[..., Estimates]) -> Estimates:
-        """Summarize the distributions for aligned grids, as (grid rows, categories)."""
+    def estimate(
+        self, sides: Sequence[Side], summarize: Callable[..., Estimates], only: int | None = None
+    ) -> Estimates:
+        """Summarize the distributions for aligned grids, as (rows, categories), or `only` one's."""
         inference, found = self.model.inference, []
         step = max(1, _CHUNK // len(inference.points))
         with one_blas_thread(), np.errstate(all="ignore"):
@@ -105,11 +110,11 @@ class Scenario:
                     replace(side, grid=side.grid.iloc[start : start + step]) for side in sides
                 )
                 each = (inference.evaluate(partial(self._values, chunk)) for chunk in chunks)
-                found.append(summarize(*each))
+                found.append(summarize(*(d if only is None else d.column(only) for d in each)))
         return Estimates.join(found)
 
-    def predict(self, grid: pd.DataFrame) -> Estimates:
-        return self.estimate([Side(grid)], lambda own: own.summary(self.target.scale))
+    def predict(self, grid: pd.DataFrame, only: int | None = None) -> Estimates:
+        return self.estimate([Side(grid)], lambda own: own.summary(self.target.scale), only)
 
     def point_estimates(self, grid: pd.DataFrame, drawn: bool = False) -> Array:
         """The predictions alone; less closely, if they are only to be `drawn`."""
@@ -125,12 +130,22 @@ class Scenario:
         with one_blas_thread(), np.errstate(all="ignore"):
             nodes, weights = self._interpolation(grid, _DRAWN, uncertain=True)
             if weights is None:
-                return self.predict(grid)
+                return replace(self, drawn=False).predict(grid)
             known = self.model.inference.evaluate(partial(self._values, Side(grid.iloc[nodes])))
             step, scale = max(1, _CHUNK // known.values[0].size), self.target.scale
             chunks = (weights[start : start + step] for start in range(0, len(grid), step))
-            each = (Approximation(np.tensordot(own, known.values, 1)) for own in chunks)
+            straight = self._straight or Scale()
+            linked, inverse = straight.linked(known.values), straight.link.inverse
+            each = (Approximation(inverse(np.tensordot(own, linked, 1))) for own in chunks)
             return Estimates.join([replace(known, found=own).summary(scale) for own in each])
+
+    @property
+    def _straight(self) -> Scale | None:
+        """A scale that straightens a drawn curve, if there is one that no draw can leave."""
+        scale, family = self.target.scale, self.model.family
+        if not self.drawn or scale.link is IDENTITY or (family.side and family.link is not LOG):
+            return None
+        return POSITIVE if scale.link is LOG else scale
 
     def _interpolation(
         self, grid: pd.DataFrame, tolerance: float, uncertain: bool
@@ -148,13 +163,26 @@ class Scenario:
         repeated = {name: np.repeat(np.asarray(own), len(rows)) for name, own in setting.items()}
         found = model.design.rows(*self._set(frame, Side(grid), repeated)[:2])
         params = np.tile(model.fitted.params, (len(rows), 1))
+        indices = model.family.indices(found)
+
+        def examples(shift: int) -> Array:
+            etas = [index.by_row(np.roll(params, shift, 0)) for index in indices]
+            return np.roll(self.target.function(etas), -shift, -1)
+
         if uncertain:
             root = model.inference.root
             params += generator.normal(size=(len(rows), root.shape[1])) @ root.T
-        etas = [index.by_row(params) for index in model.family.indices(found)]
-        return interpolation(np.array(self.target.function(etas)), self.target.scale, tolerance)
+        if not (uncertain and self._straight):
+            return interpolation(examples(0), self.target.scale, tolerance)
+        # On the link's scale an average bends where single rows do not, so each draw has several.
+        means = np.mean([examples(shift) for shift in range(_ROWS_PER_EXAMPLE)], axis=0)
+        if self._straight.high == 1 and np.abs(np.median(means, axis=2) - 0.5).max() > 0.5 - 1e-9:
+            return slice(None), None  # rounding would put a kink in the straightened curve
+        return interpolation(self._straight.linked(means), Scale(), tolerance)
 
-    def compare(self, sides: Sequence[Side], scale: str = "difference") -> Estimates:
+    def compare(
+        self, sides: Sequence[Side], scale: str = "difference", only: int | None = None
+    ) -> Estimates:
         """The second side against the first; with four, the last pair against the first pair."""
         bounded = self.target.quantity.is_probability and len(sides) == 2
         limits = RATIO if scale == "ratio" else Scale(-1, 1, null=0) if bounded else DIFFERENCE
@@ -168,7 +196,7 @@ class Scenario:
                 return each[1].against(each[0], self.target.scale.link, limits)
             return each[0].second(each[1:], limits)
 
-        return self.estimate(sides, summarize)
+        return self.estimate(sides, summarize, only)
 
     def typical_rows(self, grid: pd.DataFrame) -> Rows:
         """The matrices at typical values, for a linear predictor and not for a prediction."""
@@ -230,11 +258,15 @@ class Scenario:
         stale.update(changed)
         rows = Rows(matrices, design.offsets(frame, exposure))
         weight = weight if design.weights is None else weight * design.weights
-        expansion = Expansion(model, self.target.function, points)
-        averager = Averager(expansion, self.target.scale.link, self.subset, self.most_rows)
-        return self._averagers.setdefault(points, averager)(
-            rows, np.broadcast_to(weight / len(frame), len(frame))
-        )
+        if points not in self._averagers:
+            expansion = Expansion(model, self.target.function, points)
+            # What sets a fitted row apart can be the very variable that a curve sets.
+            like = deepcopy(rows) if self._straight else model.fitted.likelihood.rows
+            scale = self._straight or self.target.scale
+            self._averagers[points] = Averager(
+                expansion, scale, self.subset, self.most_rows, like, bool(self._straight)
+            )
+        return self._averagers[points](rows, np.broadcast_to(weight / len(frame), len(frame)))
 
     def _set(
         self, frame: pd.DataFrame, side: Side, setting: dict[str, Any], strict: bool = True

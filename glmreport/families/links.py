@@ -78,6 +78,11 @@ class Scale:
     link: Link = IDENTITY
     null: float | None = None
 
+    def linked(self, values: Array) -> Array:
+        """On the link's scale, and short of a bound by more than a probability's rounding error."""
+        margin = 1e-12 if self.high < np.inf else 1e-100
+        return self.link.forward(np.clip(values, self.low + margin, self.high - margin))
+
 
 DIFFERENCE, RATIO = Scale(null=0), Scale(0, np.inf, LOG, 1)
 PROBABILITY, POSITIVE = Scale(0, 1, LOGIT), Scale(0, np.inf, LOG)

@@ -151,6 +151,12 @@ class Distribution:
         own = (lambda place, points: exact((key, *place), points)) if exact else None
         return Distribution(Approximation(self.values[key], own), self.inference)
 
+    def column(self, key: int) -> "Distribution":
+        """One place on the second axis."""
+        exact = self.found.exact
+        own = (lambda place, points: exact((*place, key), points)) if exact else None
+        return Distribution(Approximation(self.values[:, key], own), self.inference)
+
     def _with(
         self, operation: Callable[[Array, Array], Array], other: Approximation
     ) -> "Distribution":

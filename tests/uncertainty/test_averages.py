@@ -1,6 +1,7 @@
 """Averages over a subset of the rows, against every row at every draw."""
 
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -123,6 +124,32 @@ def test_a_figure_against_every_row_at_every_point_and_draw(terms, ci):
         errors.append(got[:, group, 12 * place, 0] - [mean, *limits])
     shares = np.abs(errors).max(axis=0) / np.ptp(got)  # of the figure's height
     assert shares[0] < 0.0005 and shares[1:].max() < 0.003
+
+
+@pytest.mark.parametrize(
+    ("family", "rows", "ci"),
+    [
+        ("logistic", 1_000, "simulation"),
+        pytest.param("poisson", 400, "bootstrap", marks=pytest.mark.slow),
+    ],
+)
+def test_a_band_at_the_sparse_end_of_a_spline(family, rows, ci):
+    rng, inverse = np.random.default_rng(5), expit if family == "logistic" else np.exp
+    data = pd.DataFrame(rng.normal(size=(rows, 3)), columns=["u", "v", "w"])
+    data = data.assign(x=rng.beta(2, 5, rows), t=rng.binomial(1, 0.4, rows))
+    mean = inverse(data.x + 0.4 * (data.u - data.v))
+    data["y"] = rng.binomial(1, mean) if family == "logistic" else rng.poisson(mean)
+    model = gr.fit("y ~ t * bs(x, df=4) + u + v + w", data, family, ci=ci, draws=2_000)
+    spec = Spec("x", "t", {"x": [data.x.min(), data.x.max()]}, covariates="observed")
+    curves = curves_of(View.of(model, spec), spec)
+    got = np.array([curves.estimates.conf_low, curves.estimates.conf_high])[..., 0]
+    draws, errors = model.inference.points[1:], []
+    assert len(draws) == 2_000
+    for group, place in product([0, 1], [0, -9, -7, -5, -3, -2, -1]):
+        frame = model.design.frame.assign(t=group, x=curves.points[place])
+        means = inverse(draws @ model.design.rows(frame, 1).matrices[0].T).mean(axis=1)
+        errors.append(got[:, group, place] - np.sort(means)[[49, -50]])
+    assert np.abs(errors).max() < 0.003 * np.ptp(got)  # of the figure's height
 
 
 @pytest.mark.parametrize("ci", ["delta", "simulation"])
