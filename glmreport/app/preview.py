@@ -17,7 +17,7 @@ from glmreport.app.pages import Pages, compared
 from glmreport.app.plan import Plan, plan, reading
 from glmreport.app.reports import File, Job, Manuscript, Read, Report
 from glmreport.app.study import Study
-from glmreport.data.reading.read import _EXTENSIONS, _KINDS
+from glmreport.data.reading.read import EXTENSIONS, KINDS
 from glmreport.manuscript.outline import lost_rows
 from glmreport.manuscript.quarto import TEMPLATES
 from glmreport.manuscript.script import Call, Step, gr
@@ -69,8 +69,8 @@ def _columns(script: Script, read: Call, wanted: list[str] | None = None) -> Col
 
 
 def _file(path: Path) -> File:
-    kind, sheets = _EXTENSIONS.get(path.suffix.lower()), []
-    options = _KINDS[kind][1].split() if kind else []
+    kind, sheets = EXTENSIONS.get(path.suffix.lower()), []
+    options = KINDS[kind][1].split() if kind else []
     if "sheet" in options:
         with suppress(CalamineError), CalamineWorkbook.from_path(path) as book:
             sheets = book.sheet_names

@@ -140,6 +140,8 @@ def _far_out(values: Any) -> list[float]:
         others = values[values >= rest[0]]
         below |= (distinct < 0) & (len(values) - len(others) > 1 or rest[0] - low > others.std())
     above = distinct > rest[-1] + spread
+    if (above & usual).any():  # beside one code, another such as 88 needs less of a gap
+        above = distinct > rest[-1] + spread / 2
     repeated = counts[above].sum() >= _FEWEST_REPEATS
     codes = distinct[usual & (below | (above & repeated))].tolist()
     return [code if code % 1 else int(code) for code in codes]

@@ -132,7 +132,9 @@ def _piece(model: Model, piece: Piece, coding: Coding | None) -> Iterator[Part]:
         code = spelling(factor).replace("df=", "").replace("degree=", "")
         # A polynomial's first terms are the same whatever its degree, and a spline's are not.
         form = ("raw" in code,) if kind == "degree" else (code,)
-        yield replace(part, detail=f"{kind} {piece.column + 1}", form=form)
+        used = (p.column for c in model.design.columns for p in c.pieces if p.factor is factor)
+        number = piece.column + 1 - min(used, default=0)  # an intercept can replace the first
+        yield replace(part, detail=f"{kind} {number}", form=form)
     elif is_product(factor):
         yield from (Part(model.label(name), variables=frozenset([name])) for name in names)
     elif variable and variable.words and variable.spread and np.ptp(variable.levels or 0) == 1:

@@ -308,3 +308,10 @@ def test_command_spells_both_ways_out(rng, tmp_path, capsys, flag, rows):
     assert re.search(f"--missing {flag}[.] ?", capsys.readouterr().err)
     assert main([*new, "--family", "linear", "--missing", flag]) == 0
     assert gr.rerun(paper / "manuscript.qmd").model.n == rows
+
+
+def test_a_second_code_beside_a_clear_one_is_named_with_it():
+    years = [*range(1, 46), 88, 88, 99, 99]
+    data = pd.DataFrame({"years": years, "y": np.cos(np.arange(len(years)))})
+    with pytest.raises(gr.GlmReportError, match=r"missing=\{'years': \[88, 99\]\}"):
+        gr.fit("y ~ years", data, "linear")

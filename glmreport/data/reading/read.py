@@ -24,7 +24,7 @@ from glmreport.data.reading.workbook import read_workbook
 from glmreport.errors import DataError, listing
 
 # Each kind of file, with its extensions and the options that apply to it.
-_KINDS = {
+KINDS = {
     "text": (".csv .tsv .tab .txt .dat", "header skip decimal separator encoding"),
     "Excel": (".xlsx .xlsm .xlsb .xls .ods", "header skip decimal sheet"),
     "SPSS": (".sav .zsav", "encoding"),
@@ -33,7 +33,7 @@ _KINDS = {
     "R": (".rds", "encoding"),
     "Parquet": (".parquet", ""),
 }
-_EXTENSIONS = {end: kind for kind, (ends, _) in _KINDS.items() for end in ends.split()}
+EXTENSIONS = {end: kind for kind, (ends, _) in KINDS.items() for end in ends.split()}
 _UNREADABLE = (CalamineError, PyreadstatError, ReadstatError, pa.ArrowException, csv.Error)
 
 
@@ -77,11 +77,11 @@ def read_data(
     file = Path(path).expanduser()
     if not file.is_file():
         raise DataError(f"There is no file {str(file.absolute())!r}. Check its name and folder.")
-    if (kind := _EXTENSIONS.get(file.suffix.lower())) is None:
-        raise DataError(f"Unpack {file.name!r}, or save it as one of {listing(_EXTENSIONS)}.")
+    if (kind := EXTENSIONS.get(file.suffix.lower())) is None:
+        raise DataError(f"Unpack {file.name!r}, or save it as one of {listing(EXTENSIONS)}.")
     options = {"sheet": sheet, "header": header, "skip": skip, "decimal": decimal}
     for name, value in (options | {"separator": separator, "encoding": encoding}).items():
-        if value is not None and name not in _KINDS[kind][1].split():
+        if value is not None and name not in KINDS[kind][1].split():
             raise DataError(f"{name}= does not apply to {kind} files such as {file.name!r}.")
     if decimal not in (None, ".", ","):
         raise DataError(f"decimal= must be '.' or ',', not {decimal!r}.")
