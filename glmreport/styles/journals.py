@@ -20,7 +20,9 @@ AMA = Style(
     bound="{sign}{number}",
     p_heading=f"{italic('P')} value",
     symbols=_UPRIGHT | {"p": italic("P"), "n": "n", "N": "N"},
-    spellings={"vs.": "vs", "two-sided": "2-sided", "one-sided": "1-sided"}
+    spellings={"vs.": "vs", "two-sided": "2-sided", "one-sided": "1-sided", "versus": "vs"}
+    | {"confidence intervals (CIs)": "CIs", "confidence intervals": "CIs"}
+    | {"are Pearson’s": "are Pearson coefficients", "from Fisher’s": "from the Fisher"}
     | {phrase: phrase.replace("’s", "") for phrase in _EPONYMS},
     note_label="",
     lettered_notes=True,

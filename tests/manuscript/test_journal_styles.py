@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from openxml_audit import OpenXmlValidator
 
-from glmreport.errors import RenderError
+from glmreport.errors import GlmReportError, RenderError
 from glmreport.manuscript.extension import install
 from glmreport.manuscript.journal_style import style_of, style_under_quarto
 from glmreport.manuscript.quarto import TEMPLATES, find_quarto
@@ -60,7 +60,7 @@ EXPECTED = {
     "economics": (
         "By First Author and Second Author*",
         "* First Author: First University (email: a@example.org); Second Author: Second",
-        "many readers (King et al. 2000). As Bell and McCaffrey (2002) showed",
+        "many readers (King, Tomz, and Wittenberg 2000). As Bell and McCaffrey (2002) showed",
         "See Section IA and Table 1. I. Results A. Sizes",
         "Table 1—Both Arms",
         "1.792*",
@@ -108,7 +108,7 @@ def test_every_format(tmp_path, style):
     assert rendered.warnings == []
     assert (rendered.words["abstract"], rendered.words["text"]) == (
         4,
-        {"ama": 23, "economics": 37}[style],
+        {"ama": 23, "economics": 39}[style],
     )
     for name in ("manuscript.docx", "manuscript.pdf", "manuscript.html", "latex/manuscript.pdf"):
         assert lacking(EXPECTED[style], output / name) == [], name
@@ -144,7 +144,7 @@ def test_quarto_itself_follows_a_projects_changed_style(tmp_path):
     ],
 )
 def test_a_faulty_style_is_refused_without_any_code(tmp_path, option, message):
-    with pytest.raises(RenderError, match=message):
+    with pytest.raises(GlmReportError, match=message):
         render(paper(tmp_path, option, "Text."), ["html"])
 
 

@@ -64,7 +64,7 @@ def coefficients_table(
     if only_ratios and not beneath:
         keys = [key for key in keys if key not in intercepts]  # there is no room for b
     headings, stars = list(names or headings_for(results)), Stars(style.stars, style)
-    numbers = [f"({k})" for k in range(1, len(results) + 1)]
+    numbers = [f"({k})" for k in range(1, len(results) + 1)] if several else ["Estimate"]
     if beneath and not names:
         outcome = capitalized(results[0].model.outcome.label)
         headings = [re.sub(r"^Model \d+$", "" if several else outcome, own) for own in headings]

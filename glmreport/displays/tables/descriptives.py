@@ -127,7 +127,7 @@ def _comparisons(result: Description) -> Iterator[str]:
 def _terms(result: Description) -> Iterator[Term]:
     if result.by and any(not math.isnan(row.smd) for row in result.rows):
         which = "largest absolute" if len(result.by.counts) > 2 else "absolute"
-        yield "SMD", f"{which} standardized mean difference between two groups"
+        yield "SMD", f"{which} standardized mean difference between groups"
 
 
 def _note(result: Description, kinds: list[str], style: Style) -> str:

@@ -82,7 +82,10 @@ def correlations_table(result: Correlations, intervals: bool, style: Style = APA
             return None
         found, p = cells[column, row]
         text = printer.number(found.estimate) + stars.of(p)
-        return printer.interval(found) if is_interval else text
+        # As they follow an estimate, so that neighbouring intervals are seen apart.
+        limits = printer.interval(found)
+        enclosed = limits and style.estimate.format(estimate="", interval=limits).strip()
+        return enclosed if is_interval else text
 
     leading = _moments([own.moments for own in measures], style)
     if len({own.n for own in measures}) > 1:

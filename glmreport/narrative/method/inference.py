@@ -66,10 +66,10 @@ def quantities_reported(results: Results, covariates: str, style: Style) -> Iter
     }
     ratios = [f"{plural} ({symbol}s)" for symbol, plural in names.items()]
     measures = dict.fromkeys(filter(None, [*ratios, *(family.reported for family in families)]))
-    measures = (
-        {"coefficients with their standard errors": None} if style.errors_beneath else measures
-    )
     first = f"{series(measures)}, along with " if measures else ""
+    if style.errors_beneath:  # whose other tables still have ratios
+        others = f"or {series(ratios, 'or')} where a table has those, " if ratios else ""
+        first = f"coefficients with their standard errors, {others}along with "
     yield (
         f"We report {first}predictions on the scale of the outcome{cite('halvorson2022')}. Any "
         "differences between predictions were computed before rounding."

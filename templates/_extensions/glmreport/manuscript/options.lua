@@ -114,9 +114,9 @@ function M.complete(meta)
   meta.papersize = PAPERS[paper:lower()] or refuse("papersize must be letter or a4, not '" .. paper .. "'.")
   local layout = layouts.of(meta)
   meta["running-head"] = pandoc.Inlines(running_head(meta, layout["running-head"]))
-  -- An author's own `csl` stands. With none, Pandoc follows Chicago's author-date style.
+  -- An author's own `csl` stands. Pandoc's Chicago style is the 18th edition; the AEA follows the 17th.
   if stringify(meta.csl or ""):match("glmreport[/\\]apa%.csl$") and layout.references ~= "apa" then
-    meta.csl = layout.references == "ama" and quarto.utils.resolve_path("ama.csl") or nil
+    meta.csl = quarto.utils.resolve_path(layout.references .. ".csl")
   end
   for _, name in ipairs(as_list(meta.bibliography):map(stringify)) do
     if not name:match("^https?://") then
