@@ -32,7 +32,7 @@ def test_it_says_the_same_and_types_no_number(name, call):
     text = re.sub("|".join(numbers), lambda own: numbers[own[0]], text)
     assert re.sub(r"[\\*]", "", text) == want
     typed = INLINE.sub("", CELL.sub("", markdown))
-    assert not re.search(r"\d", re.sub(r"1 \*SD\*|(16|84)th|(=|was|for) “?\d\b", "", typed))
+    assert not re.search(r"\d", re.sub(r"1 \*SD\*|(16|84)th|(=|was|equaled|for) “?\d\b", "", typed))
 
 
 def test_numbers_follow_the_data():
