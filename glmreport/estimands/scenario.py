@@ -19,7 +19,7 @@ from glmreport.estimands.expansions import Expansion
 from glmreport.estimands.nodes import examples_of, interpolation
 from glmreport.estimands.targets import Target, target_for
 from glmreport.estimators.threads import one_blas_thread
-from glmreport.families.links import DIFFERENCE, IDENTITY, LOG, POSITIVE, RATIO, Scale
+from glmreport.families.links import DIFFERENCE, IDENTITY, LOG, LOGIT, POSITIVE, RATIO, Scale
 from glmreport.model import Model
 from glmreport.results.estimates import Estimates
 from glmreport.results.predictions import Quantity
@@ -176,7 +176,8 @@ class Scenario:
             return interpolation(examples(0), self.target.scale, tolerance)
         # On the link's scale an average bends where single rows do not, so each draw has several.
         means = np.mean([examples(shift) for shift in range(_ROWS_PER_EXAMPLE)], axis=0)
-        if self._straight.high == 1 and np.abs(np.median(means, axis=2) - 0.5).max() > 0.5 - 1e-9:
+        thin_tails = self._straight.link not in (LOG, LOGIT)
+        if thin_tails and np.abs(np.median(means, axis=2) - 0.5).max() > 0.5 - 1e-9:
             return slice(None), None  # rounding would put a kink in the straightened curve
         return interpolation(self._straight.linked(means), Scale(), tolerance)
 
