@@ -48,7 +48,7 @@ def test_its_parameter_and_ratio_have_their_own_names(model):
     assert "A shape κ above 1 means a rising hazard." in note and "TR = time ratio" in note
     assert str(gr.inline(model, "t")).startswith("TR = ")
     prose = str(gr.describe(model, "x", "t"))
-    assert "The mean recovery time increased with x, TR per unit = " in prose
+    assert "the mean recovery time increased with x, TR per unit = " in prose
     assert "using Weibull regression with a log link" in str(gr.describe_method(model))
 
 
