@@ -5,6 +5,7 @@ from scipy.special import chdtri, ndtr
 
 from glmreport.design import Array
 from glmreport.errors import SpecificationError
+from glmreport.uncertainty.inference import NORMAL
 
 _NODES = np.linspace(-8, 8, 81)
 _WEIGHTS = np.exp(-(_NODES**2) / 2) / np.exp(-(_NODES**2) / 2).sum()
@@ -15,7 +16,7 @@ def tukey(t: Array, levels: int, df: float) -> Array:
 
     SciPy's `studentized_range` takes milliseconds for each value, and this integrates all at once.
     """
-    finite = np.isfinite(df)
+    finite = df < NORMAL
     scales, weights = (np.sqrt(chdtri(df, ndtr(_NODES)) / df), _WEIGHTS) if finite else ([1], [1])
     ranges = np.sqrt(2) * np.abs(t)[:, None, None] * np.array(scales)[:, None]
     beyond = ndtr(_NODES) ** (levels - 1) - (ndtr(_NODES) - ndtr(_NODES - ranges)) ** (levels - 1)

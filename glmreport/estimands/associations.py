@@ -10,7 +10,6 @@ import numpy as np
 
 from glmreport.design import Array
 from glmreport.estimands.adjustments import tukey
-from glmreport.estimands.contrasts import NORMAL
 from glmreport.estimands.grids import crossed
 from glmreport.estimands.hypotheses import given, linear_predictors, no_effect, pooled, probes
 from glmreport.estimands.summary import method_of, summary_of
@@ -178,7 +177,7 @@ class Associations:
         t = gaps @ inference.points[0] / np.linalg.norm(inference.spread(gaps), axis=1)
         dfs, p_values = np.array([inference.df(gap[None]) for gap in gaps]), np.empty(len(t))
         for df in np.unique(dfs):
-            p_values[dfs == df] = tukey(t[dfs == df], len(points), df if df < NORMAL else np.inf)
+            p_values[dfs == df] = tukey(t[dfs == df], len(points), df)
         if inference.method != "delta":  # so that no adjustment lowers a p value in a table
             counted = inference.evaluate(lambda at: gaps @ at.values.T).summary(DIFFERENCE).p_value
             is_bound = counted <= method_of(self.view.model).least_p

@@ -25,10 +25,10 @@ from glmreport.model import Model
 from glmreport.results.estimates import Estimates
 from glmreport.results.predictions import Adjusted, Comparison, Contrasts
 from glmreport.spec import Spec, listed
+from glmreport.uncertainty.inference import NORMAL
 
 _MOST_STEPS = 11
 #: Degrees of freedom that stand for infinitely many.
-NORMAL = 1e9
 
 
 def comparison_of(design: Design, spec: Spec) -> Comparison:

@@ -12,7 +12,7 @@ from scipy.special import ndtr
 
 from glmreport.design import Array
 from glmreport.errors import SpecificationError
-from glmreport.estimands.contrasts import NORMAL, compare, comparing, statistics
+from glmreport.estimands.contrasts import compare, comparing, statistics
 from glmreport.estimands.scenario import Scenario, Side
 from glmreport.estimands.view import View
 from glmreport.families.links import DIFFERENCE, RATIO, Scale
@@ -20,7 +20,7 @@ from glmreport.results.estimates import Estimates
 from glmreport.results.predictions import Contrasts
 from glmreport.results.probing import Equivalence
 from glmreport.spec import Spec, listed
-from glmreport.uncertainty.inference import Distribution
+from glmreport.uncertainty.inference import NORMAL, Distribution
 
 _Summarize = Callable[..., Estimates]
 

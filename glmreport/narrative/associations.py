@@ -68,7 +68,7 @@ def interactions(text: Paragraph, claims: list[Claim]) -> None:
         if claim.verdict != CLEAR:
             first, last = (own.group for own in claim.evidence.simple)
             side = "stronger" if claim.verdict.endswith("first") else "weaker"
-            if " other " in text.where(first):  # who mean nothing until the rest are named
+            if text.is_other(first):
                 first, last, side = last, first, "weaker" if side == "stronger" else "stronger"
             groups = f"{text.where(first)} than {text.where(last, again=True)}"
             finding = f"was {side}{_scale(text)} {groups}"

@@ -175,8 +175,7 @@ def courses(text: Paragraph, claims: Sequence[Claim], with_changes: bool) -> Non
         name = full_name(text.model, text.table.quantity)
         return text.add(f"the {name} is shown in {series(displays)}" if displays else "")
     found: list[str] = []
-    # "Other men" means nothing until the rest have been named.
-    claims = sorted(claims, key=lambda own: " other " in text.where(own.evidence.group))
+    claims = sorted(claims, key=lambda own: text.is_other(own.evidence.group))
     for category in dict.fromkeys(own.evidence.category for own in claims):
         own = [claim for claim in claims if claim.evidence.category == category]
         if not _each_is_stated(text):

@@ -112,6 +112,10 @@ class Paragraph:
         rows = [where(self.model, levels, not is_taken, again and not places)] if levels else []
         return " ".join([*rows, *([series(places)] if places else [])])
 
+    def is_other(self, group: Group) -> bool:
+        """Such as "other men", who mean nothing until the rest have been named."""
+        return " other " in self.where(group)
+
     def adjusted(self, is_test: bool = False) -> str:
         """What opens the first sentence, unless that names the values of the other predictors."""
         quantity, passed = self.table.quantity, (*self.effect.moderators, self.model.offset)

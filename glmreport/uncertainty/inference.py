@@ -15,7 +15,7 @@ from glmreport.families.links import RATIO, Link, Scale
 from glmreport.results.estimates import Estimates
 from glmreport.results.tests import Test
 
-_NORMAL = 1e9  # degrees of freedom
+NORMAL = 1e9  # degrees of freedom
 _ROUNDING = 1e-9  # by which a sum of probabilities can leave their range
 
 
@@ -98,7 +98,7 @@ class Inference:
         as_written = self.covariance and self.covariance.changes is not None  # as lmerTest takes it
         wald = float(np.sum((standard @ self.points[0]) ** 2))
         df = self.df(hypothesis if as_written else standard)
-        if df >= _NORMAL:
+        if df >= NORMAL:
             return Test(wald, count, float(chdtrc(count, wald)))
         wald, df = self._adjusted(wald, count, df)
         return Test(wald / count, count, float(fdtrc(count, df, wald / count)), df)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from glmreport.results.coefficients import Coefficients
 from glmreport.results.model import Summary
 from glmreport.results.terms import Coding, Part, distinct_terms, moderators
+from glmreport.results.variables import Variable
 from glmreport.typeset.english import series
 from glmreport.typeset.numbers import number
 
@@ -43,8 +44,9 @@ def coding_notes(result: Coefficients, ratios: bool) -> Iterator[str]:
             )
     if () in terms:
         lone = (term[0] for term in terms if len(term) == 1 and not moderators(term, terms))
-        for part in (part for part in lone if 0 not in (_codes(part, result.model) or [0])):
-            yield f"The intercept is for {part.name} {_zero(part, result.model)}."
+        for part in lone:
+            if (coded := _coded(part, result.model)) and 0 not in coded.levels:
+                yield f"The intercept is for {part.name} {_zero(part, result.model)}."
     held = {
         " × ".join(part.name for part in term): series(
             dict.fromkeys(f"{part.name} {_zero(part, result.model)}" for part in own)
@@ -60,24 +62,23 @@ def coding_notes(result: Coefficients, ratios: bool) -> Iterator[str]:
         yield "The ratio for an interaction term is a ratio of ratios."
 
 
-def _codes(part: Part, model: Summary) -> tuple[float, ...]:
-    """Those of a number that is shown as levels."""
+def _coded(part: Part, model: Summary) -> Variable | None:
+    """Its variable, if that is a number that is shown as levels."""
     own = [model.variables[name] for name in part.variables if name in model.variables]
-    is_plain = part.coding is None and not part.form and len(own) == 1 and own[0].spread
-    return own[0].levels if is_plain else ()
+    is_plain = part.coding is None and not part.form and len(own) == 1
+    return own[0] if is_plain and own[0].spread and own[0].levels else None
 
 
 def _zero(part: Part, model: Summary) -> str:
     """Where all of a part's columns are 0."""
     if part.coding is None:
-        if not _codes(part, model):
+        if not (own := _coded(part, model)):
             return "at 0 on all its terms" if part.form else "at 0"
-        own = [model.variables[name] for name in part.variables if name in model.variables]
-        if 0 in own[0].levels:
-            return f"at {own[0].quoted(0)}" if own[0].worded(0) else "coded 0"
+        if 0 in own.levels:
+            return f"at {own.quoted(0)}" if own.worded(0) else "coded 0"
         codes = series(
-            f"{code:g} for {own[0].quoted(code)}" if own[0].worded(code) else f"{code:g}"
-            for code in own[0].levels
+            f"{code:g} for {own.quoted(code)}" if own.worded(code) else f"{code:g}"
+            for code in own.levels
         )
         return f"at 0 (a value that no one has, since its codes are {codes})"
     if part.coding.base == part.coding.levels:

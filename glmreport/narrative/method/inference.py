@@ -150,6 +150,30 @@ def _transformed(results: Results) -> str:
     return f"CIs were back-transformed from {series(ways)}." if ways else ""
 
 
+def _delta_limits(results: Results) -> Iterator[str]:
+    formed = (own.model for own in results if own.method.name == "delta")
+    if scales := dict.fromkeys(_scale(own) if own.family.scale else "" for own in formed):
+        links = series(filter(None, scales), "or") if any(scales) else ""
+        rest = links and f", and those for predictions were back-transformed from the {links} scale"
+        yield f"CIs for coefficients are Wald intervals{rest}."
+    refined = (own.model for own in results if own.method.reason)
+    if any(own.family.scale for own in refined):
+        yield (
+            "To obtain a CI for the difference between a pair of predictions, we formed their "
+            "joint confidence ellipse on that scale, using the critical value for a single "
+            "comparison. We back-transformed each pair of values in the ellipse, and took the "
+            "smallest and largest differences as the limits."
+        )
+        if any(map(_has_product, results)):
+            yield "A difference between such differences has a symmetric delta-method CI."
+    yield _transformed(results)
+
+
+def _drawn(results: Results) -> list[str]:
+    """The names of the methods that made draws."""
+    return list(dict.fromkeys(own.method.name for own in results if own.method.draws))
+
+
 def intervals_made(results: Results, style: Style) -> Iterator[str]:
     levels = series(dict.fromkeys(numbers.level(own.method.level) for own in results))
     ways = sharing(map(_how, results))
@@ -173,23 +197,8 @@ def intervals_made(results: Results, style: Style) -> Iterator[str]:
         if reason
     ]:
         yield f"We did not bootstrap because {series(why)}."
-    formed = (own.model for own in results if own.method.name == "delta")
-    if scales := dict.fromkeys(_scale(own) if own.family.scale else "" for own in formed):
-        links = series(filter(None, scales), "or") if any(scales) else ""
-        rest = links and f", and those for predictions were back-transformed from the {links} scale"
-        yield f"CIs for coefficients are Wald intervals{rest}."
-    refined = (own.model for own in results if own.method.reason)
-    if any(own.family.scale for own in refined):
-        yield (
-            "To obtain a CI for the difference between a pair of predictions, we formed their "
-            "joint confidence ellipse on that scale, using the critical value for a single "
-            "comparison. We back-transformed each pair of values in the ellipse, and took the "
-            "smallest and largest differences as the limits."
-        )
-        if any(map(_has_product, results)):
-            yield "A difference between such differences has a symmetric delta-method CI."
-    yield _transformed(results)
-    if drawn := dict.fromkeys(own.method.name for own in results if own.method.draws):
+    yield from _delta_limits(results)
+    if drawn := _drawn(results):
         yield (
             f"{capitalized(series(drawn))} {style.p} values can differ from those that "
             "the standard errors imply."
@@ -220,13 +229,13 @@ def tests_made(results: Results, style: Style) -> Iterator[str]:
     if equations := dict.fromkeys(_EQUATIONS[bool(own.name)] for each in several for own in each):
         where = series(equations, "or")
         yield f"The text gives a joint Wald test of a predictor’s coefficients {where}."
-    drawn = dict.fromkeys(_DRAWN[own.method.name] for own in results if own.method.draws)
+    drawn = _drawn(results)
     if drawn and (factors or curves or equations):
-        source = series(drawn, "or")
+        source = series((_DRAWN[name] for name in drawn), "or")
         pairs = ", and any Tukey comparisons," if factors else ""
         yield f"Tests of several coefficients{pairs} used the covariance matrix of the {source}."
     if drawn and products:
-        names = series(dict.fromkeys(own.method.name for own in results if own.method.draws), "or")
+        names = series(drawn, "or")
         yield f"A Wald test of one coefficient is reported with its {names} {style.p} value."
     if factors:
         yield (

@@ -6,7 +6,7 @@ from typing import Any
 from glmreport.results.family import Equation
 from glmreport.results.model import Summary
 from glmreport.results.predictions import Quantity
-from glmreport.styles.wording.values import AMOUNT, SD, group_noun, is_item, term
+from glmreport.styles.wording.values import AMOUNT, SD, as_noun, group_noun, is_item, term
 from glmreport.typeset import numbers
 from glmreport.typeset.english import capitalized, series
 from glmreport.typeset.text import italic
@@ -76,7 +76,7 @@ def varying(model: Summary) -> str:
 
 def counted_thing(model: Summary) -> str:
     """The outcome's label without a leading "number of"."""
-    return _as_noun(re.sub(r"(?i)^(the )?(number|count|no\.) of ", "", model.outcome.label))
+    return as_noun(re.sub(r"(?i)^(the )?(number|count|no\.) of ", "", model.outcome.label))
 
 
 def _is_countable(model: Summary) -> bool:
@@ -90,11 +90,6 @@ def _things(model: Summary) -> str:
     if is_item(model.outcome.label):
         return f"events reported for {thing}"
     return thing if _is_countable(model) else f"events counted in {thing}"
-
-
-def _as_noun(label: str) -> str:
-    """A survey's question can follow "of" only in quotation marks."""
-    return f"“{label}”" if is_item(label) else label
 
 
 def _event(model: Summary) -> tuple[str, str]:
@@ -117,7 +112,7 @@ def _event(model: Summary) -> tuple[str, str]:
         return "of", f"“{label}”"
     if words:
         return "that", f"{_subject(model)} was {outcome.quoted(values[1])}"
-    return "that", f"{_as_noun(label)} = {outcome.level(values[1])}"
+    return "that", f"{as_noun(label)} = {outcome.level(values[1])}"
 
 
 def _exposure_unit(model: Summary) -> str:
@@ -216,13 +211,10 @@ def bare_name(model: Summary, quantity: Quantity, category: Any = None) -> str:
 def _counts(low: int, high: int | None) -> str:
     if high is None:
         return "any" if low == 1 else f"{numbers.numeral(low)} or more"
-    return (
-        "no"
-        if high == 0
-        else f"exactly {numbers.whole(low)}"
-        if low == high
-        else f"{numbers.whole(low)} to {numbers.whole(high)}"
-    )
+    if high == 0:
+        return "no"
+    first, last = numbers.whole(low), numbers.whole(high)
+    return f"exactly {first}" if low == high else f"{first} to {last}"
 
 
 def _in_group(model: Summary, quantity: Quantity, name: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from glmreport.results.model import ImputationFacts, SampleFacts
 from glmreport.styles.style import Style
-from glmreport.styles.wording.values import is_item
+from glmreport.styles.wording.values import as_noun
 from glmreport.typeset.english import aside, listed, sentences, series
 from glmreport.typeset.numbers import counted, number, numeral, percent, whole
 from glmreport.typeset.text import italic
@@ -21,10 +21,6 @@ _REPLICATES = {
     "successive-difference": "successive differences",
     "acs": "successive differences",
 }
-
-
-def _named(label: str) -> str:
-    return f"“{label}”" if is_item(label) else label
 
 
 def design(sample: SampleFacts) -> str:
@@ -87,7 +83,7 @@ def missing(samples: Sequence[SampleFacts]) -> str:
     facts, total = [own.imputation for own in samples if own.imputation], samples[0].n
     variables = dict.fromkeys(variable for own in facts for variable in own.variables)
     named = series(
-        f"{_named(v.label)} ({_N} = {whole(v.count)}, {percent(v.count / total)})"
+        f"{as_noun(v.label)} ({_N} = {whole(v.count)}, {percent(v.count / total)})"
         for v in variables
     )
     most = max(own.incomplete for own in facts)
@@ -115,7 +111,7 @@ def imputation(samples: Sequence[SampleFacts], cite: Cite) -> Iterator[str]:
     yield f"The imputation model had every term of the analysis, and drew on {sources}."
     models: dict[str, list[str]] = {}
     for variable in dict.fromkeys(v for each in facts for v in each.variables if v.model):
-        models.setdefault(variable.model, []).append(_named(variable.label))
+        models.setdefault(variable.model, []).append(as_noun(variable.label))
     if models:
         ways = [f"{model} for {series(labels)}" for model, labels in models.items()]
         yield f"It used {listed(ways)}."
@@ -134,9 +130,9 @@ def imputation(samples: Sequence[SampleFacts], cite: Cite) -> Iterator[str]:
 
 
 def _included(own: ImputationFacts, surveyed: bool) -> Iterator[str]:
-    yield from map(_named, own.used)
+    yield from map(as_noun, own.used)
     if own.auxiliary:
-        yield from (f"{_named(label)} (auxiliary)" for label in own.auxiliary)
+        yield from (f"{as_noun(label)} (auxiliary)" for label in own.auxiliary)
     if own.groups:
         yield f"random effects for {series(own.groups)}"
     if surveyed:

@@ -118,6 +118,11 @@ def is_item(label: str) -> bool:
     return "?" in label or label.startswith(("I ", "I'", "I’"))
 
 
+def as_noun(label: str) -> str:
+    """A survey's question can stand in a sentence only in quotation marks."""
+    return f"“{label}”" if is_item(label) else label
+
+
 def _named(variable: Variable) -> str:
     """A label as a noun, which a question or a clause is only in quotation marks."""
     label = variable.label
