@@ -1,7 +1,8 @@
-"""The order of levels that are written as amounts, and the form of those that are dates."""
+"""The order of levels that are amounts or steps of a scale, and the form of those that are dates."""
 
 import datetime
 import re
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,42 @@ _UNITS = {"k": 1e3, "thousand": 1e3, "million": 1e6, "minute": 1 / 1_440, "min":
 _UNITS |= {"hour": 1 / 24, "hr": 1 / 24, "day": 1, "week": 7, "month": 365 / 12, "year": 365}
 _UNITS |= {"kg": 1, "g": 1e-3, "mg": 1e-6, "mcg": 1e-9, "μg": 1e-9, "l": 1, "ml": 1e-3}
 _UNIT = re.compile(rf"\s*\+?\s*({'|'.join(_UNITS)})s?\b", re.I)
+
+#: Each step is a pattern for a level's letters.
+_SCALES = (
+    "mon(day)? tue(s|sday)? wed(nesday)? thu(rs?|rsday)? fri(day)? sat(urday)? sun(day)?",
+    "jan(uary)? feb(ruary)? mar(ch)? apr(il)? may june? july? aug(ust)? sep(t|tember)? oct(ober)? "
+    "nov(ember)? dec(ember)?",
+    "spring summer autumn|fall winter",
+    "morning afternoon evening night",
+    "none?|no verylow low|lower|small|mild|light|short|young|early "
+    "med(ium)?|mid(dle)?|moderate|intermediate|average|normal "
+    "high|higher|upper|large|severe|heavy|long|old|late veryhigh",
+    "stronglydisagree disagree (somewhat|slightly)disagree neutral|neither.* "
+    "(somewhat|slightly)agree agree stronglyagree",
+    "never rarely|seldom occasionally sometimes often|frequently usually always",
+    "very(poor|bad) poor|bad fair good verygood excellent",
+)
+
+
+def in_order_of_scale(levels: Sequence[Any]) -> list[Any]:
+    """Alphabetical levels in the order in which they are read, if they are a familiar scale's.
+
+    >>> in_order_of_scale(["High risk", "Low risk", "Medium risk"])
+    ['Low risk', 'Medium risk', 'High risk']
+    """
+    is_text = all(isinstance(level, str) for level in levels)
+    if len(levels) < 3 or not is_text or list(levels) != sorted(levels):
+        return list(levels)
+    words = [re.findall("[a-z]+", level.casefold()) for level in levels]
+    shared = set.intersection(*map(set, words))
+    stems = ["".join(word for word in own if word not in shared) for own in words]
+    for scale in _SCALES:
+        steps = scale.split()
+        found = [k for step in steps for k, stem in enumerate(stems) if re.fullmatch(step, stem)]
+        if len(found) == len(levels):
+            return [levels[k] for k in found]
+    return list(levels)
 
 
 def in_numeric_order(values: pd.Series) -> pd.Series:

@@ -10,6 +10,7 @@ import pandas as pd
 from glmreport.design.design import Design
 from glmreport.design.variables import Variable
 from glmreport.errors import SpecificationError
+from glmreport.results.variables import YEARS
 from glmreport.spec import listed
 
 MOST_GRID_ROWS = 100_000
@@ -45,6 +46,10 @@ def default_values(variable: Variable, most: int = 11) -> dict[Any, str]:
     if variable.whole and high - low < 1_000 and len(variable.levels) <= most:
         return dict.fromkeys(variable.levels, "")
     mean, sd = variable.mean, variable.sd
+    if variable.whole and YEARS[0] <= low <= high <= YEARS[1]:  # which have no fractions
+        years = dict(zip(variable.percentiles([16, 50, 84]), ("p16", "median", "p84"), strict=True))
+        if len(years) == 3:
+            return years
     if low <= mean - sd and mean + sd <= high:
         return {mean - sd: "-sd", mean: "mean", mean + sd: "+sd"}
     # The percentiles at which a normal variable is 1 SD from its mean.

@@ -74,16 +74,19 @@ def given(model: Model, hypothesis: Array, others: Array) -> Array:
     """What a hypothesis adds to others that are taken to hold, as in a Type II test."""
     if not len(others) or not len(hypothesis):
         return hypothesis
-    rows, spread = pooled(model, hypothesis, others), model.inference.spread
-    left = spread(rows) / np.linalg.norm(spread(hypothesis), axis=1, keepdims=True)
+    rows, root = pooled(model, hypothesis, others), model.fitted.root
+    left = rows @ root / np.linalg.norm(hypothesis @ root, axis=1, keepdims=True)
     return rows[_spanning(left, 1e-7)]
 
 
 def pooled(model: Model, rows: Array, others: Array) -> Array:
-    """Combinations as they would be estimated if the hypothesis `others` held."""
+    """Combinations as they would be estimated if the model were fitted under `others`.
+
+    That takes the model-based covariance. A robust one would discount the noisier groups.
+    """
     if not len(others):
         return rows
-    own, rest = map(model.inference.spread, (rows, others))
+    own, rest = rows @ model.fitted.root, others @ model.fitted.root
     weights = 1 / np.linalg.norm(rest, axis=1, keepdims=True)
     shares = np.linalg.lstsq((rest * weights).T, own.T, rcond=1e-10)[0].T * weights.T
     return rows - shares @ others

@@ -9,6 +9,7 @@ import pandas as pd
 
 from glmreport.design import Array
 from glmreport.design.design import Design
+from glmreport.design.levels import in_order_of_scale
 from glmreport.design.variables import Variable
 from glmreport.errors import SpecificationError
 from glmreport.estimands.grids import checked, crossed, default_values
@@ -49,7 +50,8 @@ class View(Grid):
             )
         for name, variable in zip(names, variables, strict=True):
             if (own := given.get(name)) is None:
-                values[name] = shown_values(design, name, 11 if name == focal else 4)
+                usual = shown_values(design, name, 11 if name == focal else 4)
+                values[name] = {value: usual[value] for value in in_order_of_scale(list(usual))}
             else:
                 values[name] = dict.fromkeys(own if variable.discrete else sorted(own), "")
         cells = int(np.prod([len(own) for own in values.values()]))

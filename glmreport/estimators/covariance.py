@@ -187,12 +187,15 @@ def expected_information(fitted: Fit) -> Array:
 
 
 def influence(fitted: Fit) -> tuple[Array, Array]:
-    """Each row's leverage, and its Cook's distance by one Newton step."""
+    """Each row's leverage, and its Cook's distance for the coefficients by one Newton step."""
     leverages, distances = [], []
+    count = fitted.family.blocks(fitted.likelihood.rows)[-1].positions.stop
+    axes = np.linalg.qr(fitted.root[: count or None].T)[0]
     for terms in _all_terms(fitted):
         leverages.append(terms.leverage())
         steps = terms.steps(leverages[-1], 1 - 1e-6)
-        distances.append(np.einsum("ij,ij->i", steps, steps) / len(fitted.params))
+        steps = steps if axes.shape[1] == len(axes) else steps @ axes
+        distances.append(np.einsum("ij,ij->i", steps, steps) / axes.shape[1])
     return np.concatenate(leverages), np.concatenate(distances)
 
 

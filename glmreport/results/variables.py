@@ -8,6 +8,9 @@ from typing import Any, Literal
 from glmreport.typeset.english import aside
 from glmreport.typeset.numbers import number
 
+#: A variable within these bounds is taken for a calendar year.
+YEARS = (1_500, 2_200)
+
 
 def decimals_for_spread(sd: float) -> int:
     """Two, or as many as show two digits of an SD."""
@@ -86,7 +89,7 @@ class Variable:
         assert self.spread is not None
         is_whole = float(value).is_integer() or (self.spread.sd >= 500 and abs(value) >= 100)
         text = number(value, 0 if is_whole else decimals_for_spread(self.spread.sd))
-        is_year = 1_500 <= self.spread.low <= self.spread.high <= 2_200
+        is_year = YEARS[0] <= self.spread.low <= self.spread.high <= YEARS[1]
         return text.replace(",", "") if is_year else text
 
     def level(self, value: Any) -> str:

@@ -18,10 +18,12 @@ from glmreport.results.coefficients import Coefficients
 from glmreport.styles.printing import Printer
 from glmreport.styles.style import Style
 from glmreport.styles.wording.outcome import B
+from glmreport.typeset.numbers import significant_decimals
 from glmreport.typeset.table import Column
 from glmreport.typeset.text import italic, superscript
 
 NO_RATIO = superscript("a")
+_SMALL = 0.05
 
 
 class Cells:
@@ -53,7 +55,11 @@ class Cells:
         printer = replace(self.plain, decimals=places, bounded=row.bounded)
         if row.bounded and row.estimates and row.estimates.conf_low >= 0:  # 0 is not tested
             return replace(printer, null=None)
-        return printer if row.auxiliary or row.estimates is None else printer.suited(row.estimates)
+        if row.estimates is None:
+            return printer
+        if row.auxiliary and 0 < row.estimates.conf_low < row.estimates.estimate < _SMALL:
+            return replace(printer, decimals=significant_decimals(row.estimates.estimate, 2))
+        return printer if row.auxiliary else printer.suited(row.estimates)
 
     def _numbers(self, name: str, label: str, reference: str = "") -> Column:
         def cell(row: Row, estimates: Any, printer: Printer) -> Any:
