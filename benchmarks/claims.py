@@ -1,6 +1,7 @@
 """How often the prose makes each kind of claim when it is false, and when it is strongly true."""
 
 import argparse
+import re
 import warnings
 from collections.abc import Callable
 from typing import NamedTuple
@@ -23,13 +24,14 @@ _OUTCOMES: dict[str, Callable[[np.random.Generator, Array], Array]] = {
     "poisson": lambda rng, eta: rng.poisson(np.exp(eta) * rng.gamma(2, 0.5, ROWS)),
     "linear": lambda rng, eta: rng.normal(eta),
 }
+_PACE = re.compile(f"more|{UNCLEAR}, |, {UNCLEAR}")
 #: Each kind of claim: the terms fitted, the predictor described, and whether it was claimed.
 _CLAIMS: dict[str, tuple[str, str, Callable[[dict[str, str]], bool]]] = {
     "factor": ("C(g) + x", "g", lambda found: found["association"] != UNCLEAR),
     "interaction": ("t * C(g)", "t", lambda found: found["interaction, g"] != UNCLEAR),
     "curve": ("bs(x, df=4)", "x", lambda found: found["association"] != UNCLEAR),
     "turn": ("bs(x, df=5)", "x", lambda found: {"rose", "fell"} <= {*found["course"].split(", ")}),
-    "change of pace": ("bs(x, df=4)", "x", lambda found: "more" in found["course"]),
+    "change of pace": ("bs(x, df=4)", "x", lambda found: bool(_PACE.search(found["course"]))),
 }
 
 

@@ -114,7 +114,7 @@ def results_section(
     prose = show(prose_of, effect, replace(context, again=shown.described(fitted) or context.again))
     floats = [
         Float(show(predictions_figure, curves_of(view, spec)), f"fig-{name}"),
-        Float(show(predictions_table, effect.predictions), f"tbl-{name}"),
+        Float(show(predictions_table, effect.predictions, subsets=prose.subsets), f"tbl-{name}"),
     ]
     if coefficients:
         floats.insert(

@@ -1,4 +1,4 @@
-"""The order of levels that are amounts or steps of a scale, and the form of those that are dates."""
+"""The order of levels that are amounts or a scale's steps, and the form of those that are dates."""
 
 import datetime
 import re

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import fdtri
@@ -19,7 +19,7 @@ from glmreport.estimands.support import within_all
 from glmreport.estimands.term_tests import wald
 from glmreport.estimands.view import View
 from glmreport.families.links import DIFFERENCE
-from glmreport.results.effects import Course, Group
+from glmreport.results.effects import Course, Group, Legs
 from glmreport.results.estimates import Estimates
 from glmreport.uncertainty.inference import Approximation, Distribution
 
@@ -40,6 +40,20 @@ def along_curve(associations: Associations) -> Associations:
     values = dict(zip(points, ("p5", "median", "p95"), strict=True))
     shared = within_all(view.model.design, view.focal, view.groups, values) if view.by else values
     return Associations(replace(view, values=view.values | {view.focal: shared}))
+
+
+class _Path(NamedTuple):
+    """A curve's estimate, at close values along its axis."""
+
+    axis: Array
+    curve: Array
+
+    def wavers(self, start: float, end: float) -> bool:
+        """Whether it doubles back too far between two values to be called a rise or a fall."""
+        part = self.curve[(self.axis >= start) & (self.axis <= end)]
+        rising = part * np.sign(part[-1] - part[0])
+        setback = np.max(np.maximum.accumulate(rising) - rising)
+        return bool(setback > _LEAST_LEG / 2 * np.ptp(self.curve))
 
 
 @dataclass(frozen=True)
@@ -111,8 +125,8 @@ class Courses:
         searched = self._can_turn and len(self.groups) * len(self.categories) <= _MOST_CURVES
         for category in self.categories:
             for k, group in enumerate(self.groups):
-                turns, wavers = self._shape(group, category) if searched else ([], False)
-                if turns:
+                path = self._path(group, category) if searched else None
+                if turns := self._turns(group, category, path) if path else []:
                     own = {"low": start} | {f"turn {n}": at for n, at in enumerate(turns, 1)}
                     own["high"] = end
                     estimates = self._predict(self.view, group, own, category)
@@ -123,11 +137,10 @@ class Courses:
                     yield Course(group, category, own, estimates)
                 else:
                     estimates = self._predict(self.view, group, stops, category)
-                    moves = form != "levels" and not (wavers and form == "curve")
-                    change = changes(category)[k] if moves else None
-                    bends = moves and searched and len(stops) == 3
-                    bend = self._bend(group, category) if bends else None
-                    yield Course(group, category, stops, estimates, change, bend=bend)
+                    wavers = form == "curve" and path and path.wavers(start, end)
+                    change = None if form == "levels" or wavers else changes(category)[k]
+                    legs = self._legs(group, category, path) if path and len(stops) == 3 else None
+                    yield Course(group, category, stops, estimates, change, legs=legs)
 
     @property
     def _can_turn(self) -> bool:
@@ -148,32 +161,40 @@ class Courses:
         is_marked = beyond.max() > _LEAST_LEG * np.ptp(own[first : last + 1]) > 0
         return view.points[first + beyond.argmax()] if is_marked else None
 
-    def _bend(self, group: Group, category: int) -> Estimates:
-        points = list(self._stops.values())
-        runs = np.diff(points)
+    def _legs(self, group: Group, category: int, path: _Path) -> Legs | None:
+        """None if a significant change comes about by doubling back."""
+        points, alpha = list(self._stops.values()), self.view.model.settings.alpha
 
         def summarize(*each: Distribution) -> Estimates:
-            before, after = (
-                (b - a) / run for (a, b), run in zip(pairwise(each), runs, strict=True)
-            )
-            return (after - before).summary(DIFFERENCE)
+            before, after = np.diff([own.values for own in each], axis=0)
+            first, second = np.diff(points)
+            rough = np.stack([before, after, after / second - before / first], axis=1)
+            return replace(each[0], found=Approximation(rough)).summary(DIFFERENCE)
 
-        return self.view.scenario.estimate(self._sides([group], points), summarize, category)[0]
+        found = self.view.scenario.estimate(self._sides([group], points), summarize, category)[0]
+        spans = (own for k, own in enumerate(pairwise(points)) if found[k].p_value < alpha)
+        return (
+            None if any(path.wavers(*own) for own in spans) else Legs(found[0], found[1], found[2])
+        )
 
-    def _shape(self, group: Group, category: int) -> tuple[list[float], bool]:
-        """Its turns, and whether its estimate doubles back too far to be called a rise or a fall.
-
-        A turn has a significant change on both sides by Scheffé's criterion.
-        That holds for every contrast of the curve's parameters at once, and so for any search.
-        """
+    def _path(self, group: Group, category: int) -> _Path | None:
         view, (start, *_, end) = self.view, self._stops.values()
-        hypothesis = self.associations.hypothesis(at=group.values)
-        if view.model.design.jumps(view.focal) or not len(hypothesis):
-            return [], False
+        is_flat = not len(self.associations.hypothesis(at=group.values))
+        if view.model.design.jumps(view.focal) or is_flat:
+            return None
         digits = 1 - math.floor(math.log10(end - start))
         axis = np.linspace(start, end, 41 if view.scenario.covariates == "observed" else 201)
-        axis = np.unique([start, *axis[1:-1].round(digits).clip(start, end), end])
-        curve = view.scenario.point_estimates(self._grid([group], axis))[:, category]
+        inner = _near_data(axis[1:-1].round(digits), view.variable.numbers, (end - start) / 40)
+        axis = np.unique([start, *inner.clip(start, end), end])
+        return _Path(axis, view.scenario.point_estimates(self._grid([group], axis))[:, category])
+
+    def _turns(self, group: Group, category: int, path: _Path) -> list[float]:
+        """A turn has a significant change on both sides by Scheffé's criterion.
+
+        That holds for every contrast of the curve's parameters at once, and so for any search.
+        """
+        view, (axis, curve) = self.view, path
+        hypothesis = self.associations.hypothesis(at=group.values)
         test, alpha = wald(view.model, hypothesis), view.model.settings.alpha
         least = np.sqrt(test.df * fdtri(test.df, min(test.df_residual, 1e8), 1 - alpha))
 
@@ -191,9 +212,7 @@ class Courses:
             if weakest >= least:
                 break
             del stops[max(leg, 1) : min(leg + 2, len(stops) - 1)]
-        rising = curve * np.sign(curve[-1] - curve[0])
-        setback = np.max(np.maximum.accumulate(rising) - rising)
-        return axis[stops[1:-1]].tolist(), bool(setback > _LEAST_LEG / 2 * np.ptp(curve))
+        return list(axis[stops[1:-1]].tolist())
 
     def second(self) -> Estimates | None:
         """Without an interaction, a second difference would only describe the link's shape."""
@@ -243,6 +262,15 @@ class Courses:
 def _rough_difference(before: Distribution, after: Distribution) -> Estimates:
     """For its standard error, which unlike a limit needs no exact draws."""
     return replace(after, found=Approximation(after.values - before.values)).summary(DIFFERENCE)
+
+
+def _near_data(points: Array, values: Array, reach: float) -> Array:
+    """With any point in a gap of the data moved to its edge, so that no turn lies in a gap."""
+    ordered = np.sort(values)
+    above = np.searchsorted(ordered, points).clip(1, len(ordered) - 1)
+    low, high = ordered[above - 1], ordered[above]
+    nearest = np.where(points - low < high - points, low, high)
+    return np.where(high - low > 2 * reach, nearest, points)
 
 
 def _extremes(curve: Array) -> list[int]:

@@ -64,7 +64,8 @@ def _levels(model: Model, codes: dict[tuple[str, ...], Array]) -> dict[tuple[str
         is_shared = (factors[-1],) in codes or factors[-1] in model.predictors
         crossing = len(factors) > 1 and (is_shared or factors[:-1] not in codes)
         labels, count = tuple(map(model.label, factors)), int(codes[factors].max()) + 1
-        found[factors] = Level(labels, count, parents[-1] if parents else None, not crossing)
+        parent, labelled = parents[-1] if parents else None, factors[-1] in model.names.labels
+        found[factors] = Level(labels, count, parent, not crossing, labelled)
     return found
 
 

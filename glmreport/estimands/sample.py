@@ -147,7 +147,8 @@ class Cases:
             if lacking := (values := source.columns([cluster])[cluster]).isna().sum():
                 raise DataError(f"{cluster!r} is missing in {lacking:,} rows. Exclude those first.")
             codes, names = pd.factorize(frames.identifiers(cluster, values))
-            clusters = Clusters(source.named(cluster).label, len(names))
+            own = source.named(cluster)
+            clusters = Clusters(own.label, len(names), labelled=own.labelled)
             summary = replace(summary, sample=replace(summary.sample, clusters=clusters))
 
         def read(name: str) -> Variable:

@@ -64,7 +64,8 @@ def _clusters(model: Model) -> Clusters | None:
     random = random_effects_of(model) if model.fitted.grouping else None
     equations = model.fitted.equations
     count = model.design.frame[name].nunique()
-    return Clusters(model.label(name), count, random, equations.correlation if equations else "")
+    correlation = equations.correlation if equations else ""
+    return Clusters(model.label(name), count, random, correlation, name in model.names.labels)
 
 
 @per_model

@@ -1,16 +1,17 @@
 """Sentences on tests and coefficients: interactions, associations, slopes and pairs of levels."""
 
+from collections.abc import Callable
 from itertools import groupby
+from typing import Any
 
 from glmreport.narrative.claims import CLEAR, UNCLEAR, UNTESTED, Claim
 from glmreport.narrative.paragraph import Paragraph
 from glmreport.narrative.quotes import key_of
 from glmreport.results.family import Equation
-from glmreport.styles.wording.outcome import SE, B, measure, phrase, varying
+from glmreport.styles.wording.outcome import SE, B, measure, phrase, varying, was
 from glmreport.typeset.english import aside, listed, series
-from glmreport.typeset.numbers import numeral
 
-_MOST_LISTED, _MOST_PAIRS = 4, 6
+_MOST_LISTED = 4
 _ONE_PART = "the predictions depend on {} through this part alone"
 _TOO_FEW = "there were too few clusters for a joint test"
 
@@ -38,10 +39,6 @@ def _source(text: Paragraph) -> str:
     return f"{table} gives the coefficient of the logarithm" if is_logged else table
 
 
-def _was(equation: Equation) -> str:
-    return "were" if equation.ratio and equation.ratio.of == "odds" else "was"
-
-
 def _outcome(text: Paragraph) -> str:
     """What an interaction is in: a product term is tested on the scale of the coefficients."""
     first, *others = text.model.family.equations
@@ -56,9 +53,9 @@ def _scale(text: Paragraph) -> str:
     return " in relative terms" if family.ratios else f" on the {family.scale} scale"
 
 
-def _levels(text: Paragraph) -> tuple[str, str]:
+def _levels(text: Paragraph, name: Callable[[Any, bool], str]) -> tuple[str, str]:
     base, other = text.effect.courses[0].stops.values() if text.effect.courses else text.grid.points
-    return text.at(other), text.at(base, again=True)
+    return name(other, False), name(base, True)
 
 
 def interactions(text: Paragraph, claims: list[Claim]) -> None:
@@ -160,7 +157,9 @@ def _range_of_slopes(text: Paragraph, claims: tuple[Claim, ...]) -> str:
     if slope.per:
         noun = f"{ratio.name if ratio else 'slope'} per {slope.per}"
     else:
-        noun = f"{ratio.name if ratio else 'difference'} for {' versus '.join(_levels(text))}"
+        noun = (
+            f"{ratio.name if ratio else 'difference'} for {' versus '.join(_levels(text, text.at))}"
+        )
     noun += aside(part and f"{part} part", "" if ratio or not scale else f"{scale} scale")
     ordered = sorted(claims, key=lambda own: own.evidence.slopes[0].estimates.estimate)
     low, high = (
@@ -203,12 +202,11 @@ def _measured(text: Paragraph, own: Equation, again: bool = False) -> str:
 def _finding(text: Paragraph, own: Equation, verdict: str) -> str:
     if text.effect.form == "line":
         verbs = {"higher": "increased", "lower": "decreased"}
-        verb = verbs.get(verdict, f"{_was(own)} not significantly associated")
+        verb = verbs.get(verdict, f"{was(own)} not significantly associated")
         return f"{verb} with {text.predictor}"
-    other, base = _levels(text)
     if verdict == UNCLEAR:
-        return f"did not differ significantly between {other} and {base}"
-    return f"{_was(own)} {verdict} for {other} than for {base}"
+        return f"did not differ significantly between {series(_levels(text, text.at))}"
+    return f"{was(own)} {verdict} {' than '.join(_levels(text, text.among))}"
 
 
 def _slope(text: Paragraph, claim: Claim) -> str:
@@ -225,9 +223,8 @@ def association(text: Paragraph, claim: Claim) -> None:
         return
     if len(claim.evidence.slopes) == 1:
         own = claim.evidence.slopes[0].equation
-        # A pooled slope gives a direction, but under a sandwich it can lie outside all the groups'.
         finding = f"{_measured(text, own)} {_finding(text, own, claim.parts[0].verdict)}"
-        test = text.quote("association") if text.sentences else equation(text, claim.parts[0])
+        test = equation(text, claim.parts[0])
         text.add(text.supported(opening + finding, test, display=_source(text)))
         text.subject = _measured(text, own)
         if own.name:
@@ -241,7 +238,7 @@ def association(text: Paragraph, claim: Claim) -> None:
         joint = f" in a joint test that included {series(text.focal.derived)}"
     if alone := [own for own in parts if text.parts_with(text.focal.name) == {own.name}]:
         subject, joint = _measured(text, alone[0]), ""
-        verb = verb.replace("was", _was(alone[0]))
+        verb = verb.replace("was", was(alone[0]))
     finding = f"{opening}{subject} {verb} {text.predictor}{joint}"
     text.add(text.supported(finding, text.quote("association"), display=_source(text)))
     if alone:
@@ -261,29 +258,3 @@ def association(text: Paragraph, claim: Claim) -> None:
         text.add(*(_slope(text, own) for own in claim.parts))
     else:
         text.subject = subject
-
-
-def pairs(text: Paragraph, claim: Claim) -> None:
-    clear, count, own = claim.evidence, len(text.effect.pairs), text.model.family.equations[0]
-    if not clear:
-        return text.add("no pair of levels differed significantly after Tukey’s adjustment")
-    if len(clear) > _MOST_PAIRS:
-        share = "all" if len(clear) == count else f"{numeral(len(clear))} of the"
-        share = text.quote("significant pairs", f"{share} {numeral(count)}")
-        return text.add(f"after Tukey’s adjustment, {share} pairs of levels differed significantly")
-    # Each clause is about one level, from whichever side needs the fewer clauses.
-    downward = len({p.lower for p in clear}) < len({p.higher for p in clear})
-    side, order = "lower" if text.model.family.reversed != downward else "higher", text.grid.points
-    each = [(p.lower, p.higher) if downward else (p.higher, p.lower) for p in clear]
-    clauses = []
-    for first, rest in groupby(sorted(each, key=lambda p: order.index(p[0])), lambda p: p[0]):
-        others = (
-            text.at(other) + aside(text.quote(key_of("pair", f"{first} and {other}")))
-            for _, other in rest
-        )
-        clauses.append(f"{side} for {text.at(first)} than for {series(others, 'or')}")
-    rest_of = "; no other pair differed significantly" if len(clear) < count else ""
-    text.add(
-        f"after Tukey’s adjustment, the {measure(text.model, own)} {_was(own)} "
-        f"{series(clauses)}{rest_of}"
-    )

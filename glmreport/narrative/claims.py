@@ -123,29 +123,26 @@ def _course(effect: Effect, course: Course, tested: bool) -> Claim:
     steps, verdict = np.sign(np.diff(course.estimates.estimate)), UNCLEAR
     if course.turns:
         verdict = ", ".join("rose" if step > 0 else "fell" for step in steps)
-    elif tested and course.change and len(set(steps)) == 1 and not effect.jumps:
-        verdict = _direction(effect, course.change, "rose", "fell")
-        verdict += _pace(course) if verdict != UNCLEAR and _is_bent(effect, course) else ""
-    return Claim(
-        "course",
-        verdict,
-        course,
-        key_of(
-            course.group, course.category if len(effect.predictions.quantity.keys) > 1 else None
-        ),
-    )
+    elif tested and not effect.jumps:
+        if course.change and len(set(steps)) == 1:
+            verdict = _direction(effect, course.change, "rose", "fell")
+        verdict = _by_legs(effect, course) or verdict
+    category = course.category if len(effect.predictions.quantity.keys) > 1 else None
+    return Claim("course", verdict, course, key_of(course.group, category))
 
 
-def _is_bent(effect: Effect, course: Course) -> bool:
-    return course.bend is not None and _tested(effect, course.bend) == CLEAR
-
-
-def _pace(course: Course) -> str:
-    """The second leg beside the first, if one is much the steeper."""
-    before, after = np.abs(np.diff(course.estimates.estimate) / np.diff([*course.stops.values()]))
-    if max(before, after) < _MARKED_BEND * min(before, after):
+def _by_legs(effect: Effect, course: Course) -> str:
+    """A verdict on each leg, if both changed in one direction or one differed from the other."""
+    if (legs := course.legs) is None:
         return ""
-    return ", more slowly" if after < before else ", more steeply"
+    before, after = (_direction(effect, own, "rose", "fell") for own in (legs.before, legs.after))
+    slopes = np.abs(np.diff(course.estimates.estimate) / np.diff([*course.stops.values()]))
+    is_bent = _tested(effect, legs.bend) == CLEAR and max(slopes) >= _MARKED_BEND * min(slopes)
+    if before == after != UNCLEAR:
+        pace = "more slowly" if slopes[1] < slopes[0] else "more steeply"
+        return f"{before}, {pace if is_bent else 'further'}"
+    is_one = [before, after].count(UNCLEAR) == 1 and (before, after)[slopes.argmin()] == UNCLEAR
+    return f"{before}, {after}" if is_bent and is_one else ""
 
 
 def _conflict(effect: Effect) -> Iterator[Claim]:

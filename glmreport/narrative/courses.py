@@ -8,8 +8,9 @@ from glmreport.narrative.claims import CLEAR, UNCLEAR, Claim
 from glmreport.narrative.paragraph import Paragraph
 from glmreport.narrative.quotes import key_of
 from glmreport.results.effects import Course
+from glmreport.styles.wording.clusters import plural
 from glmreport.styles.wording.outcome import category_name, full_name, noun, short_name
-from glmreport.styles.wording.values import PLACES, SD, plural, term_was
+from glmreport.styles.wording.values import PLACES, SD, term_was
 from glmreport.typeset.english import aside, listed, series
 from glmreport.typeset.numbers import counted, numeral
 
@@ -48,9 +49,12 @@ def _each_is_stated(text: Paragraph) -> bool:
     return (few and len(courses[0].stops) <= _MOST_NAMED) or any(own.turns for own in courses)
 
 
-def _estimates(text: Paragraph, course: Course, kind: str = "estimate") -> list[str]:
+def _estimates(
+    text: Paragraph, course: Course, kind: str = "estimate", ends: bool = False
+) -> list[str]:
     """In the order of the sentence. Of several courses, only the changes have their intervals."""
     keys = [text.quotes.of_course(kind, course, stop) for stop in course.stops]
+    keys = [keys[0], keys[-1]] if ends else keys
     say = text.value if len(text.effect.courses) == 1 else text.quote
     return list(map(say, keys[::-1] if text.effect.form == "two levels" else keys))
 
@@ -70,79 +74,85 @@ def _placed(text: Paragraph, course: Course) -> list[str]:
 
 
 def _ends(text: Paragraph, course: Course) -> str:
-    """The places of two values, in one parenthesis."""
-    low, high = (text.grid.values[text.focal.name].get(at, "") for at in course.stops.values())
+    """The places of the first and the last value, in one parenthesis."""
+    low, *_, high = (text.grid.values[text.focal.name].get(at, "") for at in course.stops.values())
     words = _SPANS.get((low, high), "")
     if "shared" in low + high:
         words = "a range in which each group had data"
     return aside(text.quote("span", words))
 
 
+def _between(text: Paragraph, low: str, high: str) -> str:
+    if text.is_dated:
+        return f"between {low} and {high}"
+    return f"as {text.predictor} went from {low} to {high}"
+
+
 def _span(text: Paragraph, course: Course) -> str:
-    low, high = _values(text, course)
-    return f"as {text.predictor} went from {low} to {high}{_ends(text, course)}"
+    low, *_, high = _values(text, course)
+    return _between(text, low, high) + _ends(text, course)
 
 
 def _predicate(text: Paragraph, claim: Claim, first: bool) -> str:
     """After the `first`, it need not name the predictor's values again."""
     course, form = claim.evidence, text.effect.form
-    estimates = _estimates(text, course)
-    if form == "curve" or (form == "line" and len(estimates) > 2):
-        return _curve(text, claim, estimates, first)
-    if not first and form == "line" and claim.verdict == UNCLEAR:
-        return _respectively(text, course, estimates, first=False)
-    if not first and len(estimates) == 2 and form != "line":
-        return (
-            f"was {estimates[0]} for both"
-            if _same(estimates)
-            else f"was {series(estimates)}, respectively"
-        )
-    if form != "line":
-        points = list(course.stops.values())[:: -1 if form == "two levels" else 1]
-        names = (text.at(point, again=bool(place)) for place, point in enumerate(points))
-        each = (f"{e} for {name}" for e, name in zip(estimates, names, strict=True))
-        return f"was {series(each)}"
-    if claim.verdict == UNCLEAR:
-        return _respectively(text, course, estimates)
+    if form in ("levels", "two levels"):
+        return _at_levels(text, course, first)
+    if "," in claim.verdict:
+        return _in_legs(text, claim, first)
+    is_pair = len(course.stops) == 2
+    if claim.verdict == UNCLEAR and not (is_pair and text.grid.by):
+        return f"was {series(_at_values(text, course, first))}"
+    start, end = _estimates(text, course, ends=True)
     opener = text.effect.courses[0]
-    is_cut = len(opener.stops) > 2 and text.effect.courses[1] is course
+    is_cut = len(opener.stops) > 2 and text.effect.courses[1:2] == (course,)
     span = f" {_span(text, course)}" if first else " over the same range" if is_cut else ""
-    return f"{claim.verdict} from {estimates[0]} to {estimates[1]}{span}"
+    if start == end:
+        return f"stayed near {start}{span}"
+    return f"{'moved' if claim.verdict == UNCLEAR else claim.verdict} from {start} to {end}{span}"
 
 
-def _respectively(text: Paragraph, course: Course, estimates: list[str], first: bool = True) -> str:
-    """The predictions with no word of their direction."""
-    if len(estimates) == 2:
-        values = series(_values(text, course)) + (_ends(text, course) if first else "")
-    else:
-        values = series((_placed if first else _values)(text, course))
-    if _same(estimates) and len(estimates) == 2:
-        return f"was {estimates[0]} at both values of {text.predictor}, {values}"
-    when = term_was(text.model, text.focal.name, unit=False)
-    return f"was {series(estimates)} when {when} {values}, respectively"
+def _at_levels(text: Paragraph, course: Course, first: bool) -> str:
+    estimates = _estimates(text, course)
+    if not first and len(estimates) == 2 and estimates[0] == estimates[1]:
+        return f"was {estimates[0]} for both"
+    if not first:
+        return f"was {series(estimates)}, respectively"
+    points = list(course.stops.values())[:: -1 if text.effect.form == "two levels" else 1]
+    names = (text.among(point, again=bool(place)) for place, point in enumerate(points))
+    return f"was {series(f'{e} {name}' for e, name in zip(estimates, names, strict=True))}"
 
 
-def _same(estimates: list[str]) -> bool:
-    return len(set(estimates)) == 1
+def _at_values(text: Paragraph, course: Course, first: bool) -> list[str]:
+    """Each prediction at its value of the predictor, with no word of their direction."""
+    values = (_placed if first else _values)(text, course)
+    joints = ["in" if text.is_dated else "at"] * len(values)
+    if not text.is_dated and (first or not text.focal.measure):
+        joints[0] = f"when {term_was(text.model, text.focal.name, unit=False)}"
+    return list(map(" ".join, zip(_estimates(text, course), joints, values, strict=True)))
 
 
-def _curve(text: Paragraph, claim: Claim, estimates: list[str], first: bool) -> str:
-    values = (_placed if first else _values)(text, claim.evidence)
-    verbs = claim.verdict.split(", ")
-    if claim.verdict == UNCLEAR:
-        return _respectively(text, claim.evidence, estimates, first)
-    if claim.evidence.turns:
+def _in_legs(text: Paragraph, claim: Claim, first: bool) -> str:
+    course, verbs = claim.evidence, claim.verdict.split(", ")
+    values, at = (_placed if first else _values)(text, course), "in" if text.is_dated else "at"
+    if verbs[0] == UNCLEAR:
+        start, middle, end = _at_values(text, course, first)
+        return f"was {start} and {middle}, a nonsignificant change, and then {verbs[1]} to {end}"
+    estimates, heights = _estimates(text, course), course.estimates.estimate
+    if course.turns:
         for stop, verb in enumerate(verbs[:-1], 1):
-            estimates[stop] = f"a {'peak' if verb == 'rose' else 'low'} of {estimates[stop]}"
+            turn, most = ("peak", max(heights)) if verb == "rose" else ("low", min(heights))
+            estimates[stop] = (
+                f"a {'local ' * bool(heights[stop] != most)}{turn} of {estimates[stop]}"
+            )
             values[stop] = f"about {values[stop]}"
-        goals = [f"{verb} to" for verb in verbs[1:]]
-    else:
-        goals = [f"{verbs[1]}, to" if verbs[1:] else "to"]
-    low, high = values[:2]
-    span = f"as {text.predictor} went from {low} to {high}"
-    start = f"{verbs[0]} from {estimates[0]} to {estimates[1]} {span}"
-    later = [f"{g} {e} at {v}" for g, e, v in zip(goals, estimates[2:], values[2:], strict=False)]
-    return ", ".join([start, *later[:-1], *(f"and then {last}" for last in later[-1:])])
+    start = f"{verbs[0]} from {estimates[0]} to {estimates[1]} {_between(text, *values[:2])}"
+    rest = [f"{e} {at} {value}" for e, value in zip(estimates[2:], values[2:], strict=True)]
+    if verbs[1] == UNCLEAR:
+        return f"{start}, and was {rest[0]}, with no significant further change"
+    joint = " " if course.turns or verbs[1] == "further" else ", "
+    later = [f"{verb}{joint}to {own}" for verb, own in zip(verbs[1:], rest, strict=True)]
+    return ", ".join([start, *later[:-1], f"and then {later[-1]}"])
 
 
 def _change(text: Paragraph, claim: Claim, verdict: str = "") -> str:
@@ -240,9 +250,9 @@ def _range(text: Paragraph, each: Sequence[Course], kind: str, named: bool = Fal
     ends = []
     for end, pick in (("lowest", min), ("highest", max)):
         key = pick(found, key=lambda own: found[own][0])
-        whose = named and text.quote(key_of(f"{end} level", category), text.at(found[key][1]))
+        whose = named and text.quote(key_of(f"{end} level", category), text.among(found[key][1]))
         value = text.quote(key_of(f"{end} {kind}", category), text.quotes[key])
-        ends.append(f"{value} for {whose}" if whose else value)
+        ends.append(f"{value} {whose}" if whose else value)
     return f"ranged from {ends[0]} to {ends[1]}"
 
 
@@ -259,14 +269,15 @@ def _which(text: Paragraph, course: Course) -> str:
     )
 
 
-def averaged(text: Paragraph) -> None:
+def averaged(text: Paragraph, claims: Sequence[Claim]) -> None:
     if not (found := text.effect.averaged):
         return
     opening = "averaged over the sample, "
     if _each_is_stated(text):
+        ends = (claim.verdict in ("rose", "fell") for claim in claims)
         each = [
-            " ".join(filter(None, [series(_estimates(text, own, "average")), _which(text, own)]))
-            for own in found
+            f"{series(_estimates(text, own, 'average', is_short))} {_which(text, own)}".strip()
+            for own, is_short in zip(found, ends, strict=True)
         ]
         nouns = plural(noun(text.model, text.table.quantity))
         return text.add(f"{opening}the corresponding {nouns} were {listed(each)}")

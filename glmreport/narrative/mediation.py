@@ -10,9 +10,10 @@ from glmreport.results.mediation import Decomposition, Mediation
 from glmreport.styles.printing import Printer
 from glmreport.styles.style import APA, Style
 from glmreport.styles.wording import mediation as words
+from glmreport.styles.wording.levels import where
 from glmreport.styles.wording.methods import treatment
 from glmreport.styles.wording.predictors import change, compared, level
-from glmreport.styles.wording.values import term, where
+from glmreport.styles.wording.values import term
 from glmreport.typeset.english import aside, listed, sentences, series
 from glmreport.typeset.text import reference
 

@@ -8,12 +8,15 @@ from typing import Any
 from glmreport.narrative.quotes import FORMS, Quotes
 from glmreport.results.effects import Effect, Group
 from glmreport.results.predictions import Setting
+from glmreport.results.variables import YEARS
 from glmreport.styles.style import Style
-from glmreport.styles.wording.values import PLACES, level_noun, term, term_was, where, who
+from glmreport.styles.wording.levels import is_shared, level_noun, occasion, when, where, who
+from glmreport.styles.wording.values import PLACES, term, term_was
 from glmreport.typeset.english import aside, capitalized, sentences, series
 from glmreport.typeset.text import reference
 
 _MOST_NAMED = 4
+_YEAR = re.compile("(?i)(calendar |survey )?year")
 _TYPICAL = {True: "means", False: "most frequent levels"}
 _SIDES = {"-sd": "low", "p16": "low", "min": "low", "+sd": "high", "p84": "high", "max": "high"}
 
@@ -87,13 +90,31 @@ class Paragraph:
     def at(self, point: Any, again: bool = False) -> str:
         """The rows at one level of the predictor; of many levels, just the level's name."""
         is_pair, focal = self.effect.form == "two levels", self.focal
-        rows = who(self.model, {focal.name: point}, again and is_pair).removeprefix("the group in ")
+        if time := occasion(focal, point):
+            return time.partition(" ")[2]
+        rows = who(self.model, {focal.name: point}, again and is_pair)
         if is_pair or focal.label.casefold() not in rows.casefold():
             return rows
         if focal.worded(point):
             return f"the {focal.quoted(point)} {level_noun(self.model, focal.name)}"
         is_short = len(self.predictor.split()) <= 2
         return f"{self.predictor if is_short else 'level'} {focal.level(point)}"
+
+    def among(self, point: Any, again: bool = False) -> str:
+        """The same with its preposition, or as a clause where no noun would be clear."""
+        focal, rows = self.focal, self.at(point, again)
+        if time := occasion(focal, point):
+            return time
+        is_long = " for which " in self.at(point) and not self.grid.by
+        if is_long or (is_shared(self.model, focal.name, point) and not self.grid.by):
+            return when(self.model, {focal.name: point}, again)
+        return f"for {rows}"
+
+    @property
+    def is_dated(self) -> bool:
+        """Whether the predictor's values are the years in which the outcome arose."""
+        spread, is_year = self.focal.spread, _YEAR.fullmatch(self.focal.label)
+        return bool(is_year and spread and YEARS[0] <= spread.low <= spread.high <= YEARS[1])
 
     def where(self, group: Group, again: bool = False) -> str:
         """Such as "among men" or "at low neuroticism (−1 SD)"."""
@@ -158,11 +179,14 @@ class Paragraph:
             return over + (f"with {self.holding('held', {}, fixed)} " if fixed else "")
         if not held and not fixed:
             return ""
-        if len(held) - len(moderators) <= (1 if self.context.again else _MOST_NAMED):
+        unusual = moderators | {
+            n: held[n] for n in held if self.model[n].held_at in ("tied mode", "zero")
+        }
+        if len(held) - len(unusual) <= (1 if self.context.again else _MOST_NAMED):
             return f"with {self.holding('held', held, fixed)} "
-        named = self.holding("held", moderators, fixed, end="")
+        named = self.holding("held", unusual, fixed, end="")
         others = f"{named} and the other predictors to" if named else "the other predictors set to"
-        return f"with {others} {self._typical(held.keys() - moderators.keys())}, "
+        return f"with {others} {self._typical(held.keys() - unusual.keys())}, "
 
     def _typical(self, names: set[str]) -> str:
         is_mean = {self.model[name].held_at == "mean" for name in names}

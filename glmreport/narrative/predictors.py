@@ -9,11 +9,12 @@ from glmreport.results.model import Summary
 from glmreport.results.predictors import CrudeAndAdjusted, Outcomes, Predictor, Subgroups
 from glmreport.styles.style import APA, Style
 from glmreport.styles.wording import predictors as words
+from glmreport.styles.wording.levels import where
 from glmreport.styles.wording.measures import adjustment
 from glmreport.styles.wording.methods import treatment
 from glmreport.styles.wording.outcome import measure
 from glmreport.styles.wording.predictors import Shown
-from glmreport.styles.wording.values import term, where
+from glmreport.styles.wording.values import term
 from glmreport.typeset.english import capitalized, listed, sentences, series
 from glmreport.typeset.numbers import counted, numeral
 from glmreport.typeset.text import Text

@@ -85,7 +85,14 @@ class Quotes(dict[str, str]):
         if not any(len({*map(printer.number, own.estimates.estimate)}) == 1 for own in pairs):
             return printer
         changes = Estimates.join([own.change for own in pairs if own.change], np.array)
-        return replace(printer, decimals=printer.for_differences(changes).decimals)
+        finer = replace(printer, decimals=printer.for_differences(changes).decimals)
+        # A change that rounds to a whole unit can lie between two values that round alike.
+        unit = 10.0**-finer.decimals
+        is_hidden = any(
+            len({*map(finer.number, own.estimates.estimate)}) == 1 and abs(size) >= unit / 2
+            for own, size in zip(pairs, changes.estimate, strict=True)
+        )
+        return replace(finer, decimals=finer.decimals + is_hidden)
 
     def _test(self, test: Test) -> str:
         return "" if np.isnan(test.p_value) else self._printer.tested(test)

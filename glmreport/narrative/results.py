@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from typing import Any
 
-from glmreport.narrative import associations, courses
+from glmreport.narrative import associations, courses, pairs
 from glmreport.narrative.claims import CLEAR, Claim, claims_of, conclusions
 from glmreport.narrative.paragraph import Context, Paragraph
 from glmreport.results.effects import Effect
@@ -21,6 +22,8 @@ class Prose:
     paragraphs: list[str]
     quotes: dict[str, str]
     conclusions: dict[str, str]
+    #: The sets of levels that do not differ, if the text leaves them to its table.
+    subsets: list[set[Any]]
 
 
 def prose_of(effect: Effect, context: Context = Context(), style: Style = APA) -> Prose:  # noqa: B008
@@ -30,13 +33,12 @@ def prose_of(effect: Effect, context: Context = Context(), style: Style = APA) -
         on[claim.topic].append(claim)
     if _fits_one_sentence(effect):
         _one_sentence(text, on["association"][0], on["course"][0])
-        courses.averaged(text)
+        courses.averaged(text, on["course"])
     else:
         _tests_first(text, on)
     if on["conflict"]:
         text.add("the interval for the difference and the test disagree, so neither is conclusive")
-    for claim in on["pairs"]:
-        associations.pairs(text, claim)
+    subsets = [own for claim in on["pairs"] for own in pairs.compared(text, claim)]
     table = effect.predictions
     impossible = "Some estimates are not possible values, which is a limitation of this model."
     limits = beyond_data(table), beyond_groups(table), impossible if table.impossible.any() else ""
@@ -48,7 +50,7 @@ def prose_of(effect: Effect, context: Context = Context(), style: Style = APA) -
         ),
         text.quote("checks", _cautions(effect, context, style)),
     ]
-    return Prose(list(filter(None, paragraphs)), dict(text.quotes), conclusions(claims))
+    return Prose(list(filter(None, paragraphs)), dict(text.quotes), conclusions(claims), subsets)
 
 
 def _fits_one_sentence(effect: Effect) -> bool:
@@ -84,7 +86,7 @@ def _tests_first(text: Paragraph, on: dict[str, list[Claim]]) -> None:
     is_null = text.model.family.equations[1:] and not any(c.verdict == CLEAR for c in tests)
     is_null = is_null and len(text.table.quantity.keys) > 1 and not on["interaction"]
     courses.courses(text, on["course"], with_changes=not (repeats or is_null))
-    courses.averaged(text)
+    courses.averaged(text, on["course"])
     products = (c for c in on["interaction"] if set(c.evidence.moderators) <= set(text.grid.by))
     for claim in on["second difference"] if text.model.family.scale else ():
         courses.second_difference(text, claim, next(products, None))

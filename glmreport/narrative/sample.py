@@ -9,8 +9,10 @@ from glmreport.results.model import Summary
 from glmreport.results.sample import Described, Description
 from glmreport.results.variables import Variable
 from glmreport.styles.style import APA, Style
+from glmreport.styles.wording.clusters import groups_counted
 from glmreport.styles.wording.descriptives import label, quartiles, sizes, unit
-from glmreport.styles.wording.values import SD, groups_counted, term, who
+from glmreport.styles.wording.levels import who
+from glmreport.styles.wording.values import SD, term
 from glmreport.typeset.english import capitalized, sentences, series
 from glmreport.typeset.numbers import equation, number, percent, whole
 from glmreport.typeset.text import Text, italic

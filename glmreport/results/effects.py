@@ -64,11 +64,19 @@ class Pair:
 
 
 @dataclass(frozen=True)
+class Legs:
+    """A curve's changes before and after its middle stop, and the difference of their slopes."""
+
+    before: Estimates
+    after: Estimates
+    bend: Estimates
+
+
+@dataclass(frozen=True)
 class Course:
     """One group's predictions of one category, at the predictor's values in `stops`, by name.
 
     `change` is from the first stop to the last. If it `turns`, each stop between those is a turn.
-    Otherwise `bend` is a curve's average slope after its middle stop, minus that before.
     """
 
     group: Group
@@ -77,7 +85,7 @@ class Course:
     estimates: Estimates
     change: Estimates | None = None
     turns: bool = False
-    bend: Estimates | None = None
+    legs: Legs | None = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,6 +7,9 @@ from typing import Any
 
 import numpy as np
 
+#: The rows and the events that each level needs for a bootstrap, as a Method section states.
+FEWEST_IN_CELL, FEWEST_EVENTS_IN_CELL = 40, 10
+
 
 @dataclass(frozen=True)
 class Estimates:

@@ -16,6 +16,8 @@ class Level:
     count: int
     parent: "Level | None" = None
     is_subdivision: bool = True
+    #: Whether the last label came from the user or the file.
+    labelled: bool = False
 
 
 @dataclass(frozen=True)

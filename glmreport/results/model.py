@@ -17,6 +17,8 @@ class Clusters:
     count: int
     random: RandomEffects | None = None
     correlation: str = ""
+    #: Whether the label came from the user or the file.
+    labelled: bool = False
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,10 @@ from glmreport.estimators import covariance
 from glmreport.estimators.covariance import Covariance
 from glmreport.estimators.failure import by_cell, cells
 from glmreport.estimators.fit import Fit
+from glmreport.results.estimates import FEWEST_EVENTS_IN_CELL, FEWEST_IN_CELL
 
 FEWEST_ROWS, MOST_ROWS = 200, 10_000
 FEWEST_CLUSTERS = 50
-FEWEST_IN_CELL, FEWEST_EVENTS_IN_CELL = 40, 10
 MOST_PARAMETERS = 50
 MOST_FAILED = 0.005
 FEWEST_RESIDUAL_DF = 3

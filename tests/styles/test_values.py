@@ -7,9 +7,10 @@ from glmreport.results.estimates import Method
 from glmreport.results.groups import RandomEffects
 from glmreport.results.model import Clusters, SampleFacts, Summary
 from glmreport.results.variables import Spread, Variable
+from glmreport.styles.wording.levels import who
 from glmreport.styles.wording.methods import how, sample_size
 from glmreport.styles.wording.outcome import phrase
-from glmreport.styles.wording.values import term, who
+from glmreport.styles.wording.values import term
 
 GENDER = Variable("gender", "gender", levels=("men", "women"))
 BOOLEAN, QUESTION = (False, True), "Do you smoke?"

@@ -8,8 +8,8 @@ from glmreport.displays.figures.labels import TEXT, Label, fitted
 from glmreport.results.model import Exclusion, SampleFacts
 from glmreport.results.sample import Flow
 from glmreport.styles.style import APA, Style
+from glmreport.styles.wording.clusters import groups_counted
 from glmreport.styles.wording.methods import N
-from glmreport.styles.wording.values import groups_counted
 from glmreport.typeset.english import sentences, series
 from glmreport.typeset.figure import ApaFigure, build_figure
 from glmreport.typeset.numbers import whole

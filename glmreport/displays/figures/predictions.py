@@ -12,9 +12,10 @@ from glmreport.results.predictions import Axis, Curves, OnGrid
 from glmreport.styles.printing import Printer
 from glmreport.styles.style import APA, Style
 from glmreport.styles.wording import grid as notes
+from glmreport.styles.wording.clusters import group_noun
 from glmreport.styles.wording.methods import sample_note
 from glmreport.styles.wording.outcome import bare_name, category_name, full_name
-from glmreport.styles.wording.values import SD, group_noun, placed
+from glmreport.styles.wording.values import SD, placed
 from glmreport.typeset.english import sentences, series
 from glmreport.typeset.figure import ApaFigure, build_figure
 from glmreport.typeset.numbers import counted, whole

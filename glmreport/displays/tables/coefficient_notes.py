@@ -12,6 +12,7 @@ from glmreport.results.coefficients import Coefficients
 from glmreport.results.model import Summary
 from glmreport.results.terms import distinct_terms
 from glmreport.styles.style import Style
+from glmreport.styles.wording.clusters import group_noun
 from glmreport.styles.wording.groups import centring
 from glmreport.styles.wording.methods import (
     how,
@@ -22,7 +23,6 @@ from glmreport.styles.wording.methods import (
     weighting,
 )
 from glmreport.styles.wording.outcome import B, conditional, measure, model_of, modeled
-from glmreport.styles.wording.values import group_noun
 from glmreport.typeset.english import capitalized, sentences, series
 from glmreport.typeset.numbers import number
 from glmreport.typeset.text import italic, subscript
@@ -168,7 +168,9 @@ def _uncertainty(result: Coefficients, has_errors: bool, style: Style) -> Iterat
     elif method.name == "delta":
         yield capitalized(f"{standard_errors(model, method)} are in parentheses.")
     else:
-        yield f"Standard errors (in parentheses) and tests are {how(model, method)}."
+        both = "Standard errors (in parentheses) and tests"
+        subject = both if method.draws else "Standard errors are in parentheses. Tests"
+        yield f"{subject} are {how(model, method)}."
 
 
 def _reading(result: Coefficients, ratios: bool, models: int, style: Style) -> Iterator[str]:

@@ -9,9 +9,10 @@ from glmreport.displays.notes import Term
 from glmreport.displays.tables.building import styled_table
 from glmreport.results.sample import Described, Description
 from glmreport.styles.style import APA, Style
+from glmreport.styles.wording.clusters import group_noun
 from glmreport.styles.wording.descriptives import label, quartiles, sizes, unit
 from glmreport.styles.wording.methods import N, sample_size, weighting
-from glmreport.styles.wording.values import SD, group_noun
+from glmreport.styles.wording.values import SD
 from glmreport.typeset.english import capitalized, sentences, series
 from glmreport.typeset.numbers import counted, number, whole
 from glmreport.typeset.table import ApaTable, Column

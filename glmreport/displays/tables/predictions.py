@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import product
+from string import ascii_lowercase
 from typing import Any
 
 from glmreport.displays.notes import CI
@@ -15,11 +16,12 @@ from glmreport.styles.wording.outcome import category_name, noun
 from glmreport.styles.wording.values import placed
 from glmreport.typeset.english import capitalized, sentences
 from glmreport.typeset.table import ApaTable, Column
-from glmreport.typeset.text import superscript
+from glmreport.typeset.text import subscript, superscript
 
 _MOST_COLUMNS = 7
 _CATEGORY = None  # the outcome's axis, beside the variables'
 _OUTSIDE, _IMPOSSIBLE = superscript("a"), superscript("b")
+_LETTERS = "Levels that share no subscript differ significantly after Tukey’s adjustment."
 #: A group, a point and a category.
 Place = tuple[int, int, int]
 
@@ -59,9 +61,21 @@ def _arrangement(sizes: dict[Any, int], grid: Grid) -> tuple[Any, list[Any], lis
     return down, across, [axis for axis in reversed(sizes) if axis not in (down, *across)]
 
 
-def predictions_table(result: Predictions, style: Style = APA) -> ApaTable:
+def _lettered(label: str, level: Any, subsets: Sequence[set[Any]]) -> str:
+    letters = [
+        letter for letter, own in zip(ascii_lowercase, subsets, strict=False) if level in own
+    ]
+    return f"{label} {subscript(','.join(letters))}" if letters else label
+
+
+def predictions_table(
+    result: Predictions, style: Style = APA, subsets: Sequence[set[Any]] = ()
+) -> ApaTable:
+    """The predictor's levels in each of the `subsets`, which do not differ, share a letter."""
     model, grid, quantity, found = result.model, result.grid, result.quantity, result.estimates
     labels: dict[Any, list[str]] = {name: value_labels(result, name) for name in grid.values}
+    each = zip(labels[grid.focal], grid.points, strict=True)
+    labels[grid.focal] = [_lettered(label, level, subsets) for label, level in each]
     if len(quantity.keys) > 1:
         labels[_CATEGORY] = [capitalized(category_name(model, quantity, k)) for k in quantity.keys]
     names = {a: capitalized(model.outcome.label if a is None else model.label(a)) for a in labels}
@@ -94,6 +108,7 @@ def predictions_table(result: Predictions, style: Style = APA) -> ApaTable:
         sample_note(model),
         estimates_note(result, style.intervals_are),
         beyond_data(result) if unmarked else "",
+        _LETTERS if subsets else "",
     )
     return styled_table(
         style,

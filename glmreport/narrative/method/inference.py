@@ -5,12 +5,14 @@ from collections.abc import Iterator
 from glmreport.narrative.method.citations import CITED_FOR, cite
 from glmreport.narrative.method.sharing import Results, clauses, model_numbers, sharing, stated
 from glmreport.results.coefficients import Procedure
+from glmreport.results.estimates import FEWEST_EVENTS_IN_CELL, FEWEST_IN_CELL
 from glmreport.results.family import RANDOM_EFFECTS
 from glmreport.results.model import Summary
 from glmreport.styles.style import Style
+from glmreport.styles.wording.clusters import group_noun, plural
 from glmreport.styles.wording.methods import how
 from glmreport.styles.wording.outcome import conditional
-from glmreport.styles.wording.values import group_noun, plural, term
+from glmreport.styles.wording.values import term
 from glmreport.typeset import numbers
 from glmreport.typeset.english import aside, capitalized, series
 from glmreport.typeset.text import italic, reference
@@ -18,9 +20,9 @@ from glmreport.typeset.text import italic, reference
 _REASONS = {
     "few rows": "the sample was small",
     "few clusters": "there were few clusters",
-    "rare outcome": "fewer than 40 observations {had}",
-    "small level": "one {cell} had fewer than 40 {units}",
-    "few events": "in one {cell}, fewer than 10 observations {had}",
+    "rare outcome": f"fewer than {FEWEST_IN_CELL} observations {{had}}",
+    "small level": f"one {{cell}} had fewer than {FEWEST_IN_CELL} {{units}}",
+    "few events": f"in one {{cell}}, fewer than {FEWEST_EVENTS_IN_CELL} observations {{had}}",
     "failed": "too many resamples had no estimates",
     "many rows": "the sample was large enough for the delta method to serve",
     "many parameters": "the model had many parameters",
@@ -222,8 +224,8 @@ def tests_made(results: Results, style: Style) -> Iterator[str]:
         yield f"{capitalized(series(present))} were assessed with joint Wald tests{done}."
     if products:
         yield (
-            "For any interaction that was not significant, we tested the association pooled over "
-            "the other variable (a Type II test)."
+            "For any interaction that was not significant, we pooled the association over the "
+            "other variable, as the model without that interaction would (a Type II test)."
         )
     several = (own.model.family.equations[1:2] for own in results)
     if equations := dict.fromkeys(_EQUATIONS[bool(own.name)] for each in several for own in each):

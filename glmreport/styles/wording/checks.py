@@ -6,8 +6,9 @@ from glmreport.results.coefficients import Check
 from glmreport.results.model import Summary
 from glmreport.results.terms import label_of
 from glmreport.styles.style import Style
+from glmreport.styles.wording.clusters import group_noun
 from glmreport.styles.wording.groups import singular
-from glmreport.styles.wording.values import group_noun, term
+from glmreport.styles.wording.values import term
 from glmreport.typeset import numbers
 from glmreport.typeset.english import capitalized, sentences, series
 from glmreport.typeset.numbers import counted, number, percent

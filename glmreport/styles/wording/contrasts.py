@@ -3,8 +3,9 @@
 from typing import Any
 
 from glmreport.results.predictions import Contrasts
+from glmreport.styles.wording.levels import who
 from glmreport.styles.wording.outcome import full_name, noun, short_name
-from glmreport.styles.wording.values import SD, condition, titled, who
+from glmreport.styles.wording.values import SD, condition, titled
 from glmreport.typeset.english import series
 
 _RATIOS = {

@@ -5,9 +5,11 @@ from typing import Any
 
 from glmreport.results.model import Summary
 from glmreport.results.predictions import OnGrid, Predictions, Quantity
+from glmreport.styles.wording.clusters import group_noun
+from glmreport.styles.wording.levels import who
 from glmreport.styles.wording.methods import intervals
 from glmreport.styles.wording.outcome import full_name
-from glmreport.styles.wording.values import group_noun, titled, who
+from glmreport.styles.wording.values import titled
 from glmreport.typeset.english import aside, sentences, series
 
 _PLACES = {

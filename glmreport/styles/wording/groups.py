@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from glmreport.results.groups import Level, RandomEffects, Varying
 from glmreport.results.model import Summary
-from glmreport.styles.wording.values import noun_in, plural
+from glmreport.styles.wording.clusters import noun_in, plural
 from glmreport.typeset.english import capitalized, listed, series
 from glmreport.typeset.numbers import whole
 
@@ -29,7 +29,7 @@ def units(level: Level) -> str:
     first, *more = _own(level)
     if more:
         return f"{name(level)} combinations"
-    noun = noun_in(first)
+    noun = noun_in(first, level.labelled)
     return plural(noun) if noun else "groups" if first.lower() == "group" else f"levels of {first}"
 
 

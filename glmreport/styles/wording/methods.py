@@ -2,8 +2,8 @@
 
 from glmreport.results.estimates import Method
 from glmreport.results.model import Summary
+from glmreport.styles.wording.clusters import group_noun, grouping, groups_counted, plural
 from glmreport.styles.wording.groups import counted
-from glmreport.styles.wording.values import group_noun, grouping, groups_counted, plural
 from glmreport.typeset import numbers
 from glmreport.typeset.numbers import whole
 from glmreport.typeset.text import italic
@@ -112,8 +112,9 @@ def how(model: Summary, method: Method) -> str:
     student = f" and a {italic('t')} distribution" if method.t_limits else ""
     plain = not (model.sample.survey or model.sample.imputation)  # whose Method explains theirs
     if student and plain and "jackknife" in str(method.covariance):
-        return f"by the delta method, with approximate degrees of freedom and {errors}"
-    return f"by the delta method, with {errors}{student}"
+        student = f" and {italic('t')} distributions with approximate degrees of freedom"
+    is_linear = model.family.link == "identity" and not model.family.scale
+    return f"{'from' if is_linear else 'by the delta method, with'} {errors}{student}"
 
 
 def intervals(model: Summary, method: Method, shown_as: str) -> str:

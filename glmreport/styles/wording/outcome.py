@@ -6,7 +6,8 @@ from typing import Any
 from glmreport.results.family import Equation
 from glmreport.results.model import Summary
 from glmreport.results.predictions import Quantity
-from glmreport.styles.wording.values import AMOUNT, SD, as_noun, group_noun, is_item, term
+from glmreport.styles.wording.clusters import group_noun
+from glmreport.styles.wording.values import AMOUNT, SD, as_noun, is_item, term
 from glmreport.typeset import numbers
 from glmreport.typeset.english import capitalized, series
 from glmreport.typeset.text import italic
@@ -146,6 +147,11 @@ def measure(model: Summary, equation: Equation) -> str:
     is_count = model.family.counts and not (equation.name or model.offset or is_timed)
     template = model.family.mean if is_count else equation.measure  # a rate is over time
     return phrase(model, template, *map(model.outcome.quoted, versus(model, equation)))
+
+
+def was(equation: Equation) -> str:
+    """The verb that agrees with its `measure`."""
+    return "were" if equation.ratio and equation.ratio.of == "odds" else "was"
 
 
 def equation_heading(model: Summary, equation: Equation, in_full: bool = True) -> str:

@@ -14,9 +14,10 @@ from glmreport.results.predictors import Frequency, Predictor, Step
 from glmreport.results.variables import Variable
 from glmreport.styles.printing import Printer
 from glmreport.styles.style import Style
+from glmreport.styles.wording.levels import who
 from glmreport.styles.wording.methods import how
 from glmreport.styles.wording.outcome import B
-from glmreport.styles.wording.values import PLACES, term, who
+from glmreport.styles.wording.values import PLACES, term
 from glmreport.typeset import numbers
 from glmreport.typeset.english import aside, series
 from glmreport.typeset.text import italic
