@@ -26,9 +26,13 @@ _WIDEST_SD = 50  # beyond which an ordinary association has a ratio of 1.00
 _NOUNS = (
     "year month week day hour minute second millisecond point dollar euro pound ounce gram "
     "kilogram milligram mile meter metre kilometer kilometre centimeter centimetre millimeter "
-    "millimetre liter litre degree calorie"
+    "millimetre liter litre degree calorie acre hectare ton tonne gallon yard shilling cent decade "
+    "semester knot watt volt"
 )
-_SYMBOLS = "kg g mg lb oz km cm mm ms min ml mL mmHg mg/dL mg/dl mmol/L kg/m² kcal bpm °C °F"
+_SYMBOLS = (
+    "kg g mg µg μg ng pg lb oz km cm mm nm ms min ml mL L mmHg mmol µmol μmol nmol mEq IU kcal "
+    "bpm °C °F dB Hz kHz mph mpg ppm ppb kWh kPa psi ha m² km² cm² mm² m³ cm³ mm³ ft"
+)
 #: What a label may end in, with the words for one and for several.
 _KNOWN = (
     {f"{noun}s": (noun, f"{{}} {noun}s") for noun in _NOUNS.split()}
@@ -37,7 +41,9 @@ _KNOWN = (
     | dict.fromkeys(["percent", "%"], ("percentage point", "{} percentage points"))
     | {"inches": ("inch", "{} inches"), "feet": ("foot", "{} feet"), "lbs": ("lb", "{} lb")}
 )
-_ENDING = re.compile(r"(.+?)(?:,? in (\S+)|, (\S+)| [(\[](?:in )?(\S+)[)\]])", re.IGNORECASE)
+_ENDING = re.compile(
+    r"(.+?)(?:,? in (\S+)|, (\S+)| [(\[](?:in )?(\S+(?: per \S+)?)[)\]])", re.IGNORECASE
+)
 _OPENING = re.compile(
     r"(?:number of |daily |weekly |total )?(year|month|week|day|hour|minute)"
     r"(?:s\b|(?<=year)(?: of |$))",
@@ -67,6 +73,11 @@ def without_unit(label: str) -> tuple[str, tuple[str, str]]:
         rest, unit = filter(None, found.groups())
         if words := _KNOWN.get(unit) or (len(unit) > 3 and _KNOWN.get(unit.lower())):
             return rest, words
+        # A rate's unit is that of its numerator, for each of something.
+        if (rate := re.fullmatch("(.+?)((?:/| per )[^{}]+)", unit)) and rate[1] in _KNOWN:
+            one, several = _KNOWN[rate[1]]
+            if rate[1] not in ("%", "percent"):
+                return rest, (one + rate[2], several + rate[2])
     found = _OPENING.match(label)
     return label, _KNOWN[found[1].lower() + "s"] if found else ("unit", "{} units")
 
@@ -77,7 +88,8 @@ def measure_of(label: str) -> Measure | None:
     if quantity == label:
         return None
     several = "{}%" if one == "percentage point" else several
-    return Measure(quantity, f"{{}} {one}" if several.endswith(("s", "feet")) else several, several)
+    is_word = re.match(r"{} ([a-z]{3,}s|feet)\b", several)
+    return Measure(quantity, f"{{}} {one}" if is_word else several, several)
 
 
 def worded(size: float, label: str) -> str:

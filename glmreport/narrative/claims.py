@@ -51,7 +51,7 @@ def claims_of(effect: Effect) -> list[Claim]:
         verdict = ", ".join(f"{pair.higher} > {pair.lower}" for pair in clear)
         found.append(Claim("pairs", verdict or UNCLEAR, clear))
     if effect.second:
-        found.append(Claim("second difference", _tested(effect, effect.second), effect.second))
+        found.append(Claim("second difference", _second(effect, effect.second), effect.second))
     for place, (at, jump) in enumerate(effect.jumps.items(), 1):
         found.append(Claim("step", _direction(effect, jump, "rose", "fell"), at, str(place)))
     return found + list(_conflict(effect))
@@ -98,7 +98,17 @@ def _pattern(interaction: Interaction) -> str:
     is_pair = interaction.test.df == 1 and len(slopes) == 2 == len(interaction.simple)
     if not is_pair or slopes[0] * slopes[1] <= 0 or interaction.held:
         return CLEAR
-    return f"stronger in the {'first' if abs(slopes[0]) > abs(slopes[1]) else 'last'}"
+    return _stronger(*slopes)
+
+
+def _stronger(first: float, last: float) -> str:
+    return f"stronger in the {'first' if abs(first) > abs(last) else 'last'}"
+
+
+def _second(effect: Effect, second: Estimates) -> str:
+    first, last = (np.diff(own.estimates.estimate[[0, -1]])[0] for own in effect.courses)
+    verdict = _tested(effect, second)
+    return _stronger(first, last) if verdict == CLEAR and first * last > 0 else verdict
 
 
 def _association(effect: Effect, association: Association) -> Claim:

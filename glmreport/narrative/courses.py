@@ -28,8 +28,13 @@ _SPANS = {
 def _name(text: Paragraph, course: Course) -> str:
     quantity = text.table.quantity
     name = f"the {full_name(text.model, quantity, quantity.keys[course.category])}"
-    is_later = course.category != text.effect.courses[0].category
-    return name.removesuffix(f" to “{text.model.outcome.label}”") if is_later else name
+    if course.category == text.effect.courses[0].category or "“" not in name:
+        return name
+    if (answer := name.removesuffix(f" to “{text.model.outcome.label}”")) != name:
+        return answer
+    if not name.endswith("”"):
+        return name
+    return f"the {short_name(text.model, quantity)} of {_category(text, course)}"
 
 
 def _again(text: Paragraph, name: str, is_led: bool = False) -> str:
@@ -65,7 +70,7 @@ def _values(text: Paragraph, course: Course) -> list[str]:
 
 def _placed(text: Paragraph, course: Course) -> list[str]:
     """Each value with its place in the distribution, if it has one."""
-    places = text.grid.values[text.focal.name]
+    places = {} if text.is_dated else text.grid.values[text.focal.name]
     names = (
         text.quote(f"place, {stop}", _PLACES.get(places.get(at, ""), "") * ("turn" not in stop))
         for stop, at in course.stops.items()
@@ -76,7 +81,7 @@ def _placed(text: Paragraph, course: Course) -> list[str]:
 def _ends(text: Paragraph, course: Course) -> str:
     """The places of the first and the last value, in one parenthesis."""
     low, *_, high = (text.grid.values[text.focal.name].get(at, "") for at in course.stops.values())
-    words = _SPANS.get((low, high), "")
+    words = "" if text.is_dated else _SPANS.get((low, high), "")
     if "shared" in low + high:
         words = "a range in which each group had data"
     return aside(text.quote("span", words))
@@ -293,15 +298,25 @@ def second_difference(text: Paragraph, claim: Claim, product: Claim | None) -> N
     scale = "on the probability scale" if is_share else "in absolute terms"
     if text.effect.averaged:
         scale = f"for the typical case and {scale}"
-    if product and (product.verdict == UNCLEAR) != (claim.verdict == UNCLEAR):
+    if product and _disagree(product.verdict, claim.verdict):
         scale += ", however"
-    key, subject = "second difference", "changes" if text.effect.form == "line" else "gaps"
-    size = text.value(f"size of {key}", in_equation=claim.verdict != CLEAR)
-    subject, test = f"{scale}, the {numeral(2)} {subject}", text.quote(f"{key}, test")
-    if claim.verdict == CLEAR:
-        return text.add(text.style.with_test(f"{subject} differed by {size}", test))
-    size = text.style.named("difference", size)
-    text.add(text.supported(f"{subject} did not differ significantly", size, test))
+    key, kind = "second difference", "change" if text.effect.form == "line" else "gap"
+    size = text.value(f"size of {key}", in_equation=claim.verdict == UNCLEAR)
+    subject, test = f"{scale}, the {numeral(2)} {kind}s", text.quote(f"{key}, test")
+    if claim.verdict == UNCLEAR:
+        size = text.style.named("difference", size)
+        return text.add(text.supported(f"{subject} did not differ significantly", size, test))
+    finding = f"{subject} differed by {size}"
+    if claim.verdict != CLEAR:
+        group = text.effect.courses[claim.verdict.endswith("last")].group
+        finding = f"{scale}, the {kind} was larger {text.where(group)}, by {size}"
+    text.add(text.style.with_test(finding, test))
+
+
+def _disagree(product: str, second: str) -> bool:
+    if UNCLEAR in (product, second):
+        return product != second
+    return CLEAR not in (product, second) and product != second
 
 
 def step(text: Paragraph, claim: Claim) -> None:

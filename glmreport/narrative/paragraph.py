@@ -11,7 +11,7 @@ from glmreport.results.predictions import Setting
 from glmreport.results.variables import YEARS
 from glmreport.styles.style import Style
 from glmreport.styles.wording.levels import is_shared, level_noun, occasion, when, where, who
-from glmreport.styles.wording.values import PLACES, term, term_was
+from glmreport.styles.wording.values import PLACES, term, term_was, value_of
 from glmreport.typeset.english import aside, capitalized, sentences, series
 from glmreport.typeset.text import reference
 
@@ -105,8 +105,9 @@ class Paragraph:
         focal, rows = self.focal, self.at(point, again)
         if time := occasion(focal, point):
             return time
-        is_long = " for which " in self.at(point) and not self.grid.by
-        if is_long or (is_shared(self.model, focal.name, point) and not self.grid.by):
+        is_amount = any(re.match(r"[<>≤≥=$ ]*\d", focal.worded(own) or "") for own in focal.levels)
+        is_vague = is_amount or is_shared(self.model, focal.name, point)
+        if (is_vague or " for which " in self.at(point)) and not self.grid.by:
             return when(self.model, {focal.name: point}, again)
         return f"for {rows}"
 
@@ -197,7 +198,9 @@ class Paragraph:
         """Such as "sex set to “women” and age to its mean (41.20)"."""
         model, values = self.model, {**fixed, **held}
         means = [name for name in held if model[name].held_at == "mean"]
-        pairs = [(term(model, n), model[n].quoted(v)) for n, v in values.items() if n not in means]
+        pairs = [
+            (term(model, n), value_of(model[n], v)) for n, v in values.items() if n not in means
+        ]
         if means:
             shown = aside(series(model[name].level(held[name]) for name in means))
             names = series(term(model, name) for name in means)

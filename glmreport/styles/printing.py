@@ -43,6 +43,8 @@ class Printer:
     #: Whether a proportion is printed in hundredths, and the sign that follows each number.
     hundredths: bool = False
     sign: str = ""
+    #: Whether a limit never rounds to the null, even if the interval holds that.
+    keeps_side: bool = False
 
     @staticmethod
     def for_predictions(result: OnGrid | Estimate, style: Style) -> "Printer":
@@ -90,7 +92,7 @@ class Printer:
         own = self.suited(estimates)
         is_whole = not self.decimals and np.max(np.abs(estimates.estimate)) >= 10
         decimals = 0 if is_whole else own.decimals or self.decimals
-        return replace(own, decimals=decimals, open_ended=False, sign="")
+        return replace(own, decimals=decimals, open_ended=False, sign="", keeps_side=True)
 
     @property
     def heading(self) -> str:
@@ -131,7 +133,7 @@ class Printer:
             return ""
         limits = estimates.conf_low, estimates.conf_high
         clear = self.null is not None and not limits[0] <= self.null <= limits[1]
-        anchors = [self.null] if (clear or self.hundredths) and self.null is not None else []
+        anchors = [self.null] if (clear or self.keeps_side) and self.null is not None else []
         most = self.decimals + 3 if self.decimals else 0
         places = (numbers.decimals_for([end], anchors, most) for end in limits)
         # A sign is repeated with each limit, but a word is not.

@@ -9,7 +9,7 @@ from glmreport.styles.wording.clusters import group_noun
 from glmreport.styles.wording.levels import who
 from glmreport.styles.wording.methods import intervals
 from glmreport.styles.wording.outcome import full_name
-from glmreport.styles.wording.values import titled
+from glmreport.styles.wording.values import titled, value_of
 from glmreport.typeset.english import aside, sentences, series
 
 _PLACES = {
@@ -22,12 +22,14 @@ _PLACES = {
 def holding(model: Summary, held: Mapping[str, Any], fixed: Mapping[str, Any]) -> str:
     """Such as "age (41.20) at its mean and sex at its most frequent level (women)"."""
     zeros = {name: value for name, value in held.items() if model[name].held_at == "zero"}
-    parts = [f"{titled(model, n)} at {model[n].quoted(v)}" for n, v in {**fixed, **zeros}.items()]
+    parts = [
+        f"{titled(model, n)} at {value_of(model[n], v)}" for n, v in {**fixed, **zeros}.items()
+    ]
     # A table of descriptives counts trials, and so can show another level as the most frequent.
     rows = " among the rows" if model.sample.trials else ""
     for place, (singular, plural) in _PLACES.items():
         own = [model[name] for name in held if model[name].held_at == place]
-        values = [aside(variable.level(held[variable.name])) for variable in own]
+        values = [aside(value_of(variable, held[variable.name], quoted=False)) for variable in own]
         if len(own) == 1:
             parts.append(f"{titled(model, own[0].name)} at {singular}{rows}{values[0]}")
         elif own:

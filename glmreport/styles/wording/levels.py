@@ -63,7 +63,8 @@ _TIMES = {
 }
 _NUMBERED = any_case("year|wave|week|month|session|grade|stage|class|group|condition|cohort|phase")
 _KIND = any_case(
-    r"\b(topic|condition|category|region|season|phase|diet|block|sector|method|session|wave)$"
+    r"\b(topic|condition|category|region|season|phase|diet|block|sector|method|session|wave|"
+    r"sample|variety|strain|breed|site|brand|version|regimen|task)$"
 )
 _DEGREE = any_case("(very )?(low|high)|medium|moderate")
 

@@ -56,7 +56,8 @@ AMOUNT = re.compile(
 _SEVERAL = any_case(
     r"((?!(of|in|at|on|to|per|for|with|by|from|since|and) )[\w'’-]+ ){0,2}"
     r"(children|(?!(diabetes|species|series|news|herpes|measles)\b)[a-z]{2,}(?<!ic)[^suia'’ ]s)"
-    r"( (of|in|at|on|to|per|for|with|by|from|since|[a-z]+ed)\b.*| \(.*)?"
+    r"( (of|in|at|on|to|per|for|with|by|from|since|who|without|below|above|under|over|"
+    r"[a-z]{3,}(ed|ible|able)|[a-z]+ing (in|with|at|a|an|the))\b.*| \(.*)?"
 )
 _ANSWERS = {"yes": True, "true": True, "1": True, "no": False, "false": False, "0": False}
 _ANSWERS |= {"present": True, "absent": False}
@@ -68,7 +69,9 @@ def placed(result: OnGrid, name: str, value: Any) -> str:
 
 
 def condition(model: Summary, setting: Mapping[str, Any]) -> str:
-    return series(f"{titled(model, n)} = {model[n].quoted(value)}" for n, value in setting.items())
+    return series(
+        f"{titled(model, n)} = {value_of(model[n], value)}" for n, value in setting.items()
+    )
 
 
 def is_item(label: str) -> bool:
@@ -107,6 +110,22 @@ def term(model: Summary, name: str, unit: bool = True) -> str:
         if STATE.fullmatch(words) or ROLE.fullmatch(words):
             return _STATUSES.get(words.lower(), f"{words.lower()} status")
     return f"the {words}" if AMOUNT.match(words) else words
+
+
+def value_of(variable: Variable, value: Any, quoted: bool = True) -> str:
+    """A value as it follows its variable's `term`: marital status is “married”, and not “yes”."""
+    name = named(variable).lower()
+    yes = is_yes(variable, value) if STATE.fullmatch(name) or ROLE.fullmatch(name) else None
+    if yes is None:
+        return variable.quoted(value) if quoted else variable.level(value)
+    words = (
+        name
+        if yes
+        else f"not {name}"
+        if STATE.fullmatch(name)
+        else f"non{'-' * (' ' in name)}{name}"
+    )
+    return f"“{words}”" if quoted else words
 
 
 def term_was(model: Summary, name: str, unit: bool = True) -> str:
