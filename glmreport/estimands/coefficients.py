@@ -139,11 +139,11 @@ def _multiplier(term: Term) -> float:
 
 
 def _omnibus_tests(model: Model, rows: Sequence[Coefficient]) -> list[TermTest]:
-    """Of terms with several columns, unless those are intercepts, which no one takes to be 0."""
+    """Of terms with several coefficients, but for intercepts, which no one takes to be 0."""
     wanted = {
         term
         for term in whole_terms(model)
-        if len({rows[place].name for place in term.positions}) > 1
+        if len(term.positions) > 1
         if not all(part.within for part in rows[term.positions[0]].term)
     }
     return [own for own in term_tests_of(model).rows if own.term in wanted] if wanted else []

@@ -142,6 +142,15 @@ class Courses:
                     legs = self._legs(group, category, path) if path and len(stops) == 3 else None
                     yield Course(group, category, stops, estimates, change, legs=legs)
 
+    def with_turns(self, courses: tuple[Course, ...]) -> View:
+        """The view, with a row for each turn that the text names, unless its values are given."""
+        view = self.view
+        turns = (at for own in courses if own.turns for at in own.stops.values())
+        values = dict.fromkeys(turns, "") | dict(view.values[view.focal])
+        if view.focal in view.chosen or len(values) == len(view.points):
+            return view
+        return replace(view, values=view.values | {view.focal: dict(sorted(values.items()))})
+
     @property
     def _can_turn(self) -> bool:
         """Straight lines can bend a prediction too, if it rests on several of them."""
@@ -162,8 +171,10 @@ class Courses:
         return view.points[first + beyond.argmax()] if is_marked else None
 
     def _legs(self, group: Group, category: int, path: _Path) -> Legs | None:
-        """None if a significant change comes about by doubling back."""
+        """None if either doubles back. Only a leg that may be stated gets exact limits."""
         points, alpha = list(self._stops.values()), self.view.model.settings.alpha
+        if any(path.wavers(*own) for own in pairwise(points)):
+            return None
 
         def summarize(*each: Distribution) -> Estimates:
             before, after = np.diff([own.values for own in each], axis=0)
@@ -172,10 +183,13 @@ class Courses:
             return replace(each[0], found=Approximation(rough)).summary(DIFFERENCE)
 
         found = self.view.scenario.estimate(self._sides([group], points), summarize, category)[0]
-        spans = (own for k, own in enumerate(pairwise(points)) if found[k].p_value < alpha)
-        return (
-            None if any(path.wavers(*own) for own in spans) else Legs(found[0], found[1], found[2])
+        before, after = (
+            self._changes([group], *ends, category)[0]
+            if found[2].p_value < alpha <= found[k].p_value
+            else found[k]
+            for k, ends in enumerate(pairwise(points))
         )
+        return Legs(before, after, found[2])
 
     def _path(self, group: Group, category: int) -> _Path | None:
         view, (start, *_, end) = self.view, self._stops.values()

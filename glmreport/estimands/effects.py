@@ -14,14 +14,15 @@ def effect_of(view: View) -> Effect:
     if len(view.points) < 2:
         raise SpecificationError(f"The prose compares values of {view.focal!r}, so at needs two.")
     associations = along_curve(Associations(view))
-    predictions, courses = associations.view.predictions, Courses(associations)
+    courses = Courses(associations)
     with one_blas_thread():
+        each = tuple(courses.each())
         return Effect(
-            predictions,
+            courses.with_turns(each).predictions,
             coefficients_of(view.model),
             associations.form,
             associations.overall(),
-            each := tuple(courses.each()),
+            each,
             tuple(associations.interactions()),
             associations.moderators,
             tuple(associations.pairs()),

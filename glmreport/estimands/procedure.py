@@ -10,6 +10,7 @@ from glmreport.design.matrix import Column, Factor
 from glmreport.estimands.checks import checks_of
 from glmreport.estimands.expressions import is_product, spelling
 from glmreport.estimands.summary import method_of, summary_of
+from glmreport.estimands.term_tests import term_tests_of
 from glmreport.estimands.terms import term_of
 from glmreport.model import Model
 from glmreport.results.coefficients import Predictor, Procedure
@@ -40,8 +41,16 @@ def procedure_of(model: Model) -> Procedure:
         software,
         has_factor=any(len(summary[name].levels) > 2 for name in model.predictors),
         has_curve=any(summary[n].continuous and widths[n] > 1 for n in model.predictors),
+        has_null_product=_has_null_product(model, predictors),
         auxiliary=tuple(model.family.extras(model.fitted.params)),
     )
+
+
+def _has_null_product(model: Model, predictors: tuple[tuple[Predictor, ...], ...]) -> bool:
+    if not any(own.labels[1:] for part in predictors for own in part):
+        return False
+    tests = [row.test for row in term_tests_of(model).rows if len(row.term.factors) > 1]
+    return not tests or any(own.p_value >= model.settings.alpha for own in tests)
 
 
 def _shape(model: Model, factor: Factor) -> str:

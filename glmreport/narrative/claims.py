@@ -142,7 +142,7 @@ def _course(effect: Effect, course: Course, tested: bool) -> Claim:
 
 
 def _by_legs(effect: Effect, course: Course) -> str:
-    """A verdict on each leg, if both changed in one direction or one differed from the other."""
+    """A verdict on each leg, if both changed in one direction or one was much the flatter."""
     if (legs := course.legs) is None:
         return ""
     before, after = (_direction(effect, own, "rose", "fell") for own in (legs.before, legs.after))
@@ -151,7 +151,9 @@ def _by_legs(effect: Effect, course: Course) -> str:
     if before == after != UNCLEAR:
         pace = "more slowly" if slopes[1] < slopes[0] else "more steeply"
         return f"{before}, {pace if is_bent else 'further'}"
-    is_one = [before, after].count(UNCLEAR) == 1 and (before, after)[slopes.argmin()] == UNCLEAR
+    sizes = np.abs(np.diff(course.estimates.estimate))
+    is_level = (slopes == slopes.min()) & (sizes <= sizes.max() / 2)
+    is_one = is_level.any() and [before == UNCLEAR, after == UNCLEAR] == is_level.tolist()
     return f"{before}, {after}" if is_bent and is_one else ""
 
 

@@ -81,21 +81,17 @@ def _placed(text: Paragraph, course: Course) -> list[str]:
 def _ends(text: Paragraph, course: Course) -> str:
     """The places of the first and the last value, in one parenthesis."""
     low, *_, high = (text.grid.values[text.focal.name].get(at, "") for at in course.stops.values())
-    words = "" if text.is_dated else _SPANS.get((low, high), "")
+    words = _SPANS.get((low, high), "")
     if "shared" in low + high:
         words = "a range in which each group had data"
     return aside(text.quote("span", words))
 
 
-def _between(text: Paragraph, low: str, high: str) -> str:
-    if text.is_dated:
-        return f"between {low} and {high}"
-    return f"as {text.predictor} went from {low} to {high}"
-
-
 def _span(text: Paragraph, course: Course) -> str:
     low, *_, high = _values(text, course)
-    return _between(text, low, high) + _ends(text, course)
+    if text.is_dated:
+        return f"between {low} and {high}"
+    return f"as {text.predictor} went from {low} to {high}{_ends(text, course)}"
 
 
 def _predicate(text: Paragraph, claim: Claim, first: bool) -> str:
@@ -129,35 +125,34 @@ def _at_levels(text: Paragraph, course: Course, first: bool) -> str:
 
 
 def _at_values(text: Paragraph, course: Course, first: bool) -> list[str]:
-    """Each prediction at its value of the predictor, with no word of their direction."""
+    """Each prediction at its value of the predictor."""
     values = (_placed if first else _values)(text, course)
     joints = ["in" if text.is_dated else "at"] * len(values)
     if not text.is_dated and (first or not text.focal.measure):
         joints[0] = f"when {term_was(text.model, text.focal.name, unit=False)}"
+    if course.turns:
+        joints[1:-1] = [f"{joint} about" for joint in joints[1:-1]]
     return list(map(" ".join, zip(_estimates(text, course), joints, values, strict=True)))
 
 
 def _in_legs(text: Paragraph, claim: Claim, first: bool) -> str:
     course, verbs = claim.evidence, claim.verdict.split(", ")
-    values, at = (_placed if first else _values)(text, course), "in" if text.is_dated else "at"
-    if verbs[0] == UNCLEAR:
-        start, middle, end = _at_values(text, course, first)
-        return f"was {start} and {middle}, a nonsignificant change, and then {verbs[1]} to {end}"
-    estimates, heights = _estimates(text, course), course.estimates.estimate
-    if course.turns:
-        for stop, verb in enumerate(verbs[:-1], 1):
-            turn, most = ("peak", max(heights)) if verb == "rose" else ("low", min(heights))
-            estimates[stop] = (
-                f"a {'local ' * bool(heights[stop] != most)}{turn} of {estimates[stop]}"
-            )
-            values[stop] = f"about {values[stop]}"
-    start = f"{verbs[0]} from {estimates[0]} to {estimates[1]} {_between(text, *values[:2])}"
-    rest = [f"{e} {at} {value}" for e, value in zip(estimates[2:], values[2:], strict=True)]
-    if verbs[1] == UNCLEAR:
-        return f"{start}, and was {rest[0]}, with no significant further change"
+    stops, heights = _at_values(text, course, first), course.estimates.estimate
+    if UNCLEAR in verbs:
+        leg = "first leg" if verbs[0] == UNCLEAR else "second leg"
+        size = text.value(text.quotes.of_course(leg, course))
+        start, middle, end = stops
+        if verbs[0] == UNCLEAR:
+            level = f"was {start} and {middle}, a nonsignificant change of {size}"
+            return f"{level}, and then {verbs[1]} to {end}"
+        level = f"was {end}, a nonsignificant further change of {size}"
+        return f"{verbs[0]} from {start} to {middle}, and {level}"
+    for stop, verb in enumerate(verbs[:-1] if course.turns else (), 1):
+        turn, most = ("peak", max(heights)) if verb == "rose" else ("low", min(heights))
+        stops[stop] = f"a {'' if heights[stop] == most else 'local '}{turn} of {stops[stop]}"
     joint = " " if course.turns or verbs[1] == "further" else ", "
-    later = [f"{verb}{joint}to {own}" for verb, own in zip(verbs[1:], rest, strict=True)]
-    return ", ".join([start, *later[:-1], f"and then {later[-1]}"])
+    *between, last = (f"{v}{joint}to {own}" for v, own in zip(verbs[1:], stops[2:], strict=True))
+    return ", ".join([f"{verbs[0]} from {stops[0]} to {stops[1]}", *between, f"and then {last}"])
 
 
 def _change(text: Paragraph, claim: Claim, verdict: str = "") -> str:

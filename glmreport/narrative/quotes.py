@@ -69,6 +69,8 @@ class Quotes(dict[str, str]):
         self._courses("estimate", effect.courses)
         self._courses("average", effect.averaged)
         changes = {self.of_course("change", own): own.change for own in effect.courses}
+        for course in effect.courses:
+            self._level_legs(course)
         changes |= {f"step, {k}": jump for k, jump in enumerate(effect.jumps.values(), 1)}
         self._changes({key: own for key, own in changes.items() if own})
         self._changes({"second difference": effect.second} if effect.second else {})
@@ -152,6 +154,13 @@ class Quotes(dict[str, str]):
                     rounded = stop.startswith("turn") and "." in text
                     text = text.rstrip("0").rstrip(".") if rounded else text
                     self[self.of_course("value", course, stop)] = focal.measured(text)
+
+    def _level_legs(self, course: Course) -> None:
+        method = self._effect.predictions.method
+        if course.legs and method.significant(course.legs.bend):
+            legs = {"first leg": course.legs.before, "second leg": course.legs.after}
+            level = (leg for leg in legs if not method.significant(legs[leg]))
+            self._changes({self.of_course(leg, course): legs[leg] for leg in level})
 
     def _changes(self, changes: dict[str, Estimates]) -> None:
         if not changes:

@@ -131,5 +131,7 @@ class Procedure(Result):
     #: Whether any predictor has several terms: one of three or more levels, or a continuous one.
     has_factor: bool = False
     has_curve: bool = False
+    #: Whether any interaction is not significant.
+    has_null_product: bool = False
     #: The parameters that are no coefficients.
     auxiliary: tuple[Parameter, ...] = ()

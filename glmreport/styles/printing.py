@@ -135,7 +135,7 @@ class Printer:
         clear = self.null is not None and not limits[0] <= self.null <= limits[1]
         anchors = [self.null] if (clear or self.keeps_side) and self.null is not None else []
         most = self.decimals + 3 if self.decimals else 0
-        places = (numbers.decimals_for([end], anchors, most) for end in limits)
+        places = [numbers.decimals_for([end], anchors, most) for end in limits]
         # A sign is repeated with each limit, but a word is not.
         printer = self if len(self.sign) < 2 else replace(self, sign="")
         return self.style.limits(*map(signed, map(printer.number, limits, places)))

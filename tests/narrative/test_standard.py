@@ -106,7 +106,8 @@ def test_a_null_factor_has_no_pairs():
 
 def test_a_curve_that_levels_off():
     text = str(gr.describe(fair("bs(yrs_married, df=4) + religious"), "yrs_married"))
-    assert "χ²(4) = 375.45" in text and "5% (95% CI [3%, 7%]) to 35% [32%, 37%]" in text
+    assert "χ²(4) = 375.45" in text
+    assert re.search(r"5% \(95% CI \[3%, 7%\]\) when .* 0.50 .* to 35% \[32%, 37%\] at 6 ", text)
     assert "more slowly" in text and "peak" not in text
 
 
@@ -150,9 +151,24 @@ def test_a_typical_case_unlike_the_sample_is_followed_by_averages(data):
 
 def test_a_pooled_association_has_the_test_of_its_term(data):
     model = gr.fit("unlike ~ t * x", data, "logistic", robust=True)
-    test = gr.term_tests(model).set_index("term").statistic["t"]
-    text = str(gr.describe(model, "t"))
-    assert re.search(rf"Pooled over x, .* were higher .*, χ²\(1\) = {test:.2f}, p < .001\.", text)
+    z = np.sqrt(gr.term_tests(model).set_index("term").statistic["t"])
+    found = re.search(
+        r"Pooled over x, .* OR = (\S+), 95% CI \[(\S+), (\S+)\]", str(gr.describe(model, "t"))
+    )
+    ratio, low, high = np.log(list(map(float, found.groups())))
+    assert ratio / ((high - low) / 3.92) == pytest.approx(z, rel=0.01)
+
+
+@pytest.mark.parametrize("options", [{}, {"ci": "delta", "robust": True}])
+def test_a_pooled_slope_is_that_of_the_model_without_the_interaction(options):
+    """Weights from a robust covariance would all but drop the noisy group."""
+    rng = np.random.default_rng(3)
+    d = pd.DataFrame({"x": rng.normal(size=240), "g": np.arange(240) % 2})
+    d["y"] = np.where(d.g, 0.3, -0.3) * d.x + rng.normal(0, np.where(d.g, 0.3, 12))
+    slope = sm.OLS.from_formula("y ~ x + g", d).fit().params["x"]
+    text = str(gr.describe(gr.fit("y ~ x * g", d, "linear", draws=500, **options), "x"))
+    found = re.search(r"Pooled over g, .* not significantly .* b per unit = (\S+),", text)
+    assert float(found[1].replace("−", "-")) == pytest.approx(slope, abs=0.005)
 
 
 def test_a_joint_test_of_imputed_data_does_not_depend_on_the_coding(data):
@@ -171,7 +187,7 @@ def test_a_middle_category_that_peaks_is_not_said_only_to_rise(data):
     noise = np.random.default_rng(3).logistic(size=len(data))
     choice = pd.cut(3 * data.x + noise, [-np.inf, -1, 1, np.inf], labels=["no", "unsure", "yes"])
     model = gr.fit("y ~ x", data.assign(y=choice.astype(str)), "multinomial", ci="delta")
-    assert re.search("“unsure” rose from \\S+ to a peak", str(gr.describe(model, "x")))
+    assert re.search("“unsure” rose from \\S+ when [^,]* to a peak", str(gr.describe(model, "x")))
 
 
 def test_the_text_and_the_tables_share_their_numbers():

@@ -55,7 +55,7 @@ def curve(model, group):
 def test_each_curve_starts_at_its_prediction(case):
     model, text = case
     for group, clause in clauses(text).items():
-        first = re.search(rf"(?:from|was) (less than |more than )?{NUMBER}", clause)
+        first = re.search(rf"(?:from|was|near) (less than |more than )?{NUMBER}", clause)
         assert first[1] or assert_prints(first[2], curve(model, group)[0]) is None
 
 
@@ -70,6 +70,18 @@ def test_direction_words(case):
             assert verbs == (["rose", "fell"] if turn[1] == "peak" else ["fell", "rose"])
             for leg in ([ENDS[0], place], [place, ENDS[1]]):
                 assert gr.contrasts(model, "x", leg, at={"g": group}).p_value[0] < 0.05
+        elif level := re.search(
+            rf"nonsignificant (further )?change of {NUMBER}( percentage)?", clause if verbs else ""
+        ):
+            before, after = (
+                gr.contrasts(model, "x", leg, at={"g": group}).iloc[0]
+                for leg in ([-1.5, 0], [0, 1.5])
+            )
+            steep, flat = (before, after) if level[1] else (after, before)
+            assert steep.p_value < 0.05 <= flat.p_value
+            assert verbs == ["rose" if steep.estimate > 0 else "fell"]
+            assert_prints(level[2], flat.estimate, bool(level[3]))
+            continue
         elif verbs:
             assert verbs == ["rose" if own[-1] > own[0] else "fell"] and change.p_value < 0.05
         if pace := re.search("more (slowly|steeply)", clause):
@@ -95,13 +107,18 @@ def test_an_interaction_leads_and_has_its_own_test(case):
 def test_the_second_difference(case):
     model, text = case
     found = re.search(
-        rf"(?:differed by|(not differ significantly), difference =) {NUMBER}( percentage)?", text
+        r"(?:differed by|larger among \w+, by|(not differ significantly), difference =) "
+        rf"{NUMBER}( percentage)?",
+        text,
     )
     assert bool(found) == ("x * g" in model.formula and model.family.name != "linear")
     if found:
         second = gr.contrasts(model, "x", ENDS, across="g").iloc[0]
         assert_prints(found[2], abs(second.estimate), bool(found[3]))
         assert bool(found[1]) == (second.p_value >= 0.05)
+    if larger := re.search(r"larger among (\w+)", text):
+        sizes = {g: abs(curve(model, g)[-1] - curve(model, g)[0]) for g in ("men", "women")}
+        assert larger[1] == max(sizes, key=sizes.get)
 
 
 @pytest.mark.slow

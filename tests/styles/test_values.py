@@ -34,7 +34,12 @@ def summary(*variables):
         (QUESTION, ("No", "Yes"), "participants who answered “Yes” to “Do you smoke?”"),
         ("arm", ("drug", "placebo"), "the placebo group"),
         ("sex", ("Male", "Female"), "females"),
-        ("family", ("no children", "children"), "the group whose family was “children”"),
+        ("family", ("no children", "children"), "the “children” group"),
+        ("senior citizen", (0, 1), "senior citizens"),
+        ("senior citizen", (1, 0), "participants who were not senior citizens"),
+        ("ethnicity", (0, 1), "the group coded 1 on ethnicity"),
+        ("contract", ("One year", "Two year"), "the “Two year” group"),
+        ("day", ("Mon", "Sun"), "the group on Sundays"),
         ("income", ("low", "High"), "the group with high income"),
         ("year", (1977, 1978), "the group in 1978"),
         ("dose", (1, 2), "the group whose dose was 2"),
@@ -86,6 +91,21 @@ def test_a_label_in_a_sentence(label, words):
 def test_a_grouping_is_counted_in_the_plural(label, plural):
     sample = SampleFacts(300, clusters=Clusters(label, 70, RandomEffects((), "REML")))
     assert sample_size(replace(summary(), sample=sample)).endswith(f"observations from 70 {plural}")
+
+
+@pytest.mark.parametrize(
+    ("label", "plural"),
+    [
+        ("dialyzer", "dialyzers"),
+        ("Agar plate ID", "agar plates"),
+        ("mouse", "mice"),
+        ("species", "clusters"),
+        ("place of study", "clusters"),
+    ],
+)
+def test_a_label_that_a_person_wrote_is_taken_for_a_noun(label, plural):
+    sample = SampleFacts(300, clusters=Clusters(label, 70, labelled=True))
+    assert sample_size(replace(summary(), sample=sample)).endswith(f"from 70 {plural}")
 
 
 @pytest.mark.parametrize(

@@ -23,7 +23,7 @@ from glmreport.typeset.table import Column
 from glmreport.typeset.text import italic, superscript
 
 NO_RATIO = superscript("a")
-_SMALL = 0.05
+_LEAST, _SMALL = 1e-5, 0.05
 
 
 class Cells:
@@ -53,12 +53,12 @@ class Cells:
         # Large amounts lose their decimals, which a share or a correlation cannot spare.
         places = max(self.plain.decimals, 2 * row.bounded)
         printer = replace(self.plain, decimals=places, bounded=row.bounded)
-        if row.bounded and row.estimates and row.estimates.conf_low >= 0:  # 0 is not tested
-            return replace(printer, null=None)
         if row.estimates is None:
             return printer
-        if row.auxiliary and 0 < row.estimates.conf_low < row.estimates.estimate < _SMALL:
-            return replace(printer, decimals=significant_decimals(row.estimates.estimate, 2))
+        if row.auxiliary and row.estimates.conf_low >= 0:  # where 0 is a bound, and is not tested
+            is_small = not row.bounded and _LEAST < row.estimates.estimate < _SMALL
+            places = significant_decimals(row.estimates.estimate, 2) if is_small else places
+            return replace(printer, decimals=places, null=None)
         return printer if row.auxiliary else printer.suited(row.estimates)
 
     def _numbers(self, name: str, label: str, reference: str = "") -> Column:

@@ -10,6 +10,7 @@ from glmreport.results.family import RANDOM_EFFECTS
 from glmreport.results.model import Summary
 from glmreport.styles.style import Style
 from glmreport.styles.wording.clusters import group_noun, plural
+from glmreport.styles.wording.grid import observed
 from glmreport.styles.wording.methods import how
 from glmreport.styles.wording.outcome import conditional
 from glmreport.styles.wording.values import term
@@ -33,9 +34,9 @@ _COVARIATES = {
     "typical": "Predictions hold any other predictor at its mean or, if categorical, at its most "
     "frequent level. Where averages over the sample differed markedly from these, we report both.",
     "observed": "Predictions were made for each observation, with any other predictors at their "
-    "observed values, and then averaged.",
+    "{} values, and then averaged.",
     "mixed": "Predictions hold any other predictors at typical values or are averaged over their "
-    "observed values, as each note says.",
+    "{} values, as each note says.",
 }
 _SCALES = {
     "positive": ("the square-root", f"{italic('SD')}s"),
@@ -78,7 +79,7 @@ def quantities_reported(results: Results, covariates: str, style: Style) -> Iter
     )
     yield from stated(results, lambda own: conditional(own.model))
     if any(len(own.model.variables.keys() - {own.model.exposure}) > 1 for own in results):
-        yield _COVARIATES[covariates]
+        yield _COVARIATES[covariates].format(max((observed(own.model) for own in results), key=len))
         if covariates != "typical" and any(own.model.family.log_base for own in results):
             yield (
                 "An average geometric mean is the arithmetic mean of the observations’ "
@@ -222,7 +223,7 @@ def tests_made(results: Results, style: Style) -> Iterator[str]:
         ways += [f"pooled over the imputations{cite('li1991')}"] if pooled else []
         done = f", {series(ways)}" if ways else ""
         yield f"{capitalized(series(present))} were assessed with joint Wald tests{done}."
-    if products:
+    if any(own.has_null_product for own in results):
         yield (
             "For any interaction that was not significant, we pooled the association over the "
             "other variable, as the model without that interaction would (a Type II test)."
@@ -232,14 +233,15 @@ def tests_made(results: Results, style: Style) -> Iterator[str]:
         where = series(equations, "or")
         yield f"The text gives a joint Wald test of a predictor’s coefficients {where}."
     drawn = _drawn(results)
+    has_pairs = any(own.has_factor and not own.model.family.equations[1:] for own in results)
     if drawn and (factors or curves or equations):
         source = series((_DRAWN[name] for name in drawn), "or")
-        pairs = ", and any Tukey comparisons," if factors else ""
+        pairs = ", and any Tukey comparisons," if has_pairs else ""
         yield f"Tests of several coefficients{pairs} used the covariance matrix of the {source}."
     if drawn and products:
         names = series(drawn, "or")
         yield f"A Wald test of one coefficient is reported with its {names} {style.p} value."
-    if factors:
+    if has_pairs:
         yield (
             f"Where the text compares pairs among {numbers.numeral(3)} or more levels, it does so "
             "only after a significant joint test, and with Tukey’s adjustment. Other "

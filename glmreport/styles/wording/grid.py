@@ -41,12 +41,17 @@ def holding(model: Summary, held: Mapping[str, Any], fixed: Mapping[str, Any]) -
     return ", and ".join(parts) if len(held) > 2 and len(parts) == 2 else series(parts or [""])
 
 
+def observed(model: Summary) -> str:
+    return "observed or imputed" if model.sample.imputation else "observed"
+
+
 def covariates(result: OnGrid) -> str:
     """What follows "Estimates", or nothing if no variable was left to hold."""
     model, held, fixed = result.model, result.quantity.held, result.grid.fixed
     if result.quantity.covariates == "typical" or not held:
         return f"hold {holding(model, held, fixed)}" if held or fixed else ""
-    averaged = f"are averaged over the observed values of {series(titled(model, n) for n in held)}"
+    names = series(titled(model, name) for name in held)
+    averaged = f"are averaged over the {observed(model)} values of {names}"
     averaged += ", counting each row once" if model.sample.trials else ""
     return f"{averaged}, with {holding(model, {}, fixed)}" if fixed else averaged
 

@@ -62,7 +62,9 @@ def weighting(model: Summary) -> str:
     """The sentence on frequency weights, if the model had any."""
     if (rows := model.sample.weighted_rows) is None:
         return ""
-    return f"Each of the {whole(rows)} rows was counted as many times as its frequency weight."
+    return (
+        f"The data had {whole(rows)} records, each counted as many times as its frequency weight."
+    )
 
 
 def _clusters(model: Summary, joint: str) -> str:

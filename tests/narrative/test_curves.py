@@ -1,0 +1,52 @@
+"""What is said of a curve's shape."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import glmreport as gr
+
+
+def section(x, mean, df=4, **options):
+    data = pd.DataFrame({"x": x, "y": mean + np.random.default_rng(0).normal(0, 1, len(x))})
+    model = gr.fit(f"y ~ bs(x, df={df})", data, "linear", ci="delta", **options)
+    return gr.results_section(model, "x")
+
+
+X = np.linspace(0, 10, 401)
+
+
+@pytest.mark.parametrize(
+    ("mean", "verdict", "words"),
+    [
+        (5 * np.tanh(X / 2), "rose, not significant", "a nonsignificant further change of"),
+        (5 * np.tanh(5 - X / 2), "not significant, fell", "and then fell to"),
+        (np.sqrt(X) * 4, "rose, more slowly", "and then more slowly, to"),
+        (X, "rose, further", "and then further to"),
+    ],
+)
+def test_each_leg_is_claimed_by_its_own_test(mean, verdict, words):
+    found = section(X, mean)
+    assert found.prose.conclusions["course"] == verdict and words in str(found)
+
+
+def test_no_turn_is_found_where_nothing_was_measured():
+    """A cubic through a curve that levels off dips between the last two doses."""
+    x = np.repeat([95, 175, 250, 350, 500, 675, 1_000], 60)
+    assert not re.search("peak|low of", str(section(x, 35 * (1 - np.exp(-x / 150)), df=3)))
+
+
+def test_a_turn_has_a_row_in_the_table():
+    found = section(X, -10 * (X - 3.5) ** 2)
+    peak, place = re.search(r"a peak of (\S+) .* at about (\S+),", str(found)).groups()
+    assert float(place) == pytest.approx(3.5, abs=0.1)
+    assert re.search(rf"^{place}0? +{peak} ", repr(found.displays.blocks[-1].item), re.MULTILINE)
+
+
+def test_calendar_years_are_whole():
+    data = pd.DataFrame(
+        {"year": np.arange(1901, 2002), "y": np.arange(101) + np.sin(np.arange(101))}
+    )
+    assert "between 1917 and 1985" in str(gr.describe(gr.fit("y ~ year", data, "linear"), "year"))

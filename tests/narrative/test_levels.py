@@ -1,0 +1,72 @@
+"""How a factor's levels are named, ordered and compared."""
+
+import re
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+import pytest
+from statsmodels.stats.multicomp import pairwise_tukeyhsd
+
+import glmreport as gr
+
+DAYS = ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"]
+
+
+def groups(levels, means, name="g"):
+    """The groups' means are just those given, with an SE of 0.2."""
+    noise = np.tile(np.linspace(-1.7, 1.7, 25), len(levels))
+    return pd.DataFrame({name: np.repeat(levels, 25), "y": np.repeat(means, 25) + noise})
+
+
+def section(data, name="g", **options):
+    return gr.results_section(gr.fit(f"y ~ C({name})", data, "linear", ci="delta", **options), name)
+
+
+def test_levels_share_a_subscript_just_if_they_do_not_differ():
+    data = groups(DAYS, [0, 0.5, 1, 1.5, 2, 2.5, 5])
+    found = section(data)
+    assert (
+        "16 of the 21 pairs of levels differed significantly (see the subscripts in Table 2)"
+        in str(found)
+    )
+    rows = re.findall(r"^(\w{3}) ([a-z,]+) ", repr(found.displays.blocks[-1].item), re.MULTILINE)
+    letters = {day: set(own.split(",")) for day, own in rows}
+    assert list(letters) == DAYS
+    differ = pairwise_tukeyhsd(data.y, data.g).reject
+    assert [not letters[a] & letters[b] for a, b in combinations(sorted(DAYS), 2)] == list(differ)
+
+
+@pytest.mark.parametrize(
+    ("means", "words"),
+    [
+        ([0, 2, 4, 6], "every pair of levels differed significantly (each p < .001)."),
+        ([0, 2, 4, 4], "(each p < .001), except 2003 versus 2004 (p > .999)."),
+        ([0, 0, 0, 3], "higher in 2004 than in 2001 (p < .001), in 2002 (p < .001), or in 2003"),
+    ],
+)
+def test_pairs_are_stated_in_the_fewest_words(means, words):
+    assert words in str(section(groups([2001, 2002, 2003, 2004], means, "year"), "year"))
+
+
+def test_a_scale_is_shown_in_its_order_and_keeps_its_reference():
+    found = section(groups(["low", "medium", "high"], [0, 2, 4]), labels={"g": "risk"})
+    assert re.search("“low” group.*“medium” group.*“high” group", str(found))
+    assert "High (reference)" in repr(found.displays.blocks[0].item)
+
+
+def test_levels_that_are_also_the_outcomes_are_named_by_their_variable():
+    rng, words = np.random.default_rng(0), ["disagree", "neutral", "agree"]
+    answers = pd.Categorical(rng.choice(words, 300), words, ordered=True)
+    data = pd.DataFrame({"trust": answers, "faith": rng.choice(words, 300)})
+    text = str(gr.describe(gr.fit("trust ~ faith", data, "ordinal", ci="delta"), "faith"))
+    assert re.search("when faith was “disagree,” .* when it was “neutral,”", text)
+
+
+def test_a_table_says_no_and_yes_where_the_text_says_without_and_with():
+    data = groups([0, 1], [0, 2], "t").assign(wed=lambda d: (d.index % 3 > 0).astype(int))
+    model = gr.fit("y ~ t + wed", data, "linear", labels={"t": "job training", "wed": "married"})
+    found = gr.results_section(model, "t")
+    assert "marital status set to “married,”" in str(found) and "with job training" in str(found)
+    table = repr(found.displays.blocks[-1].item)
+    assert re.search(r"^No .*\nYes ", table, re.MULTILINE) and "level (married)" in table
