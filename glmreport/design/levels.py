@@ -2,7 +2,7 @@
 
 import datetime
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -28,8 +28,8 @@ _SCALES = (
     "jan(uary)? feb(ruary)? mar(ch)? apr(il)? may june? july? aug(ust)? sep(t|tember)? oct(ober)? "
     "nov(ember)? dec(ember)?",
     "spring summer autumn|fall winter",
-    "morning afternoon evening night",
-    "none?|no verylow low|lower|small|mild|light|short|young|early "
+    "morning noon|midday afternoon evening night",
+    "control|placebo none?|no verylow low|lower|small|mild|light|short|young|early "
     "med(ium)?|mid(dle)?|moderate|intermediate|average|normal "
     "high|higher|upper|large|severe|heavy|long|old|late veryhigh",
     "stronglydisagree disagree (somewhat|slightly)disagree neutral|neither.* "
@@ -39,16 +39,16 @@ _SCALES = (
 )
 
 
-def in_order_of_scale(levels: Sequence[Any]) -> list[Any]:
+def in_order_of_scale(levels: Sequence[Any], said: Mapping[Any, str]) -> list[Any]:
     """Alphabetical levels in the order in which they are read, if they are a familiar scale's.
 
-    >>> in_order_of_scale(["High risk", "Low risk", "Medium risk"])
-    ['Low risk', 'Medium risk', 'High risk']
+    >>> in_order_of_scale(["High risk", "Low risk", "M"], {"M": "Medium risk"})
+    ['Low risk', 'M', 'High risk']
     """
     is_text = all(isinstance(level, str) for level in levels)
     if len(levels) < 3 or not is_text or list(levels) != sorted(levels):
         return list(levels)
-    words = [re.findall("[a-z]+", level.casefold()) for level in levels]
+    words = [re.findall("[a-z]+", said.get(level, level).casefold()) for level in levels]
     shared = set.intersection(*map(set, words))
     stems = ["".join(word for word in own if word not in shared) for own in words]
     for scale in _SCALES:

@@ -51,7 +51,8 @@ class View(Grid):
         for name, variable in zip(names, variables, strict=True):
             if (own := given.get(name)) is None:
                 usual = shown_values(design, name, 11 if name == focal else 4)
-                values[name] = {value: usual[value] for value in in_order_of_scale(list(usual))}
+                order = in_order_of_scale(list(usual), model.names.levels.get(name, {}))
+                values[name] = {value: usual[value] for value in order}
             else:
                 values[name] = dict.fromkeys(own if variable.discrete else sorted(own), "")
         cells = int(np.prod([len(own) for own in values.values()]))

@@ -1,5 +1,6 @@
 """The sentence on which pairs of a factor's levels differ."""
 
+import re
 from collections.abc import Sequence
 from itertools import groupby
 from string import ascii_lowercase
@@ -14,6 +15,7 @@ from glmreport.typeset.english import aside, series
 from glmreport.typeset.numbers import numeral
 
 _MOST_PAIRS, _MOST_EXCEPTIONS = 4, 2
+_LEAD = re.compile("^(for|in|on|when it was|when they were) ")
 _OPENING = "after Tukey’s adjustment,"
 
 
@@ -59,7 +61,8 @@ def _each(text: Paragraph, clear: Sequence[Pair]) -> str:
     clauses: list[str] = []
     each.sort(key=lambda pair: [*map(order.index, pair)])
     for first, rest in groupby(each, lambda pair: pair[0]):
-        others = (text.among(other, True) + aside(_p(text, first, other)) for _, other in rest)
+        others = [text.among(other, True) + aside(_p(text, first, other)) for _, other in rest]
+        others[1:] = (_LEAD.sub("", own) for own in others[1:])
         clauses.append(f"{side} {text.among(first, bool(clauses))} than {series(others, 'or')}")
     own = text.model.family.equations[0]
     listed = ", and ".join(clauses) if len(clauses) == 2 else series(clauses)

@@ -107,7 +107,9 @@ class Paragraph:
             return time
         is_amount = any(re.match(r"[<>≤≥=$ ]*\d", focal.worded(own) or "") for own in focal.levels)
         is_vague = is_amount or is_shared(self.model, focal.name, point)
-        if (is_vague or " for which " in self.at(point)) and not self.grid.by:
+        if (
+            is_vague or re.search(" for which |^the group whose ", self.at(point))
+        ) and not self.grid.by:
             return when(self.model, {focal.name: point}, again)
         return f"for {rows}"
 
@@ -202,8 +204,8 @@ class Paragraph:
             (term(model, n), value_of(model[n], v)) for n, v in values.items() if n not in means
         ]
         if means:
-            shown = aside(series(model[name].level(held[name]) for name in means))
-            names = series(term(model, name) for name in means)
+            shown = aside(series(model[n].measured(model[n].level(held[n])) for n in means))
+            names = series(map(self.named, means))
             pairs.append((names, ("their means" if means[1:] else "its mean") + shown))
         parts = [f"{n} {'to' if k else 'set to'} {value}" for k, (n, value) in enumerate(pairs)]
         listed = ", and ".join(parts) if len(parts) == 2 and means[1:] else series(parts or [""])

@@ -42,7 +42,7 @@ def test_levels_share_a_subscript_just_if_they_do_not_differ():
     [
         ([0, 2, 4, 6], "every pair of levels differed significantly (each p < .001)."),
         ([0, 2, 4, 4], "(each p < .001), except 2003 versus 2004 (p > .999)."),
-        ([0, 0, 0, 3], "higher in 2004 than in 2001 (p < .001), in 2002 (p < .001), or in 2003"),
+        ([0, 0, 0, 3], "higher in 2004 than in 2001 (p < .001), 2002 (p < .001), or 2003"),
     ],
 )
 def test_pairs_are_stated_in_the_fewest_words(means, words):
