@@ -46,6 +46,15 @@ local function styled(name, inlines)
   return pandoc.Div(pandoc.Para(inlines), { ["custom-style"] = name })
 end
 
+-- LibreOffice starts from a guess at the pages, and can then leave a paragraph behind what it should
+-- keep with. It checks again those that hold a field, and this one prints nothing.
+local EMPTY_FIELD = pandoc.RawInline("openxml", '<w:fldSimple w:instr="SET KeepWithNext &quot;&quot;"/>')
+
+--- A paragraph in a style that keeps it with the next.
+local function kept(name, inlines)
+  return styled(name, inlines .. pandoc.Inlines({ EMPTY_FIELD }))
+end
+
 local function is_word_caption(block)
   local first = block.t == "Para" and block.content[1]
   return first and first.t == "RawInline" and first.text:find("ImageCaption", 1, true)
@@ -84,7 +93,7 @@ local function word_float(float)
   -- The Figure style keeps an image with what follows, which is wanted only for a note.
   local function picture(paragraph)
     if paragraph.content[1] and paragraph.content[1].t == "Image" then
-      return styled(has_note and "Figure" or "Lone Figure", paragraph.content)
+      return has_note and kept("Figure", paragraph.content) or styled("Lone Figure", paragraph.content)
     end
   end
   float.content = float.content:walk({ Para = picture, Plain = picture })
@@ -92,9 +101,9 @@ local function word_float(float)
     caption.content:remove(1)
     local number, title = split_caption(caption.content, float)
     if #title > 0 then
-      float.content:insert(1, styled("Float Title", title))
+      float.content:insert(1, kept("Float Title", title))
     end
-    float.content:insert(1, styled("Float Number", number))
+    float.content:insert(1, kept("Float Number", number))
   end
   return float
 end

@@ -41,6 +41,12 @@ function M.Table(grid)
   end)
   if writers.format == "docx" then
     local caption = grid.caption:clone()
+    -- The headings keep with the first row, or they and the title could end a page.
+    for _, row in ipairs(grid.head.rows) do
+      for _, cell in ipairs(row.cells) do
+        cell.contents = writers.line("Table Heading", pandoc.utils.blocks_to_inlines(cell.contents))
+      end
+    end
     grid = grid:walk({ Plain = function(cell) return writers.line("Table Text", cell.content) end })
     grid.caption = caption
     -- Word has no space after a table.

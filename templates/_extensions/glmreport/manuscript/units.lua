@@ -139,7 +139,7 @@ local function in_pieces(blocks, unit)
   return pieces, head
 end
 
-local function described(blocks, paper, is_supplement)
+local function described(blocks, paper, top_level)
   local unit = { height = heights.footnotes(blocks, paper.room), landscape = false }
   local shown = blocks:filter(function(block) return not is_raw(block, { "^#show <" }) end)
   local flat = pandoc.Blocks({})
@@ -152,9 +152,8 @@ local function described(blocks, paper, is_supplement)
   end
   unit.has_float = unit.landscape or contains(blocks, "Div", MARK)
   unit.is_blank = unit.height == 0 and not (unit.has_float or unit.ends_page)
-  -- A supplement's sections are each about one model.
   unit.stops_floats = unit.has_float or unit.ends_page
-    or (is_supplement and blocks[1].t == "Header" and blocks[1].level == 1)
+    or blocks:find_if(function(block) return block.t == "Header" and block.level <= top_level end) ~= nil
   unit.moves = #shown == 1 and is_marked(shown[1])
   if unit.has_float then
     -- A Markdown table's height is a rough guess, and LaTeX never floats one.
@@ -168,8 +167,20 @@ local function described(blocks, paper, is_supplement)
   return unit
 end
 
+--- The level of the text's main sections, which is 2 for an author who starts from `##`.
+local function top_level_of(blocks)
+  local level = math.huge
+  for _, block in ipairs(blocks) do
+    if block.t == "Header" and block.identifier ~= "references" and not block.attributes["appendix-letter"] then
+      level = math.min(level, block.level)
+    end
+  end
+  return level
+end
+
 function M.of(doc, paper)
   local blocks = unwrapped(doc.blocks)
+  local top_level = top_level_of(blocks)
   local new_page = writers.new_page()[1]
   local groups, previous = pandoc.List({}), nil
   for _, block in ipairs(with_citations(blocks, doc.meta)) do
@@ -180,7 +191,7 @@ function M.of(doc, paper)
     previous = block
   end
   return groups:map(function(group)
-    return group[1] == new_page and { is_new_page = true } or described(group, paper, doc.meta["supplement-to"] ~= nil)
+    return group[1] == new_page and { is_new_page = true } or described(group, paper, top_level)
   end)
 end
 

@@ -138,6 +138,10 @@
     <w:name w:val="Table Text"/><w:basedOn w:val="Normal"/><w:qFormat/>
     <w:pPr><w:spacing w:line="240" w:lineRule="auto"/></w:pPr>
   </w:style>
+  <w:style w:type="paragraph" w:customStyle="1" w:styleId="TableHeading">
+    <w:name w:val="Table Heading"/><w:basedOn w:val="TableText"/><w:qFormat/>
+    <w:pPr><w:keepNext/></w:pPr>
+  </w:style>
   <w:style w:type="paragraph" w:customStyle="1" w:styleId="Figure">
     <w:name w:val="Figure"/><w:basedOn w:val="Normal"/><w:qFormat/>
     <w:pPr><w:keepNext/><w:spacing w:line="240" w:lineRule="auto"/></w:pPr>
