@@ -21,6 +21,7 @@ _PHRASES = re.compile(
             _INTERVAL,
             r"^\d+, [\d.]+$",  # degrees of freedom, in a cell
             rf"\d (?={SYMBOL}{{1,3}}(?!{SYMBOL})|SDs?\b|percent\b)",  # 1 SD
+            rf"(?<!{SYMBOL}){SYMBOL} (?=values?\b)",  # p value
             r"\be?(?:Table|Figure|Model|Equation|Appendix)s? (?=[A-Z]{0,2}\d|[A-Z]\b)",
         )
     )

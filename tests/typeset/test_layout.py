@@ -45,6 +45,23 @@ def test_intervals_wrap_before_the_bracket_in_every_cell_or_none(columns, lines)
     assert fitted.size >= 9
 
 
+def test_estimates_stay_centred_over_their_intervals_above_a_count():
+    body = layout(["2.30 [1.56, 3.46]", "1.34 [1.12, 1.65]", "12,602"], 7).body
+    estimate, _ = body[0][1].lines
+    assert (estimate.before, estimate.after, body[2][1].align) == (0, 0, "center")
+
+
+@pytest.mark.parametrize(("count", "lines"), [(1, 1), (3, 2)])
+def test_headings_are_divided_as_their_intervals_are(count, lines):
+    columns = [
+        Column(f"c{k}{name}", f"{name} [95% CI]", ["12.25 [10.87, 19.73]"])
+        for k in range(count)
+        for name in ("b", "IRR")
+    ]
+    fitted = lay_out(read_grid(build_table("Predictor", ["Age"], columns, title="")))
+    assert {len(cell.lines) for cell in fitted.head[0][1:] + fitted.body[0][1:]} == {lines}
+
+
 @pytest.mark.parametrize("page", [PORTRAIT, LANDSCAPE])
 @pytest.mark.parametrize("columns", [1, 4, 7, 11, 30])
 def test_every_word_and_number_fits_its_column_in_nine_points_or_more(columns, page):

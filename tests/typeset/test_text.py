@@ -60,7 +60,7 @@ def test_no_character_that_xml_forbids_is_printed(typed):
 
 def test_text_is_plain_as_a_string_and_italic_in_quarto():
     text = Text(italic("p") + " value")
-    assert (str(text), text._repr_markdown_()) == ("p value", "*p* value")
+    assert (str(text), text._repr_markdown_()) == ("p value", "*p*\u00a0value")
 
 
 P, OR = italic("p"), italic("OR")
@@ -75,6 +75,7 @@ P, OR = italic("p"), italic("OR")
         "from .01 [.00,~.01] to 2 [0.5,~∞], or 38% [30%,~45%], in 97.5%~CIs",
         f"Table~2, Figure~S1, Appendix~A and +1~{italic('SD')}",
         "<~.001",
+        f"A {P}~value, two {P}~values and {italic('its')} value",
         f"Age < 30, Income > $25k, [a, b], OR = odds ratio, Table Tennis, 2 {italic('words')}",
     ],
 )

@@ -5,7 +5,7 @@ cells, so a cell's text stays whole and any column width will do.
 """
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import replace
 from functools import lru_cache
 
@@ -15,6 +15,7 @@ from glmreport.typeset.text import join, runs
 
 _WHOLE_PART = re.compile(r"[<>≤≥=~≈±(\[\s$€£¥+−-]*(?:\d+(?:[,\s]\d{3}(?!\d))*|(?=\.\d)|∞)")
 _INTERVAL = re.compile(r" \[(?![A-Z])| \((?=[^()]*[\d∞](?:[-–]| to )[^()]*\))")
+_INTERVAL_HEADING = re.compile(r" [\[(][\d.]+%\s[CP]I[\])]$")
 _STANDARD_ERROR = re.compile(r"\([\d.,\s]+\)")
 _TWO_WORDS = re.compile(r"[^\W\d]{2,}\W+[^\W\d]{2,}|\[[A-Z]")
 
@@ -42,13 +43,35 @@ def _stack(cell: Cell) -> Cell:
     """Move the interval of `estimate [low, high]` or `estimate (low-high)` to a line of its own."""
     if _point(cell) is None or len(cell.lines) > 1:
         return cell
+    return _divided(cell, _INTERVAL)
+
+
+def _divided(cell: Cell, space: re.Pattern[str]) -> Cell:
     pieces = runs(cell.lines[0].marked)
-    if not (found := _INTERVAL.search(_printed(cell.lines[0].marked))):
+    if not (found := space.search(_printed(cell.lines[0].marked))):
         return cell
     cut = found.start()
     characters = [replace(run, text=character) for run in pieces for character in run.text]
     halves = (characters[:cut], characters[cut + 1 :])
     return replace(cell, lines=tuple(Line(join(half)) for half in halves))
+
+
+def _interval_columns(numbers: list[Cell]) -> set[int]:
+    """Those in which most numbers stand over an interval. A count would push them off centre."""
+    excess: Counter[int] = Counter()
+    for cell in numbers:
+        excess[cell.column] += 1 if cell.lines[1:] and _point(cell, 1) is None else -1
+    return set(+excess)
+
+
+def stack_headings(head: tuple[Row, ...]) -> tuple[Row, ...]:
+    """Divide `b [95% CI]` as its cells are divided, whether or not it would fit on a line."""
+
+    def divided(cell: Cell) -> Cell:
+        is_plain = len(cell.lines) == 1 and not cell.spanner
+        return _divided(cell, _INTERVAL_HEADING) if is_plain else cell
+
+    return tuple(tuple(map(divided, row)) for row in head)
 
 
 def align_numbers(body: tuple[Row, ...], stacked: bool) -> tuple[Row, ...]:
@@ -57,7 +80,9 @@ def align_numbers(body: tuple[Row, ...], stacked: bool) -> tuple[Row, ...]:
         body = tuple(tuple(_stack(cell) for cell in row) for row in body)
     sides: dict[Cell, dict[int, tuple[float, float]]] = defaultdict(dict)
     widest: dict[int, tuple[float, float]] = defaultdict(lambda: (0.0, 0.0))
-    for cell in (cell for row in body for cell in row if _point(cell) is not None):
+    numbers = [cell for row in body for cell in row if _point(cell) is not None]
+    centred = _interval_columns(numbers)
+    for cell in (cell for cell in numbers if cell.lines[1:] or cell.column not in centred):
         for place, line in enumerate(cell.lines):
             if (point := _point(cell, place)) is not None:
                 left = width(line.marked, point)

@@ -8,7 +8,7 @@ import numpy as np
 
 from glmreport.typeset.grid import PADDING, PORTRAIT, ROW_GAP, Cell, Grid, Layout, Page, Row
 from glmreport.typeset.measure import FONT_SIZE, TEXT_WIDTH, line_count, longest_word, width
-from glmreport.typeset.tables.align import align_numbers
+from glmreport.typeset.tables.align import align_numbers, stack_headings
 from glmreport.typeset.tables.breaks import rows_kept
 
 _SMALLEST = 9
@@ -40,7 +40,8 @@ def lay_out(grid: Grid, page: Page = PORTRAIT, size: float | None = None) -> Lay
 
     @cache
     def form(stacked: bool) -> Grid:
-        return replace(grid, body=align_numbers(grid.body, stacked))
+        head = stack_headings(grid.head) if stacked else grid.head
+        return replace(grid, head=head, body=align_numbers(grid.body, stacked))
 
     easy = cache(lambda stacked: _needs(form(stacked), _easy).sum())
     choices = _CHOICES if size is None else ((size, False), (size, True))
