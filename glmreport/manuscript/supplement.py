@@ -5,8 +5,10 @@ import os
 import platform
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
+from plotnine import labs
 
 from glmreport.api.missing import imputation_plot, missing_table
 from glmreport.api.sections import refer
@@ -34,13 +36,14 @@ from glmreport.styles.style import APA, Style
 from glmreport.styles.wording.outcome import model_of
 from glmreport.typeset.english import sentences, series
 from glmreport.typeset.section import Block, Float, Heading, Section
-from glmreport.typeset.table import ApaTable, Column
+from glmreport.typeset.table import ApaTable, Column, apa_table
+from glmreport.typeset.tables.gridwell import read_grid
 from glmreport.typeset.text import Text
 
 _PACKAGES = (
     "glmreport",
-    "numpy",
-    "scipy",
+    "NumPy",
+    "SciPy",
     "pandas",
     "formulaic",
     "statsmodels",
@@ -87,6 +90,7 @@ def supplement(*models: ModelLike, folder: str | Path | None = "estimates") -> S
         )
         name = f"Model {number}" if by_number else f"the model of {model.label(model.outcome)}"
         heading = Heading(1, f"{name}: {titles[number]}" if by_number else titles[number])
+        start = len(blocks)
         blocks += [heading, *_about(model, views, files, *_floats(blocks))]
         blocks += _complete_cases(model, _floats(blocks)[0])
         # Imputations made elsewhere can cover a whole survey, so each model shows only its own.
@@ -94,6 +98,8 @@ def supplement(*models: ModelLike, folder: str | Path | None = "estimates") -> S
             key = own, model.n, frozenset(() if own.method else model.design.imputed)
             blocks += [] if key in described else _missing(model, *_floats(blocks))
             described.add(key)
+        if by_number:
+            blocks[start:] = [_titled_for(name, block) for block in blocks[start:]]
         provenance += _checksums(model, name, len(sources) > 1)
     software = Float(show(_software), f"tbl-{software_label()}")
     listed = Text(
@@ -102,6 +108,16 @@ def supplement(*models: ModelLike, folder: str | Path | None = "estimates") -> S
     )
     sums = map(Text, dict.fromkeys(provenance))
     return Section([*blocks, Heading(1, "Data and Software"), *sums, listed, software])
+
+
+def _titled_for(name: str, block: Block) -> Block:
+    """Models of one outcome would otherwise give their tables and figures the same titles."""
+    if not isinstance(block, Float):
+        return block
+    item: Any = block.item
+    if isinstance(item, ApaTable):
+        return Float(apa_table(item, f"{name}: {read_grid(item).title}"), block.label)
+    return Float(item + labs(title=f"{name}: {item.apa_title}"), block.label)
 
 
 def _floats(blocks: list[Block]) -> tuple[int, int]:

@@ -52,6 +52,15 @@ def test_every_model_that_is_shown_and_no_other(tmp_path):
     assert formulas(fitted()) == ["count ~ x + g"]
 
 
+def test_models_of_one_outcome_have_titles_of_their_own():
+    blocks = gr.supplement(
+        fitted(), gr.fit("count ~ x", study(), "poisson", ci="delta"), folder=None
+    ).blocks
+    titles = [repr(block.item).splitlines()[0] for block in blocks if hasattr(block, "item")]
+    assert len(set(titles)) == len(titles) == 9
+    assert titles[4].startswith("Model 2: Poisson Regression")
+
+
 def test_the_fits_of_a_simulation_are_not_results(tmp_path):
     loop = "for k in range(12): gr.coefficients(fit(f'count ~ I(x + {k})'))"
     run(tmp_path, cell("gr.coef_table(fit('count ~ g'))", loop, "gr.slopes(fit('count ~ x'), 'x')"))
