@@ -138,6 +138,24 @@ def test_the_supplement_shares_the_analysis_and_shows_its_code(output, name):
     )
 
 
+def test_an_empty_line_parts_the_supplements_title_from_its_text(output):
+    title, gap, *_ = docx.Document(output / "supplement.docx").paragraphs
+    assert (title.text.endswith(TITLE), gap.text) == (True, "")
+
+
+def test_word_keeps_each_caption_with_its_figure_or_first_row(output):
+    document = docx.Document(output / "manuscript.docx")
+    names = ("Float Number", "Float Title")
+    captions = [p for p in document.paragraphs if p.style.name in names]
+    headings = [p for t in document.tables for cell in t.rows[0].cells for p in cell.paragraphs]
+    assert (len(captions), len(headings)) == (6, 4)
+    for paragraph in captions + headings:
+        formats = paragraph.paragraph_format, paragraph.style.paragraph_format
+        assert any(own.keep_with_next for own in formats)
+    # LibreOffice needs the field.
+    assert all(paragraph._p.xpath("w:fldSimple") for paragraph in captions)
+
+
 def test_the_code_runs_once_in_this_python(output):
     assert (output.parent / "runs.txt").read_text().splitlines() == [sys.executable]
 

@@ -155,3 +155,31 @@ def test_typst_settles_the_places_of_many_floats(folder):
     places = [lines.index(f"Figure {k}") for k in range(1, 26)]
     assert places == sorted(places)
     assert all(lines.index(f"See Figure {k}.") < place for k, place in enumerate(places, start=1))
+
+
+@pytest.mark.parametrize("to", PAGED)
+@pytest.mark.parametrize("level", ["#", "##"])
+def test_no_float_passes_into_the_next_main_section(folder, to, level):
+    text = "Some words run on. " * 60
+    figure = "![Title](Firstauthor portrait.png){#fig-tall height=450pt}"
+    parts = [
+        f"{level} Results",
+        text,
+        figure,
+        f"{level}# More",
+        "Fits.",
+        f"{level} Discussion",
+        text,
+    ]
+    name = f"sections{len(level)}"
+    (folder / f"{name}.md").write_text("\n\n".join(parts), encoding="utf-8")
+    lines = [line for own, _, _ in printed(folder, name, to) for line in own]
+    assert lines.index("More") < lines.index("Figure 1") < lines.index("Discussion")
+
+
+def test_typst_sets_a_float_off_from_the_text_above_it(folder):
+    parts = ["One.", "Two.", "![Title](Firstauthor portrait.png){#fig-small height=50pt}"]
+    (folder / "gap.md").write_text("\n\n".join(parts), encoding="utf-8")
+    boxes = run("pdftotext", "-bbox", render(folder, "gap.md", "glmreport-typst", "gap.pdf"), "-")
+    one, two, number = map(float, re.findall(r'yMax="([\d.]+)">(?:One|Two|Figure)', boxes))
+    assert number - two == pytest.approx(two - one + 12, abs=0.5)

@@ -19,12 +19,13 @@
 })
 // A float stays where it is if it fits, and otherwise tops a later page while the text goes on.
 // Typst's own choice could put it above its first mention, so it is tried at the foot of the page
-// and then moved. It takes the same room in all three places, so the pages do not change.
+// and then moved. It takes the same room in all three places, so the pages do not change: an empty
+// line's worth, which is on both sides of one that stays.
 //
 // Each pass of Typst's reads the last one's record: the first has no cross-references yet, the
 // second is the trial, and the third makes a choice that then stands, so that the passes end.
 #let apa-floating(body) = context {
-  let (id, gap) = (here(), 2.7em)
+  let (id, gap) = (here(), par.leading + 1em)
   let last(mark) = query(mark).find(it => it.value.id == id)
   let (from, to) = (last(<apa-from>), last(<apa-to>))
   let way = if from == none { "first" } else { from.value.way }
@@ -33,7 +34,7 @@
   } else if way == "trial" {
     way = if from.location().page() == to.location().page() { "here" } else { "top" }
   }
-  let whole = block(width: 100%, breakable: false, above: 1.645em, below: gap, {
+  let whole = block(width: 100%, breakable: false, above: gap, below: gap, {
     place[#metadata((id: id))<apa-to>]
     body
   })
@@ -41,7 +42,7 @@
   if way == "here" {
     whole
   } else {
-    place(if way == "top" { top } else { bottom }, float: true, clearance: gap, whole)
+    place(if way == "top" { top } else { bottom }, float: true, clearance: gap + 1em, whole)
   }
 }
 #show figure.where(kind: "quarto-float-tbl"): set block(breakable: true)

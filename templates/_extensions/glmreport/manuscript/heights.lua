@@ -13,7 +13,7 @@ local WIDTHS = {
 }
 local SIZE, INDENT, SINGLE, SMALL = 12, 36, 13.8, 11.5
 local REFERENCE = 38 -- "Table 2"
-local AROUND_FLOAT = { docx = 30, typst = 24, latex = 34 }
+local AROUND_FLOAT = { docx = 30, typst = 35, latex = 34 }
 local ABOVE_TABLE = { docx = 11.8, typst = -0.2, latex = -15.2 }
 local layout
 

@@ -185,7 +185,7 @@ function M.blocks(meta, text)
     title = title .. Inlines(colon) .. Inlines({ pandoc.LineBreak() }) .. inlines(meta.subtitle)
   end
   if meta["supplement-to"] then
-    return writers.line("Section Label", title)
+    return writers.line("Section Label", title) .. writers.gap() -- or a heading would read as part of it
   end
 
   local kind = layouts.of(meta)["title-page"]
