@@ -14,6 +14,7 @@ import pytest
 needs_poppler = pytest.mark.skipif(
     not shutil.which("pdftotext"), reason="needs Poppler's pdftotext"
 )
+needs_office = pytest.mark.skipif(not shutil.which("soffice"), reason="needs LibreOffice")
 needs_latex = pytest.mark.skipif(not shutil.which("xelatex"), reason="needs XeLaTeX")
 
 
@@ -50,6 +51,13 @@ def run(*command: str | Path, **options: object) -> str:
 def word_part(file: Path, part: str = "word/document.xml") -> str:
     with zipfile.ZipFile(file) as archive:
         return archive.read(part).decode()
+
+
+def print_word(file: Path) -> Path:
+    """The PDF that LibreOffice makes of a Word file, beside it."""
+    profile = f"-env:UserInstallation={(file.parent / 'office').as_uri()}"
+    run("soffice", profile, "--headless", "--convert-to", "pdf", file, cwd=file.parent)
+    return file.with_suffix(".pdf")
 
 
 def pdf_pages(file: Path) -> list[str]:

@@ -1,7 +1,6 @@
 """Real renders of pages.qmd, whose tables are too long, too wide, or at the foot of a page."""
 
 import re
-import shutil
 import zipfile
 from functools import cache
 from itertools import pairwise
@@ -14,12 +13,11 @@ import pytest
 from openxml_audit import OpenXmlValidator
 
 from glmreport.manuscript.extension import install
-from tests.manuscript.documents import needs_latex, needs_poppler, run
+from tests.manuscript.documents import needs_latex, needs_office, needs_poppler, print_word, run
 from tests.typeset.test_render import render
 
 pytestmark = [pytest.mark.render, pytest.mark.xdist_group("apa-pages"), needs_poppler]
 
-needs_office = pytest.mark.skipif(not shutil.which("soffice"), reason="needs LibreOffice")
 PAGED = [
     "glmreport-typst",
     pytest.param("glmreport-docx", marks=needs_office),
@@ -53,8 +51,7 @@ def printed(folder, name, to):
     if to.endswith("docx"):
         word = render(folder, f"{name}.md", to, f"{name}.docx")
         assert OpenXmlValidator().validate(word).errors == []
-        profile = f"-env:UserInstallation={(folder / 'office').as_uri()}"
-        run("soffice", profile, "--headless", "--convert-to", "pdf", word, cwd=folder)
+        print_word(word)
     else:
         render(folder, f"{name}.md", to, pdf.name)
     texts = run("pdftotext", "-layout", pdf, "-", encoding="utf-8").split("\f")[:-1]

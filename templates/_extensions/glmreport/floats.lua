@@ -48,11 +48,13 @@ end
 
 -- LibreOffice starts from a guess at the pages, and can then leave a paragraph behind what it should
 -- keep with. It checks again those that hold a field, and this one prints nothing.
-local EMPTY_FIELD = pandoc.RawInline("openxml", '<w:fldSimple w:instr="SET KeepWithNext &quot;&quot;"/>')
+local EMPTY_FIELD = '<w:fldSimple w:instr="SET KeepWithNext &quot;&quot;">%s</w:fldSimple>'
+local SMALLEST_TYPE = '<w:r><w:rPr><w:sz w:val="2"/></w:rPr></w:r>' -- which adds no depth to a picture
 
 --- A paragraph in a style that keeps it with the next.
 local function kept(name, inlines)
-  return styled(name, inlines .. pandoc.Inlines({ EMPTY_FIELD }))
+  local field = pandoc.RawInline("openxml", EMPTY_FIELD:format(name == "Figure" and SMALLEST_TYPE or ""))
+  return styled(name, inlines .. pandoc.Inlines({ field }))
 end
 
 local function is_word_caption(block)
