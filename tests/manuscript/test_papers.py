@@ -1,13 +1,15 @@
 """Whole papers, from the model to the page."""
 
+import re
 import shutil
 from pathlib import Path
 
+import docx
 import pytest
 from openxml_audit import OpenXmlValidator
 
 from glmreport.cli import main
-from tests.manuscript.documents import needs_latex, needs_poppler, text_of
+from tests.manuscript.documents import needs_latex, needs_poppler, pdf_pages, print_word, text_of
 from tests.samples import study
 
 pytestmark = [pytest.mark.render, needs_poppler]
@@ -36,6 +38,14 @@ def test_the_example_is_valid_and_renders_the_same_twice(tmp_path, capsys):
         assert "Table S17" in first[f"supplement.{suffix}"]
     assert main(["render", str(folder), "--to", "docx"]) == 0
     assert all(text_of(path) == first[path.name] for path in output.glob("*.docx"))
+    code = docx.Document(output / "supplement.docx").paragraphs[-1].text
+    assert 70 < max(map(len, code.splitlines())) <= 78  # which Word fits on a line
+    if shutil.which("soffice"):
+        pages = pdf_pages(print_word(output / "manuscript.docx"))
+        # Each float's number and note are on one page, and so all that lies between them.
+        numbers = [re.findall(r"(?:Table|Figure) A?\d [A-Z]", page) for page in pages]
+        assert [*map(len, numbers)] == [page.count("Note. ") for page in pages]
+        assert " ".join(pages).partition("Discussion")[0].count("Note. ") == 8
 
 
 def test_the_papers_count_example_in_one_cell(private_data, tmp_path):
