@@ -146,3 +146,16 @@ def test_missing_quarto_says_how_to_get_it(tmp_path, monkeypatch):
     monkeypatch.setattr(sysconfig, "get_path", lambda name: str(tmp_path))
     with pytest.raises(RenderError, match=r"Quarto is not installed.*quarto\.org"):
         render(write(tmp_path, "Text."))
+
+
+@pytest.mark.render
+def test_a_web_page_holds_its_figures_since_no_other_file_is_kept(tmp_path):
+    code = cell(
+        "from plotnine import ggplot",
+        "from glmreport.typeset.figure import build_figure",
+        "build_figure(ggplot(), title='Empty', note='', alt='')",
+    )
+    render(write(tmp_path, code, "title: T\nembed-resources: false"), ["html"])
+    page = (tmp_path / "_output/manuscript.html").read_text(encoding="utf-8")
+    assert page.count("data:image/png;base64,iVBOR") == 1
+    assert not list(tmp_path.rglob("*.png"))

@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import tempfile
+from base64 import b64decode
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -20,6 +21,7 @@ from glmreport.manuscript.quarto import Quarto
 from glmreport.manuscript.rendering import problems
 from glmreport.manuscript.rendering.private_copy import PrivateCopy
 from glmreport.manuscript.rendering.references import Labels
+from glmreport.manuscript.revision.history import fingerprint
 from glmreport.manuscript.revision.word import read_word
 from glmreport.manuscript.settings import read_settings, with_option
 
@@ -41,6 +43,7 @@ FORMATS = {
     "html": Format("glmreport-html", ".html", "html"),
 }
 _RAW = re.compile(r"(?ms)^```\{=(?:landscape-)?(openxml|typst|latex)\}$.*?^```$")
+_PICTURE = re.compile(r"\]\(data:image/png;base64,(iVBOR[\w+/=]+)\)")
 _GRAPHIC = re.compile(r"(\\includegraphics(?:\[(?:[^\]{}]|\{.*?\})*\])?\{)([^}]+)\}", re.DOTALL)
 
 
@@ -82,6 +85,7 @@ class Job:
             *("render", source.name, "--to", format.target, "--no-cache"),
             *(["--no-execute"] if self.notebook else ["--execute-dir", str(self.document.parent)]),
             *("-M", f"output-file:{json.dumps(source.stem, ensure_ascii=False)}"),
+            *(["-M", "embed-resources:true"] if format.raw == "html" else []),  # one file is kept
             *self._masking(home),
             cwd=source.parent,
         )
@@ -139,21 +143,27 @@ class Job:
             text = joined(read_lines(self.document))
         else:
             source = self.copy.write(home, f"{stem}.ipynb")
-            text = v4.writes(_for_format(self.notebook, format))
+            text = v4.writes(_for_format(self.notebook, format, source.parent))
         source.write_text(text, encoding="utf-8")
         os.utime(source, (self.document.stat().st_mtime,) * 2)  # for `date: last-modified`
         return source
 
 
-def _for_format(notebook: Any, format: Format) -> Any:
+def _for_format(notebook: Any, format: Format, folder: Path) -> Any:
+    """The notebook as Quarto reads it soonest, with its figures as files in `folder`."""
+
+    def as_file(picture: re.Match[str]) -> str:
+        name = f"glmreport-{fingerprint(picture[1])}.png"
+        (folder / name).write_bytes(b64decode(picture[1]))
+        return f"]({name})"
+
     notebook = deepcopy(notebook)
     for cell in notebook.cells:
         for data in (output.get("data", {}) for output in cell.get("outputs", ())):
             # A float is written for every format, and Quarto is slow to read the others' blocks.
             if "{.apa-float" in (markdown := data.get("text/markdown", "")):
-                data["text/markdown"] = _RAW.sub(
-                    lambda b: b[0] if b[1] == format.raw else "", markdown
-                )
+                markdown = _RAW.sub(lambda b: b[0] if b[1] == format.raw else "", markdown)
+                data["text/markdown"] = _PICTURE.sub(as_file, markdown)
             # Quarto downloads jQuery for any HTML output, though a plain table has no use for it.
             if format.raw == "html" and "<script" not in data.get("text/html", "<script"):
                 html = data.pop("text/html")
