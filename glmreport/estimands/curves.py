@@ -16,8 +16,6 @@ from glmreport.estimands.view import View
 from glmreport.results.predictions import Axis, Contrasts, Curves
 from glmreport.spec import Spec
 
-#: An average for a curve needs fewer rows than a printed number does.
-_FEWER = {"subset": 100, "most_rows": 2_000, "drawn": True}
 _MOST_MARKS = 400
 
 
@@ -35,24 +33,33 @@ def _axis(variable: Variable, points: list[Any], covers: tuple[float, float] | N
 
 
 def curves_of(view: View, spec: Spec) -> Curves:
-    model, variable, table = view.model, view.variable, view.predictions
+    variable = view.variable
     discrete = variable.discrete or len(view.points) == 1
     points = view.points if discrete else list(view.axis())
-    singles = {}
-    if spec.group is None and groups_differ(model):
-        # A linear model's median group is the population.
-        for sds in (1.0, -1.0) if model.family.in_one_group.quadratic else (1.0, 0.0, -1.0):
-            single = view.under(target=target_for(model, spec.outcome, sds)).scenario
-            alone = single.point_estimates(view.frame_along(points), drawn=True)
-            singles[sds] = alone.reshape(len(view.groups), len(points), -1)
+    singles = _single_groups(view, spec, points)
     drawn = _near_data(view, points)
     if discrete:
+        table = view.predictions
         return Curves(table, points, table.estimates, drawn, None, _sizes(view), singles)
     kept = [point for point, own in zip(points, drawn.T, strict=True) if own.any()]
     axis = _axis(variable, kept, None if view.focal in view.chosen else (min(kept), max(kept)))
-    found = view.under(**_FEWER).scenario.curve(view.frame_along(points))
+    found = view.under(drawn=True).scenario.curve(view.frame_along(points))
     estimates = found.map(lambda values: values.reshape(len(view.groups), len(points), -1))
+    table = view.holding(estimates[:, [points.index(point) for point in view.points]])
     return Curves(table, points, estimates, drawn, axis, {}, singles)
+
+
+def _single_groups(view: View, spec: Spec, points: list[Any]) -> dict[float, Array]:
+    model = view.model
+    if spec.group is not None or not groups_differ(model):
+        return {}
+    # A linear model's median group is the population.
+    places = (1.0, -1.0) if model.family.in_one_group.quadratic else (1.0, 0.0, -1.0)
+    each = [target_for(model, spec.outcome, sds) for sds in places]
+    joint = replace(each[0], function=lambda etas: [y for own in each for y in own.function(etas)])
+    found = view.under(target=joint).scenario.point_estimates(view.frame_along(points), drawn=True)
+    found = found.reshape(len(view.groups), len(points), len(places), -1)
+    return {sds: found[:, :, k] for k, sds in enumerate(places)}
 
 
 def _near_data(view: View, points: list[Any]) -> Array:
@@ -81,7 +88,7 @@ def _sizes(view: View) -> dict[Any, int]:
 
 def contrast_curves(view: View, spec: Spec) -> Contrasts:
     """Along the first continuous variable in `by` or, for a step, along the focal variable."""
-    view, comparison = comparing(view.under(subset=_FEWER["subset"]), spec)
+    view, comparison = comparing(view.under(drawn=True), spec)
     design, step = view.model.design, comparison.step
     along = next((name for name in view.by if not design.variables[name].discrete), None)
     settings = replace(view, by=tuple(name for name in view.by if name != along)).groups

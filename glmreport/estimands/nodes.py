@@ -1,5 +1,7 @@
 """The few rows of a grid from whose averaged predictions those of all its rows follow."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy.linalg import qr, solve_triangular
 
@@ -7,8 +9,11 @@ from glmreport.design import Array
 from glmreport.estimands.cache import per_model
 from glmreport.families.links import Scale
 from glmreport.model import Model
+from glmreport.results.estimates import Estimates
+from glmreport.uncertainty.inference import Approximation, Distribution
 
 _EXAMPLES = 80
+_CHUNK = 500_000  # values held at once
 
 
 @per_model
@@ -45,3 +50,23 @@ def interpolation(examples: Array, scale: Scale, tolerance: float) -> tuple[Arra
     weights *= own[:, None] / own[nodes]
     central = np.argsort(-weights.sum(axis=0))
     return nodes[central], weights[:, central]
+
+
+def interpolated(nodes: Distribution, weights: Array, straight: Scale, scale: Scale) -> Estimates:
+    """The summary on a `scale` for each row of the grid, from values that are mixed on another."""
+    linked, link = straight.linked(nodes.values).swapaxes(0, 1), straight.link
+    moves = (linked - linked[..., :1]).astype(np.float32)  # which need few digits
+
+    def summary(own: Array) -> Estimates:
+        centre, values = own @ linked[..., :1], own.astype(np.float32) @ moves
+        if straight != scale:
+            return replace(nodes, found=Approximation(link.inverse(centre + values))).summary(scale)
+        # Limits are the same on the link's scale, which spares an inverse of each draw.
+        found = replace(nodes, found=Approximation(values)).summary(Scale())
+        ends = found.map(lambda move: link.inverse(centre[..., 0] + move))
+        rate = link.slopes(centre[..., 0], ends.estimate)[0]
+        return replace(ends, std_error=found.std_error * rate)
+
+    step = max(1, _CHUNK // nodes.values[0].size)
+    chunks = (weights[start : start + step] for start in range(0, len(weights), step))
+    return Estimates.join([summary(own).map(np.transpose) for own in chunks])

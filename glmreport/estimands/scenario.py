@@ -1,8 +1,6 @@
 """A target and a way to hold the other variables: what every prediction and contrast shares."""
 
-import sys
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property, partial
 from typing import Any
@@ -11,15 +9,25 @@ import numpy as np
 import pandas as pd
 
 from glmreport.design import Array
-from glmreport.design.design import Rows
+from glmreport.design.design import Design, Rows
 from glmreport.design.matrix import Factor, rebuild, with_derived
 from glmreport.errors import SpecificationError
 from glmreport.estimands.averages import Averager
-from glmreport.estimands.expansions import Expansion
-from glmreport.estimands.nodes import examples_of, interpolation
+from glmreport.estimands.means import Mean
+from glmreport.estimands.nodes import examples_of, interpolated, interpolation
+from glmreport.estimands.subsets import Subsets, subsets_of
 from glmreport.estimands.targets import Target, target_for
 from glmreport.estimators.threads import one_blas_thread
-from glmreport.families.links import DIFFERENCE, IDENTITY, LOG, LOGIT, POSITIVE, RATIO, Scale
+from glmreport.families.links import (
+    DIFFERENCE,
+    IDENTITY,
+    INVERSE,
+    LOG,
+    LOGIT,
+    POSITIVE,
+    RATIO,
+    Scale,
+)
 from glmreport.model import Model
 from glmreport.results.estimates import Estimates
 from glmreport.results.predictions import Quantity
@@ -29,7 +37,7 @@ from glmreport.uncertainty.inference import Approximation, Distribution, Points
 _CHUNK = 250_000  # grid rows × points held at once, which bounds the memory
 _FEWEST_INTERPOLATED, _ROWS_PER_EXAMPLE = 20, 4
 #: The tolerances of an interpolated curve: one that is drawn, and one that is searched for turns.
-_DRAWN, _SEARCHED = 1e-3, 1e-6
+_DRAWN, _SEARCHED = 4e-3, 1e-4
 
 #: Takes a variable's values and their rows; gives values in their place, and a weight for each.
 Move = Callable[[Array, pd.DataFrame], tuple[Array, Any]]
@@ -49,16 +57,13 @@ class Scenario:
     model: Model
     target: Target
     covariates: str
-    #: How many rows give an average's remainder, and the most that give its derivatives.
-    subset: int = 250
-    most_rows: int = sys.maxsize
-    #: Whether the averages are for a curve, and never printed.
+    #: Whether the averages are for a figure, and never printed.
     drawn: bool = False
     #: The model in the one imputed data set whose rows are being averaged over.
     completed: Model | None = None
 
-    _averagers: dict[Points, Averager] = field(default_factory=dict, init=False)
-    _averages: dict[Any, Approximation] = field(default_factory=dict, init=False)
+    _averagers: dict[Any, Averager] = field(default_factory=dict, init=False)
+    _averages: dict[Points, dict[Any, Approximation]] = field(default_factory=dict, init=False)
 
     @staticmethod
     def of(model: Model, spec: Spec) -> "Scenario":
@@ -122,7 +127,8 @@ class Scenario:
             nodes, weights = self._interpolation(
                 grid, _DRAWN if drawn else _SEARCHED, uncertain=False
             )
-            found = self._values(Side(grid.iloc[nodes]), self.model.analysis.estimates).values
+            own = self if weights is None else self._drawn
+            found = own._values(Side(grid.iloc[nodes]), self.model.analysis.estimates).values
             return found[..., 0] if weights is None else weights @ found[..., 0]
 
     def curve(self, grid: pd.DataFrame) -> Estimates:
@@ -130,20 +136,21 @@ class Scenario:
         with one_blas_thread(), np.errstate(all="ignore"):
             nodes, weights = self._interpolation(grid, _DRAWN, uncertain=True)
             if weights is None:
-                return replace(self, drawn=False).predict(grid)
+                return self.predict(grid)
             known = self.model.inference.evaluate(partial(self._values, Side(grid.iloc[nodes])))
-            step, scale = max(1, _CHUNK // known.values[0].size), self.target.scale
-            chunks = (weights[start : start + step] for start in range(0, len(grid), step))
-            straight = self._straight or Scale()
-            linked, inverse = straight.linked(known.values), straight.link.inverse
-            each = (Approximation(inverse(np.tensordot(own, linked, 1))) for own in chunks)
-            return Estimates.join([replace(known, found=own).summary(scale) for own in each])
+            if self.model.family.link is INVERSE and (known.values <= 0).any():
+                return replace(self, drawn=False).predict(grid)  # some draws have passed a pole
+            return interpolated(known, weights, self._straight or Scale(), self.target.scale)
+
+    @cached_property
+    def _drawn(self) -> "Scenario":
+        return replace(self, drawn=True)
 
     @property
     def _straight(self) -> Scale | None:
-        """A scale that straightens a drawn curve, if there is one that no draw can leave."""
+        """A scale that straightens a prediction, if there is one that no draw can leave."""
         scale, family = self.target.scale, self.model.family
-        if not self.drawn or scale.link is IDENTITY or (family.side and family.link is not LOG):
+        if scale.link is IDENTITY or (family.side and family.link is not LOG):
             return None
         return POSITIVE if scale.link is LOG else scale
 
@@ -236,38 +243,59 @@ class Scenario:
         whole = [f for f in design.factors if not f.expression.bare and not f.rules]
         whole = [f for f in whole if set(f.variables) <= set(grid) - {side.variable}]
         evaluated = cache(lambda factor: factor.evaluate(grid))
+        kept = self._averages.setdefault(points, {})
         for row in range(len(grid)):
             setting = {name: own[row] for name, own in columns.items()}
-            key = points, side.move, frozenset(setting.items())
-            if (found := self._averages.get(key)) is None:
+            key = side.move, frozenset(setting.items())
+            if (found := kept.get(key)) is None:
                 known = {factor: evaluated(factor)[[row]] for factor in whole}
                 found = self._observed(side, setting, known, points)
-            if len(self._averages) * len(points.values) < _CHUNK:
-                self._averages[key] = found
+            if len(kept) * len(points.values) < _CHUNK:
+                kept[key] = found
             yield found
 
     def _observed(
         self, side: Side, setting: dict[str, Any], known: dict[Factor, Array], points: Points
     ) -> Approximation:
         model = self.completed or self.model
-        design = model.design
+        subsets = subsets_of(model)(frozenset(setting))
+        subsets = subsets.thinned if self.drawn else subsets
+        design = subsets.design
         frame, exposure, weight, changed = self._set(design.frame, side, setting)
-        matrices, stale = self._working
-        for matrix, columns in zip(matrices, design.parts, strict=True):
-            rebuild(matrix, columns, frame, changed | stale, known)
-        stale.clear()
-        stale.update(changed)
-        rows = Rows(matrices, design.offsets(frame, exposure))
-        weight = weight if design.weights is None else weight * design.weights
-        if points not in self._averagers:
-            expansion = Expansion(model, self.target.function, points)
-            # What sets a fitted row apart can be the very variable that a curve sets.
-            like = deepcopy(rows) if self._straight else model.fitted.likelihood.rows
-            scale = self._straight or self.target.scale
-            self._averagers[points] = Averager(
-                expansion, scale, self.subset, self.most_rows, like, bool(self._straight)
+        offsets = design.offsets(frame, exposure)
+        weights = np.broadcast_to(
+            weight if design.weights is None else weight * design.weights, len(frame)
+        )
+
+        def mean() -> Mean:
+            matrices, stale = self._working(design)
+            for matrix, columns in zip(matrices, design.parts, strict=True):
+                rebuild(matrix, columns, frame, changed | stale, known)
+            stale.clear()
+            stale.update(changed)
+            return subsets.mean(self._averaged.function, Rows(matrices, offsets), weights)
+
+        found = self._averager(points, subsets)(mean)
+        if np.ndim(weight) == 0:
+            return found.map(np.exp) if self.target.geometric else found
+        # This is one side of a slope. That of a geometric mean is the mean × that of its logarithm.
+        found = found.map(partial(np.multiply, weights.mean()))
+        if self.target.geometric:
+            return found.combined(
+                np.multiply, self._observed(Side(side.grid), setting, known, points)
             )
-        return self._averagers[points](rows, np.broadcast_to(weight / len(frame), len(frame)))
+        return found
+
+    @cached_property
+    def _averaged(self) -> Target:
+        return self.target.logarithm if self.target.geometric else self.target
+
+    def _averager(self, points: Points, subsets: Subsets) -> Averager:
+        if (key := (points, subsets)) not in self._averagers:
+            points = replace(points, near=True) if self.target.linear else points
+            scale = Scale() if self.target.geometric else self._straight or Scale()
+            self._averagers[key] = Averager(points, subsets, self._averaged, scale, self.drawn)
+        return self._averagers[key]
 
     def _set(
         self, frame: pd.DataFrame, side: Side, setting: dict[str, Any], strict: bool = True
@@ -294,10 +322,11 @@ class Scenario:
         return frame, changes.get(str(design.exposure), 1), weight, set(changes)
 
     @cached_property
-    def _working(self) -> tuple[tuple[Array, ...], set[str]]:
-        """Copies of the fitted matrices to write into, and the variables last written."""
-        matrices = (self.completed or self.model).design.fitted_rows.matrices
-        return tuple(matrix.copy(order="F") for matrix in matrices), set()
+    def _working(self) -> Callable[[Design], tuple[tuple[Array, ...], set[str]]]:
+        """Copies of a design's matrices to write into, and the variables last written."""
+        return cache(
+            lambda own: (tuple(m.copy(order="F") for m in own.fitted_rows.matrices), set())
+        )
 
     def frame(self, keys: pd.DataFrame, estimates: Estimates, tested: bool = True) -> pd.DataFrame:
         """A tidy frame: the keys, the category if there is one, and then the estimates."""

@@ -27,17 +27,37 @@ class Target:
     function: Function
     scale: Scale
     quantity: Quantity
+    #: Gives a function that is quicker, and right to a few digits, at such parameter vectors.
+    rough: Callable[[Array], Function] | None = None
+    #: Whether it is a geometric mean, which is averaged over rows on the log scale.
+    geometric: bool = False
+    #: Whether what is averaged is linear in the parameters.
+    linear: bool = False
+
+    @property
+    def logarithm(self) -> "Target":
+        def function(etas: list[Array]) -> list[Array]:
+            return list(map(np.log, self.function(etas)))
+
+        return Target(function, Scale(), self.quantity, linear=self.linear)
 
 
 def target_for(model: Model, outcome: Any = None, group: Any = None) -> Target:
     family, place = model.family, _group(model, group)
     if not isinstance(place, float):
         target = _target(model, family, outcome)
+        if place:
+            target = replace(
+                target, rough=lambda at: _target(model, family.rough(at), outcome).function
+            )
     else:
         inner = _target(model, family.in_one_group, outcome)
         target = replace(inner, function=lambda etas: inner.function(family.in_group(etas, place)))
     low, high = target.scale.low, target.scale.high
-    return replace(target, quantity=replace(target.quantity, low=low, high=high, group=place))
+    quantity = replace(target.quantity, low=low, high=high, group=place)
+    own = family.in_one_group
+    linear = own.quadratic and place in (None, "population", 0)
+    return replace(target, quantity=quantity, geometric=bool(own.log_base), linear=linear)
 
 
 def _group(model: Model, group: Any) -> str | float | None:

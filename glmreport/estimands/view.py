@@ -90,11 +90,14 @@ class View(Grid):
 
     @cached_property
     def predictions(self) -> Predictions:
+        return self.holding(self.along(self.points))
+
+    def holding(self, estimates: Estimates) -> Predictions:
         design, points = self.model.design, self.points
         inside = [not self.variable.outside(point) for point in points]
         beyond = np.array([unobserved(design, self.focal, g, points) for g in self.groups]) & inside
         places = frozenset((group, point) for group, point in np.argwhere(beyond).tolist())
-        return Predictions(*self.context, self.along(points), places)
+        return Predictions(*self.context, estimates, places)
 
     def under(self, **changes: Any) -> "View":
         """The same grid in another scenario."""

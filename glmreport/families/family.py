@@ -18,7 +18,7 @@ from glmreport.design.response import Response
 from glmreport.errors import SpecificationError
 from glmreport.families.links import IDENTITY, INVERSE, LOG, POSITIVE, Link, Scale
 from glmreport.families.outcomes import Needs, Outcome
-from glmreport.families.population import average, averaged_inverse
+from glmreport.families.population import RandomEffect
 from glmreport.results.family import Equation, FamilyFacts, Parameter, Ratio
 
 # The score for each index, and minus the second derivative for each pair k ≤ l that has one.
@@ -37,10 +37,24 @@ class Index:
     positions: slice
     offset: Array | None = None
 
-    def at(self, params: Array) -> Array:
+    def at(self, params: Array, order: str = "C") -> Array:
         """The index of every row, (B, n), for a batch of parameter vectors, (B, p)."""
-        eta = params[..., self.positions] @ self.matrix.T
+        own = params[..., self.positions]
+        eta = own @ self.matrix.T if order == "C" else np.transpose(self.matrix @ own.T)
         return eta if self.offset is None else eta + self.offset
+
+    def take(self, rows: Any) -> "Index":
+        if len(self.matrix) == 1:
+            return self
+        offset = None if self.offset is None else self.offset[rows]
+        return Index(self.matrix[rows], self.positions, offset)
+
+    def mixed(self, shares: Array) -> "Index":
+        """For weighted means of the rows, one for each row of `shares`."""
+        if len(self.matrix) == 1:
+            return self
+        offset = None if self.offset is None else shares @ self.offset
+        return Index(shares @ self.matrix, self.positions, offset)
 
     def by_row(self, params: Array) -> Array:
         """For rows in runs of B, the index of each at its own parameter vector, as (runs, B)."""
@@ -129,6 +143,10 @@ class Family:
     @property
     def in_one_group(self) -> "Family":
         """The family of a row, given any random effects."""
+        return self
+
+    def rough(self, points: Array) -> "Family":
+        """The same, with less accurate means at such parameters, if those are much quicker."""
         return self
 
     def in_group(self, etas: list[Array], sds: float) -> list[Array]:
@@ -226,11 +244,13 @@ class Family:
         """The same model, with any free scale as a parameter of its likelihood."""
         return self
 
-    def population_means(self, etas: list[Array], sd: Array) -> list[Array]:
+    def population_means(self, etas: list[Array], effect: RandomEffect) -> list[Array]:
         """`means`, averaged over a normal effect on the first index."""
         if type(self).means is Family.means:
-            return [averaged_inverse(self.link, etas[0], sd)]
-        return list(average(lambda eta: np.array(self.means([eta, *etas[1:]])), etas[0], sd))
+            return [effect.inverse(self.link, etas[0])]
+        return list(
+            effect.average(lambda eta: np.array(self.means([eta, *etas[1:]])), etas[0], 1.5)
+        )
 
     def latent_variance(self, mean: float, auxiliary: list[Array]) -> Any:
         """A row's own variance on the link's scale, where its mean is `mean`, for the ICC and R².

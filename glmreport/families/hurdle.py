@@ -9,7 +9,7 @@ from glmreport.design.response import Response
 from glmreport.families.binomial import Binomial, binary_margins
 from glmreport.families.family import Derivatives, Margin
 from glmreport.families.outcomes import BINARY
-from glmreport.families.population import average
+from glmreport.families.population import RandomEffect
 from glmreport.families.two_part import ZERO, TwoPart
 from glmreport.results.family import FamilyFacts
 
@@ -56,15 +56,17 @@ class Hurdle(TwoPart):
     def weight(self, etas: list[Array]) -> Array:
         return self.zero_link.inverse(etas[1]) / self._above_zero(self.count_indices(etas))
 
-    def population_count_mean(self, etas: list[Array], sd: Array) -> Array:
+    def population_count_mean(self, etas: list[Array], effect: RandomEffect) -> Array:
         def gain(eta: Array) -> Array:  # from the truncation, which has no heavy tail
             inner = self.count_indices([eta, *etas[1:]])
             return np.exp(inner[0]) / np.expm1(np.minimum(-self.counts.loglik(ZERO, inner), 700))
 
-        return super().population_count_mean(etas, sd) + average(gain, etas[0], sd, 0.8)
+        return super().population_count_mean(etas, effect) + effect.average(
+            gain, etas[0], np.pi / 2
+        )
 
-    def population_means(self, etas: list[Array], sd: Array) -> list[Array]:
-        return [self.zero_link.inverse(etas[1]) * self.population_count_mean(etas, sd)]
+    def population_means(self, etas: list[Array], effect: RandomEffect) -> list[Array]:
+        return [self.zero_link.inverse(etas[1]) * self.population_count_mean(etas, effect)]
 
     def draw(self, generator: np.random.Generator, response: Response, etas: list[Array]) -> Array:
         inner, rows = self.count_indices(etas), len(response.y)

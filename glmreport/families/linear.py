@@ -9,6 +9,7 @@ from glmreport.design.response import Response
 from glmreport.families.family import Derivatives, Family
 from glmreport.families.links import Scale
 from glmreport.families.outcomes import BINARY
+from glmreport.families.population import RandomEffect
 from glmreport.results.family import GEOMETRIC, Equation, FamilyFacts, Ratio
 
 
@@ -66,5 +67,5 @@ class Linear(Family):
     def derivatives(self, response: Response, etas: list[Array]) -> Derivatives:
         return [response.y - etas[0]], {(0, 0): np.ones_like(etas[0])}
 
-    def population_means(self, etas: list[Array], sd: Array) -> list[Array]:
+    def population_means(self, etas: list[Array], effect: RandomEffect) -> list[Array]:
         return self.means(etas)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy.special import logit, ndtr, ndtri
+from scipy.special import ndtr, ndtri
 
 from glmreport.design import Array
 
@@ -40,6 +40,12 @@ def expit(eta: Array) -> Array:
     """The logistic function; several times as fast as SciPy's, which has no vector form."""
     with np.errstate(over="ignore"):
         return 1 / (1 + np.exp(-eta))
+
+
+def logit(probability: Array) -> Array:
+    """Likewise."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return np.asarray(np.log(np.divide(probability, 1 - probability)))[()]
 
 
 def _hazard(eta: Array) -> Array:

@@ -16,7 +16,7 @@ from glmreport.families.family import Block, Family, Index
 from glmreport.families.links import Scale
 from glmreport.families.outcomes import NOMINAL, Needs
 from glmreport.families.poisson import POISSON
-from glmreport.families.population import average, averaged_inverse
+from glmreport.families.population import RandomEffect
 from glmreport.families.two_part import TwoPart
 from glmreport.results.family import RANDOM_EFFECTS, FamilyFacts, Parameter, Ratio
 from glmreport.typeset.text import italic
@@ -74,6 +74,8 @@ class Multilevel(Family):
     conditional: Family = POISSON
     terms: tuple[Effects, ...] = ()
     mean: float = 1.0
+    #: As in `RandomEffect`.
+    rough_up_to: float | None = None
 
     @property
     def ratio(self) -> Ratio | None:
@@ -173,15 +175,20 @@ class Multilevel(Family):
         (first, *rest), spreads = self.split(etas)
         return [first + sds * spreads[0], *rest]
 
-    def _marginal(self, etas: list[Array]) -> tuple[list[Array], Array]:
-        """The indices with a zero part's probability averaged, and the first one's SD.
+    def rough(self, points: Array) -> Family:
+        sds = np.linalg.norm(points[:, -self.variances :], axis=1)  # over the rows, on average
+        return replace(self, rough_up_to=np.quantile(sds, 0.99))
+
+    def _marginal(self, etas: list[Array]) -> tuple[list[Array], RandomEffect]:
+        """The indices with a zero part's probability averaged, and the first one's effect.
 
         Every mean and probability is linear in that probability, whose effects are independent.
         """
         own, (sd, *zero) = self.split(etas)
         if isinstance(family := self.conditional, TwoPart) and zero[0].ndim:
-            own[1] = family.zero_link.forward(averaged_inverse(family.zero_link, own[1], zero[0]))
-        return own, sd
+            chance = RandomEffect(zero[0], self.rough_up_to).inverse(family.zero_link, own[1])
+            own[1] = family.zero_link.forward(chance)
+        return own, RandomEffect(sd, self.rough_up_to)
 
     def means(self, etas: list[Array]) -> list[Array]:
         return self.conditional.population_means(*self._marginal(etas))
@@ -191,10 +198,10 @@ class Multilevel(Family):
         return self.conditional.population_count_mean(*self._marginal(etas))
 
     def probability(self, count: Any, etas: list[Array]) -> Array:
-        (first, *rest), sd = self._marginal(etas)
-        peak = 0.7 / np.sqrt(np.max(count) + 4)  # its width is 1 / √count in log μ
-        return average(
-            lambda eta: self.conditional.probability(count, [eta, *rest]), first, sd, peak
+        (first, *rest), effect = self._marginal(etas)
+        peak = 3 / np.sqrt(np.max(count) + 4)  # its width is 1 / √count in log μ
+        return effect.average(
+            lambda eta: self.conditional.probability(count, [eta, *rest]), first, peak
         )
 
     def factors(self, params: Array) -> list[Array]:

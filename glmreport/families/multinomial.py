@@ -41,8 +41,11 @@ class Multinomial(Family):
         return [Block(0, index.positions) for index in self.indices(rows)]
 
     def means(self, etas: list[Array]) -> list[Array]:
-        top = reduce(np.maximum, etas, np.zeros(1, etas[0].dtype))
-        weights = [np.exp(eta - top) for eta in etas]
+        top = np.zeros(1, etas[0].dtype)
+        if not all(eta.max(initial=0) < 50 for eta in etas):  # which could overflow
+            top = reduce(np.maximum, etas, top)
+            etas = [eta - top for eta in etas]
+        weights = list(map(np.exp, etas))
         weights.insert(self.base, np.exp(-top))
         scale = 1 / reduce(np.add, weights)
         return [weight * scale for weight in weights]

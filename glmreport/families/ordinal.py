@@ -12,7 +12,7 @@ from glmreport.design.design import Rows
 from glmreport.design.response import Response
 from glmreport.families.family import Derivatives, Family, Index, Margin
 from glmreport.families.links import LOGIT, positive
-from glmreport.families.population import averaged_inverse
+from glmreport.families.population import RandomEffect
 from glmreport.results.family import CUMULATIVE_ODDS, FamilyFacts, Parameter, Ratio
 
 _THRESHOLD = Parameter("{0}/{1}", "{0} | {1}", "Thresholds", "any")
@@ -59,8 +59,8 @@ class Ordinal(Family):
     def means(self, etas: list[Array]) -> list[Array]:
         return self._chances(self.link.inverse, etas)
 
-    def population_means(self, etas: list[Array], sd: Array) -> list[Array]:
-        return self._chances(lambda eta: averaged_inverse(self.link, eta, sd), etas)
+    def population_means(self, etas: list[Array], effect: RandomEffect) -> list[Array]:
+        return self._chances(lambda eta: effect.inverse(self.link, eta), etas)
 
     def _chances(self, cumulative: Callable[[Array], Array], etas: list[Array]) -> list[Array]:
         # Simulated thresholds can cross, which would make a probability negative.

@@ -1,6 +1,9 @@
 """Means and probabilities, averaged over a normal random effect."""
 
+import math
 from collections.abc import Callable
+from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,21 +12,53 @@ from scipy.special import ndtr
 from glmreport.design import Array
 from glmreport.families.links import LOG, LOGIT, PROBIT, Link
 
-
-def average(function: Callable[[Array], Array], eta: Array, sd: Array, width: float = 0.5) -> Array:
-    """E f(η + σz) by the trapezoid rule, for an f that is smooth over `width` in η."""
-    nodes = np.linspace(-7, 7, 22 + int(14 * min(float(np.max(sd)), 10) / width))
-    weights = np.exp(-(nodes**2) / 2) / np.exp(-(nodes**2) / 2).sum()
-    return np.asarray(sum(w * function(eta + z * sd) for w, z in zip(weights, nodes, strict=True)))
+_DIGITS, _ROUGH_DIGITS = 10, 3
 
 
-def averaged_inverse(link: Link, eta: Array, sd: Array) -> Array:
-    """E g⁻¹(η + σz)."""
-    if link is LOG:
-        return np.exp(eta + sd**2 / 2)
-    if link is PROBIT:
-        return np.asarray(link.inverse(eta / np.sqrt(1 + sd**2)))
-    return population_probability(eta, sd) if link is LOGIT else average(link.inverse, eta, sd)
+class RandomEffect(NamedTuple):
+    """A normal effect σz on an index.
+
+    Averages over it have ten digits. With `rough_up_to`, they have about three for SDs up to that,
+    and one rule serves for any SD, so that its errors are smooth.
+    """
+
+    sd: Array
+    rough_up_to: float | None = None
+
+    def average(self, function: Callable[[Array], Array], eta: Array, strip: float) -> Array:
+        """E f(η + σz), for an f that is analytic and moderate within `strip` of the real line."""
+        pairs = zip(*self.rule(strip), strict=True)
+        sides = ((side * node * self.sd, weight / 2) for node, weight in pairs for side in (-1, 1))
+        return np.asarray(sum(weight * function(eta + shift) for shift, weight in sides))
+
+    def inverse(self, link: Link, eta: Array) -> Array:
+        """E g⁻¹(η + σz)."""
+        if link is LOG:
+            return np.exp(eta + self.sd**2 / 2)
+        if link is PROBIT:
+            return np.asarray(link.inverse(eta / np.sqrt(1 + self.sd**2)))
+        if link is LOGIT:
+            return population_probability(eta, *self)
+        return self.average(link.inverse, eta, np.pi / 2)
+
+    def rule(self, strip: float) -> tuple[Array, Array]:
+        widest = self.sd.max(initial=0) if self.rough_up_to is None else self.rough_up_to
+        digits = _DIGITS if self.rough_up_to is None else _ROUGH_DIGITS
+        return _trapezoid(math.ceil(8 * min(10, widest)) / 8, strip, digits)
+
+
+@lru_cache
+def _trapezoid(sd: float, strip: float, digits: int) -> tuple[Array, Array]:
+    """The positive half of the nodes, and weights that add up to 1.
+
+    With a strip of d in z, a step of h errs by about exp(d²/2 − 2πd/h).
+    """
+    reach = np.sqrt(2 * digits * np.log(10))
+    d = strip / max(sd, strip / reach)
+    step = 4 * np.pi / (reach**2 / d + d)
+    nodes = np.arange(step / 2, reach - 0.3 + sd, step)  # an exponential tail moves them by σ
+    weights = np.exp(-(nodes**2) / 2)
+    return nodes, weights / weights.sum()
 
 
 def _logistic_mixture() -> tuple[Array, Array]:
@@ -42,7 +77,9 @@ VARIANCES, WEIGHTS = _logistic_mixture()
 _MOST_SD = 8  # beyond which the mixture is the quicker
 
 
-def population_probability(eta: ArrayLike, sd: ArrayLike) -> Array:
+def population_probability(
+    eta: ArrayLike, sd: ArrayLike, rough_up_to: float | None = None
+) -> Array:
     """P(η, σ) = E[expit(η + σz)] for standard normal z, for arrays that broadcast together.
 
     Quadrature needs more nodes as σ grows. Writing expit as a mixture of normal distribution
@@ -56,25 +93,23 @@ def population_probability(eta: ArrayLike, sd: ArrayLike) -> Array:
     """
     eta, sd = np.asarray(eta, dtype=float), np.asarray(sd, dtype=float)
     if sd.max(initial=0) <= _MOST_SD:
-        return _narrow(eta, sd)
+        return _narrow(eta, sd, *RandomEffect(sd, rough_up_to).rule(np.pi))
     smaller = _lower_half(-np.abs(eta), sd**2)
     return np.where(eta > 0, 1 - smaller, smaller)
 
 
-def _narrow(eta: Array, sd: Array) -> Array:
-    """The trapezoid rule, with the longest step that expit's poles allow for an error of 1e-11."""
-    widest = np.ceil(8 * np.max(sd, initial=0.4)) / 8
-    step = 2 * np.pi / (26 * widest / np.pi + np.pi / widest / 2)
-    nodes = np.arange(-6.6, 6.6 + widest + step, step)
-    weights = np.exp(-(nodes**2) / 2)
-    odds, total = np.exp(np.minimum(-eta, 600)), np.zeros_like(eta + sd)
-    if sd.ndim and sd.shape[-1] > 1 and (sd == sd[..., :1]).all():  # as with random intercepts
-        sd = sd[..., :1]
-    term, factor, ratio = np.empty_like(total), np.exp(sd * nodes[0]), np.exp(sd * step)
-    for weight in weights / weights.sum():
-        total += np.divide(weight * factor, np.add(odds, factor, out=term), out=term)
-        factor = factor * ratio
-    return total
+def _narrow(eta: Array, sd: Array, nodes: Array, weights: Array) -> Array:
+    """Taking ±z together, P = T/2 + (1 − T) expit(2η) with T = E[cosh σz / (cosh σz + cosh η)]."""
+    odds = np.exp(np.clip(eta, -600, 600))
+    own, cosh = odds + 1 / odds, np.exp(sd * nodes[0])
+    before = cosh = cosh + 1 / cosh
+    ratio, total = cosh * cosh - 2, np.zeros_like(own + cosh)
+    term = np.empty_like(total)
+    for weight in weights:
+        total += np.divide(weight * cosh, np.add(own, cosh, out=term), out=term)
+        before, cosh = cosh, ratio * cosh - before
+    odds /= own
+    return np.asarray(total * (0.5 - odds) + odds)
 
 
 def _lower_half(eta: Array, variance: Array) -> Array:

@@ -13,7 +13,7 @@ from glmreport.families.family import Block, Derivatives, Family
 from glmreport.families.links import LOGIT, Link
 from glmreport.families.outcomes import Needs
 from glmreport.families.poisson import POISSON
-from glmreport.families.population import averaged_inverse
+from glmreport.families.population import RandomEffect
 from glmreport.results.family import RATE, Equation, FamilyFacts, Parameter
 
 ZERO = Response("", np.zeros(1, np.float32))  # narrow, so that it widens nothing
@@ -83,9 +83,9 @@ class TwoPart(Family):
     def latent_variance(self, mean: float, auxiliary: list[Array]) -> Any:
         return self.counts.latent_variance(mean, auxiliary)
 
-    def population_count_mean(self, etas: list[Array], sd: Array) -> Array:
+    def population_count_mean(self, etas: list[Array], effect: RandomEffect) -> Array:
         """`count_mean`, averaged over a normal effect on the first index."""
-        return averaged_inverse(self.link, etas[0], sd)
+        return effect.inverse(self.link, etas[0])
 
     def start(self, response: Response) -> list[Any]:
         mean, *rest = self.counts.start(response.take(response.y > 0))

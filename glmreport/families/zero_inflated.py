@@ -8,6 +8,7 @@ from glmreport.design import Array
 from glmreport.design.response import Response
 from glmreport.families.family import Derivatives, Margin
 from glmreport.families.links import expit
+from glmreport.families.population import RandomEffect
 from glmreport.families.two_part import ZERO, TwoPart
 from glmreport.results.family import FamilyFacts
 
@@ -33,8 +34,8 @@ class ZeroInflated(TwoPart):
     def count_mean(self, etas: list[Array]) -> Array:
         return np.exp(etas[0])
 
-    def population_means(self, etas: list[Array], sd: Array) -> list[Array]:
-        return [self.weight(etas) * self.population_count_mean(etas, sd)]
+    def population_means(self, etas: list[Array], effect: RandomEffect) -> list[Array]:
+        return [self.weight(etas) * self.population_count_mean(etas, effect)]
 
     def draw(self, generator: np.random.Generator, response: Response, etas: list[Array]) -> Array:
         counts = self.counts.draw(generator, response, self.count_indices(etas))

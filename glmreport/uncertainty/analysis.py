@@ -47,7 +47,7 @@ class Analysis:
         """That of each imputed data set, or else this one."""
         yield self
 
-    @property
+    @cached_property
     def estimates(self) -> Points:
         """The points for a quantity that needs no interval."""
         return Points(self.fitted.params[None], near=True)

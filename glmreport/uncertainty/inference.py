@@ -2,11 +2,12 @@
 
 import operator
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg import qr
 from scipy.special import chdtrc, fdtrc
 
 from glmreport.design import Array
@@ -31,12 +32,37 @@ class Points:
     near: bool = False
     imputations: int = 0
 
+    @cached_property
+    def shifts(self) -> Array:
+        """From the estimate, as (parameters, points)."""
+        return np.ascontiguousarray((self.values - self.values[0]).T)
+
+    @cached_property
+    def whitened(self) -> tuple[Array, Array]:
+        """Uncorrelated scores, and the matrix that makes the shifts of them."""
+        scores, upper = qr(self.shifts.T, mode="economic", check_finite=False)
+        return scores.T, upper.T
+
+    @cached_property
+    def distances(self) -> Array:
+        """Squared, from the estimate, against the average one."""
+        squares = np.sum(self.whitened[0] ** 2, axis=0)
+        return np.asarray(squares / squares.mean())
+
     def by_imputation(self) -> list["Points"]:
         return [Points(own, self.near) for own in np.split(self.values[1:], self.imputations)]
 
 
+class Wanted(NamedTuple):
+    """Some of the points. Unless their values are `final`, closer ones than before will do."""
+
+    points: Array
+    final: bool = True
+
+
 #: Takes a place on the first axes of some values, and some of the points; gives those values.
-Exact = Callable[[tuple[int, ...], Array], Array]
+Exact = Callable[[tuple[int, ...], Wanted], Array]
+Operation = Callable[[Array, Array], Array]
 
 
 class Approximation(NamedTuple):
@@ -47,14 +73,25 @@ class Approximation(NamedTuple):
 
     @staticmethod
     def stacked(each: list["Approximation"]) -> "Approximation":
-        def exact(place: tuple[int, ...], points: Array) -> Array:
-            return each[place[0]].at(place[1:], points)
+        def exact(place: tuple[int, ...], wanted: Wanted) -> Array:
+            return each[place[0]].at(place[1:], wanted)
 
         is_close = any(own.exact for own in each)
         return Approximation(np.array([own.values for own in each]), exact if is_close else None)
 
-    def at(self, place: tuple[int, ...], points: Array) -> Array:
-        return self.exact(place, points) if self.exact else self.values[place][points]
+    def at(self, place: tuple[int, ...], wanted: Wanted) -> Array:
+        return self.exact(place, wanted) if self.exact else self.values[place][wanted.points]
+
+    def combined(self, operation: Operation, other: "Approximation") -> "Approximation":
+        def exact(place: tuple[int, ...], wanted: Wanted) -> Array:
+            return operation(self.at(place, wanted), other.at(place, wanted))
+
+        values, is_close = operation(self.values, other.values), self.exact or other.exact
+        return Approximation(values, exact if is_close else None)
+
+    def map(self, function: Callable[[Array], Array]) -> "Approximation":
+        exact = self.exact
+        return Approximation(function(self.values), exact and (lambda *at: function(exact(*at))))
 
 
 #: A function of the parameters, whose last axis runs over the points.
@@ -122,9 +159,9 @@ class Inference:
         """The standard errors, both limits and p values, from a row of values for each quantity."""
         raise NotImplementedError
 
-    def settled(self, values: Array, exact: Callable[[Array], Array], scale: Scale) -> Array:
+    def settled(self, values: Array, exact: Callable[[Wanted], Array], scale: Scale) -> Array:
         """A quantity's approximate values, with exact ones wherever they could move its limits."""
-        return exact(np.arange(len(values)))
+        return exact(Wanted(np.arange(len(values))))
 
     def refined(self, plain: Estimates, pair: list[Array], link: Link, scale: Scale) -> Estimates:
         """A comparison's estimates, improved if that can be done from the pair that it compares."""
@@ -144,27 +181,21 @@ class Distribution:
     def __truediv__(self, other: "Distribution | float") -> "Distribution":
         if isinstance(other, Distribution):
             return self._with(operator.truediv, other.found)
-        return self._with(operator.truediv, Approximation(np.full_like(self.values, other)))
+        return replace(self, found=self.found.map(lambda values: values / other))
 
     def __getitem__(self, key: int) -> "Distribution":
         exact = self.found.exact
-        own = (lambda place, points: exact((key, *place), points)) if exact else None
+        own = (lambda place, wanted: exact((key, *place), wanted)) if exact else None
         return Distribution(Approximation(self.values[key], own), self.inference)
 
     def column(self, key: int) -> "Distribution":
         """One place on the second axis."""
         exact = self.found.exact
-        own = (lambda place, points: exact((*place, key), points)) if exact else None
+        own = (lambda place, wanted: exact((*place, key), wanted)) if exact else None
         return Distribution(Approximation(self.values[:, key], own), self.inference)
 
-    def _with(
-        self, operation: Callable[[Array, Array], Array], other: Approximation
-    ) -> "Distribution":
-        def exact(place: tuple[int, ...], points: Array) -> Array:
-            return operation(self.found.at(place, points), other.at(place, points))
-
-        values, is_close = operation(self.values, other.values), self.found.exact or other.exact
-        return Distribution(Approximation(values, exact if is_close else None), self.inference)
+    def _with(self, operation: Operation, other: Approximation) -> "Distribution":
+        return Distribution(self.found.combined(operation, other), self.inference)
 
     @property
     def values(self) -> Array:

@@ -10,10 +10,12 @@ import numpy as np
 from glmreport.design import Array
 from glmreport.families.links import DIFFERENCE, Scale
 from glmreport.results.tests import Test
-from glmreport.uncertainty.inference import Inference
+from glmreport.uncertainty.inference import Inference, Wanted
 
-_NEAREST = 20  # draws, whose errors show how far from a limit a draw could be misplaced
-_REACH = 10  # mean errors
+#: The draws whose errors show how far from a limit one could be misplaced: at first, and finally.
+_NEAREST = {False: 20, True: 3}
+_REACH = 8  # mean errors
+_MOST_WILD, _FAR = 20, 8  # draws, and times the mean squared distance from the estimate
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,29 +38,42 @@ class Percentiles(Inference):
         p = float(self.evaluate(lambda at: at.values @ hypothesis[0]).summary(DIFFERENCE).p_value)
         return replace(wald, p_value=p)
 
-    def settled(self, values: Array, exact: Callable[[Array], Array], scale: Scale) -> Array:
-        """Only the draws about each limit, and about the null value, need be exact."""
-        if not np.isfinite(values).all():
+    def settled(self, values: Array, exact: Callable[[Wanted], Array], scale: Scale) -> Array:
+        """Only the draws about each limit, and about the null value, need be exact.
+
+        For the standard error, so do wild ones, and the rest move as those at the limits did.
+        """
+        if not np.isfinite(values).all() or len(values) <= 2 * _MOST_WILD:
             return super().settled(values, exact, scale)
-        found, known = values.copy(), np.arange(len(values)) == 0
-        rank = self._rank(len(values) - 1)
-        cuts = np.sort(values[1:])[[rank - 1, -rank]]
-        cuts = cuts if scale.null is None else np.append(cuts, scale.null)
-        distances = np.abs(values - cuts[:, None]) / self._remainders
-        reach = np.partition(distances, _NEAREST, axis=1)[:, [_NEAREST]]
-        while len(new := np.flatnonzero((distances <= reach).any(axis=0) & ~known)):
-            found[new], known[new] = exact(new), True
-            errors = (np.abs(found - values) / self._remainders)[known]
-            near = distances[:, known] <= reach
-            usual = np.mean(np.minimum(errors, 2 * reach) * near, axis=1) / near.mean(axis=1)
-            reach = np.fmax(reach, _REACH * usual[:, None])
+        found, rank = values.copy(), self._rank(len(values) - 1)
+        for final, nearest in _NEAREST.items():
+            before, limits = found.copy(), np.sort(found[1:])[[rank - 1, -rank]]
+            cuts = limits if scale.null is None else np.append(limits, scale.null)
+            distances = np.abs(found - cuts[:, None]) / self._remainders
+            reach = np.partition(distances, nearest)[:, [nearest]]
+            wanted, known = self._wild(found, np.ptp(limits)), np.arange(len(found)) == 0
+            while len(new := np.flatnonzero((wanted | (distances <= reach).any(axis=0)) & ~known)):
+                found[new], known[new] = exact(Wanted(new, final)), True
+                own = np.flatnonzero(known)
+                errors, near = (
+                    (found[own] - before[own]) / self._remainders[own],
+                    distances[:, own] <= reach,
+                )
+                shares = np.clip(errors, -2 * reach, 2 * reach) * near / near.sum(axis=1)[:, None]
+                reach = np.fmax(reach, _REACH * np.abs(shares).sum(axis=1)[:, None])
+            if not final:
+                found += np.interp(found, limits, shares[:2] @ self._remainders[own]) * ~known
         return found
+
+    def _wild(self, values: Array, width: float) -> Array:
+        """The draws that are farthest from the estimate, if they are very far."""
+        far = np.fmax(np.abs(values - values[0]) / width, self._points.distances / _FAR)
+        return np.asarray(far > max(1, np.partition(far, -_MOST_WILD)[-_MOST_WILD]))
 
     @cached_property
     def _remainders(self) -> Array:
         """An approximation's error grows with the cube of a draw's distance from the estimate."""
-        squares = np.sum(np.linalg.qr(self.points - self.points[0])[0] ** 2, axis=1)
-        return np.asarray(1 + (squares / squares.mean()) ** 1.5)
+        return np.asarray(1 + self._points.distances**1.5)
 
     def _rank(self, count: int) -> int:
         return max(math.ceil(round((count + 1) * self.alpha / 2, 9)) - 1, 1)

@@ -176,6 +176,9 @@ def test_other_outcomes_by_their_predictions(left, family):
     )
     change = gr.contrasts(outcome, "event", at={"t": 1}, covariates="observed")["estimate"]
     expected = change * gr.contrasts(mediator, "t")["estimate"][0]
+    if family == "linear":  # whose rows' geometric means are averaged as they are
+        logs = gr.coefficients(outcome).set_index("term")["estimate"]["x"] * STUDY["x"]
+        expected *= np.exp(logs - logs.mean()).mean()
     assert np.ravel(effects(mediator, outcome).loc["indirect", "estimate"]) == approx(
         expected.to_numpy()
     )

@@ -1,34 +1,52 @@
 """Averages over a subset of the rows, against every row at every draw."""
 
-from dataclasses import replace
 from itertools import product
 
 import numpy as np
 import pandas as pd
 import pytest
+import statsmodels.formula.api as smf
 from numpy.testing import assert_allclose
 from scipy.special import expit, logit, ndtri
 
 import glmreport as gr
-from glmreport.estimands import averages
+from glmreport.estimands.averages import MOST_ROWS
 from glmreport.estimands.curves import curves_of
 from glmreport.estimands.scenario import Scenario, Side
 from glmreport.estimands.slopes import slopes_at
 from glmreport.estimands.view import View
+from glmreport.families.links import DIFFERENCE, RATIO
 from glmreport.spec import Spec
 from tests.samples import FAMILIES, MODELS, study
 
-SCALES = "difference", "ratio"
 CLOSE = 0.01  # standard errors; the Monte Carlo error of a limit from 10,000 draws is 0.027
 
 
-def check(model, low, high):
-    approximate = Scenario.of(model, Spec(covariates="observed"))
-    for quantity in (lambda s: s.predict(high), lambda s: s.compare([Side(low), Side(high)])):
-        got, full = quantity(approximate), quantity(replace(approximate, subset=model.n))
-        assert_allclose(got.estimate, full.estimate, rtol=1e-9)
-        assert_allclose((got.conf_low - full.conf_low) / full.std_error, 0, atol=CLOSE)
-        assert_allclose((got.conf_high - full.conf_high) / full.std_error, 0, atol=CLOSE)
+def every_row_at_every_draw(scenario, grid):
+    """As (grid rows, outputs, points)."""
+    model, found = scenario.model, []
+    for setting in grid.to_dict("records"):
+        indices = model.family.indices(model.design.rows(model.design.frame.assign(**setting), 1))
+        batches = np.array_split(
+            model.inference.points, 1 + model.n * model.settings.draws // 50_000
+        )
+        each = (scenario.target.function([index.at(own) for index in indices]) for own in batches)
+        found.append(np.hstack([np.mean(own, axis=-1) for own in each]))
+    return np.array(found)
+
+
+def check(model, low, high, tolerance=1e-9):
+    """The tolerance is in standard errors."""
+    scenario = Scenario.of(model, Spec(covariates="observed"))
+    first, second = (every_row_at_every_draw(scenario, own) for own in (low, high))
+    sides, rank = [Side(low), Side(high)], model.settings.draws // 40
+    for got, values in (scenario.predict(high), second), (scenario.compare(sides), second - first):
+        draws = np.sort(values[..., 1:])
+        error = draws.std(axis=-1, ddof=1)
+        assert_allclose(got.estimate, values[..., 0], rtol=1e-9)
+        assert_allclose((got.conf_low - draws[..., rank - 1]) / error, 0, atol=tolerance)
+        assert_allclose((got.conf_high - draws[..., -rank]) / error, 0, atol=tolerance)
+        assert_allclose(got.std_error, error, rtol=0.005)
 
 
 @pytest.mark.parametrize("family", FAMILIES)
@@ -77,23 +95,23 @@ def test_against_plain_arithmetic():
         ("zero-inflated-poisson", "x + t + age", 600),
     ],
 )
-def test_the_draws_that_decide_a_limit_are_those_of_the_full_computation(
-    family, terms, rows, monkeypatch
-):
+def test_the_draws_that_decide_a_limit_are_those_of_the_full_computation(family, terms, rows):
     model = MODELS[family].fit(terms, study(rows), ci="simulation", draws=2_000)
     low, high = pd.DataFrame({"x": [-1.0, 0.0]}), pd.DataFrame({"x": [-0.9, 2.0]})
-
-    def estimates():
-        scenario = Scenario.of(model, Spec(covariates="observed"))
-        sides = [Side(low), Side(high)]
-        slopes = slopes_at(scenario, Spec("x"), high)
-        return slopes, scenario.predict(high), *(scenario.compare(sides, s) for s in SCALES)
-
-    quick = estimates()
-    monkeypatch.setattr(averages, "_FEWEST_DRAWS", np.inf)
-    for got, full in zip(quick, estimates(), strict=True):
+    scenario, sides = Scenario.of(model, Spec(covariates="observed")), [Side(low), Side(high)]
+    step = 1e-4 * model.design.variable("x").sd
+    first, second, below, above = (
+        every_row_at_every_draw(scenario, own) for own in (low, high, high - step, high + step)
+    )
+    for got, values, scale in (
+        (slopes_at(scenario, Spec("x"), high), (above - below) / (2 * step), DIFFERENCE),
+        (scenario.predict(high), second, scenario.target.scale),
+        (scenario.compare(sides), second - first, DIFFERENCE),
+        (scenario.compare(sides, "ratio"), second / first, RATIO),
+    ):
+        full = model.inference.evaluate(lambda _, values=values: values).summary(scale)
         for column in ("estimate", "conf_low", "conf_high", "p_value"):
-            assert_allclose(getattr(got, column), getattr(full, column), rtol=1e-9)
+            assert_allclose(getattr(got, column), getattr(full, column), rtol=1e-9, atol=1e-11)
         assert_allclose(got.std_error, full.std_error, rtol=0.005)
 
 
@@ -164,3 +182,45 @@ def test_a_second_difference_that_the_model_rules_out_is_exactly_none(ci, covari
     ratio = gr.contrasts(counts, "x", across="t", scale="ratio")
     assert ratio[columns].iloc[0].tolist() == [1, 1, 1, 1]
     assert gr.contrasts(counts, "x", across="t").std_error[0] > 1e-4
+
+
+def test_more_rows_than_any_draw_is_computed_for():
+    model = gr.fit(
+        "event ~ t * x + age", study(MOST_ROWS + 500), "logistic", ci="simulation", draws=1_200
+    )
+    check(model, pd.DataFrame({"x": [-1.0]}), pd.DataFrame({"x": [2.0]}), CLOSE)
+
+
+@pytest.mark.parametrize("terms", ["x", "x * t + g", "x * t + g + tries"])
+def test_repeated_rows(terms):
+    model = gr.fit(f"event ~ {terms}", study(500), "logistic", ci="simulation", draws=1_200)
+    check(model, pd.DataFrame({"x": [-1.0]}), pd.DataFrame({"x": [2.0]}))
+
+
+@pytest.mark.parametrize("ci", ["delta", "simulation"])
+def test_a_logged_outcome_is_averaged_on_the_log_scale(ci):
+    data = study(300).assign(cost=lambda own: np.exp(own.score / own.score.std()))
+    formula = "np.log2(cost) ~ x * t + np.log(age)"
+    model = gr.fit(formula, data, "linear", ci=ci, draws=1_200, covariates="observed")
+    fitted = smf.ols(formula, data).fit()
+
+    def geometric(**changes):
+        return 2 ** fitted.predict(data.assign(**changes)).mean()
+
+    assert gr.predictions(model, {"t": 1}).estimate[0] == pytest.approx(geometric(t=1))
+    assert gr.contrasts(model, "t").estimate[0] == pytest.approx(geometric(t=1) - geometric(t=0))
+    for name in "x", "age":
+        slope = (
+            geometric(**{name: data[name] + 1e-4}) - geometric(**{name: data[name] - 1e-4})
+        ) / 2e-4
+        assert gr.slopes(model, name).estimate[0] == pytest.approx(slope, rel=1e-5)
+    ratio, names = (
+        gr.contrasts(model, "t", scale="ratio").iloc[0],
+        [c.name for c in model.design.columns],
+    )
+    if ci == "simulation":
+        draws = model.inference.points[1:, [names.index("t"), names.index("x:t")]] @ [
+            1,
+            data.x.mean(),
+        ]
+        assert_allclose([ratio.conf_low, ratio.conf_high], 2 ** np.sort(draws)[[29, -30]])
