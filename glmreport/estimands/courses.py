@@ -91,15 +91,21 @@ class Courses:
             points = view.points if form == "levels" else self.associations.ends
             return {f"{view.focal}={point}": point for point in points}
         low, middle, high = view.points[0], view.points[len(view.points) // 2], view.points[-1]
-        is_placed = any(view.values[view.focal].values())
-        if form == "line" and not is_placed and view.focal not in view.chosen:
-            # The ends of a rating scale can be too rare to stand for anyone.
-            ordered = np.sort(view.variable.numbers)
-            tail = math.ceil(_TAIL * len(ordered))
-            inner = [at for at in view.points if ordered[tail - 1] <= at <= ordered[-tail]]
-            low, high = (inner[0], inner[-1]) if len(inner) > 1 else (low, high)
+        if self._common:
+            low, high = self._common
         between = {"middle": middle} if form == "curve" and low < middle < high else {}
         return {"low": low, **between, "high": high}
+
+    @cached_property
+    def _common(self) -> dict[Any, str]:
+        """Two values of a rating scale, if its ends are too rare to stand for anyone."""
+        view = self.view
+        is_placed = any(view.values[view.focal].values()) or view.focal in view.chosen
+        if self.associations.form != "line" or is_placed:
+            return {}
+        ends = view.variable.percentiles([100 * _TAIL, 100 - 100 * _TAIL])
+        is_new = ends != [view.points[0], view.points[-1]] and len({*ends} & {*view.points}) == 2
+        return dict(zip(ends, ("p10", "p90"), strict=True)) if is_new else {}
 
     def _grid(self, groups: list[Group], points: Any) -> Any:
         return self.view.frame([g.values | {self.view.focal: p} for g in groups for p in points])
@@ -142,12 +148,12 @@ class Courses:
                     legs = self._legs(group, category, path) if path and len(stops) == 3 else None
                     yield Course(group, category, stops, estimates, change, legs=legs)
 
-    def with_turns(self, courses: tuple[Course, ...]) -> View:
-        """The view, with a row for each turn that the text names, unless its values are given."""
-        view = self.view
-        turns = (at for own in courses if own.turns for at in own.stops.values())
-        values = dict.fromkeys(turns, "") | dict(view.values[view.focal])
-        if view.focal in view.chosen or len(values) == len(view.points):
+    def tabled(self, courses: tuple[Course, ...]) -> View:
+        """The view, with a row for each turn and the places of the values that the text names."""
+        view, own = self.view, self.view.values[self.view.focal]
+        turns = (at for course in courses if course.turns for at in course.stops.values())
+        values = dict.fromkeys(turns, "") | dict(own) | self._common
+        if view.focal in view.chosen or values == own:
             return view
         return replace(view, values=view.values | {view.focal: dict(sorted(values.items()))})
 

@@ -18,7 +18,7 @@ def effect_of(view: View) -> Effect:
     with one_blas_thread():
         each = tuple(courses.each())
         return Effect(
-            courses.with_turns(each).predictions,
+            courses.tabled(each).predictions,
             coefficients_of(view.model),
             associations.form,
             associations.overall(),

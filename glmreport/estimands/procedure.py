@@ -8,6 +8,7 @@ from importlib.metadata import version
 
 from glmreport.design.matrix import Column, Factor
 from glmreport.estimands.checks import checks_of
+from glmreport.estimands.coefficients import coefficients_of
 from glmreport.estimands.expressions import is_product, spelling
 from glmreport.estimands.summary import method_of, summary_of
 from glmreport.estimands.term_tests import term_tests_of
@@ -33,6 +34,7 @@ def procedure_of(model: Model) -> Procedure:
     widths = Counter(
         name for own in alone.values() for name in own.expression.variables * own.width
     )
+    ratios = (row.equation.ratio for row in coefficients_of(model).rows if row.has_ratio)
     return Procedure(
         summary,
         method_of(model),
@@ -42,6 +44,7 @@ def procedure_of(model: Model) -> Procedure:
         has_factor=any(len(summary[name].levels) > 2 for name in model.predictors),
         has_curve=any(summary[n].continuous and widths[n] > 1 for n in model.predictors),
         has_null_product=_has_null_product(model, predictors),
+        ratios=tuple(dict.fromkeys(filter(None, ratios))),
         auxiliary=tuple(model.family.extras(model.fitted.params)),
     )
 

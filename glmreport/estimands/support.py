@@ -26,9 +26,11 @@ def dense_span(values: Array, reach: float) -> tuple[float, float]:
 
     >>> dense_span(np.array([*range(40), 500.0]), 1 / 3)
     (0.0, 39.0)
+    >>> dense_span(np.array([*range(12), 500.0]), 1 / 3)
+    (0.0, 11.0)
     """
     ordered = np.sort(np.asarray(values, dtype=float))
-    spare = max(len(ordered) // 20, len(ordered) >= 10)
+    spare = max(len(ordered) // 20, int(len(ordered) >= 10))
     inner = ordered[spare], ordered[-1 - spare]
     if inner[0] == inner[1]:  # the tails are all the variation that there is
         return float(ordered[0]), float(ordered[-1])

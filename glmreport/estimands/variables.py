@@ -8,7 +8,7 @@ from glmreport.estimands.cache import per_model
 from glmreport.estimands.units import measure_of, units_of
 from glmreport.model import Model
 from glmreport.results.variables import Spread, Unit, Variable
-from glmreport.styles.wording.levels import is_presence
+from glmreport.styles.wording.levels import implied_words
 
 
 def named(model: Model, name: str) -> Variable:
@@ -33,8 +33,8 @@ def variables_of(model: Model) -> dict[str, Variable]:
             within=own.discrete and _varies_within(model, name),
             derived=tuple(model.label(r.name) for r in model.design.rules if name in r.sources),
         )
-        if is_presence(found[name]) and not any(map(found[name].worded, own.levels)):
-            found[name] = replace(found[name], words={0: "no", 1: "yes"})
+        if words := implied_words(found[name]):
+            found[name] = replace(found[name], words=words)
     return found
 
 

@@ -20,6 +20,7 @@ _PLACES = PLACES | {"mean": "mean", "median": "median"}
 _SPANS = {
     ("-sd", "+sd"): f"1 {SD} below and above the mean",
     ("p16", "p84"): "the 16th and 84th percentiles",
+    ("p10", "p90"): "the 10th and 90th percentiles",
     ("p5", "p95"): "the 5th and 95th percentiles",
     ("min", "max"): "the minimum and maximum",
 }
@@ -110,7 +111,8 @@ def _predicate(text: Paragraph, claim: Claim, first: bool) -> str:
     span = f" {_span(text, course)}" if first else " over the same range" if is_cut else ""
     if start == end:
         return f"stayed near {start}{span}"
-    return f"{'moved' if claim.verdict == UNCLEAR else claim.verdict} from {start} to {end}{span}"
+    verb = "moved" if claim.verdict == UNCLEAR or _is_descriptive(text) else claim.verdict
+    return f"{verb} from {start} to {end}{span}"
 
 
 def _at_levels(text: Paragraph, course: Course, first: bool) -> str:
@@ -155,10 +157,21 @@ def _in_legs(text: Paragraph, claim: Claim, first: bool) -> str:
     return ", ".join([f"{verbs[0]} from {stops[0]} to {stops[1]}", *between, f"and then {last}"])
 
 
+def _is_descriptive(text: Paragraph) -> bool:
+    """Whether the groups' verdicts differ though an interaction was not found between them."""
+    method, by = text.table.method, set(text.grid.by)
+    tests = [own.test for own in text.effect.interactions if set(own.moderators) <= by]
+    changes = [own.change for own in text.effect.courses if own.change]
+    verdicts = {math.copysign(method.significant(own), own.estimate) for own in changes}
+    return bool(tests) and all(own.p_value >= method.alpha for own in tests) and len(verdicts) > 1
+
+
 def _change(text: Paragraph, claim: Claim, verdict: str = "") -> str:
     """With its sign, unless its words give its direction. A `verdict` replaces its own test's."""
     key, alpha = text.quotes.of_course("change", claim.evidence), text.table.method.alpha
     kind = "change" if text.effect.form == "line" else "difference"
+    if _is_descriptive(text):
+        return f"a {kind} of {text.value(key)}"
     if verdict == UNCLEAR or (not verdict and claim.evidence.change.p_value >= alpha):
         return f"a nonsignificant {kind} of {text.value(key)}"
     if kind == "difference":

@@ -133,5 +133,7 @@ class Procedure(Result):
     has_curve: bool = False
     #: Whether any interaction is not significant.
     has_null_product: bool = False
+    #: The kinds of ratio that any of its coefficients has.
+    ratios: tuple[Ratio, ...] = ()
     #: The parameters that are no coefficients.
     auxiliary: tuple[Parameter, ...] = ()

@@ -23,7 +23,7 @@ _MINOR = {
     "vs",
 }
 _PLAIN = re.compile(
-    r"([(\[“]?)([a-z]{2,}(?:-(?:[A-Z][a-z])?[a-z]+)*)((?:['’][a-z]{0,2})?[,.:;?!)\]”]*)"
+    r"([(\[“]?)([a-z]{2,}(?:[-–](?:[A-Z][a-z])?[a-z]+)*)((?:['’][a-z]{0,2})?[,.:;?!)\]”]*)"
 )
 # A capital changes a symbol's meaning: Mg is magnesium. Most have no vowel, and these are the rest.
 _SYMBOL = re.compile(
@@ -47,7 +47,7 @@ def capitalized(text: str) -> str:
     plain = _PLAIN.fullmatch(text.split(" ")[0])
     if plain is None or plain[1]:
         return text
-    return _cased(plain[2].split("-")[0])[0] + text[1:]
+    return _cased(re.split("[-–]", plain[2])[0])[0] + text[1:]
 
 
 def title_case(text: str) -> str:
@@ -68,9 +68,9 @@ def title_case(text: str) -> str:
             continue
         if plain[1] in ("(", "[") and plain[3][:1] in (")", "]"):
             continue
-        parts = plain[2].split("-")
+        parts = re.split("([-–])", plain[2])
         cased = (part if at and part in _MINOR else _cased(part) for at, part in enumerate(parts))
-        words[place] = plain[1] + "-".join(cased) + plain[3]
+        words[place] = plain[1] + "".join(cased) + plain[3]
     return " ".join(words)
 
 

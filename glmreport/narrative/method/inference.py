@@ -15,7 +15,7 @@ from glmreport.styles.wording.methods import how
 from glmreport.styles.wording.outcome import conditional
 from glmreport.styles.wording.values import term
 from glmreport.typeset import numbers
-from glmreport.typeset.english import aside, capitalized, series
+from glmreport.typeset.english import aside, capitalized, sentences, series
 from glmreport.typeset.text import italic, reference
 
 _REASONS = {
@@ -60,9 +60,7 @@ _CHECKS = {
 
 def quantities_reported(results: Results, covariates: str, style: Style) -> Iterator[str]:
     families = [own.model.family for own in results]
-    # A zero part that is only an intercept has no ratio to report.
-    shown = (r.model.family.equations[: None if r.predictors[-1] else 1] for r in results)
-    kinds = [own.ratio for equations in shown for own in equations if own.ratio]
+    kinds = [ratio for own in results for ratio in own.ratios]
     # Cumulative odds ratios are among the odds ratios, whose symbol they share.
     names = {
         r.symbol: min((k.plural for k in kinds if k.symbol == r.symbol), key=len) for r in kinds
@@ -77,7 +75,7 @@ def quantities_reported(results: Results, covariates: str, style: Style) -> Iter
         f"We report {first}predictions on the scale of the outcome{cite('halvorson2022')}. Any "
         "differences between predictions were computed before rounding."
     )
-    yield from stated(results, lambda own: conditional(own.model))
+    yield from stated(results, lambda own: conditional(own.model) if own.ratios else "")
     if any(len(own.model.variables.keys() - {own.model.exposure}) > 1 for own in results):
         yield _COVARIATES[covariates].format(max((observed(own.model) for own in results), key=len))
         if covariates != "typical" and any(own.model.family.log_base for own in results):
@@ -115,9 +113,12 @@ def _effective_df(result: Procedure) -> str:
     if sample.survey or sample.imputation or "jackknife" not in kind:
         return ""
     units = "clusters" if sample.clusters else "observations"
-    return (
+    is_joint = result.has_factor or result.has_curve or result.model.family.equations[1:]
+    return sentences(
         "Any degrees of freedom are a Satterthwaite-type approximation, and are small where few "
-        f"{units} carry most of an estimate’s variance."
+        f"{units} carry most of an estimate’s variance.",
+        f"Joint {italic('F')} statistics are scaled for them, as in Hotelling’s test."
+        * bool(is_joint),
     )
 
 
@@ -225,8 +226,10 @@ def tests_made(results: Results, style: Style) -> Iterator[str]:
         yield f"{capitalized(series(present))} were assessed with joint Wald tests{done}."
     if any(own.has_null_product for own in results):
         yield (
-            "For any interaction that was not significant, we pooled the association over the "
-            "other variable, as the model without that interaction would (a Type II test)."
+            "Where a predictor did not interact significantly with a moderator, we report its "
+            "association with the outcome pooled over the moderator. Without refitting, we "
+            "averaged its conditional associations, weighted by their model-based precision. "
+            "This approximates the estimate from a model without the interaction."
         )
     several = (own.model.family.equations[1:2] for own in results)
     if equations := dict.fromkeys(_EQUATIONS[bool(own.name)] for each in several for own in each):

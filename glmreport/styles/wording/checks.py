@@ -7,7 +7,7 @@ from glmreport.results.model import Summary
 from glmreport.results.terms import label_of
 from glmreport.styles.style import Style
 from glmreport.styles.wording.clusters import group_noun
-from glmreport.styles.wording.groups import singular
+from glmreport.styles.wording.groups import singular, units
 from glmreport.styles.wording.values import term
 from glmreport.typeset import numbers
 from glmreport.typeset.english import capitalized, sentences, series
@@ -41,10 +41,11 @@ def _zeros(check: Check, model: Summary, style: Style) -> str:
 
 def _mean(check: Check, model: Summary, style: Style) -> str:
     means = check.details["expected"], check.value
+    side = "high" if means[0] > means[1] else "low"
     fitted, observed = (number(own, numbers.significant_decimals(min(means), 2)) for own in means)
     return (
         f"The fitted values averaged {fitted}, whereas the observed mean was {observed}. The model "
-        "therefore fits some observations poorly, and its predictions may be inaccurate."
+        f"therefore fits some observations poorly, and averaged predictions may be too {side}."
     )
 
 
@@ -142,9 +143,10 @@ def _variance(check: Check, model: Summary, style: Style) -> str:
         return "No random-effect variance was estimated at zero."
     if model.random and model.random.dimensions > 1:
         return singular(model.random)
+    groups = units(model.random.levels[0]) if model.random else "groups"
     return (
-        "The fit was singular: The variance between groups was estimated at or near zero, so the "
-        "estimates are essentially those of the simpler model without random effects."
+        f"The fit was singular: The variance between {groups} was estimated at or near zero, so "
+        "the estimates are essentially those of the simpler model without random effects."
     )
 
 

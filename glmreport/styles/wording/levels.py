@@ -96,12 +96,15 @@ def is_shared(model: Summary, name: str, value: Any) -> bool:
     return bool(own) and own in (*others, *map(model.outcome.worded, model.categories))
 
 
-def is_presence(variable: Variable) -> bool:
-    """Whether its two values are sure to say that something is or is not so."""
-    if not variable.levels or is_yes(variable, variable.levels[0]) is None:
-        return False
-    name = named(variable)
-    return bool(STATE.fullmatch(name) or ROLE.fullmatch(name)) or _is_had(variable)
+def implied_words(variable: Variable) -> dict[Any, str]:
+    """For codes whose meaning is sure, so that tables and text name them alike."""
+    name, levels = named(variable), variable.levels
+    if variable.words or not levels:
+        return {}
+    if name.casefold() in ("sex", "gender") and {str(own).casefold() for own in levels} == {*"mf"}:
+        return {own: "male" if own.casefold() == "m" else "female" for own in levels}
+    is_presence = STATE.fullmatch(name) or ROLE.fullmatch(name) or _is_had(variable)
+    return {0: "no", 1: "yes"} if is_presence and {*levels} == {0, 1} else {}
 
 
 def _is_had(variable: Variable) -> bool:
@@ -131,8 +134,6 @@ def _own_noun(model: Summary, name: str, value: Any) -> str:
         return f"{'' if yes else 'non'}{label}s" if has_noun else ""
     if not own or not all(words) or occasion(variable, value) or is_shared(model, name, value):
         return ""
-    if label in ("sex", "gender") and {each.casefold() for each in words} == {"m", "f"}:
-        own, words = "male" if own.casefold() == "m" else "female", ["male", "female"]
     if {each.casefold() for each in words} == {"male", "female"}:
         return f"{own.lower()} {rows}" if rows == "participants" else f"{own.lower()}s"
     if rows == "participants" and all(map(STATE.fullmatch, words)):

@@ -39,7 +39,8 @@ def design(sample: SampleFacts) -> str:
         rest = (
             f", and standard errors allowed for its design, with {series(parts)}" if parts else ""
         )
-        found = f"{weighted} ({own.weights}){rest}."
+        is_plain = own.weights.casefold() in ("w", "wt", "weight", "weights")
+        found = f"{weighted}{aside('' if is_plain else own.weights)}{rest}."
     lonely, unit = counted(own.lonely, "stratum", "strata"), "PSU" if own.psus else "observation"
     return sentences(
         found,
@@ -75,7 +76,10 @@ def exclusions(sample: SampleFacts, shared: int, further: bool) -> str:
 def domain(sample: SampleFacts) -> str:
     if not sample.survey or not (sample.excluded or any(own.count for own in sample.exclusions)):
         return ""
-    return "Variances were estimated from the whole design, as in any analysis of a subpopulation."
+    return (
+        "We treated the analyzed observations as a subpopulation: Any that were excluded stayed "
+        "in the design for estimating variances, but added no degrees of freedom."
+    )
 
 
 def missing(samples: Sequence[SampleFacts]) -> str:

@@ -18,6 +18,8 @@ PLACES = {
     "+sd": f"+1 {SD}",
     "p5": "5th percentile",
     "p95": "95th percentile",
+    "p10": "10th percentile",
+    "p90": "90th percentile",
     "p16": "16th percentile",
     "median": italic("Mdn"),
     "p84": "84th percentile",
@@ -60,7 +62,7 @@ _SEVERAL = any_case(
     r"[a-z]{3,}(ed|ible|able)|[a-z]+ing (in|with|at|a|an|the))\b.*| \(.*)?"
 )
 _ANSWERS = {"yes": True, "true": True, "1": True, "no": False, "false": False, "0": False}
-_ANSWERS |= {"present": True, "absent": False}
+_ANSWERS |= {"present": True, "absent": False, "y": True, "n": False}
 
 
 def placed(result: OnGrid, name: str, value: Any) -> str:
