@@ -7,6 +7,7 @@ from functools import partial
 from glmreport.design.design import Design
 from glmreport.design.matrix import Column
 from glmreport.errors import SpecificationError
+from glmreport.estimands.cache import per_model
 from glmreport.estimators.covariance import SANDWICHES
 from glmreport.estimators.fit import estimate
 from glmreport.estimators.mixed.fit import estimate_multilevel
@@ -31,8 +32,21 @@ def with_columns(model: Model, keeps: Callable[[Column], bool]) -> Design:
 
 
 def refitted(model: Model, design: Design) -> Model:
+    """Once for each set of columns, so that a sentence and its table share their draws."""
     if design.parts == model.design.parts:
         return model
+    names = tuple(tuple(column.name for column in part) for part in design.parts)
+    if names not in (known := _refits(model)):
+        known[names] = _fitted(model, design)
+    return known[names]
+
+
+@per_model
+def _refits(model: Model) -> dict[tuple[tuple[str, ...], ...], Model]:
+    return {}
+
+
+def _fitted(model: Model, design: Design) -> Model:
     old, settings = model.analysis, model.settings
     if old.own and old.own.kind in SANDWICHES:
         settings = replace(settings, robust=old.own.kind)

@@ -10,6 +10,7 @@ import pandas as pd
 
 from glmreport.design import native
 from glmreport.design.codings import Coding, codings_of
+from glmreport.design.levels import in_order_of_scale
 from glmreport.design.matrix import Column, Columns, Factor, Piece
 from glmreport.estimands.expressions import factor_label, is_product, spelling
 from glmreport.estimands.units import part_in, powers_of
@@ -65,14 +66,17 @@ def _as_factors(model: Model, columns: Columns, names: Collection[str]) -> Colum
 
 
 def _described(model: Model, coding: Coding) -> terms.Coding:
-    levels, base = (
+    said = model.names.levels.get(coding.factor.expression.bare or "", {})
+    levels, base, shown = (
         tuple(_level(model, coding.factor, value) for value in own)
-        for own in (coding.levels, coding.base)
+        for own in (coding.levels, coding.base, in_order_of_scale(coding.levels, said))
     )
     first = next((own.minus for own in coding.contrasts.values() if own.minus), ())
     codes = tuple(map(tuple, coding.codes.values()))
     divided = any(contrast.divisor != 1 for contrast in coding.contrasts.values())
-    return terms.Coding(coding.scheme, levels, base, codes, coding.levels[0] in first, divided)
+    return terms.Coding(
+        coding.scheme, levels, base, codes, coding.levels[0] in first, divided, shown
+    )
 
 
 def _parts(

@@ -26,7 +26,7 @@ _WIDEST_SD = 50  # beyond which an ordinary association has a ratio of 1.00
 _NOUNS = (
     "year month week day hour minute second millisecond point dollar euro pound ounce gram "
     "kilogram milligram mile meter metre kilometer kilometre centimeter centimetre millimeter "
-    "millimetre liter litre degree calorie acre hectare ton tonne gallon yard shilling cent decade "
+    "millimetre liter litre degree calorie acre hectare ton tonne gallon yard shilling decade "
     "semester knot watt volt"
 )
 _SYMBOLS = (

@@ -28,7 +28,8 @@ class ZeroInflated(TwoPart):
             "a structural zero",
             "apart from structural zeros",
             "The zero part predicts structural zeros (cases with no chance of a count above 0), "
-            "and the count part predicts the count among the other cases.",
+            "and the count part predicts the mean count among the other cases (the "
+            "underlying mean).",
         )
 
     def count_mean(self, etas: list[Array]) -> Array:

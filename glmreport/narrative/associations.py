@@ -126,7 +126,7 @@ def _simple_slopes(text: Paragraph, claims: tuple[Claim, ...]) -> str:
         return _range_of_slopes(text, claims)
     own, order = claims[0].evidence.slopes[0].equation, ["higher", "lower", UNCLEAR]
     ordered = sorted(claims, key=lambda claim: order.index(claim.parts[0].verdict))
-    clauses: list[str] = []
+    text.order, clauses = [claim.evidence.group for claim in ordered], list[str]()
     for verdict, alike in groupby(ordered, lambda claim: claim.parts[0].verdict):
         each = [
             (text.where(c.evidence.group), equation(text, c.parts[0], in_full=c is ordered[0]))

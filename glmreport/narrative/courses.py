@@ -103,8 +103,8 @@ def _predicate(text: Paragraph, claim: Claim, first: bool) -> str:
     if "," in claim.verdict:
         return _in_legs(text, claim, first)
     is_pair = len(course.stops) == 2
-    if claim.verdict == UNCLEAR and not (is_pair and text.grid.by):
-        return f"was {series(_at_values(text, course, first))}"
+    if claim.verdict == UNCLEAR and not (is_pair and text.grid.by) and not _is_level(text, course):
+        return f"was {_listed(text, course, first)}"
     start, end = _estimates(text, course, ends=True)
     opener = text.effect.courses[0]
     is_cut = len(opener.stops) > 2 and text.effect.courses[1:2] == (course,)
@@ -115,6 +115,14 @@ def _predicate(text: Paragraph, claim: Claim, first: bool) -> str:
     return f"{verb} from {start} to {end}{span}"
 
 
+def _is_level(text: Paragraph, course: Course) -> bool:
+    """Whether, of several courses, this one's predictions all print alike."""
+    printed = {
+        text.quotes[text.quotes.of_course("estimate", course, stop)] for stop in course.stops
+    }
+    return len(text.effect.courses) > 1 and len(printed) == 1
+
+
 def _at_levels(text: Paragraph, course: Course, first: bool) -> str:
     estimates = _estimates(text, course)
     if not first and len(estimates) == 2 and estimates[0] == estimates[1]:
@@ -122,8 +130,24 @@ def _at_levels(text: Paragraph, course: Course, first: bool) -> str:
     if not first:
         return f"was {series(estimates)}, respectively"
     points = list(course.stops.values())[:: -1 if text.effect.form == "two levels" else 1]
-    names = (text.among(point, again=bool(place)) for place, point in enumerate(points))
+    names = [text.among(point, again=bool(place)) for place, point in enumerate(points)]
+    if text.where(course.group).startswith("among participants w"):
+        names[0] = names[0].replace("for participants w", "for those w")
     return f"was {series(f'{e} {name}' for e, name in zip(estimates, names, strict=True))}"
+
+
+def _listed(text: Paragraph, course: Course, first: bool) -> str:
+    """In a list, a bare value would run into the prediction that follows it."""
+    values = _values(text, course)
+    is_placed = first and not text.is_dated and any(text.grid.values[text.focal.name].values())
+    if (
+        len(values) == 2
+        or is_placed
+        or (text.focal.measure and text.focal.measure.several[0] == "{")
+    ):
+        return series(_at_values(text, course, first))
+    when = "in" if text.is_dated else f"when {term_was(text.model, text.focal.name, unit=False)}"
+    return f"{series(_estimates(text, course))} {when} {series(values)}, respectively"
 
 
 def _at_values(text: Paragraph, course: Course, first: bool) -> list[str]:
@@ -131,7 +155,9 @@ def _at_values(text: Paragraph, course: Course, first: bool) -> list[str]:
     values = (_placed if first else _values)(text, course)
     joints = ["in" if text.is_dated else "at"] * len(values)
     if not text.is_dated and (first or not text.focal.measure):
-        joints[0] = f"when {term_was(text.model, text.focal.name, unit=False)}"
+        when = f"when {term_was(text.model, text.focal.name, unit=False)}"
+        is_bare = not text.focal.measure and len(text.predictor.split()) <= 2
+        joints = [when] * len(values) if is_bare else [when, *joints[1:]]
     if course.turns:
         joints[1:-1] = [f"{joint} about" for joint in joints[1:-1]]
     return list(map(" ".join, zip(_estimates(text, course), joints, values, strict=True)))
@@ -198,6 +224,8 @@ def courses(text: Paragraph, claims: Sequence[Claim], with_changes: bool) -> Non
         name = full_name(text.model, text.table.quantity)
         return text.add(f"the {name} is shown in {series(displays)}" if displays else "")
     found: list[str] = []
+    if all(own.evidence.group in text.order for own in claims):
+        claims = sorted(claims, key=lambda own: text.order.index(own.evidence.group))
     claims = sorted(claims, key=lambda own: text.is_other(own.evidence.group))
     for category in dict.fromkeys(own.evidence.category for own in claims):
         own = [claim for claim in claims if claim.evidence.category == category]
@@ -231,7 +259,9 @@ def _summary(text: Paragraph, claims: list[Claim], with_changes: bool, first: bo
         if text.effect.form == "levels" and not by and _differ(text):
             return f"{_again(text, name)} {_range(text, each, 'estimate', named=True)}"
         across = f"the tabled combinations of {series([text.predictor, *by])}" if by else levels
-        return f"{_again(text, name)} {_range(text, each, 'estimate')} across {across}"
+        return (
+            f"{_again(text, name)} {_range(text, each, 'estimate')}" + f" across {across}" * first
+        )
     keys = {text.quotes.of_course("change", own): own for own in each}
     if len(each) > _MOST_NAMED:  # the extremes get no intervals, since they are no findings
         ends = (pick(keys, key=lambda key: keys[key].change.estimate) for pick in (min, max))
@@ -240,7 +270,8 @@ def _summary(text: Paragraph, claims: list[Claim], with_changes: bool, first: bo
     else:
         values = "was " + series(f"{text.value(k)} {text.where(c.group)}" for k, c in keys.items())
     if not first:
-        return f"for {_category(text, each[0])}, it {values}"
+        kind = "change" if text.effect.form == "line" else "difference"
+        return f"for {_category(text, each[0])}, the {kind} {values}"
     if text.effect.form == "line":
         return f"{_span(text, each[0])}, the change in {name} {values}"
     base, other = each[0].stops.values()
@@ -266,7 +297,7 @@ def _range(text: Paragraph, each: Sequence[Course], kind: str, named: bool = Fal
         whose = named and text.quote(key_of(f"{end} level", category), text.among(found[key][1]))
         value = text.quote(key_of(f"{end} {kind}", category), text.quotes[key])
         ends.append(f"{value} {whose}" if whose else value)
-    return f"ranged from {ends[0]} to {ends[1]}"
+    return f"stayed near {ends[0]}" if ends[0] == ends[1] else f"ranged from {ends[0]} to {ends[1]}"
 
 
 def _category(text: Paragraph, course: Course) -> str:

@@ -45,6 +45,8 @@ class Paragraph:
     sentences: list[str] = field(default_factory=list)
     #: What the latest sentence is about, if a later one may call that "it".
     subject: str = ""
+    #: The groups in the order in which an earlier sentence took them.
+    order: list[Group] = field(default_factory=list)
     _level_stated: bool = False
 
     def __post_init__(self) -> None:
@@ -106,7 +108,8 @@ class Paragraph:
         if time := occasion(focal, point):
             return time
         is_amount = any(re.match(r"[<>≤≥=$ ]*\d", focal.worded(own) or "") for own in focal.levels)
-        is_vague = is_amount or is_shared(self.model, focal.name, point)
+        is_code = bool(focal.levels[2:]) and not focal.worded(point)
+        is_vague = is_amount or is_code or is_shared(self.model, focal.name, point)
         if (
             is_vague or re.search(" for which |^the group whose ", self.at(point))
         ) and not self.grid.by:

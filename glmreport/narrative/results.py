@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from glmreport.narrative import associations, courses, pairs
-from glmreport.narrative.claims import CLEAR, Claim, claims_of, conclusions
+from glmreport.narrative.claims import CLEAR, UNCLEAR, Claim, claims_of, conclusions
 from glmreport.narrative.paragraph import Context, Paragraph
 from glmreport.results.effects import Effect
 from glmreport.styles.style import APA, Style
@@ -84,7 +84,8 @@ def _tests_first(text: Paragraph, on: dict[str, list[Claim]]) -> None:
     repeats = not (text.model.family.scale or is_pooled) and any(claim.parts for claim in tests)
     # Among several categories' changes, one can be significant by chance though the test was not.
     is_null = text.model.family.equations[1:] and not any(c.verdict == CLEAR for c in tests)
-    is_null = is_null and len(text.table.quantity.keys) > 1 and not on["interaction"]
+    is_null = is_null and len(text.table.quantity.keys) > 1
+    is_null = is_null and all(own.verdict == UNCLEAR for own in on["interaction"])
     courses.courses(text, on["course"], with_changes=not (repeats or is_null))
     courses.averaged(text, on["course"])
     products = (c for c in on["interaction"] if set(c.evidence.moderators) <= set(text.grid.by))

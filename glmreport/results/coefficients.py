@@ -131,6 +131,8 @@ class Procedure(Result):
     #: Whether any predictor has several terms: one of three or more levels, or a continuous one.
     has_factor: bool = False
     has_curve: bool = False
+    #: Whether any predictor's paragraph would give a difference between two predictions.
+    has_difference: bool = True
     #: Whether any interaction is not significant.
     has_null_product: bool = False
     #: The kinds of ratio that any of its coefficients has.

@@ -41,7 +41,8 @@ HAZARD = Ratio(
     "hazard ratio",
     "hazard ratios",
     "hazard",
-    "A hazard ratio multiplies −ln(1 − probability).",
+    "An HR is the factor by which a predictor multiplies the cumulative hazard, "
+    "−ln(1 − probability).",
 )
 RELATIVE_RISK = Ratio(
     "RRR",

@@ -19,6 +19,8 @@ class Coding:
     #: For Helmert coding, whether a level is compared with those before it and not those after.
     backward: bool = True
     divided: bool = False
+    #: The levels in the order in which they are read.
+    shown: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

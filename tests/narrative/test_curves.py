@@ -40,7 +40,7 @@ def test_no_turn_is_found_where_nothing_was_measured():
 
 def test_a_turn_has_a_row_in_the_table():
     found = section(X, -10 * (X - 3.5) ** 2)
-    peak, place = re.search(r"a peak of (\S+) .* at about (\S+),", str(found)).groups()
+    peak, place = re.search(r"a peak of (\S+) .* when x was about (\S+),", str(found)).groups()
     assert float(place) == pytest.approx(3.5, abs=0.1)
     assert re.search(rf"^{place}0? +{peak} ", repr(found.displays.blocks[-1].item), re.MULTILINE)
 

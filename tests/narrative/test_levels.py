@@ -52,7 +52,10 @@ def test_pairs_are_stated_in_the_fewest_words(means, words):
 def test_a_scale_is_shown_in_its_order_and_keeps_its_reference():
     found = section(groups(["low", "medium", "high"], [0, 2, 4]), labels={"g": "risk"})
     assert re.search("“low” group.*“medium” group.*“high” group", str(found))
-    assert "High (reference)" in repr(found.displays.blocks[0].item)
+    table = repr(found.displays.blocks[0].item)
+    assert re.search(r"High \(reference\).*Low .*Medium ", table, re.DOTALL)
+    days = repr(section(groups(DAYS, range(7))).displays.blocks[0].item)
+    assert re.findall(r"^  (\w{3}) ", days, re.MULTILINE) == ["Fri", *DAYS[:4], *DAYS[5:]]
 
 
 def test_levels_that_are_also_the_outcomes_are_named_by_their_variable():

@@ -78,7 +78,7 @@ def test_the_extreme_levels_are_named_only_if_the_levels_differ():
     model = fair("C(occupation) + age")
     rows = gr.predictions(model, {"occupation": range(1, 7)}).sort_values("estimate").occupation
     ends = re.search(
-        r"for occupation (\d) to .*? for occupation (\d)", str(gr.describe(model, "occupation"))
+        r"occupation was (\d) to .*? occupation was (\d)", str(gr.describe(model, "occupation"))
     )
     assert [*map(int, ends.groups())] == [rows.iloc[0], rows.iloc[-1]]
 
@@ -107,7 +107,10 @@ def test_a_null_factor_has_no_pairs():
 def test_a_curve_that_levels_off():
     text = str(gr.describe(fair("bs(yrs_married, df=4) + religious"), "yrs_married"))
     assert "χ²(4) = 375.45" in text
-    assert re.search(r"5% \(95% CI \[3%, 7%\]\) when .* 0.50 .* to 35% \[32%, 37%\] at 6 ", text)
+    assert re.search(
+        r"5% \(95% CI \[3%, 7%\]\) when .* 0.50 .* to 35% \[32%, 37%\] when yrs_married was 6 ",
+        text,
+    )
     assert "more slowly" in text and "peak" not in text
 
 

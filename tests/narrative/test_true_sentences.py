@@ -44,8 +44,9 @@ def assert_prints(text, number, hundredths=False):
 
 
 def clauses(text):
-    found = re.search(r"Among men, (.*?); among women, (.*?)\.(?: [A-Z]|$)", text)
-    return {"men": found[1], "women": found[2]}
+    found = re.search(r"Among (\w+), (.*?); among (\w+), (.*?)\.(?: [A-Z]|$)", text)
+    assert {found[1], found[3]} == {"men", "women"}
+    return {found[1]: found[2], found[3]: found[4]}
 
 
 def curve(model, group):

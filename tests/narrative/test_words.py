@@ -151,7 +151,7 @@ def test_estimates_keep_to_each_groups_data_or_say_so():
     assert f"to {highest:.2f} (a range in which" in text and "extrapolate" not in text
     assert gr.qoi_plot(fitted, "x", "gender").data.query("series == 'Men'").x.max() == highest
     asked = {"at": {"x": [-1, 2]}}
-    assert "Estimates for men at x = 2 extrapolate" in str(
+    assert "Some estimates among men extrapolate beyond the values of x" in str(
         gr.describe(fitted, "x", "gender", **asked)
     )
     assert "range of the data for that group" in repr(gr.qoi_table(fitted, "x", "gender", **asked))

@@ -62,6 +62,13 @@ def test_repeated_rows_are_not_called_people():
     assert who(repeated, {"pain": True}) == "observations with pain"
 
 
+@pytest.mark.parametrize(("within", "rows"), [(False, "children"), (True, "observations")])
+def test_a_trait_of_whole_people_names_them(within, rows):
+    model = summary(Variable("pain", "pain", levels=BOOLEAN, within=within))
+    repeated = replace(model, sample=SampleFacts(300, clusters=Clusters("child", 70)))
+    assert who(repeated, {"pain": True}) == f"{rows} with pain"
+
+
 @pytest.mark.parametrize(
     ("label", "words"),
     [

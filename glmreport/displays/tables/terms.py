@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import groupby
 from typing import Any
 
 from glmreport.results.coefficients import Coefficient, Coefficients
@@ -97,7 +98,7 @@ def _coefficients(
     """A reference level is `marked` as one in its label, unless its cells say so."""
     for equation in result.model.family.equations:
         group = equation_heading(result.model, equation) or fixed
-        own = [row for row in result.rows if row.equation == equation]
+        own = _in_order([row for row in result.rows if row.equation == equation])
         others = distinct_terms([row.term for row in own]) if apart else []
         for found in own:
             intercept = all(part.within for part in found.term)
@@ -124,6 +125,17 @@ def _coefficients(
                 meant = f"{base} (reference)"
                 yield Key(group, meant if marked else base, heading, meant), Row(reference=True)
             yield Key(group, capitalized(label), heading, meaning), row
+
+
+def _in_order(rows: Sequence[Coefficient]) -> list[Coefficient]:
+    """With each factor's levels in the order in which they are read."""
+
+    def place(row: Coefficient) -> int:
+        order = row.term[0].coding.shown if len(row.term) == 1 and row.term[0].coding else ()
+        return order.index(row.term[0].level) if order and row.term[0].level in order else 0
+
+    runs = groupby(rows, lambda row: [part.name for part in row.term])
+    return [row for _, run in runs for row in sorted(run, key=place)]
 
 
 def _at_zero(part: Part) -> Part | None:

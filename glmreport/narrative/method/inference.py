@@ -22,8 +22,9 @@ _REASONS = {
     "few rows": "the sample was small",
     "few clusters": "there were few clusters",
     "rare outcome": f"fewer than {FEWEST_IN_CELL} observations {{had}}",
-    "small level": f"one {{cell}} had fewer than {FEWEST_IN_CELL} {{units}}",
-    "few events": f"in one {{cell}}, fewer than {FEWEST_EVENTS_IN_CELL} observations {{had}}",
+    "small level": f"at least one {{cell}} had fewer than {FEWEST_IN_CELL} {{units}}",
+    "few events": f"in at least one {{cell}}, fewer than {FEWEST_EVENTS_IN_CELL} observations "
+    "{had}",
     "failed": "too many resamples had no estimates",
     "many rows": "the sample was large enough for the delta method to serve",
     "many parameters": "the model had many parameters",
@@ -31,12 +32,12 @@ _REASONS = {
 
 
 _COVARIATES = {
-    "typical": "Predictions hold any other predictor at its mean or, if categorical, at its most "
-    "frequent level. Where averages over the sample differed markedly from these, we report both.",
+    "typical": "Predictions hold any other predictor {typical}. Where averages over the sample "
+    "differed markedly from these, we report both.",
     "observed": "Predictions were made for each observation, with any other predictors at their "
-    "{} values, and then averaged.",
+    "{observed} values, and then averaged.",
     "mixed": "Predictions hold any other predictors at typical values or are averaged over their "
-    "{} values, as each note says.",
+    "{observed} values, as each note says.",
 }
 _SCALES = {
     "positive": ("the square-root", f"{italic('SD')}s"),
@@ -44,7 +45,11 @@ _SCALES = {
     "correlation": (f"Fisher’s {italic('z')}", "correlations between random effects"),
 }
 _DRAWN = {"bootstrap": "resampled estimates", "simulation": "draws"}
-_EQUATIONS = {True: "in both parts, if it entered both", False: "for all the outcome’s categories"}
+_HOTELLING = (
+    "As in Hotelling’s test, a joint test of {q} coefficients with ν such degrees of freedom "
+    "multiplies the Wald {F} by (ν − {q} + 1)/ν, and refers it to {F}({q}, ν − {q} + 1)."
+).format(q=italic("q"), F=italic("F"))
+_EQUATIONS = {True: "in all the parts that it entered", False: "for all the outcome’s categories"}
 _CHECKS = {
     "overdispersion": "overdispersion",
     "zeros": "the share of zeros",
@@ -77,7 +82,8 @@ def quantities_reported(results: Results, covariates: str, style: Style) -> Iter
     )
     yield from stated(results, lambda own: conditional(own.model) if own.ratios else "")
     if any(len(own.model.variables.keys() - {own.model.exposure}) > 1 for own in results):
-        yield _COVARIATES[covariates].format(max((observed(own.model) for own in results), key=len))
+        values = max((observed(own.model) for own in results), key=len)
+        yield _COVARIATES[covariates].format(observed=values, typical=_typical(results))
         if covariates != "typical" and any(own.model.family.log_base for own in results):
             yield (
                 "An average geometric mean is the arithmetic mean of the observations’ "
@@ -92,6 +98,13 @@ def quantities_reported(results: Results, covariates: str, style: Style) -> Iter
         logged = " on the log scale" if all(own.model.family.log_base for own in results) else ""
         over = f"averaged over the random effects{logged}"
         yield f"Unless stated otherwise, {kind}predictions are {over}."
+
+
+def _typical(results: Results) -> str:
+    kinds = {v.held_at == "mean" for own in results for v in own.model.variables.values()}
+    if len(kinds) > 1:
+        return "at its mean or, if categorical, at its most frequent level"
+    return "at its mean" if True in kinds else "at its most frequent level"
 
 
 def _how(result: Procedure) -> str:
@@ -115,10 +128,9 @@ def _effective_df(result: Procedure) -> str:
     units = "clusters" if sample.clusters else "observations"
     is_joint = result.has_factor or result.has_curve or result.model.family.equations[1:]
     return sentences(
-        "Any degrees of freedom are a Satterthwaite-type approximation, and are small where few "
+        "Any degrees of freedom are a Satterthwaite-type approximation, and are small where a few "
         f"{units} carry most of an estimate’s variance.",
-        f"Joint {italic('F')} statistics are scaled for them, as in Hotelling’s test."
-        * bool(is_joint),
+        _HOTELLING if is_joint else "",
     )
 
 
@@ -160,7 +172,7 @@ def _delta_limits(results: Results) -> Iterator[str]:
         links = series(filter(None, scales), "or") if any(scales) else ""
         rest = links and f", and those for predictions were back-transformed from the {links} scale"
         yield f"CIs for coefficients are Wald intervals{rest}."
-    refined = (own.model for own in results if own.method.reason)
+    refined = (own.model for own in results if own.method.reason and own.has_difference)
     if any(own.family.scale for own in refined):
         yield (
             "To obtain a CI for the difference between a pair of predictions, we formed their "

@@ -34,10 +34,10 @@ _IRREGULAR |= {
     "fish": "fish",
     "sheep": "sheep",
 }
-_SINGLE = any_case(
-    "participant|subject|patient|student|respondent|child|individual|worker|employee|"
-    "mother|speaker|player|animal|rat|pig|cow|bird|dog|horse|plant|tree"
+_PERSON = any_case(
+    "participant|patient|student|respondent|child|individual|worker|employee|mother|speaker|player"
 )
+_SINGLE = any_case(f"{_PERSON.pattern}|subject|animal|rat|pig|cow|bird|dog|horse|plant|tree")
 
 
 def noun_in(label: str, labelled: bool = False) -> str:
@@ -54,6 +54,10 @@ def is_repeated(model: Summary) -> bool:
     """Whether the clusters are, or may be, individuals, whose rows are occasions and no group."""
     noun = group_noun(model)
     return bool(model.sample.clusters and (_SINGLE.fullmatch(noun) or not noun_in(noun)))
+
+
+def are_people(model: Summary) -> bool:
+    return bool(model.sample.clusters and _PERSON.fullmatch(group_noun(model)))
 
 
 def group_noun(model: Summary) -> str:

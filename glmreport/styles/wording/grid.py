@@ -6,12 +6,13 @@ from typing import Any
 from glmreport.results.model import Summary
 from glmreport.results.predictions import OnGrid, Predictions, Quantity
 from glmreport.styles.wording.clusters import group_noun
-from glmreport.styles.wording.levels import who
+from glmreport.styles.wording.levels import where
 from glmreport.styles.wording.methods import intervals
 from glmreport.styles.wording.outcome import full_name
-from glmreport.styles.wording.values import titled, value_of
+from glmreport.styles.wording.values import term, titled, value_of
 from glmreport.typeset.english import aside, sentences, series
 
+_MOST_NAMED = 3
 _PLACES = {
     "mean": ("its mean", "their means"),
     "mode": ("its most frequent level", "their most frequent levels"),
@@ -91,16 +92,16 @@ def beyond_data(result: OnGrid) -> str:
 
 def beyond_groups(result: Predictions) -> str:
     """Names the groups that have no data at some of the values shown."""
-    grid, focal, clauses = result.grid, result.model[result.grid.focal], []
-    for place, group in enumerate(grid.groups):
-        if points := [p for k, p in enumerate(grid.points) if (place, k) in result.unobserved]:
-            values = series(map(focal.quoted, points), "or")
-            clauses.append(f"{who(result.model, group)} at {focal.label} = {values}")
-    if len(clauses) > 2:
-        return f"Some estimates extrapolate beyond their own group’s values of {focal.label}."
-    if clauses:
-        return f"Estimates for {series(clauses, 'and for')} extrapolate beyond that group’s data."
-    return ""
+    model, grid = result.model, result.grid
+    groups = [grid.groups[place] for place in sorted({place for place, _ in result.unobserved})]
+    if not groups:
+        return ""
+    if len(groups) > _MOST_NAMED or any(model[name].continuous for name in grid.by):
+        names = series(term(model, name, unit=False) for name in (grid.focal, *grid.by))
+        return f"Some estimates are for combinations of {names} that lie beyond the data."
+    places = series(where(model, group) for group in groups)
+    values = f"the values of {term(model, grid.focal, unit=False)} that were observed there"
+    return f"Some estimates {places} extrapolate beyond {values}."
 
 
 def predictions_title(result: Predictions) -> str:

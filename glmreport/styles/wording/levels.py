@@ -6,7 +6,7 @@ from typing import Any
 
 from glmreport.results.model import Summary
 from glmreport.results.variables import Variable
-from glmreport.styles.wording.clusters import is_repeated
+from glmreport.styles.wording.clusters import are_people, group_noun, is_repeated, plural
 from glmreport.styles.wording.values import (
     ROLE,
     STATE,
@@ -32,7 +32,7 @@ _PLURAL = re.compile(r"(?!(no|not|has|with|without|any) )([A-Za-z-]+ [a-z]{2,}|[
 _RELATIVE = any_case(
     r"[^a-z].*|.{1,2}|.*_.*|.*\b(yes|no|not|true|false|none|other|low|lower|medium|mid|middle|moderate|"
     r"high|higher|some|never|rarely|sometimes|often|always|poor|fair|good|excellent|agree|disagree|"
-    r"present|absent|small|large|more|less|or|has|have|had|with|without)\b.*"
+    r"positive|negative|present|absent|small|large|more|less|or|has|have|had|with|without)\b.*"
 )
 _PHRASE = re.compile(r"(?i:(^| )(in|out|of|at|on|to|by|a|an|the|no) )|[,;:]|^[A-Z][a-z]+ [a-z]")
 _HUMAN = any_case(
@@ -56,8 +56,9 @@ _DIMENSION = any_case(
     r"residence|preference|department|environment|assignment|allocation|setting|timing|procedure|"
     r"severity|quality|density|intensity|difficulty|frequency|temperature|handedness|house)"
 )
+_THINGS = ("observations", "the group")
 _TIMES = {
-    "on {}s": "Monday Tuesday Wednesday Thursday Friday Saturday Sunday",
+    "on {}s": "Monday Tuesday Wednesday Thursday Friday Saturday Sunday weekday weekend",
     "in {}": "January February March April May June July August September October "
     "November December",
 }
@@ -69,8 +70,17 @@ _KIND = any_case(
 _DEGREE = any_case("(very )?(low|high)|medium|moderate")
 
 
-def _rows(model: Summary) -> str:
-    """What the rows are. They may be cars or occasions unless the words show them to be people."""
+def _rows(model: Summary, *names: str) -> str:
+    """What the rows are. They may be cars or occasions unless the words show them to be people.
+
+    Repeated rows are their people's, if each of those has one value of the variables `names`.
+    """
+    if (
+        names
+        and are_people(model)
+        and not any(model[n].within or model[n].continuous for n in names)
+    ):
+        return plural(group_noun(model))
     if model.sample.clusters or model.sample.trials:
         return "observations"
     variables = (model.outcome, *model.variables.values())
@@ -127,7 +137,7 @@ def occasion(variable: Variable, value: Any) -> str:
 
 def _own_noun(model: Summary, name: str, value: Any) -> str:
     """The noun that a level gives its rows without the variable's name, if it gives one."""
-    variable, rows = model[name], _rows(model)
+    variable, rows = model[name], _rows(model, name)
     words, own, label = _words(variable), variable.worded(value), variable.label.casefold()
     if (yes := is_yes(variable, value)) is not None:
         has_noun = ROLE.fullmatch(label) and (yes or " " not in label)
@@ -135,8 +145,8 @@ def _own_noun(model: Summary, name: str, value: Any) -> str:
     if not own or not all(words) or occasion(variable, value) or is_shared(model, name, value):
         return ""
     if {each.casefold() for each in words} == {"male", "female"}:
-        return f"{own.lower()} {rows}" if rows == "participants" else f"{own.lower()}s"
-    if rows == "participants" and all(map(STATE.fullmatch, words)):
+        return f"{own.lower()} {rows}" if rows not in _THINGS else f"{own.lower()}s"
+    if rows not in _THINGS and all(map(STATE.fullmatch, words)):
         return f"{own.lower()} {rows}"
     if all(_PEOPLE.fullmatch(each) or _PLURAL.fullmatch(each) for each in words):
         return own
@@ -162,7 +172,7 @@ def _having(variable: Variable, value: Any, rows: str, again: bool = False) -> s
     Said `again`, right after another of its values, it need not name the variable.
     """
     name, shown, yes = named(variable), _shown(variable, value), is_yes(variable, value)
-    people = rows == "participants"
+    people = rows not in _THINGS
     if variable.continuous:
         return f"with {name} at {shown}"
     if is_item(variable.label):
@@ -198,11 +208,11 @@ def who(model: Summary, setting: Mapping[str, Any], again: bool = False) -> str:
 
     `again` is for the second of a pair, as in "participants with asthma and those without".
     """
-    rows = _rows(model)
+    rows = _rows(model, *setting)
     if any(ROLE.fullmatch(model.label(name)) for name in setting) and not is_repeated(model):
         rows = "participants"
     nouns = {name: _own_noun(model, name, value) for name, value in setting.items()}
-    if not any(nouns.values()) and rows != "participants" and not is_repeated(model):
+    if not any(nouns.values()) and rows in _THINGS and not is_repeated(model):
         rows = "the group"
     groups = [noun for noun in nouns.values() if noun.startswith("the ")]
     if len(groups) == 1 == len(setting):

@@ -32,6 +32,8 @@ def phrase(model: Summary, template: str, *values: str, per_unit: bool = True) -
         template = re.sub(
             "(expected )?number of {thing}{per}", "ratio of observed to expected {thing}", template
         )
+    if AMOUNT.match(model.outcome.label):
+        template = template.replace("mean of {label}", "mean {label}")
     if not _is_countable(model):
         kind = "value" if re.search("(?i)count|number", model.outcome.label) else "count"
         is_word = re.fullmatch("[A-Za-z][a-z]{2,}", model.outcome.label)  # and so reads as English
@@ -62,7 +64,9 @@ def _averaged(model: Summary) -> str:
     label = _label(model).removeprefix("the ")
     if re.match("(years|months|weeks|days|hours|minutes) ", label):
         return f"number of {label}"
-    is_plural = model.outcome.labelled and re.fullmatch(r"([a-z-]+ ){0,2}[a-z]+[^sui]s", label)
+    if not model.outcome.labelled:
+        return f"value of {label}" if re.fullmatch("[A-Za-z][a-z]{2,}[^suia]s", label) else label
+    is_plural = re.fullmatch(r"([a-z-]+ ){0,2}[a-z]+[^sui]s", label)
     return f"level of {label}" if is_plural and not re.search(" (of|in) ", label) else label
 
 
@@ -82,7 +86,7 @@ def counted_thing(model: Summary) -> str:
 
 def _is_countable(model: Summary) -> bool:
     """Whether its name can follow "the number of", as a column's can only if it is a plural."""
-    is_plural = re.fullmatch(r"[A-Za-z ]+(s|children)", counted_thing(model))
+    is_plural = re.fullmatch(r"[A-Za-z ]{3,}s|[A-Za-z ]*children", counted_thing(model))
     return model.outcome.labelled or bool(is_plural)
 
 

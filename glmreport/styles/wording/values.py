@@ -40,7 +40,7 @@ ROLE = any_case(
 )
 STATE = any_case(
     "(un)?(married|employed|insured|treated|exposed|vaccinated)|divorced|widowed|retired|pregnant|"
-    "single|separated|cohabiting|obese|overweight|hospitalized|(fe)?male|urban|rural|foreign"
+    "single|separated|cohabiting|obese|overweight|hospitalized|(fe)?male|(sub)?urban|rural|foreign"
 )
 _STATUSES = {"married": "marital status", "employed": "employment", "male": "sex", "female": "sex"}
 _CLAUSE = any_case(r"(has|have|had|is|are|was|were|do|does|did|ever|how|what|which|whether) ")
@@ -111,7 +111,8 @@ def term(model: Summary, name: str, unit: bool = True) -> str:
             return f"the presence of {words}"
         if STATE.fullmatch(words) or ROLE.fullmatch(words):
             return _STATUSES.get(words.lower(), f"{words.lower()} status")
-    return f"the {words}" if AMOUNT.match(words) else words
+    is_owned = own.labelled and re.match("[a-z]+['’]s ", words) and name != model.outcome.name
+    return f"the {words}" if AMOUNT.match(words) or is_owned else words
 
 
 def value_of(variable: Variable, value: Any, quoted: bool = True) -> str:
