@@ -13,6 +13,7 @@ from glmreport.errors import GlmReportWarning, SpecificationError, listing, unkn
 from glmreport.estimands.differences import design_test, independent_test, standardized_difference
 from glmreport.estimands.sample import Cases, Tally
 from glmreport.estimands.source import Source
+from glmreport.estimands.units import measure_of
 from glmreport.results.sample import Described, Description, GroupTest
 from glmreport.results.variables import decimals_for_spread
 
@@ -117,6 +118,7 @@ def _described(
         counts = {v: tuple(t.count(v) for t in tallies) for v in variable.levels}
         shares = {v: tuple(t.share(v) for t in tallies) for v in variable.levels}
         return replace(found, counts=counts, shares=shares)
+    found = replace(found, variable=replace(words, measure=measure_of(words.label)))
     moments = tuple((own.mean, own.sd) if own.total else (np.nan,) * 2 for own in tallies)
     quartiles = tuple(own.quartiles if own.total else (np.nan,) * 3 for own in tallies)
     decimals = decimals_for_spread(variable.sd if len(variable.values) > 1 else 0)

@@ -26,7 +26,7 @@ _WIDEST_SD = 50  # beyond which an ordinary association has a ratio of 1.00
 _NOUNS = (
     "year month week day hour minute second millisecond point dollar euro pound ounce gram "
     "kilogram milligram mile meter metre kilometer kilometre centimeter centimetre millimeter "
-    "millimetre liter litre degree calorie acre hectare ton tonne gallon yard shilling decade "
+    "millimetre liter litre degree calorie acre hectare ton tonne gallon yard shilling cent decade "
     "semester knot watt volt"
 )
 _SYMBOLS = (
@@ -94,6 +94,7 @@ def measure_of(label: str) -> Measure | None:
 
 def worded(size: float, label: str) -> str:
     one, several = without_unit(label)[1]
+    one = "additional cent" if one == "cent" else one  # "per cent" would read as a percentage
     return one if size == 1 else several.format(digits(f"{Decimal(f'{size:.6g}'):,f}"))
 
 

@@ -50,7 +50,7 @@ def _scale(text: Paragraph) -> str:
     family = text.model.family
     if not family.scale or family.equations[1:] or any(r.of == "odds" for r in family.ratios):
         return ""
-    return " in relative terms" if family.ratios else f" on the {family.scale} scale"
+    return ", expressed as a ratio," if family.ratios else f", on the {family.scale} scale,"
 
 
 def _levels(text: Paragraph, name: Callable[[Any, bool], str]) -> tuple[str, str]:
@@ -61,14 +61,14 @@ def _levels(text: Paragraph, name: Callable[[Any, bool], str]) -> tuple[str, str
 def interactions(text: Paragraph, claims: list[Claim]) -> None:
     """Those that were not found share a sentence."""
     for claim in (own for own in claims if own.verdict not in (UNCLEAR, UNTESTED)):
-        finding = f"varied with {_moderator(text, claim)}{_scale(text)}"
+        finding = f"varied with {_moderator(text, claim)}"
         if claim.verdict != CLEAR:
             first, last = (own.group for own in claim.evidence.simple)
             side = "stronger" if claim.verdict.endswith("first") else "weaker"
             if text.is_other(first):
                 first, last, side = last, first, "weaker" if side == "stronger" else "stronger"
             groups = f"{text.where(first)} than {text.where(last, again=True)}"
-            finding = f"was {side}{_scale(text)} {groups}"
+            finding = f"was {side} {groups}"
         _interaction(text, text.supported(finding, text.quote(key_of("interaction", claim.about))))
         if found := _simple(text, claim.parts):
             held = text.holding(key_of("held", claim.about), claim.evidence.held, {})
@@ -77,16 +77,18 @@ def interactions(text: Paragraph, claims: list[Claim]) -> None:
         _interaction(text, f"may vary with {series(untested, 'or')}, but {_TOO_FEW}")
     if unclear := [
         text.supported(
-            f"with {_moderator(text, own)}{'' if place else _scale(text)}",
-            text.quote(key_of("interaction", own.about)),
+            f"with {_moderator(text, own)}", text.quote(key_of("interaction", own.about))
         )
-        for place, own in enumerate(c for c in reversed(claims) if c.verdict == UNCLEAR)
+        for own in reversed(claims)
+        if own.verdict == UNCLEAR
     ]:
         _interaction(text, f"did not vary significantly {listed(unclear, 'or')}")
 
 
 def _interaction(text: Paragraph, finding: str) -> None:
-    between = "" if text.sentences else f" between {text.predictor} and {_outcome(text)}"
+    between = (
+        "" if text.sentences else f" between {text.predictor} and {_outcome(text)}{_scale(text)}"
+    )
     text.add(text.cited(f"{_opening(text)}the association{between} {finding}", _source(text)))
 
 

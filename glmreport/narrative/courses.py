@@ -10,13 +10,13 @@ from glmreport.narrative.quotes import key_of
 from glmreport.results.effects import Course
 from glmreport.styles.wording.clusters import plural
 from glmreport.styles.wording.outcome import category_name, full_name, noun, short_name
-from glmreport.styles.wording.values import PLACES, SD, term_was
+from glmreport.styles.wording.values import PLACES, SD, is_item, term_was
 from glmreport.typeset.english import aside, listed, series
 from glmreport.typeset.numbers import counted, numeral
 
 #: How many predictions are each stated, and how many levels or groups are each named.
 _MOST_STATED, _MOST_NAMED = 6, 4
-_PLACES = PLACES | {"mean": "mean", "median": "median"}
+_PLACES = PLACES | {"mean": "mean", "median": "median", "shared min": "", "shared max": ""}
 _SPANS = {
     ("-sd", "+sd"): f"1 {SD} below and above the mean",
     ("p16", "p84"): "the 16th and 84th percentiles",
@@ -29,13 +29,16 @@ _SPANS = {
 def _name(text: Paragraph, course: Course) -> str:
     quantity = text.table.quantity
     name = f"the {full_name(text.model, quantity, quantity.keys[course.category])}"
-    if course.category == text.effect.courses[0].category or "“" not in name:
+    is_first = course.category == text.effect.courses[0].category
+    if is_item(text.model.outcome.label):
+        return name if is_first else name.removesuffix(f" to “{text.model.outcome.label}”")
+    # The test that came before has named the outcome.
+    if len(quantity.keys) < 3 or not name.endswith("”") or not text.sentences:
         return name
-    if (answer := name.removesuffix(f" to “{text.model.outcome.label}”")) != name:
-        return answer
-    if not name.endswith("”"):
-        return name
-    return f"the {short_name(text.model, quantity)} of {_category(text, course)}"
+    short, category = short_name(text.model, quantity), _category(text, course)
+    if not text.model.family.equations[1:]:
+        return f"the {short} of the {category} category"
+    return name if is_first else f"the {short} of {category}"
 
 
 def _again(text: Paragraph, name: str, is_led: bool = False) -> str:
@@ -85,6 +88,9 @@ def _ends(text: Paragraph, course: Course) -> str:
     words = _SPANS.get((low, high), "")
     if "shared" in low + high:
         words = "a range in which each group had data"
+        if any(text.model[name].continuous for name in text.grid.by):
+            by = series(map(text.named, text.grid.by))
+            words = f"a range that was observed at both low and high values of {by}"
     return aside(text.quote("span", words))
 
 
@@ -139,7 +145,7 @@ def _at_levels(text: Paragraph, course: Course, first: bool) -> str:
 def _listed(text: Paragraph, course: Course, first: bool) -> str:
     """In a list, a bare value would run into the prediction that follows it."""
     values = _values(text, course)
-    is_placed = first and not text.is_dated and any(text.grid.values[text.focal.name].values())
+    is_placed = first and all(own.endswith(")") for own in _placed(text, course)[:-1])
     if (
         len(values) == 2
         or is_placed

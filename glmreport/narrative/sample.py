@@ -40,16 +40,16 @@ def _sentences(
     clusters = f" from {groups_counted(result.model)}" if result.cluster_sizes else ""
     yield f"The sample comprised {whole(result.sizes[-1])} {unit(result, False)}s{clusters}."
     for row in (row for row in rows if row.totals[-1]):
-        name = term(model, row.variable.name).removeprefix("the ")
+        name = term(model, row.variable.name, unit=False).removeprefix("the ")
         # A plural or a quotation cannot stand straight after "mean".
         name = f"of {name}" if re.match(r"“|(\w+ ){0,1}\w*[^sui\W]s\b", name) else name
         if row.median:
             middle, low, high = quartiles(row, -1, style)
             spread = style.named("interquartile range", f"{low} to {high}")
-            yield f"The median {name} was {middle} ({spread})."
+            yield f"The median {name} was {row.variable.measured(middle)} ({spread})."
         elif row.moments:
             mean, sd = (number(own, row.decimals) for own in row.moments[-1])
-            yield f"The mean {name} was {mean} ({style.named(SD, sd)})."
+            yield f"The mean {name} was {row.variable.measured(mean)} ({style.named(SD, sd)})."
         else:
             yield _shares(result, model, row)
     gaps = [

@@ -10,7 +10,12 @@ from glmreport.displays.tables.building import styled_table
 from glmreport.results.predictions import Grid, Predictions
 from glmreport.styles.printing import Printer
 from glmreport.styles.style import APA, Style
-from glmreport.styles.wording.grid import beyond_data, estimates_note, predictions_title
+from glmreport.styles.wording.grid import (
+    beyond_data,
+    estimates_note,
+    predictions_title,
+    shared_range,
+)
 from glmreport.styles.wording.methods import sample_note
 from glmreport.styles.wording.outcome import category_name, noun
 from glmreport.styles.wording.values import placed
@@ -108,6 +113,7 @@ def predictions_table(
         sample_note(model),
         estimates_note(result, style.intervals_are),
         beyond_data(result) if unmarked else "",
+        shared_range(result),
         _LETTERS if subsets else "",
     )
     return styled_table(

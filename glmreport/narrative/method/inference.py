@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from glmreport.narrative.method.citations import CITED_FOR, cite
 from glmreport.narrative.method.sharing import Results, clauses, model_numbers, sharing, stated
+from glmreport.narrative.method.specification import is_transformed
 from glmreport.results.coefficients import Procedure
 from glmreport.results.estimates import FEWEST_EVENTS_IN_CELL, FEWEST_IN_CELL
 from glmreport.results.family import RANDOM_EFFECTS
@@ -102,9 +103,10 @@ def quantities_reported(results: Results, covariates: str, style: Style) -> Iter
 
 def _typical(results: Results) -> str:
     kinds = {v.held_at == "mean" for own in results for v in own.model.variables.values()}
+    mean = "at its mean" + " (before any transformation)" * any(map(is_transformed, results))
     if len(kinds) > 1:
-        return "at its mean or, if categorical, at its most frequent level"
-    return "at its mean" if True in kinds else "at its most frequent level"
+        return f"{mean} or, if categorical, at its most frequent level"
+    return mean if True in kinds else "at its most frequent level"
 
 
 def _how(result: Procedure) -> str:
@@ -176,12 +178,16 @@ def _delta_limits(results: Results) -> Iterator[str]:
     if any(own.family.scale for own in refined):
         yield (
             "To obtain a CI for the difference between a pair of predictions, we formed their "
-            "joint confidence ellipse on that scale, using the critical value for a single "
+            "joint confidence ellipse on that scale, using the critical value for that single "
             "comparison. We back-transformed each pair of values in the ellipse, and took the "
             "smallest and largest differences as the limits."
         )
         if any(map(_has_product, results)):
             yield "A difference between such differences has a symmetric delta-method CI."
+    plain = [own for own in results if own.method.name == "delta" and not own.method.reason]
+    if any(own.model.family.scale and own.has_difference for own in plain):
+        which = "other " * any(own.method.reason for own in results)
+        yield f"CIs for {which}differences between predictions are symmetric."
     yield _transformed(results)
 
 

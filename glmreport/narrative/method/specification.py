@@ -1,5 +1,6 @@
 """What was modeled, on which predictors, and by which estimator."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 
 from glmreport.narrative.method.citations import cite
@@ -102,6 +103,17 @@ def _shapes(result: Procedure) -> str:
     return f"We entered {clauses(each)}." if each else ""
 
 
+def is_transformed(result: Procedure) -> bool:
+    labels = {own.label for own in result.model.variables.values()}
+    return any(not {*own.labels} <= labels for part in result.predictors for own in part)
+
+
+def _logarithms(result: Procedure) -> str:
+    labels = (label for part in result.predictors for own in part for label in own.labels)
+    is_logged = any(re.search(r"\(log(\)| after)", label) for label in labels)
+    return "Logarithms of predictors are natural." if is_logged else ""
+
+
 def _derived(result: Procedure) -> str:
     sources = [own for own in result.model.variables.values() if own.derived]
     each = [f"{series(own.derived)} with {term(result.model, own.name)}" for own in sources]
@@ -156,6 +168,7 @@ FACTS: tuple[Callable[[Procedure], str], ...] = (
     lambda own: phrase(own.model, own.model.family.explanation),
     _order,
     _shapes,
+    _logarithms,
     _derived,
     _second_part,
     _offsets,

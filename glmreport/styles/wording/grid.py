@@ -9,7 +9,7 @@ from glmreport.styles.wording.clusters import group_noun
 from glmreport.styles.wording.levels import where
 from glmreport.styles.wording.methods import intervals
 from glmreport.styles.wording.outcome import full_name
-from glmreport.styles.wording.values import term, titled, value_of
+from glmreport.styles.wording.values import SD, term, titled, value_of
 from glmreport.typeset.english import aside, sentences, series
 
 _MOST_NAMED = 3
@@ -61,7 +61,8 @@ def which_group(model: Summary, quantity: Quantity) -> str:
     if quantity.group is None:
         return ""
     if quantity.group == "population":
-        return "Population-averaged estimates are integrated over the random effects."
+        scale = " on the log scale" if model.family.log_base else ""
+        return f"Population-averaged estimates are integrated over the random effects{scale}."
     if quantity.group == 0:
         return f"Estimates are for the median {group_noun(model)}, whose random effects are 0."
     return (
@@ -102,6 +103,19 @@ def beyond_groups(result: Predictions) -> str:
     places = series(where(model, group) for group in groups)
     values = f"the values of {term(model, grid.focal, unit=False)} that were observed there"
     return f"Some estimates {places} extrapolate beyond {values}."
+
+
+def shared_range(result: OnGrid) -> str:
+    """What the place of a default value means, if that was drawn in to suit the groups."""
+    model, grid = result.model, result.grid
+    if not any("shared" in place for place in grid.values[grid.focal].values()):
+        return ""
+    each = (
+        f"within 0.5 {SD} of each value of" if model[name].continuous else "at each level of"
+        for name in grid.by
+    )
+    groups = series(f"{way} {titled(model, n)}" for way, n in zip(each, grid.by, strict=True))
+    return f"The shared range has the values of {titled(model, grid.focal)} observed {groups}."
 
 
 def predictions_title(result: Predictions) -> str:

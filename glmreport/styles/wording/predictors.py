@@ -106,7 +106,7 @@ def compared(model: Summary, variable: Variable, start: Any, end: Any) -> str:
 def covariates(model: Summary, *others: str) -> str:
     """The model's other predictors, as a list."""
     left = [n for n in model.variables if n not in (*others, model.exposure, model.offset)]
-    return series(term(model, name) for name in left) if left else ""
+    return series(term(model, name, unit=False) for name in left) if left else ""
 
 
 def frequency_heading(model: Summary, own: Frequency) -> str:
