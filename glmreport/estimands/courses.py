@@ -19,14 +19,14 @@ from glmreport.estimands.support import within_all
 from glmreport.estimands.term_tests import wald
 from glmreport.estimands.view import View
 from glmreport.families.links import DIFFERENCE
-from glmreport.results.effects import Course, Group, Legs
+from glmreport.model import Model
+from glmreport.results.effects import RARE_END, Course, Group, Legs
 from glmreport.results.estimates import Estimates
 from glmreport.uncertainty.inference import Approximation, Distribution
 
 _MOST_CATEGORIES, _MOST_CURVES = 5, 5
 #: A leg shorter than this share of a curve's range can be a spline's error, however significant.
 _LEAST_LEG = 0.15
-_TAIL = 0.1
 
 
 def along_curve(associations: Associations) -> Associations:
@@ -42,6 +42,17 @@ def along_curve(associations: Associations) -> Associations:
     return Associations(replace(view, values=view.values | {view.focal: shared}))
 
 
+def inner_categories(model: Model) -> list[int]:
+    """An ordinal outcome's highest and lowest common categories, unless those are its ends."""
+    count = len(model.response.categories)
+    if count < 3 or model.family.facts.equations[1:]:
+        return []
+    sizes = np.bincount(model.response.y.astype(int), model.design.weights)
+    common = np.flatnonzero(sizes >= RARE_END * sizes.sum()).tolist()
+    ends = [common[-1], common[0]] if common[1:] else []
+    return [] if ends == [count - 1, 0] else ends
+
+
 class _Path(NamedTuple):
     """A curve's estimate, at close values along its axis."""
 
@@ -54,6 +65,12 @@ class _Path(NamedTuple):
         rising = part * np.sign(part[-1] - part[0])
         setback = np.max(np.maximum.accumulate(rising) - rising)
         return bool(setback > _LEAST_LEG / 2 * np.ptp(self.curve))
+
+    @property
+    def ends_furthest(self) -> bool:
+        """Whether it ends at its extreme, having covered most of its range."""
+        gained = (self.curve - self.curve[0]) * np.sign(self.curve[-1] - self.curve[0])
+        return bool(gained[-1] == gained.max() and gained[-1] >= 0.8 * np.ptp(self.curve))
 
 
 @dataclass(frozen=True)
@@ -74,10 +91,7 @@ class Courses:
         model, count = self.view.model, len(self.view.quantity.keys)
         ordered = len(model.family.facts.equations) == 1
         is_whole, ends = count == len(model.response.categories), [count - 1, 0]
-        if ordered and is_whole and count > 2:  # whose ends can be too rare to stand for anyone
-            sizes = np.bincount(model.response.y.astype(int), model.design.weights)
-            common = np.flatnonzero(sizes >= _TAIL * sizes.sum()).tolist()
-            ends = [common[-1], common[0]] if common[1:] else ends
+        ends = (is_whole and inner_categories(model)) or ends
         if (count == 2 and is_whole) or (ordered and self.view.by):
             return ends[:1]
         if ordered and count > 2:
@@ -103,7 +117,7 @@ class Courses:
         is_placed = any(view.values[view.focal].values()) or view.focal in view.chosen
         if self.associations.form != "line" or is_placed:
             return {}
-        ends = view.variable.percentiles([100 * _TAIL, 100 - 100 * _TAIL])
+        ends = view.variable.percentiles([100 * RARE_END, 100 - 100 * RARE_END])
         is_new = ends != [view.points[0], view.points[-1]] and len({*ends} & {*view.points}) == 2
         return dict(zip(ends, ("p10", "p90"), strict=True)) if is_new else {}
 
@@ -143,10 +157,11 @@ class Courses:
                     yield Course(group, category, own, estimates)
                 else:
                     estimates = self._predict(self.view, group, stops, category)
-                    wavers = form == "curve" and path and path.wavers(start, end)
-                    change = None if form == "levels" or wavers else changes(category)[k]
+                    wavers = bool(form == "curve" and path and path.wavers(start, end))
+                    is_aimless = form == "levels" or (wavers and path and not path.ends_furthest)
+                    change = None if is_aimless else changes(category)[k]
                     legs = self._legs(group, category, path) if path and len(stops) == 3 else None
-                    yield Course(group, category, stops, estimates, change, legs=legs)
+                    yield Course(group, category, stops, estimates, change, False, legs, wavers)
 
     def tabled(self, courses: tuple[Course, ...]) -> View:
         """The view, with a row for each turn and the places of the values that the text names."""

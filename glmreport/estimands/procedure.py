@@ -9,6 +9,7 @@ from importlib.metadata import version
 from glmreport.design.matrix import Column, Factor
 from glmreport.estimands.checks import checks_of
 from glmreport.estimands.coefficients import coefficients_of
+from glmreport.estimands.courses import inner_categories
 from glmreport.estimands.expressions import is_product, spelling
 from glmreport.estimands.summary import method_of, summary_of
 from glmreport.estimands.term_tests import term_tests_of
@@ -46,6 +47,7 @@ def procedure_of(model: Model) -> Procedure:
         has_difference=any(
             len(summary[n].levels) in (0, 2) and widths[n] < 2 for n in model.predictors
         ),
+        has_rare_end=bool(inner_categories(model)),
         has_null_product=_has_null_product(model, predictors),
         ratios=tuple(dict.fromkeys(filter(None, ratios))),
         auxiliary=tuple(model.family.extras(model.fitted.params)),

@@ -46,7 +46,7 @@ _ENDING = re.compile(
 )
 _OPENING = re.compile(
     r"(?:number of |daily |weekly |total )?(year|month|week|day|hour|minute)"
-    r"(?:s\b|(?<=year)(?: of |$))",
+    r"(?:s\b|$|(?<=year) of )",
     re.IGNORECASE,
 )
 

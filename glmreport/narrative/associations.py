@@ -255,7 +255,7 @@ def association(text: Paragraph, claim: Claim) -> None:
             if own.verdict != UNTESTED
         ]
         text.add(f"the association was {listed(each)}" if each else "")
-        text.add("the parts can offset each other, so no test here compares overall counts")
+        text.add("these tests concern the parts, whereas the expected counts combine them")
     elif 0 < len(claim.parts) < _MOST_LISTED:
         text.add(*(_slope(text, own) for own in claim.parts))
     else:

@@ -136,6 +136,7 @@ def _course(effect: Effect, course: Course, tested: bool) -> Claim:
     elif tested and not effect.jumps:
         if course.change and len(set(steps)) == 1:
             verdict = _direction(effect, course.change, "rose", "fell")
+            verdict += " overall" if course.wavers and verdict != UNCLEAR else ""
         verdict = _by_legs(effect, course) or verdict
     category = course.category if len(effect.predictions.quantity.keys) > 1 else None
     return Claim("course", verdict, course, key_of(course.group, category))

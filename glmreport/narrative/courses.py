@@ -38,7 +38,7 @@ def _name(text: Paragraph, course: Course) -> str:
     short, category = short_name(text.model, quantity), _category(text, course)
     if not text.model.family.equations[1:]:
         return f"the {short} of the {category} category"
-    return name if is_first else f"the {short} of {category}"
+    return f"the {short} of {category}"
 
 
 def _again(text: Paragraph, name: str, is_led: bool = False) -> str:
@@ -322,9 +322,11 @@ def _which(text: Paragraph, course: Course) -> str:
 def averaged(text: Paragraph, claims: Sequence[Claim]) -> None:
     if not (found := text.effect.averaged):
         return
-    opening = "averaged over the sample, "
+    held = list(map(text.named, text.table.quantity.held))
+    others = series(held) if len(held) < 3 else "the other predictors"
+    opening = f"averaged over the sample’s values of {others}, "
     if _each_is_stated(text):
-        ends = (claim.verdict in ("rose", "fell") for claim in claims)
+        ends = (claim.verdict != UNCLEAR and "," not in claim.verdict for claim in claims)
         each = [
             f"{series(_estimates(text, own, 'average', is_short))} {_which(text, own)}".strip()
             for own, is_short in zip(found, ends, strict=True)

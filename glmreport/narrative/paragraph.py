@@ -11,7 +11,7 @@ from glmreport.results.predictions import Setting
 from glmreport.results.variables import YEARS
 from glmreport.styles.style import Style
 from glmreport.styles.wording.levels import is_shared, level_noun, occasion, when, where, who
-from glmreport.styles.wording.values import PLACES, term, term_was, value_of
+from glmreport.styles.wording.values import PLACES, is_plural, term, term_was, value_of
 from glmreport.typeset.english import aside, capitalized, sentences, series
 from glmreport.typeset.text import reference
 
@@ -108,7 +108,8 @@ class Paragraph:
         if time := occasion(focal, point):
             return time
         is_amount = any(re.match(r"[<>≤≥=$ ]*\d", focal.worded(own) or "") for own in focal.levels)
-        is_code = bool(focal.levels[2:]) and not focal.worded(point)
+        is_noun = focal.labelled and " " not in self.predictor and not is_plural(self.predictor)
+        is_code = bool(focal.levels[2:]) and not focal.worded(point) and not is_noun
         is_vague = is_amount or is_code or is_shared(self.model, focal.name, point)
         if (
             is_vague or re.search(" for which |^the group whose ", self.at(point))

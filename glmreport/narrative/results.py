@@ -107,6 +107,8 @@ def _cautions(effect: Effect, context: Context, style: Style) -> str:
         )
     if context.again and "proportional odds" in misfit:
         found.append("The Brant test’s rejection applies to these estimates too.")
+    if context.again and any(own.name == "overdispersion" for own in failed):
+        found.append("Because of the overdispersion, these intervals may also be too narrow.")
     if context.again and "mean" in misfit and table.quantity.covariates == "observed":
         found.append("These averages, too, come from a model that missed the observed mean.")
     return sentences(*found)

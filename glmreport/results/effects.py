@@ -10,6 +10,8 @@ from glmreport.results.family import Equation
 from glmreport.results.predictions import Predictions, Setting
 from glmreport.results.tests import Test
 
+#: The share of the rows below which the end of a scale is too rare to stand for anyone.
+RARE_END = 0.1
 Form = Literal["two levels", "levels", "line", "curve"]
 
 
@@ -86,6 +88,8 @@ class Course:
     change: Estimates | None = None
     turns: bool = False
     legs: Legs | None = None
+    #: Whether it doubles back on its way from the first stop to the last.
+    wavers: bool = False
 
 
 @dataclass(frozen=True, eq=False)

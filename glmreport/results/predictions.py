@@ -55,7 +55,11 @@ class Quantity:
             significant_decimals(max(sizes.max(), error), 2), significant_decimals(2 * error, 1)
         )
         if self.low == 0:
-            return max(places, decimals_for([*sizes, *2 * errors], most=places + 1))
+            is_small = not self.is_probability and sizes.min() < 0.1
+            return max(
+                places,
+                decimals_for([*sizes, *(errors if is_small else 2 * errors)], most=places + 1),
+            )
         return places
 
 

@@ -27,7 +27,7 @@ def test_the_method_says_what_was_done():
     text = str(gr.describe_method(gr.fit("event ~ x + g", sample(), "logistic")))
     kept = sample().frame
     for words in (
-        "sampling weights (w)",
+        "sampling weights, and",
         "five strata and 30 primary sampling units",
         "In one stratum with a single PSU",
         f"Of 300 observations, we excluded {YOUNG + FEW} ",

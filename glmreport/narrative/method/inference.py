@@ -6,6 +6,7 @@ from glmreport.narrative.method.citations import CITED_FOR, cite
 from glmreport.narrative.method.sharing import Results, clauses, model_numbers, sharing, stated
 from glmreport.narrative.method.specification import is_transformed
 from glmreport.results.coefficients import Procedure
+from glmreport.results.effects import RARE_END
 from glmreport.results.estimates import FEWEST_EVENTS_IN_CELL, FEWEST_IN_CELL
 from glmreport.results.family import RANDOM_EFFECTS
 from glmreport.results.model import Summary
@@ -85,15 +86,17 @@ def quantities_reported(results: Results, covariates: str, style: Style) -> Iter
     if any(len(own.model.variables.keys() - {own.model.exposure}) > 1 for own in results):
         values = max((observed(own.model) for own in results), key=len)
         yield _COVARIATES[covariates].format(observed=values, typical=_typical(results))
-        if covariates != "typical" and any(own.model.family.log_base for own in results):
-            yield (
-                "An average geometric mean is the arithmetic mean of the observations’ "
-                "back-transformed predictions."
-            )
+        if any(own.model.family.log_base for own in results):
+            yield "Geometric means were averaged on the log scale."
         sizes = ["number of trials"] * any(own.model.sample.trials for own in results)
         sizes += ["exposure"] * any(own.model.exposure for own in results)
         if covariates != "typical" and sizes:
             yield f"Observations count equally in averages, whatever their {series(sizes, 'or')}."
+    if any(own.has_rare_end for own in results):
+        yield (
+            "For an ordinal outcome, the tables give every category; the text passes over an end "
+            f"category that held under {numbers.percent(RARE_END)} of the observations."
+        )
     if any(own.model.random for own in results):
         kind = "" if all(own.model.random for own in results) else "a multilevel model’s "
         logged = " on the log scale" if all(own.model.family.log_base for own in results) else ""

@@ -62,7 +62,7 @@ def which_group(model: Summary, quantity: Quantity) -> str:
         return ""
     if quantity.group == "population":
         scale = " on the log scale" if model.family.log_base else ""
-        return f"Population-averaged estimates are integrated over the random effects{scale}."
+        return f"Estimates are population averages over the random effects{scale}."
     if quantity.group == 0:
         return f"Estimates are for the median {group_noun(model)}, whose random effects are 0."
     return (

@@ -23,7 +23,7 @@ from glmreport.typeset.english import series
 # phrase, and any other label gets a plainer phrase that is always grammatical.
 _PEOPLE = any_case(
     r"(?!(no|not|has|have|had|with|without|any|one|two|three) |\d)(.* )?((wo)?men|people|children|"
-    r"(fe)?males|boys|girls|adults|controls|cases|"
+    r"(fe)?males|sons|boys|girls|adults|controls|cases|"
     r"[a-z-]{3,}(ers|ents|ants|ists|crats|cans|ians|ates|ees|ors))"
     r"( (in|with|without|who|from|on|aged|under|over) .+)?"
 )
@@ -113,6 +113,8 @@ def implied_words(variable: Variable) -> dict[Any, str]:
         return {}
     if name.casefold() in ("sex", "gender") and {str(own).casefold() for own in levels} == {*"mf"}:
         return {own: "male" if own.casefold() == "m" else "female" for own in levels}
+    if {str(own).casefold() for own in levels} == {*"yn"}:
+        return {own: "yes" if own.casefold() == "y" else "no" for own in levels}
     is_presence = STATE.fullmatch(name) or ROLE.fullmatch(name) or _is_had(variable)
     return {0: "no", 1: "yes"} if is_presence and {*levels} == {0, 1} else {}
 

@@ -15,7 +15,9 @@ from glmreport.typeset.text import italic
 B, SE = italic("b"), italic("SE")
 _SINGLE = re.compile(
     r"(?!(the|an?) )([A-Za-z-]+ )?(vote|response|answer|outcome|choice|decision|verdict|result|"
-    r"category|rating|grade|stage|level|type|mode|system|brand|position|diagnosis)"
+    r"category|rating|grade|stage|level|type|mode|system|brand|position|diagnosis|event|method|cause|"
+    r"destination|route|party|product|option|plan|program|site|reason|source|strategy|candidate|"
+    r"class|group|subtype|species|score|sector|topic|winner)"
 )
 _TIME = re.compile(r"(\S*(?:year|month|week|day|hour|minute))s?", re.IGNORECASE)
 
@@ -56,7 +58,8 @@ def _label(model: Summary) -> str:
 def _subject(model: Summary) -> str:
     """The outcome before "was", with an article if it is sure to need one."""
     words = term(model, model.outcome.name)
-    return f"the {words}" if model.outcome.labelled and _SINGLE.fullmatch(words) else words
+    is_word = model.outcome.labelled or model.outcome.label.islower()
+    return f"the {words}" if is_word and _SINGLE.fullmatch(words) else words
 
 
 def _averaged(model: Summary) -> str:
@@ -75,7 +78,7 @@ def varying(model: Summary) -> str:
     if model.family.counts:
         return modeled(model)
     if "{" not in model.family.mean or len(model.categories) > 2:
-        return f"the distribution of {term(model, model.outcome.name)}"
+        return f"the distribution of {_subject(model)}"
     return f"the {phrase(model, model.family.mean)}"
 
 
@@ -126,7 +129,8 @@ def _exposure_unit(model: Summary) -> str:
 
 
 def modeled(model: Summary) -> str:
-    return phrase(model, model.family.modeled)
+    is_bare = model.family.modeled == "{label}" and len(model.categories) > 2
+    return _subject(model) if is_bare else phrase(model, model.family.modeled)
 
 
 def model_of(model: Summary) -> str:
@@ -229,8 +233,6 @@ def _counts(low: int, high: int | None) -> str:
 
 def _in_group(model: Summary, quantity: Quantity, name: str) -> str:
     group = quantity.group
-    if model.family.log_base and quantity.covariates == "observed" and quantity.held:
-        return f"average {name}"  # of each row's geometric mean, which is not the sample's
     if group is None or (group == "population" and not model.family.scale):
         return name
     if isinstance(group, str):
