@@ -18,6 +18,7 @@ from glmreport.estimands.expressions import is_product, spelling
 from glmreport.model import Model
 from glmreport.results.terms import Part
 from glmreport.results.variables import Measure, Unit
+from glmreport.styles.wording.values import is_plural
 from glmreport.typeset.english import aside
 from glmreport.typeset.text import digits, italic
 
@@ -40,9 +41,10 @@ _KNOWN = (
     | dict.fromkeys(["dollars", "USD", "$"], ("dollar", "${}"))
     | dict.fromkeys(["percent", "%"], ("percentage point", "{} percentage points"))
     | {"inches": ("inch", "{} inches"), "feet": ("foot", "{} feet"), "lbs": ("lb", "{} lb")}
+    | {"square feet": ("square foot", "{} square feet")}
 )
 _ENDING = re.compile(
-    r"(.+?)(?:,? in (\S+)|, (\S+)| [(\[](?:in )?(\S+(?: per \S+)?)[)\]])", re.IGNORECASE
+    r"(.+?)(?:,? in (\S+)|, (\S+)| [(\[](?:in )?((?:square )?\S+(?: per \S+)?)[)\]])", re.IGNORECASE
 )
 _OPENING = re.compile(
     r"(?:number of |daily |weekly |total )?(year|month|week|day|hour|minute)"
@@ -87,8 +89,9 @@ def measure_of(label: str) -> Measure | None:
     quantity, (one, several) = without_unit(label)
     if quantity == label:
         return None
-    several = "{}%" if one == "percentage point" else several
-    is_word = re.match(r"{} ([a-z]{3,}s|feet)\b", several)
+    if one == "percentage point":
+        quantity, several = f"percentage of {quantity}" if is_plural(quantity) else quantity, "{}%"
+    is_word = re.match(r"{} ([a-z]{3,}s|(square )?feet)\b", several)
     return Measure(quantity, f"{{}} {one}" if is_word else several, several)
 
 

@@ -186,6 +186,8 @@ class Paragraph:
             return over + (f"with {self.holding('held', {}, fixed)} " if fixed else "")
         if not held and not fixed:
             return ""
+        if len(held) == 1 and not fixed and not self.grid.by and (rows := self._people(held)):
+            return self.quote("held", sentences(f"{rows},")) + " "
         unusual = moderators | {
             n: held[n] for n in held if self.model[n].held_at in ("tied mode", "zero")
         }
@@ -194,6 +196,15 @@ class Paragraph:
         named = self.holding("held", unusual, fixed, end="")
         others = f"{named} and the other predictors to" if named else "the other predictors set to"
         return f"with {others} {self._typical(held.keys() - unusual.keys())}, "
+
+    def _people(self, held: Mapping[str, Any]) -> str:
+        """Such as "among brides", if the one value that is held has a noun of its own."""
+        found = where(self.model, held) if all(self.model[n].levels for n in held) else ""
+        return (
+            found
+            if re.fullmatch(r"among [\w-]+( [\w-]+)?", found) and " other " not in found
+            else ""
+        )
 
     def _typical(self, names: set[str]) -> str:
         is_mean = {self.model[name].held_at == "mean" for name in names}

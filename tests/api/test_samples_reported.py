@@ -32,7 +32,7 @@ def test_the_method_says_what_was_done():
         "In one stratum with a single PSU",
         f"Of 300 observations, we excluded {YOUNG + FEW} ",
         f"under 25 (n = {YOUNG}) and few tries (n = {FEW}). This left {LEFT}.",
-        "estimated from the whole design",
+        "stayed in the design",
         f"x (n = {kept.x.isna().sum()}, ",
         f"in all, {kept[['x', 'g']].isna().any(axis=1).sum()} observations",
         "three multiply imputed data sets",

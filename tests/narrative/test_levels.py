@@ -49,6 +49,16 @@ def test_pairs_are_stated_in_the_fewest_words(means, words):
     assert words in str(section(groups([2001, 2002, 2003, 2004], means, "year"), "year"))
 
 
+def test_places_take_their_preposition():
+    text = str(section(groups(["Kenya", "UK", "Peru"], [0, 2, 4], "country"), "country"))
+    assert re.search("in Kenya, .* in Peru, and .* in the UK", text)
+
+
+def test_a_plural_outcome_in_percent_is_a_percentage():
+    text = str(section(groups(["a", "b"], [0, 2]), labels={"y": "words recognized (%)"}))
+    assert text.startswith("The mean percentage of words recognized was 2.00%")
+
+
 def test_a_scale_is_shown_in_its_order_and_keeps_its_reference():
     found = section(groups(["low", "medium", "high"], [0, 2, 4]), labels={"g": "risk"})
     assert re.search("“low” group.*“medium” group.*“high” group", str(found))

@@ -27,7 +27,7 @@ _PEOPLE = any_case(
     r"[a-z-]{3,}(ers|ents|ants|ists|crats|cans|ians|ates|ees|ors))"
     r"( (in|with|without|who|from|on|aged|under|over) .+)?"
 )
-_PLURAL = re.compile(r"(?!(no|not|has|with|without|any) )([A-Za-z-]+ [a-z]{2,}|[a-z]{4,})[^sui]s")
+_PLURAL = re.compile(r"(?!(no|not|has|with|without|any) )([A-Za-z'’-]+ [a-z]{2,}|[a-z]{4,})[^sui]s")
 # Words that say nothing without their variable's name.
 _RELATIVE = any_case(
     r"[^a-z].*|.{1,2}|.*_.*|.*\b(yes|no|not|true|false|none|other|low|lower|medium|mid|middle|moderate|"
@@ -62,10 +62,15 @@ _TIMES = {
     "in {}": "January February March April May June July August September October "
     "November December",
 }
+_PLACE = any_case("continent|country|province|county|city")
+_PROPER = re.compile(r"(?!Other|Rest|Unknown)[A-Z][A-Za-z]+( [A-Z][a-z]+)*")
+_WITH_ARTICLE = re.compile(
+    "US|USA|UK|United .*|.* Republic|.* Islands|Americas|Netherlands|Philippines|Bahamas|Gambia"
+)
 _NUMBERED = any_case("year|wave|week|month|session|grade|stage|class|group|condition|cohort|phase")
 _KIND = any_case(
     r"\b(topic|condition|category|region|season|phase|diet|block|sector|method|session|wave|"
-    r"sample|variety|strain|breed|site|brand|version|regimen|task)$"
+    r"sample|variety|strain|breed|site|brand|version|regimen|list|task)$"
 )
 _DEGREE = any_case("(very )?(low|high)|medium|moderate")
 
@@ -126,10 +131,12 @@ def _is_had(variable: Variable) -> bool:
 
 
 def occasion(variable: Variable, value: Any) -> str:
-    """Such as "in 1998", "in wave 2" or "on Mondays", for a level that needs no noun for rows."""
+    """Such as "in 1998", "in Kenya" or "on Mondays", for a level that needs no noun for rows."""
     name, level = named(variable), variable.level(value)
     if _NUMBERED.fullmatch(name) and re.fullmatch(r"\d+|[A-Z]|[IV]+", level):
         return f"in {level}" if len(level) == 4 and level.isdigit() else f"in {name} {level}"
+    if _PLACE.fullmatch(name) and all(map(_PROPER.fullmatch, _words(variable))):
+        return f"in the {level}" if _WITH_ARTICLE.fullmatch(level) else f"in {level}"
     for template, names in _TIMES.items():
         full = {own[:size].casefold(): own for own in names.split() for size in (3, 4, 5, 9)}
         if all(word.casefold() in full for word in _words(variable)) and "birth" not in name:

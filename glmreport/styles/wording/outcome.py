@@ -7,7 +7,7 @@ from glmreport.results.family import Equation
 from glmreport.results.model import Summary
 from glmreport.results.predictions import Quantity
 from glmreport.styles.wording.clusters import group_noun
-from glmreport.styles.wording.values import AMOUNT, SD, as_noun, is_item, term
+from glmreport.styles.wording.values import AMOUNT, SD, as_noun, is_item, is_plural, term
 from glmreport.typeset import numbers
 from glmreport.typeset.english import capitalized, series
 from glmreport.typeset.text import italic
@@ -34,7 +34,7 @@ def phrase(model: Summary, template: str, *values: str, per_unit: bool = True) -
         template = re.sub(
             "(expected )?number of {thing}{per}", "ratio of observed to expected {thing}", template
         )
-    if AMOUNT.match(model.outcome.label):
+    if model.outcome.labelled and not is_plural(_label(model)) and "“" not in _label(model):
         template = template.replace("mean of {label}", "mean {label}")
     if not _is_countable(model):
         kind = "value" if re.search("(?i)count|number", model.outcome.label) else "count"
@@ -69,8 +69,7 @@ def _averaged(model: Summary) -> str:
         return f"number of {label}"
     if not model.outcome.labelled:
         return f"value of {label}" if re.fullmatch("[A-Za-z][a-z]{2,}[^suia]s", label) else label
-    is_plural = re.fullmatch(r"([a-z-]+ ){0,2}[a-z]+[^sui]s", label)
-    return f"level of {label}" if is_plural and not re.search(" (of|in) ", label) else label
+    return f"level of {label}" if is_plural(label) else label
 
 
 def varying(model: Summary) -> str:
@@ -89,8 +88,8 @@ def counted_thing(model: Summary) -> str:
 
 def _is_countable(model: Summary) -> bool:
     """Whether its name can follow "the number of", as a column's can only if it is a plural."""
-    is_plural = re.fullmatch(r"[A-Za-z ]{3,}s|[A-Za-z ]*children", counted_thing(model))
-    return model.outcome.labelled or bool(is_plural)
+    is_several = re.fullmatch(r"[A-Za-z ]{3,}s|[A-Za-z ]*children", counted_thing(model))
+    return model.outcome.labelled or bool(is_several)
 
 
 def _things(model: Summary) -> str:

@@ -52,7 +52,7 @@ _COMMON = re.compile(
 #: What needs "the" before it.
 AMOUNT = re.compile(
     "(number|price|cost|length|size|share|amount|duration|type|level|proportion|percentage|age|"
-    "view|choice|rating|perception|year|date|time) of "
+    "cause|view|choice|rating|perception|year|date|time) of "
 )
 #: A phrase whose first noun, before any preposition, is a plural.
 _SEVERAL = any_case(
@@ -103,8 +103,6 @@ def term(model: Summary, name: str, unit: bool = True) -> str:
     words = named(own if unit or not own.measure else replace(own, label=own.measure.quantity))
     if is_item(words.strip("“")):
         return f"responses to {words}"
-    if not unit and own.measure and own.measure.several == "{}%" and is_plural(words):
-        return f"the percentage of {words}"
     levels = model[name].levels if name != model.outcome.name else ()
     if levels and is_yes(model[name], levels[0]) is not None:
         if re.match("an? ", words):
