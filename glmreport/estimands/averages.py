@@ -7,7 +7,7 @@ gives those near a limit closely, and all the rows give the nearest exactly.
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -27,8 +27,8 @@ _MOST_ERROR = 0.02  # the regression's median error, as a share of the range of 
 _FEWEST_ROWS, MOST_ROWS = 6, 10_000
 _EDGE = 1e-9  # how near a bound a mean can be, and still have accurate slopes on the link's scale
 
-#: Takes some of the points; gives values as (outputs, points).
-_AtPoints = Callable[[Any], Array]
+#: Takes some of the points, and an output or else None for all; gives values as (outputs, points).
+_AtPoints = Callable[[Any, int | None], Array]
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,19 +53,21 @@ class Averager:
             return Approximation(whole.at(points))
         room = np.minimum(value - self.scale.low, self.scale.high - value).min()
         scale = self.scale if room > _EDGE else Scale()
-        few = self.subsets.of(whole, self.subsets.few * (1 if size <= MOST_ROWS else 3)).copy()
-        slopes = self._slopes(whole, scale)
-        close = self._corrected(few, whole, slopes, scale)
+        few, slopes = self.subsets.of(whole, self.subsets.few).copy(), self._slopes(whole, scale)
+        some = self.subsets.of(whole, _CURVED_ROWS * self._effort)
+        close = self._corrected(self._rough(few) if self.drawn else few, whole, slopes, scale, some)
+        nearly = self._corrected(some, whole, slopes, scale) if size > MOST_ROWS else None
 
         def exact(place: tuple[int, ...], wanted: Wanted) -> Array:
-            if wanted.final and size <= MOST_ROWS:
-                return self._latest(rows).at(points[wanted.points])[place]
-            return close(wanted.points)[place]
+            own = (nearly or partial(self._at, self._latest(rows))) if wanted.final else close
+            return own(wanted.points, place[0])[0]
 
         values = None
         if len(points) >= _FEWEST_DRAWS:
-            values = self._predicted(self._rough(few), value, slopes, scale, close(self._training))
-        values = close(slice(None)) if values is None else values
+            values = self._predicted(
+                self._rough(few), value, slopes, scale, close(self._training, None)
+            )
+        values = close(slice(None), None) if values is None else values
         values[:, :1] = value
         return Approximation(values, None if self.drawn else exact)
 
@@ -74,26 +76,32 @@ class Averager:
         """Only the sides of one comparison keep their rows."""
         return lru_cache(4)(lambda rows: rows().copy())
 
-    def _corrected(self, few: Mean, whole: Mean, slopes: Array, scale: Scale) -> _AtPoints:
-        """The mean of a few rows, with the whole's Taylor polynomial in place of its own."""
-        if len(few.weights) == len(whole.weights):
-            return lambda draws: few.at(self.points.values[draws])
-        (scores, turns), count = self._turns, _CURVED_ROWS * self._effort
-        (rate, bend), (own_rate, own_bend) = (_rates(scale, mean.value) for mean in (whole, few))
-        level, own_slopes = (
-            scale.linked(whole.value) - scale.linked(few.value),
-            self._slopes(few, scale),
-        )
-        curvature = self._rough(self.subsets.of(whole, count)).curvature(turns) / rate[..., None]
-        curvature -= self._rough(few).curvature(turns) / own_rate[..., None]
+    def _at(self, mean: Mean, draws: Any, output: int | None) -> Array:
+        if output is not None and self.target.each:
+            return replace(mean, function=self.target.each[output]).at(self.points.values[draws])
+        return mean.at(self.points.values[draws])[_only(output)]
 
-        def close(draws: Any) -> Array:
-            shifts, own = self.points.shifts[:, draws], np.ascontiguousarray(scores[:, draws])
-            right, wrong = slopes @ shifts, own_slopes @ shifts
-            square = np.einsum("kib,ib->kb", curvature @ own, own)
-            square -= (bend * right**2 - own_bend * wrong**2) / 2
-            linked = scale.linked(few.at(self.points.values[draws]))
-            return scale.link.inverse(linked + level + right - wrong + np.nan_to_num(square))
+    def _corrected(
+        self, few: Mean, whole: Mean, slopes: Array, scale: Scale, some: Mean | None = None
+    ) -> _AtPoints:
+        """A few rows' mean, with the whole's value and slopes and the curvature of `some`."""
+        if len(few.weights) == len(whole.weights):
+            return partial(self._at, few)
+        (rate, bend), (own_rate, own_bend) = (_rates(scale, mean.value) for mean in (whole, few))
+        level = scale.linked(whole.value) - scale.linked(few.value)
+        own_slopes, (scores, turns), curvature = self._slopes(few, scale), self._turns, None
+        if some:
+            curvature = self._rough(some).curvature(turns) / rate[..., None]
+            curvature -= self._rough(few).curvature(turns) / own_rate[..., None]
+
+        def close(draws: Any, output: int | None) -> Array:
+            k, shifts, own = _only(output), self.points.shifts[:, draws], scores[:, draws]
+            right, wrong = slopes[k] @ shifts, own_slopes[k] @ shifts
+            linked = scale.linked(self._at(few, draws, output)) + level[k] + right - wrong
+            if curvature is not None:
+                square = np.einsum("kib,ib->kb", curvature[k] @ own, own)
+                linked += np.nan_to_num(square - (bend[k] * right**2 - own_bend[k] * wrong**2) / 2)
+            return np.asarray(scale.link.inverse(linked))
 
         return close
 
@@ -171,8 +179,12 @@ class Averager:
         return np.vstack(axes) @ scores, turns
 
 
+def _only(output: int | None) -> slice:
+    return slice(None) if output is None else slice(output, output + 1)
+
+
 def _rates(scale: Scale, values: Array) -> tuple[Array, Array]:
     """As `Link.slopes`, from the values alone."""
     linked = scale.linked(values)
     rate, bend = scale.link.slopes(linked, scale.link.inverse(linked))
-    return rate + np.zeros_like(values), bend
+    return rate + np.zeros_like(values), bend + np.zeros_like(values)

@@ -48,35 +48,36 @@ class Mean:
 
     def gradient(self, central: bool = False) -> Array:
         """In the parameters. Differences that are not `central` give only five digits."""
-        total = np.zeros((len(self.value), len(self.fitted.params)))
-        for own in self._tiles(4):
-            for index, slope in zip(own.indices, own.slopes(central), strict=True):
-                total[:, index.positions] += _summed(slope * own.weights, index.matrix)
-        return total
+        return np.asarray(sum(own._gradient(central) for own in self._tiles(4)))
 
-    def slopes(self, central: bool = False) -> list[Array]:
-        """In each index, as (outputs, rows)."""
+    def _gradient(self, central: bool) -> Array:
         steps, each = self._steps(1e-5), np.eye(len(self.indices))
         moved = self._moved([*each, *(-each if central else 0 * each[:1])], steps)
-        gaps = (moved[: len(each)] - moved[len(each) :]) / (1 + central)
-        return [gap / step for gap, step in zip(gaps, steps, strict=True)]
+        gaps = moved[: len(each)] - moved[len(each) :]
+        total = np.zeros((gaps.shape[1], len(self.fitted.params)))
+        for index, gap, step in zip(self.indices, gaps, steps, strict=True):
+            total[:, index.positions] += _summed(gap, self.weights / step, index.matrix)
+        return total / (1 + central)
 
     def curvature(self, turns: list[Array]) -> Array:
         """The matrix of the quadratic term, in coordinates that `turns` make each index's own."""
+        return np.asarray(sum(own._curvature(turns) for own in self._tiles(12)))
+
+    def _curvature(self, turns: list[Array]) -> Array:
         ends = list(accumulate((turn.shape[1] for turn in turns), initial=0))
         places, each = [slice(*own) for own in pairwise(ends)], np.eye(len(turns))
+        designs = [index.matrix @ turn for index, turn in zip(self.indices, turns, strict=True)]
         # Any calibrated subset has the right terms in two constant indices, so they are left out.
-        pairs = list(combinations_with_replacement(range(len(turns)), 2))
-        pairs = [own for own in pairs if any(len(self.indices[k].matrix) > 1 for k in own)]
-        total = np.zeros((len(self.value), ends[-1], ends[-1]))
-        for own in self._tiles(len(pairs)):
-            steps, moves = own._steps(1e-3), [0 * each[0], *each, *each[pairs, :].sum(axis=1)]
-            level, *moved = own._moved(moves, steps)
-            designs = [index.matrix @ turn for index, turn in zip(own.indices, turns, strict=True)]
-            for (k, m), both in zip(pairs, moved[len(each) :], strict=True):
-                bend = (both - moved[k] - moved[m] + level) * (own.weights / (1 + (k == m)))
-                weighted = (bend / (steps[k] * steps[m]))[:, None] * designs[k].T
-                total[:, places[k], places[m]] += _summed(weighted, designs[m])
+        every = combinations_with_replacement(range(len(turns)), 2)
+        pairs = [(k, m) for k, m in every if len(designs[k]) + len(designs[m]) > 2]
+        steps = self._steps(1e-3)
+        level, *moved = self._moved([0 * each[0], *each, *each[pairs, :].sum(axis=1)], steps)
+        total = np.zeros((len(level), ends[-1], ends[-1]))
+        for (k, m), both in zip(pairs, moved[len(each) :], strict=True):
+            bend, weights = both - moved[k] - moved[m] + level, self.weights / steps[k] / steps[m]
+            k, m = sorted((k, m), key=lambda own: len(designs[own]))
+            own = _summed(bend[:, None] * designs[k].T, weights / (1 + (k == m)), designs[m])
+            total[:, places[k], places[m]] = own
         return total
 
     def _steps(self, length: float) -> list[Any]:
@@ -91,7 +92,7 @@ class Mean:
         return np.stack(self.function([eta + own[:, None] * step for eta, own, step in each]), 1)
 
     def _tiles(self, moves: int) -> Iterator["Mean"]:
-        for start in range(0, len(self.weights), length := _TILE // min(moves, 16)):
+        for start in range(0, len(self.weights), length := _TILE // moves):
             tile = slice(start, start + length)
             yield self if len(self.weights) <= length else self.take(tile, self.weights[tile])
 
@@ -162,9 +163,11 @@ def calibrate(weights: Array, terms: Array, means: Array) -> Array:
     return np.asarray(weights / weights.sum())
 
 
-def _summed(values: Array, matrix: Array) -> Array:
+def _summed(values: Array, weights: Array, matrix: Array) -> Array:
     """Over the rows, of which a constant index's matrix has one."""
-    return (values.sum(axis=-1, keepdims=True) if len(matrix) == 1 else values) @ matrix
+    if len(matrix) == 1:
+        return np.asarray((values @ weights)[..., None] * matrix[0])
+    return np.asarray(values * weights @ matrix)
 
 
 def _squares(values: Array) -> Array:

@@ -54,11 +54,13 @@ def interpolation(examples: Array, scale: Scale, tolerance: float) -> tuple[Arra
 
 def interpolated(nodes: Distribution, weights: Array, straight: Scale, scale: Scale) -> Estimates:
     """The summary on a `scale` for each row of the grid, from values that are mixed on another."""
-    linked, link = straight.linked(nodes.values).swapaxes(0, 1), straight.link
-    moves = (linked - linked[..., :1]).astype(np.float32)  # which need few digits
+    link, centres = straight.link, straight.linked(nodes.values[..., :1]).swapaxes(0, 1)
+    moves = np.empty(nodes.values.swapaxes(0, 1).shape, np.float32)  # which need few digits
+    for node, values in enumerate(nodes.values):
+        moves[:, node] = straight.linked(values) - centres[:, node]
 
     def summary(own: Array) -> Estimates:
-        centre, values = own @ linked[..., :1], own.astype(np.float32) @ moves
+        centre, values = own @ centres, own.astype(np.float32) @ moves
         if straight != scale:
             return replace(nodes, found=Approximation(link.inverse(centre + values))).summary(scale)
         # Limits are the same on the link's scale, which spares an inverse of each draw.

@@ -1,6 +1,6 @@
 """A target and a way to hold the other variables: what every prediction and contrast shares."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property, partial
 from typing import Any
@@ -35,9 +35,10 @@ from glmreport.spec import Spec
 from glmreport.uncertainty.inference import Approximation, Distribution, Points
 
 _CHUNK = 250_000  # grid rows × points held at once, which bounds the memory
+_MOST_KEPT = 200  # settings
 _FEWEST_INTERPOLATED, _ROWS_PER_EXAMPLE = 20, 4
 #: The tolerances of an interpolated curve: one that is drawn, and one that is searched for turns.
-_DRAWN, _SEARCHED = 4e-3, 1e-4
+_DRAWN, _SEARCHED = 2e-3, 1e-4
 
 #: Takes a variable's values and their rows; gives values in their place, and a weight for each.
 Move = Callable[[Array, pd.DataFrame], tuple[Array, Any]]
@@ -50,6 +51,11 @@ class Side:
     grid: pd.DataFrame
     variable: str | None = None
     move: Move | None = None
+
+    @cached_property
+    def evaluated(self) -> Callable[[Factor], Array]:
+        """A term of the variables that the grid sets is computed once, and not for every row."""
+        return cache(partial(Factor.evaluate, frame=self.grid))
 
 
 @dataclass(frozen=True, eq=False)
@@ -218,11 +224,14 @@ class Scenario:
         """The prediction for each row of the grid, as (rows, categories, points)."""
         self._check_movable(side)
         if self.covariates == "observed" and points.imputations:
-            pairs = zip(self.model.completed(), points.by_imputation(), strict=True)
-            each = [replace(self, completed=own)._values(side, at).values for own, at in pairs]
+            pairs = zip(self.model.completed(), points.by_imputation, strict=True)
+            each = [
+                self._averaged_in(replace(self, completed=own), side, at).values
+                for own, at in pairs
+            ]
             return Approximation(np.concatenate([np.mean(each, axis=0)[..., :1], *each], axis=-1))
         if self.covariates == "observed":
-            return Approximation.stacked(list(self._each_observed(side, points)))
+            return self._averaged_in(self, side, points)
         frame, exposure, weight = self._typical(side)
         indices = self.model.family.indices(self.model.design.rows(frame, exposure))
         outputs = self.target.function([index.at(points.values) for index in indices])
@@ -234,25 +243,24 @@ class Scenario:
         setting = {name: side.grid[name] for name in side.grid}
         return self._set(frame, side, setting | self._codes(setting, strict), strict)[:3]
 
-    def _each_observed(self, side: Side, points: Points) -> Iterator[Approximation]:
-        """The prose compares the settings that the table has, so the first few are kept."""
+    def _averaged_in(self, source: "Scenario", side: Side, points: Points) -> Approximation:
+        """Over the `source`'s rows. The prose repeats the table's settings, so a few are kept."""
         design, grid = self.model.design, side.grid
         columns = {name: grid[name].tolist() for name in grid}
         columns |= self._codes(columns, strict=True)
-        # A spline of a variable that the grid sets is computed once, and not for every row.
-        whole = [f for f in design.factors if not f.expression.bare and not f.rules]
-        whole = [f for f in whole if set(f.variables) <= set(grid) - {side.variable}]
-        evaluated = cache(lambda factor: factor.evaluate(grid))
-        kept = self._averages.setdefault(points, {})
+        names = set(grid) - {side.variable}
+        whole = [f for f in design.factors if not f.rules and names.issuperset(f.variables)]
+        kept, each = self._averages.setdefault(points, {}), []
         for row in range(len(grid)):
             setting = {name: own[row] for name, own in columns.items()}
             key = side.move, frozenset(setting.items())
             if (found := kept.get(key)) is None:
-                known = {factor: evaluated(factor)[[row]] for factor in whole}
-                found = self._observed(side, setting, known, points)
-            if len(kept) * len(points.values) < _CHUNK:
+                known = {factor: side.evaluated(factor)[[row]] for factor in whole}
+                found = source._observed(side, setting, known, points)
+            if len(kept) < min(_CHUNK / len(points.values), _MOST_KEPT):
                 kept[key] = found
-            yield found
+            each.append(found)
+        return Approximation.stacked(each)
 
     def _observed(
         self, side: Side, setting: dict[str, Any], known: dict[Factor, Array], points: Points
@@ -261,7 +269,11 @@ class Scenario:
         subsets = subsets_of(model)(frozenset(setting))
         subsets = subsets.thinned if self.drawn else subsets
         design = subsets.design
-        frame, exposure, weight, changed = self._set(design.frame, side, setting)
+        frame, exposure, weight, changed = design.frame, 1, 1.0, set(setting)
+        unknown = any(f not in known and changed & {*f.variables} for f in design.factors)
+        offsets_move = changed & {design.offset, design.exposure}
+        if unknown or offsets_move or side.move or self.model.design.zeros:  # which need the frame
+            frame, exposure, weight, changed = self._set(frame, side, setting)
         offsets = design.offsets(frame, exposure)
         weights = np.broadcast_to(
             weight if design.weights is None else weight * design.weights, len(frame)

@@ -29,12 +29,14 @@ def subsets_of(model: Model) -> Callable[[frozenset[str]], "Subsets"]:
 def _distinct(design: Design, names: frozenset[str]) -> Design:
     """With one row for all those that differ only in `names`, if that leaves few."""
     frame = design.frame
-    for rows in frame.iloc[:_FIRST], frame:
-        codes = np.zeros(len(rows), dtype=int)
-        for name in (name for name in design.held if name not in names):
-            own, values = pd.factorize(rows[name])
+    columns = (frame[name] for name in design.held if name not in names)
+    ordered = sorted(columns, key=lambda own: own.dtype.kind != "f")  # the likeliest to differ
+    for count in min(_FIRST, len(frame)), len(frame):
+        codes = np.zeros(count, dtype=int)
+        for column in ordered:
+            own, values = pd.factorize(column.array[:count])
             codes = pd.factorize(codes * len(values) + own)[0]
-            if codes.max() > len(rows) / 2:
+            if codes.max() > count / 2:
                 return design
     weights, first = np.bincount(codes, design.weights), np.unique(codes, return_index=True)[1]
     return replace(design, frame=frame.iloc[first], weights=weights / weights.mean())
@@ -74,8 +76,11 @@ class Subsets:
             return self
         like, (rows, stands_for) = self._like(), self._chosen(count)
         terms, totals = [like.powers[:, rows]], [like.powers @ like.weights]
-        for matrix in design.fitted_rows.matrices:
-            for own in (column for column in matrix.T if np.ptp(column)):
+        for matrix, part in zip(design.fitted_rows.matrices, design.parts, strict=True):
+            free = (
+                j for j, column in enumerate(part) if not self.names.issuperset(column.variables)
+            )
+            for own in (matrix[:, j] for j in free if np.ptp(matrix[:, j])):
                 own = (own - own.mean()) / own.std()
                 each = own, own * own, own * like.powers[1]
                 terms += [product[rows] for product in each]

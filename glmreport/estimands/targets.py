@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from functools import partial, reduce
 from numbers import Integral, Real
 from typing import Any
 
@@ -29,6 +30,8 @@ class Target:
     quantity: Quantity
     #: Gives a function that is quicker, and right to a few digits, at such parameter vectors.
     rough: Callable[[Array], Function] | None = None
+    #: A function for each output alone, where that is quicker.
+    each: tuple[Function, ...] = ()
     #: Whether it is a geometric mean, which is averaged over rows on the log scale.
     geometric: bool = False
     #: Whether what is averaged is linear in the parameters.
@@ -52,7 +55,9 @@ def target_for(model: Model, outcome: Any = None, group: Any = None) -> Target:
             )
     else:
         inner = _target(model, family.in_one_group, outcome)
-        target = replace(inner, function=lambda etas: inner.function(family.in_group(etas, place)))
+        target = replace(
+            inner, function=lambda etas: inner.function(family.in_group(etas, place)), each=()
+        )
     low, high = target.scale.low, target.scale.high
     quantity = replace(target.quantity, low=low, high=high, group=place)
     own = family.in_one_group
@@ -138,5 +143,10 @@ def _categories(model: Model, family: Family, outcome: Any) -> Target:
         means = family.means(etas)
         return [sum((means[k] for k in rest), means[first]) for first, *rest in places]
 
+    def alone(members: list[int], etas: list[Array]) -> list[Array]:
+        needed = (family.for_category(etas, place) for place in members)
+        return [reduce(np.add, (family.means(own)[place] for own, place in needed))]
+
+    each = tuple(partial(alone, members) for members in places)
     merged = {key: tuple(values[k] for k in own) for key, own in zip(chosen, places, strict=True)}
-    return Target(probabilities, PROBABILITY, Quantity("categories", categories=merged))
+    return Target(probabilities, PROBABILITY, Quantity("categories", categories=merged), each=each)

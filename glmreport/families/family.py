@@ -194,6 +194,10 @@ class Family:
         """The mean (per trial), or the probability of each category."""
         return [self.link.inverse(etas[0])]
 
+    def for_category(self, etas: list[Array], place: int) -> tuple[list[Array], int]:
+        """Just the indices that one category needs, and its place among the `means` of those."""
+        return etas, place
+
     def count_mean(self, etas: list[Array]) -> Array:
         """The mean of the rows that a count part generates, if `facts` name one."""
         raise NotImplementedError

@@ -193,6 +193,9 @@ class Multilevel(Family):
     def means(self, etas: list[Array]) -> list[Array]:
         return self.conditional.population_means(*self._marginal(etas))
 
+    def for_category(self, etas: list[Array], place: int) -> tuple[list[Array], int]:
+        return self.conditional.for_category(etas, place)
+
     def count_mean(self, etas: list[Array]) -> Array:
         assert isinstance(self.conditional, TwoPart)
         return self.conditional.population_count_mean(*self._marginal(etas))

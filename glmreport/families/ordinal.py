@@ -1,6 +1,6 @@
 """Cumulative-link models for ordered categories."""
 
-from collections.abc import Callable
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise
 from typing import Any
@@ -57,16 +57,16 @@ class Ordinal(Family):
         return [replace(predictor, matrix=predictor.matrix - centre), *moved]
 
     def means(self, etas: list[Array]) -> list[Array]:
-        return self._chances(self.link.inverse, etas)
+        return _chances(self.link.inverse(cut - etas[0]) for cut in _ordered(etas[1:]))
+
+    def for_category(self, etas: list[Array], place: int) -> tuple[list[Array], int]:
+        cuts = list(_ordered(etas[1 : 1 + self.auxiliary]))[max(place - 1, 0) : place + 1]
+        return [etas[0], *cuts, *etas[1 + self.auxiliary :]], min(place, 1)
 
     def population_means(self, etas: list[Array], effect: RandomEffect) -> list[Array]:
-        return self._chances(lambda eta: effect.inverse(self.link, eta), etas)
-
-    def _chances(self, cumulative: Callable[[Array], Array], etas: list[Array]) -> list[Array]:
-        # Simulated thresholds can cross, which would make a probability negative.
-        cuts = accumulate(etas[1:], np.maximum)
-        below: list[Any] = [0, *(cumulative(cut - etas[0]) for cut in cuts), 1]
-        return [upper - lower for lower, upper in pairwise(below)]
+        cuts = np.array(np.broadcast_arrays(*_ordered(etas[1:])))
+        cuts = np.expand_dims(cuts, tuple(range(1, 2 + np.ndim(etas[0]) - cuts.ndim)))
+        return _chances(effect.inverse(self.link, cuts - etas[0]))
 
     def likelihood_indices(self, rows: Rows, response: Response) -> list[Index]:
         """A row's likelihood needs only the cut above its category and the cut below."""
@@ -121,3 +121,13 @@ class Ordinal(Family):
     def extras(self, params: Array) -> dict[Parameter, Array]:
         cuts = np.moveaxis(params[..., -self.auxiliary :], -1, 0)
         return {replace(_THRESHOLD, categories=(k, k + 1)): cut for k, cut in enumerate(cuts)}
+
+
+def _ordered(cuts: list[Array]) -> Iterable[Array]:
+    """Simulated thresholds can cross, which would make a probability negative."""
+    return accumulate(cuts, np.maximum)
+
+
+def _chances(cumulative: Iterable[Array]) -> list[Array]:
+    below = list(cumulative)
+    return [below[0], *(upper - lower for lower, upper in pairwise(below)), 1 - below[-1]]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -88,7 +89,7 @@ class ImputedAnalysis(Analysis):
             vars(analysis).update(domain=self.domain, clusters=self.clusters)
             yield analysis
 
-    @property
+    @cached_property
     def estimates(self) -> Points:
         values = np.array([own.params for own in (self.fitted, *self.fits)])
         return Points(values, near=True, imputations=len(self.fits))

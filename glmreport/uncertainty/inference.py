@@ -49,6 +49,7 @@ class Points:
         squares = np.sum(self.whitened[0] ** 2, axis=0)
         return np.asarray(squares / squares.mean())
 
+    @cached_property
     def by_imputation(self) -> list["Points"]:
         return [Points(own, self.near) for own in np.split(self.values[1:], self.imputations)]
 

@@ -13,8 +13,8 @@ from glmreport.results.tests import Test
 from glmreport.uncertainty.inference import Inference, Wanted
 
 #: The draws whose errors show how far from a limit one could be misplaced: at first, and finally.
-_NEAREST = {False: 20, True: 3}
-_REACH = 8  # mean errors
+_NEAREST = {False: 10, True: 3}
+_REACH = 12  # mean errors
 _MOST_WILD, _FAR = 20, 8  # draws, and times the mean squared distance from the estimate
 
 
