@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property, partial
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -23,6 +24,9 @@ _INFLUENTIAL_ROWS = 2_000  # of highest leverage; the others hardly move the deg
 _MOST_JACKKNIFE_CELLS = 20_000_000
 _SLIGHT_LEVERAGE = 0.01  # below which it hardly matters in which directions a row has it
 _HIGH_LEVERAGE = 0.5  # above which one step can overshoot several times
+
+#: Gives a row's `_refitted_step`.
+_Refit = Callable[[Any], Array | None]
 _CELLS = 1_000_000  # numbers in one working array
 
 
@@ -96,7 +100,7 @@ class _Terms:
         if (weights := fitted.likelihood.weights) is not None:
             scores = [score * weights[tile.rows] for score in scores]
             pairs = {pair: h * weights[tile.rows] for pair, h in pairs.items()}
-        self._fitted, self.rows = fitted, tile.rows
+        self.rows = tile.rows
         self.designs = [tile.design(place) for place in range(len(tile.indices))]
         self.roots = [root[index.positions] for index in tile.indices]
         wide = np.hstack([score.T * x for score, x in zip(scores, self.designs, strict=True)])
@@ -122,7 +126,7 @@ class _Terms:
             weights[:, k, m] = h
         return weights
 
-    def steps(self, leverage: Array, most: float) -> Array:
+    def steps(self, leverage: Array, most: float, refit: _Refit) -> Array:
         """What each row adds to the estimates: its score's Newton step, without its information.
 
         With several indices, a row can nearly fix one parameter, such as a dispersion, and leave
@@ -138,7 +142,7 @@ class _Terms:
             kept = np.eye(len(self.roots)) - hat * most / largest
             steps[some] = (z.mT @ np.linalg.solve(kept, self._index_scores[some, :, None]))[..., 0]
             for place in np.flatnonzero(leverage > _HIGH_LEVERAGE):
-                exact = _refitted_step(self._fitted, self.rows.start + place)
+                exact = refit(self.rows.start + place)
                 steps[place] = steps[place] if exact is None else exact
         return steps
 
@@ -193,7 +197,7 @@ def influence(fitted: Fit) -> tuple[Array, Array]:
     axes = np.linalg.qr(fitted.root[: count or None].T)[0]
     for terms in _all_terms(fitted):
         leverages.append(terms.leverage())
-        steps = terms.steps(leverages[-1], 1 - 1e-6)
+        steps = terms.steps(leverages[-1], 1 - 1e-6, partial(_refitted_step, fitted))
         steps = steps if axes.shape[1] == len(axes) else steps @ axes
         distances.append(np.einsum("ij,ij->i", steps, steps) / axes.shape[1])
     return np.concatenate(leverages), np.concatenate(distances)
@@ -201,16 +205,18 @@ def influence(fitted: Fit) -> tuple[Array, Array]:
 
 def sandwich(fitted: Fit, kind: str) -> Covariance:
     """HC0 to HC3."""
-    return Covariance(kind, _sandwich(fitted, kind)[0], model_based(fitted).df)
+    return Covariance(
+        kind, _sandwich(fitted, kind, partial(_refitted_step, fitted))[0], model_based(fitted).df
+    )
 
 
-def _sandwich(fitted: Fit, kind: str) -> tuple[Array, Array]:
+def _sandwich(fitted: Fit, kind: str, refit: _Refit) -> tuple[Array, Array]:
     if fitted.residual_df < 1:
         raise FitError("Robust standard errors need more rows than coefficients.")
     meat, leverages = np.zeros((len(fitted.params),) * 2), []
     for terms in _all_terms(fitted):
         leverages.append(terms.leverage())
-        scores = terms.steps(leverages[-1], 0.99) if kind == "HC3" else terms.scores
+        scores = terms.steps(leverages[-1], 0.99, refit) if kind == "HC3" else terms.scores
         if kind == "HC2":
             scores = scores / np.sqrt(1 - leverages[-1].clip(0, 0.99))[:, None]
         meat += scores.T @ scores
@@ -220,10 +226,11 @@ def _sandwich(fitted: Fit, kind: str) -> tuple[Array, Array]:
 
 def jackknife(fitted: Fit) -> Covariance | None:
     """HC3 with Satterthwaite's degrees of freedom; None if one row alone fixes a coefficient."""
-    spread, leverage = _sandwich(fitted, "HC3")
+    refit = cache(partial(_refitted_step, fitted))
+    spread, leverage = _sandwich(fitted, "HC3", refit)
     several = len(fitted.likelihood.indices) > 1  # whose leverages add up, and so can pass 1
     alone = np.flatnonzero(leverage > 1 - 1e-6)
-    if any(not several or _refitted_step(fitted, int(row)) is None for row in alone):
+    if any(not several or refit(row) is None for row in alone):
         return None
     count = min(len(leverage), _INFLUENTIAL_ROWS)
     influential = _Terms(fitted, fitted.likelihood.tile(np.argpartition(leverage, -count)[-count:]))
