@@ -48,13 +48,18 @@ def outlier_weights(matrix: Array) -> Array:
     """
     reach = np.ones(len(matrix))
     for column in matrix.T:
-        distance = np.abs(column - np.median(column))
+        distance = np.abs(column - _median(np.sort(column)))
         if distance.any():
             # Half of a spline's column can be all but 0, which leaves only the quartile a scale.
-            own = distance[distance > 0]
-            middle, upper = np.median(own), np.quantile(own, 0.75, method="lower")
+            own = np.sort(distance[distance > 0])
+            middle, upper = _median(own), own[3 * (len(own) - 1) // 4]
             reach = np.maximum(reach, distance / (_FAR * max(middle, upper / 4)))
     return 1 / reach
+
+
+def _median(ordered: Array) -> float:
+    """With the sort, this is several times as fast as NumPy's."""
+    return float(ordered[(len(ordered) - 1) // 2] + ordered[len(ordered) // 2]) / 2
 
 
 def restore_factor(factor: Array, transform: Array, rank: int) -> tuple[Array, Array]:
