@@ -109,7 +109,7 @@ class Mean:
 
     @cached_property
     def outline(self) -> "Mean":
-        """Over two or four made-up rows, which have the indices' mean and most of their spread."""
+        """Over made-up rows, one to each side of the mean along each principal component."""
         scores = self._scores[:4]
         shares = self.weights * (1 + np.sqrt(len(scores)) * np.vstack([scores, -scores]))
         indices = [index.mixed(shares) for index in self.indices]

@@ -5,7 +5,8 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy.special import expit
 
-from glmreport.families.population import population_probability
+from glmreport.families.links import CLOGLOG, LOGIT
+from glmreport.families.population import RandomEffect, population_probability
 
 
 @pytest.mark.parametrize("sd", [0, 0.3, 1, 4, 12, 40])
@@ -30,3 +31,12 @@ def test_population_probability_broadcasts():
     got = population_probability(eta, [[0.0], [3.0]])
     assert_allclose(got[0], expit(eta), atol=1e-9)
     assert_allclose(got[1] + got[1, ::-1], 1)
+
+
+@pytest.mark.parametrize("link", [LOGIT, CLOGLOG])
+@pytest.mark.parametrize("sd", [0.1, 0.75, 3])
+def test_each_rule_has_its_digits(link, sd):
+    eta, z = np.linspace(-12, 6, 37), np.linspace(-15, 15, 3_001)
+    want = link.inverse(eta[:, None] + sd * z) @ np.exp(-(z**2) / 2) * 0.01 / np.sqrt(2 * np.pi)
+    assert_allclose(RandomEffect(np.array(sd)).inverse(link, eta), want, rtol=1e-8)
+    assert_allclose(RandomEffect(np.array(sd), sd).inverse(link, eta), want, rtol=1e-2)

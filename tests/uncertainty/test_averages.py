@@ -35,9 +35,9 @@ def every_row_at_every_draw(scenario, grid):
     return np.array(found)
 
 
-def check(model, low, high, tolerance=1e-9):
+def check(model, low, high, tolerance=1e-9, outcome=None):
     """The tolerance is in standard errors."""
-    scenario = Scenario.of(model, Spec(covariates="observed"))
+    scenario = Scenario.of(model, Spec(covariates="observed", outcome=outcome))
     first, second = (every_row_at_every_draw(scenario, own) for own in (low, high))
     sides, rank = [Side(low), Side(high)], model.settings.draws // 40
     for got, values in (scenario.predict(high), second), (scenario.compare(sides), second - first):
@@ -121,7 +121,7 @@ def test_the_draws_that_decide_a_limit_are_those_of_the_full_computation(family,
     ["x + t + age", "t * bs(x, df=4) + age", "I(x > 0.3) + x * age + t", "np.abs(x) * g + t + age"],
 )
 def test_a_figure_against_every_row_at_every_point_and_draw(terms, ci):
-    data = study(5_000 if ci == "delta" else 600)
+    data = study(8_000 if ci == "delta" else 600)
     model = gr.fit(f"event ~ {terms}", data, "logistic", ci=ci)
     spec = Spec("x", "t", covariates="observed")
     curves = curves_of(View.of(model, spec), spec)
@@ -224,3 +224,45 @@ def test_a_logged_outcome_is_averaged_on_the_log_scale(ci):
             data.x.mean(),
         ]
         assert_allclose([ratio.conf_low, ratio.conf_high], 2 ** np.sort(draws)[[29, -30]])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("formula", "family", "outcome"),
+    [
+        ("grade ~ x + age + (1 | site)", "ordinal", None),
+        ("event ~ x + age + (1 + age || site)", "cloglog", None),
+        ("zeros ~ x + age + (1 | site) | age", "hurdle-poisson", None),
+        ("count ~ x + age + (1 | site)", "poisson", "3+"),
+    ],
+)
+@pytest.mark.filterwarnings("ignore:The fit is singular")
+def test_averages_over_random_effects_too(formula, family, outcome):
+    model = gr.fit(formula, study(300), family, draws=1_200)
+    check(model, pd.DataFrame({"x": [-1.0]}), pd.DataFrame({"x": [2.0]}), 1e-6, outcome)
+
+
+def test_merged_categories():
+    model = gr.fit("grade ~ x + age", study(300), "ordinal", ci="simulation", draws=1_200)
+    first, second, *_, last = model.response.categories
+    merged = {"ends": [first, last], "second": second}
+    check(model, pd.DataFrame({"x": [-1.0]}), pd.DataFrame({"x": [2.0]}), outcome=merged)
+
+
+@pytest.mark.slow
+def test_a_band_whose_draws_pass_the_pole_of_an_inverse_link():
+    model = gr.fit(
+        "amount ~ bs(x, df=5) + age",
+        study(40),
+        "gamma",
+        link="inverse",
+        ci="simulation",
+        draws=1_200,
+    )
+    spec = Spec("x", at={"x": list(model.design.variable("x").span)}, covariates="observed")
+    curves = curves_of(view := View.of(model, spec), spec)
+    draws = np.sort(
+        every_row_at_every_draw(view.scenario, view.frame_along(curves.points))[:, 0, 1:]
+    )
+    assert draws.min() < 0
+    assert_allclose(curves.estimates.conf_high[0, :, 0], draws[:, -30], rtol=1e-3)
