@@ -57,13 +57,12 @@ class Hurdle(TwoPart):
         return self.zero_link.inverse(etas[1]) / self._above_zero(self.count_indices(etas))
 
     def population_count_mean(self, etas: list[Array], effect: RandomEffect) -> Array:
-        def gain(eta: Array) -> Array:  # from the truncation, which has no heavy tail
-            inner = self.count_indices([eta, *etas[1:]])
-            return np.exp(inner[0]) / np.expm1(np.minimum(-self.counts.loglik(ZERO, inner), 700))
+        first, *rest = self.count_indices(etas)
 
-        return super().population_count_mean(etas, effect) + effect.average(
-            gain, etas[0], np.pi / 2
-        )
+        def gain(eta: Array) -> Array:  # from the truncation, which has no heavy tail
+            return np.exp(eta) / np.expm1(np.minimum(-self.counts.loglik(ZERO, [eta, *rest]), 700))
+
+        return super().population_count_mean(etas, effect) + effect.average(gain, first, np.pi / 2)
 
     def population_means(self, etas: list[Array], effect: RandomEffect) -> list[Array]:
         return [self.zero_link.inverse(etas[1]) * self.population_count_mean(etas, effect)]

@@ -27,9 +27,9 @@ class RandomEffect(NamedTuple):
 
     def average(self, function: Callable[[Array], Array], eta: Array, strip: float) -> Array:
         """E f(η + σz), for an f that is analytic and moderate within `strip` of the real line."""
-        pairs = zip(*self.rule(strip), strict=True)
-        sides = ((side * node * self.sd, weight / 2) for node, weight in pairs for side in (-1, 1))
-        return np.asarray(sum(weight * function(eta + shift) for shift, weight in sides))
+        nodes, weights = self.rule(strip)
+        sums = (function(eta - z * self.sd) + function(eta + z * self.sd) for z in nodes)
+        return np.asarray(sum(weight / 2 * own for weight, own in zip(weights, sums, strict=True)))
 
     def inverse(self, link: Link, eta: Array) -> Array:
         """E g⁻¹(η + σz)."""
