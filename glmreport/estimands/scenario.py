@@ -285,7 +285,7 @@ class Scenario:
                 rebuild(matrix, columns, frame, changed | stale, known)
             stale.clear()
             stale.update(changed)
-            return subsets.mean(self._averaged.function, Rows(matrices, offsets), weights)
+            return subsets.mean(self.target.averaged.function, Rows(matrices, offsets), weights)
 
         found = self._averager(points, subsets)(mean)
         if np.ndim(weight) == 0:
@@ -298,15 +298,13 @@ class Scenario:
             )
         return found
 
-    @cached_property
-    def _averaged(self) -> Target:
-        return self.target.logarithm if self.target.geometric else self.target
-
     def _averager(self, points: Points, subsets: Subsets) -> Averager:
         if (key := (points, subsets)) not in self._averagers:
             points = replace(points, near=True) if self.target.linear else points
             scale = Scale() if self.target.geometric else self._straight or Scale()
-            self._averagers[key] = Averager(points, subsets, self._averaged, scale, self.drawn)
+            self._averagers[key] = Averager(
+                points, subsets, self.target.averaged, scale, self.drawn
+            )
         return self._averagers[key]
 
     def _set(

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from functools import partial, reduce
+from functools import cached_property, partial, reduce
 from numbers import Integral, Real
 from typing import Any
 
@@ -37,12 +37,16 @@ class Target:
     #: Whether what is averaged is linear in the parameters.
     linear: bool = False
 
-    @property
-    def logarithm(self) -> "Target":
+    @cached_property
+    def averaged(self) -> "Target":
+        """What is averaged over rows: itself, or the natural log of a geometric mean."""
+
         def function(etas: list[Array]) -> list[Array]:
             return list(map(np.log, self.function(etas)))
 
-        return Target(function, Scale(), self.quantity, linear=self.linear)
+        return (
+            Target(function, Scale(), self.quantity, linear=self.linear) if self.geometric else self
+        )
 
 
 def target_for(model: Model, outcome: Any = None, group: Any = None) -> Target:

@@ -166,8 +166,7 @@ def test_other_mediators_by_their_predictions(left, family):
 
 
 @pytest.mark.parametrize(
-    ("left", "family"),
-    [("grade", "ordinal"), ("zeros", "hurdle-negative-binomial"), ("np.log(amount)", "linear")],
+    ("left", "family"), [("grade", "ordinal"), ("zeros", "hurdle-negative-binomial")]
 )
 def test_other_outcomes_by_their_predictions(left, family):
     mediator, outcome = (
@@ -176,13 +175,32 @@ def test_other_outcomes_by_their_predictions(left, family):
     )
     change = gr.contrasts(outcome, "event", at={"t": 1}, covariates="observed")["estimate"]
     expected = change * gr.contrasts(mediator, "t")["estimate"][0]
-    if family == "linear":  # whose rows' geometric means are averaged as they are
-        logs = gr.coefficients(outcome).set_index("term")["estimate"]["x"] * STUDY["x"]
-        expected *= np.exp(logs - logs.mean()).mean()
     assert np.ravel(effects(mediator, outcome).loc["indirect", "estimate"]) == approx(
         expected.to_numpy()
     )
     assert "total effect of" in str(gr.mediation_section(mediator, outcome, "t"))
+
+
+@pytest.mark.parametrize("ci", ["delta", "simulation"])
+def test_a_logged_outcome_is_averaged_on_the_log_scale(ci):
+    mediator, outcome, whole = (
+        fit(formula, "linear", STUDY, draws=2_000, ci=ci)
+        for formula in (
+            "score ~ t + x",
+            "np.log10(amount) ~ t + score + x",
+            "np.log10(amount) ~ t + x",
+        )
+    )
+    found, total = (
+        effects(mediator, outcome),
+        gr.contrasts(whole, "t", covariates="observed").iloc[0],
+    )
+    assert found.loc["total", "estimate"] == approx(total.estimate)
+    limits = found.loc["total", ["conf_low", "conf_high"]].tolist()
+    assert limits == approx([total.conf_low, total.conf_high], abs=0.25 * total.std_error)
+    a, b = mediator.fitted.params[1], outcome.fitted.params[2]
+    treated = gr.predictions(whole, {"t": 1}, covariates="observed").estimate[0]
+    assert found.loc["indirect", "estimate"] == approx(treated * (1 - 10 ** (-a * b)))
 
 
 def test_parallel_mediators_keep_their_correlation():

@@ -67,6 +67,7 @@ def mediation_of(mediators: Sequence[Model], outcome: Model, spec: Spec) -> Medi
     quantity = replace(scenario.quantity(request.fixed), covariates="observed", held={})
     with one_blas_thread(), np.errstate(all="ignore"):
         means, limits, clipped = _means([outcome, *mediators], request)
+        means = np.exp(means) if scenario.target.geometric else means
         arms, keys = len(arms_of(len(mediators))), quantity.keys
         means = means.reshape(len(request.settings), len(request.pairs), arms, len(keys), -1)
         cells = list(product(enumerate(request.pairs), enumerate(keys)))

@@ -57,6 +57,8 @@ def arms_of(mediators: int) -> list[tuple[int, tuple[int, ...]]]:
 class PotentialOutcomes:
     """In one data set. The means run over settings, pairs, arms and categories, the last fastest.
 
+    A logged outcome's means are of its natural log.
+
     Shifts are as in `uncertainty.joint`, whose means over rows are the columns of `values`.
     """
 
@@ -68,7 +70,7 @@ class PotentialOutcomes:
 
     @cached_property
     def _scenarios(self) -> dict[Model, _Counterfactual]:
-        asked = Scenario.of(self.outcome, Spec(outcome=self.request.outcome)).target
+        asked = Scenario.of(self.outcome, Spec(outcome=self.request.outcome)).target.averaged
         models = (self.outcome, *self.mediators)
         return {model: _Counterfactual(model, asked, "observed") for model in models}
 
@@ -78,7 +80,6 @@ class PotentialOutcomes:
         columns, family = outcome.design.columns, outcome.family
         linear = (
             family.link.name == "identity"
-            and not family.log_base
             and self._scenarios[outcome].target.quantity.kind == "mean"
             and all(len(names & {*column.variables}) < 2 for column in columns)
         )
