@@ -1,6 +1,7 @@
 """Hurdle counts: whether there is any event, and then a count that is at least 1."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from glmreport.design.response import Response
 from glmreport.families.binomial import Binomial, binary_margins
 from glmreport.families.family import Derivatives, Margin
 from glmreport.families.outcomes import BINARY
-from glmreport.families.population import RandomEffect
+from glmreport.families.population import RandomEffect, tabulated
 from glmreport.families.two_part import ZERO, TwoPart
 from glmreport.results.family import FamilyFacts
 
@@ -62,7 +63,8 @@ class Hurdle(TwoPart):
         def gain(eta: Array) -> Array:  # from the truncation, which has no heavy tail
             return np.exp(eta) / np.expm1(np.minimum(-self.counts.loglik(ZERO, [eta, *rest]), 700))
 
-        return super().population_count_mean(etas, effect) + effect.average(gain, first, np.pi / 2)
+        gained = tabulated(partial(effect.average, gain, strip=np.pi / 2), first, effect.sd, *rest)
+        return super().population_count_mean(etas, effect) + gained
 
     def population_means(self, etas: list[Array], effect: RandomEffect) -> list[Array]:
         return [self.zero_link.inverse(etas[1]) * self.population_count_mean(etas, effect)]

@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial, reduce
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike
 from scipy.special import ndtr
 
@@ -13,6 +14,8 @@ from glmreport.design import Array
 from glmreport.families.links import LOG, LOGIT, PROBIT, Link
 
 _DIGITS, _ROUGH_DIGITS = 10, 3
+_FEWEST_TABULATED, _PER_UNIT = 1_200, 64  # rows, and values of η that leave nine digits
+_CUBIC = np.linalg.inv(np.vander([-1, 0, 1, 2])).T
 
 
 class RandomEffect(NamedTuple):
@@ -39,12 +42,31 @@ class RandomEffect(NamedTuple):
             return np.asarray(link.inverse(eta / np.sqrt(1 + self.sd**2)))
         if link is LOGIT:
             return population_probability(eta, *self)
-        return self.average(link.inverse, eta, np.pi / 2)
+        return tabulated(partial(self.average, link.inverse, strip=np.pi / 2), eta, self.sd)
 
     def rule(self, strip: float) -> tuple[Array, Array]:
         widest = self.sd.max(initial=0) if self.rough_up_to is None else self.rough_up_to
         digits = _DIGITS if self.rough_up_to is None else _ROUGH_DIGITS
         return _trapezoid(math.ceil(8 * min(10, widest)) / 8, strip, digits)
+
+
+def tabulated(function: Callable[[Array], Array], eta: Array, *others: Array) -> Array:
+    """A costly f(η), by cubic interpolation if many rows share the `others` that it depends on."""
+    if np.shape(eta)[-1:] < (_FEWEST_TABULATED,) or any(
+        np.shape(own)[-1:] > (1,) for own in others
+    ):
+        return function(eta)
+    first, last = np.floor(eta.min() * _PER_UNIT), eta.max() * _PER_UNIT
+    if not last - first < eta.shape[-1] / 2:
+        return function(eta)
+    table = function(np.arange(first - 1, last + 3) / _PER_UNIT)
+    terms = np.moveaxis(sliding_window_view(table, 4, axis=-1) @ _CUBIC, -1, 0).copy()
+    part = eta * _PER_UNIT - first
+    part -= (place := part.astype(int))
+    place = place + np.arange(0, terms[0].size, terms.shape[-1]).reshape(*table.shape[:-1], 1)
+    return np.asarray(
+        reduce(lambda total, own: total * part + own, (own.take(place) for own in terms))
+    )
 
 
 @lru_cache

@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 from scipy.special import expit
 
 from glmreport.families.links import CLOGLOG, LOGIT
-from glmreport.families.population import RandomEffect, population_probability
+from glmreport.families.population import RandomEffect, population_probability, tabulated
 
 
 @pytest.mark.parametrize("sd", [0, 0.3, 1, 4, 12, 40])
@@ -40,3 +40,16 @@ def test_each_rule_has_its_digits(link, sd):
     want = link.inverse(eta[:, None] + sd * z) @ np.exp(-(z**2) / 2) * 0.01 / np.sqrt(2 * np.pi)
     assert_allclose(RandomEffect(np.array(sd)).inverse(link, eta), want, rtol=1e-8)
     assert_allclose(RandomEffect(np.array(sd), sd).inverse(link, eta), want, rtol=1e-2)
+
+
+@pytest.mark.parametrize("shape", [(1,), (3, 1), (2_000,)])
+def test_many_rows_are_interpolated_only_if_they_share_all_else(shape):
+    rng, sizes = np.random.default_rng(0), []
+    eta, shift = rng.normal(size=(3, 2_000)), rng.normal(size=shape)
+
+    def function(own):
+        sizes.append(own.shape[-1])
+        return expit(own + shift)
+
+    assert_allclose(tabulated(function, eta, shift), expit(eta + shift), rtol=1e-8)
+    assert (sizes[0] < 2_000) == (shape[-1] == 1)
