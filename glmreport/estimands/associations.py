@@ -10,9 +10,10 @@ import numpy as np
 
 from glmreport.design import Array
 from glmreport.estimands.adjustments import tukey
+from glmreport.estimands.contrasts import statistics
 from glmreport.estimands.grids import crossed
 from glmreport.estimands.hypotheses import given, linear_predictors, no_effect, pooled, probes
-from glmreport.estimands.summary import method_of, summary_of
+from glmreport.estimands.summary import summary_of
 from glmreport.estimands.term_tests import wald
 from glmreport.estimands.view import View, shown_values
 from glmreport.families.links import DIFFERENCE
@@ -174,14 +175,11 @@ class Associations:
         if others or not gaps.any(axis=1).all():
             return
         gaps = self._pooled(gaps)
-        t = gaps @ inference.points[0] / np.linalg.norm(inference.spread(gaps), axis=1)
-        dfs, p_values = np.array([inference.df(gap[None]) for gap in gaps]), np.empty(len(t))
+        found = inference.evaluate(lambda at: gaps @ at.values.T).summary(DIFFERENCE)
+        dfs, p_values = np.array([inference.df(gap[None]) for gap in gaps]), np.empty(len(gaps))
+        t = statistics(self.view.model, found, DIFFERENCE, dfs)
         for df in np.unique(dfs):
             p_values[dfs == df] = tukey(t[dfs == df], len(points), df)
-        if inference.method != "delta":  # so that no adjustment lowers a p value in a table
-            counted = inference.evaluate(lambda at: gaps @ at.values.T).summary(DIFFERENCE).p_value
-            is_bound = counted <= method_of(self.view.model).least_p
-            p_values = np.where(is_bound, p_values, np.maximum(p_values, counted))
         for one, other, own, p in zip(first, second, t, p_values, strict=True):
             higher, lower = (one, other) if own > 0 else (other, one)
             yield Pair(points[higher], points[lower], float(p))

@@ -106,7 +106,10 @@ def _cautions(effect: Effect, context: Context, style: Style) -> str:
             "may be biased."
         )
     if context.again and "proportional odds" in misfit:
-        found.append("The Brant test’s rejection applies to these estimates too.")
+        found.append(
+            "Because a Brant test rejected equal slopes across cut points for the model as a "
+            "whole, these estimates may also be inaccurate."
+        )
     if context.again and any(own.name == "overdispersion" for own in failed):
         found.append("Because of the overdispersion, these intervals may also be too narrow.")
     if context.again and "mean" in misfit and table.quantity.covariates == "observed":

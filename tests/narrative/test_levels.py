@@ -49,6 +49,15 @@ def test_pairs_are_stated_in_the_fewest_words(means, words):
     assert words in str(section(groups([2001, 2002, 2003, 2004], means, "year"), "year"))
 
 
+def test_a_bootstraps_pairs_are_adjusted_as_its_contrasts_are():
+    model = gr.fit("y ~ g", groups(list("abc") * 4, [0, 0.1, 0.42] * 4), "linear", draws=2_000)
+    pairs = gr.contrasts(model, "g", "pairwise", adjust="tukey")
+    assert 0.001 < pairs.p_value[1] < pairs.p_tukey[1] < 0.05
+    assert f"“a” group (p = {pairs.p_tukey[1]:.3f})".replace("0.", ".") in str(
+        gr.describe(model, "g")
+    )
+
+
 def test_places_take_their_preposition():
     text = str(section(groups(["Kenya", "UK", "Peru"], [0, 2, 4], "country"), "country"))
     assert re.search("in Kenya, .* in Peru, and .* in the UK", text)

@@ -75,7 +75,7 @@ def _zero(part: Part, model: Summary) -> str:
         if not (own := _coded(part, model)):
             return "at 0 on all its terms" if part.form else "at 0"
         if 0 in own.levels:
-            return f"at {own.quoted(0)}" if own.worded(0) else "coded 0"
+            return f"set to {own.quoted(0)}" if own.worded(0) else "coded 0"
         codes = series(
             f"{code:g} for {own.quoted(code)}" if own.worded(code) else f"{code:g}"
             for code in own.levels
@@ -83,7 +83,7 @@ def _zero(part: Part, model: Summary) -> str:
         return f"at 0 (a value that no one has, since its codes are {codes})"
     if part.coding.base == part.coding.levels:
         return "averaged equally over its levels"
-    return "at its reference level" if part.coding.base else "at 0 on all its codes"
+    return f"set to “{part.coding.base[0]}”" if part.coding.base else "at 0 on all its codes"
 
 
 def _scheme(name: str, coding: Coding) -> str:

@@ -168,9 +168,7 @@ def _uncertainty(result: Coefficients, has_errors: bool, style: Style) -> Iterat
     elif method.name == "delta":
         yield capitalized(f"{standard_errors(model, method)} are in parentheses.")
     else:
-        both = "Standard errors (in parentheses) and tests"
-        subject = both if method.draws else "Standard errors are in parentheses. Tests"
-        yield f"{subject} are {how(model, method)}."
+        yield f"Standard errors (in parentheses) and tests are {how(model, method)}."
 
 
 def _reading(result: Coefficients, ratios: bool, models: int, style: Style) -> Iterator[str]:
@@ -184,12 +182,14 @@ def _reading(result: Coefficients, ratios: bool, models: int, style: Style) -> I
     yield weighting(model)
     if named and result.auxiliary:
         yield "An interval is for its row’s ratio or, if there is none, for its estimate."
+    elif named and not style.errors_beneath and models == 1:
+        yield "Intervals are for the ratios."
     if named and any(r.compares and not r.readable for r in result.rows):
         yield "No ratio is given for a term whose unit is far wider than the data."
     if parts := [own for own in family.equations if own.name]:
         each = [
             f"the {own.name} part’s {own.ratio.symbol} is for the "
-            + ("count distribution’s mean" if own.name == "count" else measure(model, own))
+            + ("underlying mean count" if own.name == "count" else measure(model, own))
             for own in parts
             if own.ratio in named
         ]

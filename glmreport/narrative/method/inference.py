@@ -94,8 +94,9 @@ def quantities_reported(results: Results, covariates: str, style: Style) -> Iter
             yield f"Observations count equally in averages, whatever their {series(sizes, 'or')}."
     if any(own.has_rare_end for own in results):
         yield (
-            "For an ordinal outcome, the tables give every category; the text passes over an end "
-            f"category that held under {numbers.percent(RARE_END)} of the observations."
+            "For an ordinal outcome, the tables give every category. The text describes only the "
+            f"outermost among those that held at least {numbers.percent(RARE_END)} of the "
+            "observations."
         )
     if any(own.model.random for own in results):
         kind = "" if all(own.model.random for own in results) else "a multilevel model’s "
@@ -128,14 +129,15 @@ def _design_df(result: Procedure) -> str:
 
 def _effective_df(result: Procedure) -> str:
     sample, kind = result.model.sample, str(result.method.covariance)
-    if sample.survey or sample.imputation or "jackknife" not in kind:
+    if sample.survey or "jackknife" not in kind:
         return ""
     units = "clusters" if sample.clusters else "observations"
     is_joint = result.has_factor or result.has_curve or result.model.family.equations[1:]
     return sentences(
-        "Any degrees of freedom are a Satterthwaite-type approximation, and are small where a few "
-        f"{units} carry most of an estimate’s variance.",
-        _HOTELLING if is_joint else "",
+        f"{'The complete-data' if sample.imputation else 'Any'} degrees of freedom are a "
+        f"Satterthwaite-type approximation, and are small where a few {units} carry most of an "
+        "estimate’s variance.",
+        _HOTELLING if is_joint and not sample.imputation else "",
     )
 
 
@@ -260,8 +262,7 @@ def tests_made(results: Results, style: Style) -> Iterator[str]:
     has_pairs = any(own.has_factor and not own.model.family.equations[1:] for own in results)
     if drawn and (factors or curves or equations):
         source = series((_DRAWN[name] for name in drawn), "or")
-        pairs = ", and any Tukey comparisons," if has_pairs else ""
-        yield f"Tests of several coefficients{pairs} used the covariance matrix of the {source}."
+        yield f"Tests of several coefficients used the covariance matrix of the {source}."
     if drawn and products:
         names = series(drawn, "or")
         yield f"A Wald test of one coefficient is reported with its {names} {style.p} value."

@@ -39,7 +39,8 @@ def imputation_of(results: Results, style: Style) -> Iterator[str]:
             yield f"In {model_numbers(which)}, {text[0].lower()}{text[1:]}"
     yield from shared
     if shares := [r.method.missing_information or 0 for r in results if r.model.sample.imputation]:
-        yield samples.pooling(max(shares), style, cite)
+        has_link = any(r.model.family.scale for r in results if r.model.sample.imputation)
+        yield samples.pooling(max(shares), has_link, style, cite)
 
 
 def sizes_of(results: Results) -> str:

@@ -25,7 +25,7 @@ _CORRELATIONS = {
 
 def outcomes_modeled(results: Results, numbered: bool) -> str:
     methods: dict[str, list[str]] = {}
-    pairs = sharing((modeled(own.model), _using(own.model)) for own in results)
+    pairs = sharing((modeled(own.model, in_sentence=True), _using(own.model)) for own in results)
     for (outcome, using), which in pairs.items():
         tag = model_numbers(which) if numbered and len(pairs) > 1 else ""
         methods.setdefault(using, []).append(outcome + aside(tag))

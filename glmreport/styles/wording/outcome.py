@@ -127,8 +127,8 @@ def _exposure_unit(model: Summary) -> str:
     return unit[1] if (unit := _TIME.fullmatch(label)) else f"unit of {label}"
 
 
-def modeled(model: Summary) -> str:
-    is_bare = model.family.modeled == "{label}" and len(model.categories) > 2
+def modeled(model: Summary, in_sentence: bool = False) -> str:
+    is_bare = in_sentence and model.family.modeled == "{label}"
     return _subject(model) if is_bare else phrase(model, model.family.modeled)
 
 

@@ -143,10 +143,10 @@ def _included(own: ImputationFacts, surveyed: bool) -> Iterator[str]:
         yield "the survey’s design"
 
 
-def pooling(information: float, style: Style, cite: Cite) -> str:
+def pooling(information: float, has_link: bool, style: Style, cite: Cite) -> str:
+    scales = ": predictions on the scale of the link, and ratios on the log scale" * has_link
     return (
         f"Estimates from each data set were pooled by Rubin’s rules{cite('rubin1987')} with "
-        f"small-sample degrees of freedom{cite('barnard1999')}: predictions on the scale of the "
-        "link, and ratios on the log scale. The largest fraction of missing information for a "
-        f"coefficient was {style.number(information, bounded=True)}."
+        f"small-sample degrees of freedom{cite('barnard1999')}{scales}. The largest fraction of "
+        f"missing information for a coefficient was {style.number(information, bounded=True)}."
     )
