@@ -228,7 +228,7 @@ def association(text: Paragraph, claim: Claim) -> None:
         finding = f"{_measured(text, own)} {_finding(text, own, claim.parts[0].verdict)}"
         test = equation(text, claim.parts[0])
         text.add(text.supported(opening + finding, test, display=_source(text)))
-        text.subject = _measured(text, own)
+        text.subject = "" if "logarithm)" in text.sentences[-1] else _measured(text, own)
         if own.name:
             text.add(_ONE_PART.format(text.predictor))
         return

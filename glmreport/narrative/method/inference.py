@@ -34,8 +34,7 @@ _REASONS = {
 
 
 _COVARIATES = {
-    "typical": "Predictions hold any other predictor {typical}. Where averages over the sample "
-    "differed markedly from these, we report both.",
+    "typical": "Predictions hold any other predictor {typical}.{both}",
     "observed": "Predictions were made for each observation, with any other predictors at their "
     "{observed} values, and then averaged.",
     "mixed": "Predictions hold any other predictors at typical values or are averaged over their "
@@ -85,7 +84,11 @@ def quantities_reported(results: Results, covariates: str, style: Style) -> Iter
     yield from stated(results, lambda own: conditional(own.model) if own.ratios else "")
     if any(len(own.model.variables.keys() - {own.model.exposure}) > 1 for own in results):
         values = max((observed(own.model) for own in results), key=len)
-        yield _COVARIATES[covariates].format(observed=values, typical=_typical(results))
+        can_differ = not all(map(_is_flat, results))
+        both = " Where averages over the sample differed markedly from these, we report both."
+        yield _COVARIATES[covariates].format(
+            observed=values, typical=_typical(results), both=both * can_differ
+        )
         if any(own.model.family.log_base for own in results):
             yield "Geometric means were averaged on the log scale."
         sizes = ["number of trials"] * any(own.model.sample.trials for own in results)
@@ -103,6 +106,13 @@ def quantities_reported(results: Results, covariates: str, style: Style) -> Iter
         logged = " on the log scale" if all(own.model.family.log_base for own in results) else ""
         over = f"averaged over the random effects{logged}"
         yield f"Unless stated otherwise, {kind}predictions are {over}."
+
+
+def _is_flat(result: Procedure) -> bool:
+    """Whether the prediction at the means is the average prediction."""
+    is_bent = result.has_curve or is_transformed(result) or _has_product(result)
+    has_levels = any(own.categorical for own in result.model.variables.values())
+    return not (result.model.family.scale or is_bent or has_levels)
 
 
 def _typical(results: Results) -> str:
@@ -134,9 +144,9 @@ def _effective_df(result: Procedure) -> str:
     units = "clusters" if sample.clusters else "observations"
     is_joint = result.has_factor or result.has_curve or result.model.family.equations[1:]
     return sentences(
-        f"{'The complete-data' if sample.imputation else 'Any'} degrees of freedom are a "
-        f"Satterthwaite-type approximation, and are small where a few {units} carry most of an "
-        "estimate’s variance.",
+        f"{'Complete-data degrees' if sample.imputation else 'Degrees'} of freedom are a "
+        f"Satterthwaite-type approximation: the effective number of {units} that carry an "
+        "estimate’s variance, less one.",
         _HOTELLING if is_joint and not sample.imputation else "",
     )
 

@@ -108,11 +108,11 @@ def imputation(samples: Sequence[SampleFacts], cite: Cite) -> Iterator[str]:
         yield f"We analyzed {numeral(own.m)} multiply imputed data sets."
         return
     yield (
-        f"Assuming that they were missing at random, we created {numeral(own.m)} imputed data sets "
-        f"by {own.method}{cite('bartlett2015')}."
+        f"Assuming that the values were missing at random, we created {numeral(own.m)} imputed "
+        f"data sets by {own.method}{cite('bartlett2015')}."
     )
     sources = series(_included(own, bool(samples[0].survey)))
-    yield f"The imputation model had every term of the analysis, and drew on {sources}."
+    yield f"The imputation model included every term of the analysis; its inputs were {sources}."
     models: dict[str, list[str]] = {}
     for variable in dict.fromkeys(v for each in facts for v in each.variables if v.model):
         models.setdefault(variable.model, []).append(as_noun(variable.label))
