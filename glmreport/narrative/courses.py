@@ -323,7 +323,8 @@ def averaged(text: Paragraph, claims: Sequence[Claim]) -> None:
     if not (found := text.effect.averaged):
         return
     held = list(map(text.named, text.table.quantity.held))
-    others = series(held) if len(held) < 3 else "the other predictors"
+    is_short = len(held) < 3 and not any(" of " in words for words in held)
+    others = series(held) if is_short else f"the other predictor{'s' * bool(held[1:])}"
     opening = f"averaged over the sample’s values of {others}, "
     if _each_is_stated(text):
         ends = (claim.verdict != UNCLEAR and "," not in claim.verdict for claim in claims)

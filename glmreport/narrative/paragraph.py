@@ -112,7 +112,7 @@ class Paragraph:
         is_code = bool(focal.levels[2:]) and not focal.worded(point) and not is_noun
         is_vague = is_amount or is_code or is_shared(self.model, focal.name, point)
         if (
-            is_vague or re.search(" for which |^the group whose ", self.at(point))
+            is_vague or re.search(" for which |^(the group|observations) whose ", self.at(point))
         ) and not self.grid.by:
             return when(self.model, {focal.name: point}, again)
         return f"for {rows}"

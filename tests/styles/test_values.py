@@ -38,6 +38,8 @@ def summary(*variables):
         ("senior citizen", (0, 1), "senior citizens"),
         ("senior citizen", (1, 0), "participants who were not senior citizens"),
         ("ethnicity", (0, 1), "the group coded 1 on ethnicity"),
+        ("season", ("off season", "in season"), "the “in season” condition"),
+        ("access to a car", ("no", "yes"), "the group with access to a car"),
         ("contract", ("One year", "Two year"), "the “Two year” group"),
         ("day", ("Mon", "Sun"), "the group on Sundays"),
         ("income", ("low", "High"), "the group with high income"),

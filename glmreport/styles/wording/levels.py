@@ -32,8 +32,9 @@ _PLURAL = re.compile(r"(?!(no|not|has|with|without|any) )([A-Za-z'’-]+ [a-z]{2
 _RELATIVE = any_case(
     r"[^a-z].*|.{1,2}|.*_.*|.*\b(yes|no|not|true|false|none|other|low|lower|medium|mid|middle|moderate|"
     r"high|higher|some|never|rarely|sometimes|often|always|poor|fair|good|excellent|agree|disagree|"
-    r"positive|negative|present|absent|small|large|more|less|or|has|have|had|with|without)\b.*"
+    r"abroad|elsewhere|positive|negative|present|absent|small|large|more|less|or|has|have|had|with|without)\b.*"
 )
+_OPENER = any_case("(in|out|at|on|no) ")
 _PHRASE = re.compile(r"(?i:(^| )(in|out|of|at|on|to|by|a|an|the|no) )|[,;:]|^[A-Z][a-z]+ [a-z]")
 _HUMAN = any_case(
     r"(wo)?m[ae]n|boys?|girls?|mothers|fathers|(non-?)?smok(ers?|ing)|gender|marital status|"
@@ -43,7 +44,8 @@ _POSSESSION = any_case(
     r"an? .*|(?!(no|not|non|never|any|with|without|[a-z]+ing) )([a-z0-9'’-]+ ){0,2}(?<!ed )"
     r"(smoking|diabetes|hypertension|asthma|cancer|depression|anxiety|obesity|dementia|pain|"
     r"disease|disorder|syndrome|insurance|children|treatment|therapy|training|experience|"
-    r"surgery|problems|symptoms|[a-z]+(itis|emia))"
+    r"surgery|problems|symptoms|coverage|access|support|damage|[a-z]+(itis|emia))"
+    r"( (by|to|from|in|for) .+)?"
 )
 _NOUN = any_case(
     r"(?!(no|not|non|never|any|with|without|in|on|at|[a-z]+ing) )[a-z -]+"
@@ -164,9 +166,11 @@ def _own_noun(model: Summary, name: str, value: Any) -> str:
     if re.fullmatch(r"(?i)(group|arm|condition|cohort) \w+", own):
         return f"{rows} in {own}"
     noun = level_noun(model, name)
-    if any(map(_PHRASE.search, words)) and not own.casefold().endswith(("group", noun)):
-        return f"the “{own}” {noun}"
-    return f"the {own}" if own.casefold().endswith(("group", noun)) else f"the {own} {noun}"
+    if own.casefold().endswith(("group", noun)) and not any(map(_OPENER.match, words)):
+        return f"the {own}"
+    if any(map(_PHRASE.search, words)):
+        return f"the “{own}” {'condition' if own.casefold().endswith(noun) else noun}"
+    return f"the {own} {noun}"
 
 
 def _shown(variable: Variable, value: Any) -> str:

@@ -67,6 +67,10 @@ def _averaged(model: Summary) -> str:
     label = _label(model).removeprefix("the ")
     if re.match("(years|months|weeks|days|hours|minutes) ", label):
         return f"number of {label}"
+    if is_item(model.outcome.label):
+        return label.replace("responses", "response", 1)
+    if re.match("(mean|median|average) ", label):
+        return f"of the {label}"
     if not model.outcome.labelled:
         return f"value of {label}" if re.fullmatch("[A-Za-z][a-z]{2,}[^suia]s", label) else label
     return f"level of {label}" if is_plural(label) else label
@@ -107,7 +111,7 @@ def _event(model: Summary) -> tuple[str, str]:
     if model.is_condition and not outcome.labelled:
         return "that", label
     words = outcome.worded(values[1])
-    affirms = words.casefold() in ("yes", "true") if words else values == (0, 1)
+    affirms = words.casefold() in ("yes", "true") if words else values in ((0, 1), (-1, 1))
     if is_item(label) and (words or affirms):
         return "of", f"answering “{words or 'yes'}” to “{label}”"
     if affirms and outcome.labelled:
@@ -119,6 +123,8 @@ def _event(model: Summary) -> tuple[str, str]:
         return "of", f"“{label}”"
     if words:
         return "that", f"{_subject(model)} was {outcome.quoted(values[1])}"
+    if outcome.labelled:
+        return "that", f"“{label}” was coded {outcome.level(values[1])}"
     return "that", f"{as_noun(label)} = {outcome.level(values[1])}"
 
 
