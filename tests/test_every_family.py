@@ -79,6 +79,8 @@ def test_notes_name_the_interval_method(name, ci):
     word = {"bootstrap": "400 resamples", "simulation": "400 simulated", "delta": "delta method"}[
         ci
     ]
+    if ci == "delta" and not model(name, ci).family.facts.scale:  # whose predictions are linear
+        word = "standard errors"
     section = gr.results_section(model(name, ci), "x", "gender")
     *_, terms, figure, table = (getattr(block, "item", None) for block in section.blocks)
     assert word in repr(terms) and word in repr(table) and word in figure.apa_note

@@ -14,7 +14,7 @@ from glmreport.estimands.expressions import factor_label
 from glmreport.estimands.r_squared import r_squared
 from glmreport.estimands.standardized import scales_outcome, standardized
 from glmreport.estimands.summary import method_of, summary_of
-from glmreport.estimands.term_tests import term_tests_of, whole_terms
+from glmreport.estimands.term_tests import tests_of, whole_terms
 from glmreport.estimands.terms import compare_levels, terms_of
 from glmreport.estimands.units import units_of
 from glmreport.estimands.variables import named
@@ -140,13 +140,13 @@ def _multiplier(term: Term) -> float:
 
 def _omnibus_tests(model: Model, rows: Sequence[Coefficient]) -> list[TermTest]:
     """Of terms with several coefficients, but for intercepts, which no one takes to be 0."""
-    wanted = {
+    wanted = (
         term
         for term in whole_terms(model)
         if len(term.positions) > 1
         if not all(part.within for part in rows[term.positions[0]].term)
-    }
-    return [own for own in term_tests_of(model).rows if own.term in wanted] if wanted else []
+    )
+    return list(tests_of(model, wanted))
 
 
 def _auxiliary(model: Model, effects: Sequence[Sequence[Term]]) -> Iterator[Auxiliary]:

@@ -20,7 +20,14 @@ from glmreport.estimands.term_tests import wald
 from glmreport.estimands.view import View
 from glmreport.families.links import DIFFERENCE
 from glmreport.model import Model
-from glmreport.results.effects import RARE_END, Course, Group, Legs
+from glmreport.results.effects import (
+    RARE_END,
+    UNLIKE_PROBABILITY,
+    UNLIKE_SHARE,
+    Course,
+    Group,
+    Legs,
+)
 from glmreport.results.estimates import Estimates
 from glmreport.uncertainty.inference import Approximation, Distribution
 
@@ -273,11 +280,13 @@ class Courses:
         view = self.view.under(covariates="observed")
         if self.view.scenario.covariates == "observed" or not view.quantity.held or not courses:
             return
-        first = courses[0]
+
+        def is_unlike(own: Course) -> bool:
+            means = view.scenario.point_estimates(self._grid([own.group], own.stops.values()))
+            return self._unlike(own.estimates.estimate, means[:, own.category])
+
         with suppress(SpecificationError):  # the average can be over rows that cannot exist
-            start, *_, end = first.stops.values()
-            means = view.scenario.point_estimates(self._grid([first.group], [start, end]))
-            if self._unlike(first.estimates.estimate[[0, -1]], means[:, first.category]):
+            if any(map(is_unlike, courses)):
                 for own in courses:
                     found = self._predict(view, own.group, dict(own.stops), own.category)
                     yield replace(own, estimates=found, change=None)
@@ -285,11 +294,13 @@ class Courses:
     def _unlike(self, typical: Array, mean: Array) -> bool:
         quantity, gap = self.view.quantity, np.abs(typical - mean)
         if quantity.low < 0:
-            return bool(gap.max() > 0.25 * self.view.model.response.y.std())
-        relative = gap > 0.25 * np.minimum(typical, mean)
+            return bool(gap.max() > UNLIKE_SHARE * self.view.model.response.y.std())
+        relative = gap > UNLIKE_SHARE * np.minimum(typical, mean)
         return bool(
             np.any(
-                (gap > 0.05) | (relative & (gap > 0.01)) if quantity.is_probability else relative
+                (gap > UNLIKE_PROBABILITY) | (relative & (gap > 0.01))
+                if quantity.is_probability
+                else relative
             )
         )
 

@@ -47,7 +47,7 @@ def procedure_of(model: Model) -> Procedure:
         has_difference=any(
             len(summary[n].levels) in (0, 2) and widths[n] < 2 for n in model.predictors
         ),
-        has_rare_end=bool(inner_categories(model)),
+        followed=tuple(summary.categories[k] for k in reversed(inner_categories(model))),
         has_null_product=_has_null_product(model, predictors),
         ratios=tuple(dict.fromkeys(filter(None, ratios))),
         auxiliary=tuple(model.family.extras(model.fitted.params)),

@@ -1,5 +1,6 @@
 """Type II Wald tests of a model's terms, as in R's car::Anova."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -15,6 +16,7 @@ from glmreport.results.term_tests import TermTest, TermTests, WholeTerm
 from glmreport.results.tests import Test
 
 
+@per_model
 def whole_terms(model: Model) -> list[WholeTerm]:
     """Every term but the intercept, in the model's order."""
     found: dict[tuple[int, frozenset[str]], WholeTerm] = {}
@@ -38,14 +40,18 @@ def _label(model: Model, factor: Factor) -> str:
 
 @per_model
 def term_tests_of(model: Model) -> TermTests:
-    terms, each, rows = whole_terms(model), np.eye(len(model.fitted.params)), []
-    for term in terms:
+    rows = tests_of(model, whole_terms(model))
+    return TermTests(summary_of(model), method_of(model), tuple(rows))
+
+
+def tests_of(model: Model, wanted: Iterable[WholeTerm]) -> Iterator[TermTest]:
+    terms, each = whole_terms(model), np.eye(len(model.fitted.params))
+    for term in wanted:
         own = each[list(term.positions)]
         higher = each[[k for other in terms if term.within(other) for k in other.positions]]
         added = given(model, own, higher)
-        test = wald(model, added) if len(added) == len(own) else Test(np.nan, len(own), np.nan)
-        rows.append(TermTest(term, test))
-    return TermTests(summary_of(model), method_of(model), tuple(rows))
+        is_whole = len(added) == len(own)
+        yield TermTest(term, wald(model, added) if is_whole else Test(np.nan, len(own), np.nan))
 
 
 def wald(model: Model, hypothesis: Array) -> Test:

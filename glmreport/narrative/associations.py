@@ -36,7 +36,11 @@ def _source(text: Paragraph) -> str:
         and not text.effect.interactions
         and any(s.per == "doubling" for s in overall.slopes)
     )
-    return f"{table} gives the coefficient of the logarithm" if is_logged else table
+    return (
+        f"{table} gives the estimate per unit of the logarithm of {text.predictor}"
+        if is_logged
+        else table
+    )
 
 
 def _outcome(text: Paragraph) -> str:
@@ -228,7 +232,7 @@ def association(text: Paragraph, claim: Claim) -> None:
         finding = f"{_measured(text, own)} {_finding(text, own, claim.parts[0].verdict)}"
         test = equation(text, claim.parts[0])
         text.add(text.supported(opening + finding, test, display=_source(text)))
-        text.subject = "" if "logarithm)" in text.sentences[-1] else _measured(text, own)
+        text.subject = "" if "the logarithm of" in text.sentences[-1] else _measured(text, own)
         if own.name:
             text.add(_ONE_PART.format(text.predictor))
         return

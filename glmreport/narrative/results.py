@@ -14,6 +14,8 @@ from glmreport.styles.wording.grid import beyond_data, beyond_groups
 from glmreport.styles.wording.groups import centring
 from glmreport.typeset.english import sentences
 
+_FEW_DF = 5
+
 
 @dataclass(frozen=True)
 class Prose:
@@ -78,6 +80,12 @@ def _tests_first(text: Paragraph, on: dict[str, list[Claim]]) -> None:
     associations.interactions(text, on["interaction"])
     for claim in on["association"]:
         associations.association(text, claim)
+    if any(
+        own.verdict == UNCLEAR and own.evidence.test.df_residual < _FEW_DF
+        for own in on["association"]
+    ):
+        text.add("with so few degrees of freedom, the test has little power, and is inconclusive")
+        text.subject = ""
     # Without a link, a slope that has been stated is the change in the predictions.
     tests = [*on["association"], *(part for claim in on["interaction"] for part in claim.parts)]
     is_pooled = bool(on["interaction"] and on["association"])

@@ -133,8 +133,8 @@ class Procedure(Result):
     has_curve: bool = False
     #: Whether any predictor's paragraph would give a difference between two predictions.
     has_difference: bool = True
-    #: Whether an ordinal outcome has an end that the text passes over.
-    has_rare_end: bool = False
+    #: The two categories of an ordinal outcome that the text follows, unless they are its ends.
+    followed: tuple[Any, ...] = ()
     #: Whether any interaction is not significant.
     has_null_product: bool = False
     #: The kinds of ratio that any of its coefficients has.

@@ -12,6 +12,8 @@ from glmreport.results.tests import Test
 
 #: The share of the rows below which the end of a scale is too rare to stand for anyone.
 RARE_END = 0.1
+#: How far an average must be from a typical case's prediction to be given beside it.
+UNLIKE_PROBABILITY, UNLIKE_SHARE = 0.05, 0.25
 Form = Literal["two levels", "levels", "line", "curve"]
 
 

@@ -219,6 +219,13 @@ def test_a_test_that_few_clusters_cannot_give_is_not_reported(data, formula):
     assert "too few clusters" in text and not re.search("significant|varied|Tukey", text)
 
 
+def test_a_null_test_with_hardly_any_degrees_of_freedom_is_inconclusive():
+    data = pd.DataFrame({"y": [1.0, 4, 2, 6, 3, 5], "g": list("aabbcc")})
+    assert "little power" in str(gr.describe(gr.fit("y ~ g", data, "linear", ci="delta"), "g"))
+    many = gr.fit("y ~ g", pd.concat([data, data.assign(g=list("ccbbaa"))]), "linear", ci="delta")
+    assert "not significantly" in (text := str(gr.describe(many, "g"))) and "power" not in text
+
+
 def test_two_variables_with_the_same_words_are_told_apart(data):
     words = {0: "men", 1: "women"}
     pairs = data.assign(partner=data.year % 2)

@@ -18,7 +18,7 @@ from glmreport.results.coefficients import Coefficients
 from glmreport.styles.printing import Printer
 from glmreport.styles.style import Style
 from glmreport.styles.wording.outcome import B
-from glmreport.typeset.numbers import significant_decimals
+from glmreport.typeset.numbers import decimals_for, significant_decimals
 from glmreport.typeset.table import Column
 from glmreport.typeset.text import italic, superscript
 
@@ -58,6 +58,10 @@ class Cells:
         if row.auxiliary and row.estimates.conf_low >= 0:  # where 0 is a bound, and is not tested
             is_small = not row.bounded and _LEAST < row.estimates.estimate < _SMALL
             places = significant_decimals(row.estimates.estimate, 2) if is_small else places
+            error = row.estimates.std_error
+            places = (
+                max(places, decimals_for([error], most=4)) if error > _LEAST and places else places
+            )
             return replace(printer, decimals=places, null=None)
         return printer if row.auxiliary else printer.suited(row.estimates)
 

@@ -196,6 +196,8 @@ def _reading(result: Coefficients, ratios: bool, models: int, style: Style) -> I
         yield capitalized(f"{series(each)}.") if each else ""
     elif not named and family.scale:
         yield f"Coefficients are on the {family.scale} scale."
+    if any(part.name.endswith("(log)") for row in result.rows for part in row.term):
+        yield f"One unit of a logged predictor is a {number(math.e)}-fold increase."
     yield from family.notes
     yield named[0].note if named else ""
     yield from coding_notes(result, bool(named))

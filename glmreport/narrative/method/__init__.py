@@ -1,15 +1,11 @@
 """The analysis paragraphs of a Method section: one account of all of a paper's models."""
 
-from glmreport.narrative.method.inference import (
-    checks_made,
-    intervals_made,
-    quantities_reported,
-    software_used,
-    tests_made,
-)
+from glmreport.narrative.method.intervals import intervals_made
+from glmreport.narrative.method.quantities import quantities_reported
 from glmreport.narrative.method.sample import imputation_of, selection_of, sizes_of
 from glmreport.narrative.method.sharing import Results, stated
 from glmreport.narrative.method.specification import FACTS, outcomes_modeled, predictors_entered
+from glmreport.narrative.method.tests import checks_made, software_used, tests_made
 from glmreport.styles.style import APA, Style
 from glmreport.styles.wording.methods import weighting
 from glmreport.typeset.english import sentences

@@ -103,6 +103,10 @@ def _shapes(result: Procedure) -> str:
     return f"We entered {clauses(each)}." if each else ""
 
 
+def has_product(result: Procedure) -> bool:
+    return any(term.labels[1:] for part in result.predictors for term in part)
+
+
 def is_transformed(result: Procedure) -> bool:
     labels = {own.label for own in result.model.variables.values()}
     return any(not {*own.labels} <= labels for part in result.predictors for own in part)

@@ -30,14 +30,14 @@ def holding(model: Summary, held: Mapping[str, Any], fixed: Mapping[str, Any]) -
     rows = " among the rows" if model.sample.trials else ""
     for place, (singular, plural) in _PLACES.items():
         own = [model[name] for name in held if model[name].held_at == place]
-        values = [aside(value_of(variable, held[variable.name], quoted=False)) for variable in own]
+        values = [aside(v.measured(value_of(v, held[v.name], quoted=False))) for v in own]
+        names = [
+            term(model, v.name, unit=False) if v.measure else titled(model, v.name) for v in own
+        ]
         if len(own) == 1:
-            parts.append(f"{titled(model, own[0].name)} at {singular}{rows}{values[0]}")
+            parts.append(f"{names[0]} at {singular}{rows}{values[0]}")
         elif own:
-            named = (
-                titled(model, variable.name) + value
-                for variable, value in zip(own, values, strict=True)
-            )
+            named = map(str.__add__, names, values)
             parts.append(f"{series(named)} at {plural}{rows}")
     return ", and ".join(parts) if len(held) > 2 and len(parts) == 2 else series(parts or [""])
 

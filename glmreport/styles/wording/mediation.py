@@ -70,9 +70,10 @@ def scale(result: Mediation) -> str:
     pairs, treatment = dict.fromkeys(row.pair for row in result.rows), result.treatment
     versus = f" ({change(treatment, *result.rows[0].pair)})" if len(pairs) == 1 else ""
     fixed = f", with {condition(variables(result), result.fixed)}" if result.fixed else ""
+    logged = " on the log scale" if result.model.family.log_base else ""
     return (
         f"Effects of {term(result.model, treatment.name)}{versus} are differences in the "
-        f"{quantity(result)}, averaged over the sample{fixed}."
+        f"{quantity(result)}, averaged over the sample{logged}{fixed}."
     )
 
 

@@ -1,0 +1,156 @@
+"""How the intervals were made."""
+
+from collections.abc import Iterator
+
+from glmreport.narrative.method.citations import CITED_FOR, cite
+from glmreport.narrative.method.sharing import Results, clauses, model_numbers, sharing, stated
+from glmreport.narrative.method.specification import has_product
+from glmreport.results.coefficients import Procedure
+from glmreport.results.estimates import FEWEST_EVENTS_IN_CELL, FEWEST_IN_CELL
+from glmreport.results.family import RANDOM_EFFECTS
+from glmreport.results.model import Summary
+from glmreport.styles.style import Style
+from glmreport.styles.wording.clusters import group_noun, plural
+from glmreport.styles.wording.methods import how
+from glmreport.styles.wording.values import term
+from glmreport.typeset import numbers
+from glmreport.typeset.english import aside, capitalized, sentences, series
+from glmreport.typeset.text import italic
+
+_REASONS = {
+    "few rows": "the sample was small",
+    "few clusters": "there were few clusters",
+    "rare outcome": f"fewer than {FEWEST_IN_CELL} observations {{had}}",
+    "small level": f"at least one {{cell}} had fewer than {FEWEST_IN_CELL} {{units}}",
+    "few events": f"in at least one {{cell}}, fewer than {FEWEST_EVENTS_IN_CELL} observations "
+    "{had}",
+    "failed": "too many resamples had no estimates",
+    "many rows": "the sample was large",
+    "many parameters": "the model had many parameters",
+}
+_SCALES = {
+    "positive": ("the square-root", f"{italic('SD')}s"),
+    "share": ("the arcsine square-root", "intraclass correlations"),
+    "correlation": (f"Fisher’s {italic('z')}", "correlations between random effects"),
+}
+_HOTELLING = (
+    "As in Hotelling’s test, a joint test of {q} coefficients with ν such degrees of freedom "
+    "multiplies the Wald {F} by (ν − {q} + 1)/ν, and refers it to {F}({q}, ν − {q} + 1)."
+).format(q=italic("q"), F=italic("F"))
+
+
+def _how(result: Procedure) -> str:
+    method = result.method
+    work = CITED_FOR.get(method.name) or CITED_FOR.get(str(method.covariance))
+    return how(result.model, method) + cite(work)
+
+
+def _design_df(result: Procedure) -> str:
+    survey = result.model.sample.survey
+    if not survey:
+        return ""
+    less = "" if result.method.adjusted else ", and tests one fewer for each slope"
+    return f"The design had {numbers.counted(survey.df, 'degree')} of freedom{less}."
+
+
+def _effective_df(result: Procedure) -> str:
+    sample, kind = result.model.sample, str(result.method.covariance)
+    if sample.survey or "jackknife" not in kind:
+        return ""
+    units = "clusters" if sample.clusters else "observations"
+    is_joint = result.has_factor or result.has_curve or result.model.family.equations[1:]
+    return sentences(
+        f"{'Complete-data degrees' if sample.imputation else 'Degrees'} of freedom are a "
+        f"Satterthwaite-type approximation: the effective number of {units} that carry an "
+        "estimate’s variance, less one, and at most the residual degrees of freedom.",
+        _HOTELLING if is_joint and not sample.imputation else "",
+    )
+
+
+def _reason(result: Procedure) -> str:
+    had = "had a count above 0" if result.model.family.counts else "had the rarest outcome"
+    factors = [term(result.model, n) for n, own in result.model.variables.items() if own.levels]
+    kind = "level or combination of levels" if factors[1:] and has_product(result) else "level"
+    cell = f"{kind} of {series(factors or ['a predictor'], 'or')}"
+    units = plural(group_noun(result.model)) if result.model.sample.clusters else "observations"
+    return _REASONS.get(result.method.reason or "", "").format(had=had, units=units, cell=cell)
+
+
+def _scale(model: Summary) -> str:
+    """That on which a prediction's limits are symmetric."""
+    if model.family.noun != "probability":
+        return "log"
+    return "logit" if len(model.categories) > 2 else model.family.scale
+
+
+def _transformed(results: Results) -> str:
+    """Delta limits of the parameters that are no coefficients."""
+    each = [p for own in results if own.method.name == "delta" for p in own.auxiliary]
+    scales: dict[str, dict[str, None]] = {}
+    for own in (own for own in each if own.range in _SCALES):
+        scale, of_groups = _SCALES[own.range]
+        which = of_groups if own.heading == RANDOM_EFFECTS else "dispersion parameters"
+        scales.setdefault(scale, {})[which] = None
+    ways = [f"{scale} scale for {series(which)}" for scale, which in scales.items()]
+    return f"CIs were back-transformed from {series(ways)}." if ways else ""
+
+
+def _delta_limits(results: Results) -> Iterator[str]:
+    formed = (own.model for own in results if own.method.name == "delta")
+    if scales := dict.fromkeys(_scale(own) if own.family.scale else "" for own in formed):
+        links = series(filter(None, scales), "or") if any(scales) else ""
+        rest = links and f", and those for predictions were back-transformed from the {links} scale"
+        yield f"CIs for coefficients are Wald intervals{rest}."
+    refined = (own.model for own in results if own.method.reason and own.has_difference)
+    if any(own.family.scale for own in refined):
+        yield (
+            "To obtain a CI for the difference between a pair of predictions, we formed their "
+            "joint confidence ellipse on that scale, using the critical value for that single "
+            "comparison. We back-transformed each pair of values in the ellipse, and took the "
+            "smallest and largest differences as the limits."
+        )
+        if any(map(has_product, results)):
+            yield "A difference between such differences has a symmetric delta-method CI."
+    plain = [own for own in results if own.method.name == "delta" and not own.method.reason]
+    if any(own.model.family.scale and own.has_difference for own in plain):
+        which = "other " * any(own.method.reason for own in results)
+        yield f"CIs for {which}differences between predictions are symmetric."
+    yield _transformed(results)
+
+
+def drawn_by(results: Results) -> list[str]:
+    """The names of the methods that made draws."""
+    return list(dict.fromkeys(own.method.name for own in results if own.method.draws))
+
+
+def intervals_made(results: Results, style: Style) -> Iterator[str]:
+    levels = series(dict.fromkeys(numbers.level(own.method.level) for own in results))
+    ways = sharing(map(_how, results))
+    listed = clauses(
+        way + f" for {model_numbers(own)}" * (len(ways) > 1) for way, own in ways.items()
+    )
+    yield f"We obtained {levels} confidence intervals (CIs) and {style.p} values {listed}."
+    yield from stated(results, _design_df)
+    if any(own.method.adjusted for own in results):
+        yield (
+            "Each test’s degrees of freedom were reduced by Satterthwaite’s approximation, to "
+            "allow for influential observations."
+        )
+    yield from stated(results, _effective_df)
+    corrected = "We recomputed this covariance, because that of statsmodels is not correct here."
+    yield from stated(results, lambda own: corrected * own.method.corrected)
+    reasons = sharing(map(_reason, results))
+    if why := [
+        reason + aside(model_numbers(which) * (len(reasons) > 1))
+        for reason, which in reasons.items()
+        if reason
+    ]:
+        yield f"We did not bootstrap because {series(why)}."
+    yield from _delta_limits(results)
+    if drawn := drawn_by(results):
+        yield (
+            f"{capitalized(series(drawn))} {style.p} values can differ from those that "
+            "the standard errors imply."
+        )
+    if seeds := {str(own.method.seed): None for own in results if own.method.seed is not None}:
+        yield f"The random {'seeds were' if len(seeds) > 1 else 'seed was'} {series(seeds)}."

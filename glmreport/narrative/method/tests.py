@@ -1,0 +1,106 @@
+"""The tests and checks that were made, and the software."""
+
+from collections.abc import Iterator
+
+from glmreport.narrative.method.citations import CITED_FOR, cite
+from glmreport.narrative.method.intervals import drawn_by
+from glmreport.narrative.method.sharing import Results, clauses, model_numbers
+from glmreport.narrative.method.specification import has_product
+from glmreport.styles.style import Style
+from glmreport.typeset import numbers
+from glmreport.typeset.english import capitalized, series
+from glmreport.typeset.text import reference
+
+_DRAWN = {"bootstrap": "resampled estimates", "simulation": "draws"}
+_EQUATIONS = {True: "in all the parts that it entered", False: "for all the outcome’s categories"}
+_CHECKS = {
+    "overdispersion": "overdispersion",
+    "zeros": "the share of zeros",
+    "exposure": "proportionality to the exposure",
+    "proportional odds": "the equality of slopes across cut points",
+    "outcome rate": "the rate of the outcome",
+    "predictions in range": "the range of the fitted probabilities",
+    "leverage": "leverage",
+    "influential rows": "the influence of single observations",
+    "random effects": "whether any variance was estimated at zero",
+}
+
+
+def tests_made(results: Results, style: Style) -> Iterator[str]:
+    alphas = dict.fromkeys(style.threshold(own.method.alpha) for own in results)
+    yield f"Tests were two-sided, with α = {series(alphas)}."
+    factors, curves = any(r.has_factor for r in results), any(r.has_curve for r in results)
+    products = any(map(has_product, results))
+    kinds = {"interactions": products, "curves": curves, "multicategory predictors": factors}
+    if present := [kind for kind, found in kinds.items() if found]:
+        pooled = any(own.model.sample.imputation for own in results)
+        adjusted = any(own.method.adjusted for own in results)
+        ways = ["adjusted for the design’s degrees of freedom"] if adjusted else []
+        ways += [f"pooled over the imputations{cite('li1991')}"] if pooled else []
+        done = f", {series(ways)}" if ways else ""
+        yield f"{capitalized(series(present))} were assessed with joint Wald tests{done}."
+    if any(own.has_null_product for own in results):
+        yield (
+            "Where a predictor did not interact significantly with a moderator, we report its "
+            "association with the outcome pooled over the moderator. Without refitting, we "
+            "averaged its conditional associations, weighted by their model-based precision. "
+            "This approximates the estimate from a model without the interaction."
+        )
+    several = (own.model.family.equations[1:2] for own in results)
+    if equations := dict.fromkeys(_EQUATIONS[bool(own.name)] for each in several for own in each):
+        where = series(equations, "or")
+        yield f"The text gives a joint Wald test of a predictor’s coefficients {where}."
+    drawn = drawn_by(results)
+    has_pairs = any(own.has_factor and not own.model.family.equations[1:] for own in results)
+    if drawn and (factors or curves or equations):
+        source = series((_DRAWN[name] for name in drawn), "or")
+        yield f"Tests of several coefficients used the covariance matrix of the {source}."
+    if drawn and products:
+        names = series(drawn, "or")
+        yield f"A Wald test of one coefficient is reported with its {names} {style.p} value."
+    if has_pairs:
+        source = series(drawn or [""], "or")
+        implied = source and f" of the statistics implied by the {source} {style.p} values"
+        yield (
+            f"Where the text compares pairs among {numbers.numeral(3)} or more levels, it does so "
+            f"only after a significant joint test, and with Tukey’s adjustment{implied}. Other "
+            f"{style.p} values, including those in the tables, are unadjusted unless stated."
+        )
+    if curves:
+        yield (
+            "A turn in a curve is reported only if the changes on both sides of it were "
+            f"significant by Scheffé’s {reference('[-@scheffe1953]', '(1953)')} criterion."
+        )
+
+
+def checks_made(results: Results) -> str:
+    made = [
+        {c.name for c in own.checks if c.passed is not None and not c.details.get("estimated")}
+        for own in results
+    ]
+    groups: dict[tuple[int, ...], list[str]] = {}
+    for name, words in _CHECKS.items():
+        if which := tuple(number for number, own in enumerate(made, 1) if name in own):
+            groups.setdefault(which, []).append(words + cite(CITED_FOR.get(name)))
+    everywhere = " in every model" * (len(groups) > 1)
+    listed = [
+        series(groups[which])
+        + (f" in {model_numbers(which)}" if len(which) < len(made) else everywhere)
+        for which in sorted(groups, key=len, reverse=True)
+    ]
+    pooled = any(own.model.sample.imputation for own in results)
+    median = " (taking the median result of the imputed data sets)" if pooled else ""
+    return (
+        f"We checked {clauses(listed)}{median}, and report any problem that bears on the results."
+        if listed
+        else ""
+    )
+
+
+def software_used(results: Results, style: Style) -> str:
+    software = {name: version for own in results for name, version in own.software.items()}
+    language, *packages = (
+        style.software.format(name=name, version=version, citation=cite(CITED_FOR.get(name)))
+        for name, version in software.items()
+    )
+    return f"Analyses used {language} with {series(packages)}."
