@@ -25,7 +25,7 @@ _REASONS = {
     "few events": f"in at least one {{cell}}, fewer than {FEWEST_EVENTS_IN_CELL} observations "
     "{had}",
     "failed": "too many resamples had no estimates",
-    "many rows": "the sample was large",
+    "many rows": "the sample was large enough for Wald intervals",
     "many parameters": "the model had many parameters",
 }
 _SCALES = {
