@@ -32,7 +32,7 @@ _NOUNS = (
 )
 _SYMBOLS = (
     "kg g mg µg μg ng pg lb oz km cm mm nm ms min ml mL L mmHg mmol µmol μmol nmol mEq IU kcal "
-    "bpm °C °F dB Hz kHz mph mpg ppm ppb kWh kPa psi ha m² km² cm² mm² m³ cm³ mm³ ft"
+    "bpm °C °F dB Hz kHz mph mpg ppm ppb kWh kW mA mV kPa psi ha m² km² cm² mm² m³ cm³ mm³ ft"
 )
 #: What a label may end in, with the words for one and for several.
 _KNOWN = (
@@ -98,7 +98,9 @@ def measure_of(label: str) -> Measure | None:
 def worded(size: float, label: str) -> str:
     one, several = without_unit(label)[1]
     one = "additional cent" if one == "cent" else one  # "per cent" would read as a percentage
-    return one if size == 1 else several.format(digits(f"{Decimal(f'{size:.6g}'):,f}"))
+    amount = f"{Decimal(f'{size:.6g}'):,f}"
+    amount += "0" if several[0] == "$" and re.search(r"\.\d$", amount) else ""
+    return one if size == 1 else several.format(digits(amount))
 
 
 @per_model

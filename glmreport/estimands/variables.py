@@ -29,13 +29,18 @@ def variables_of(model: Model) -> dict[str, Variable]:
             unit=units_of(model).get(name, Unit()),
             categorical=own.categorical,
             held_at="zero" if name in model.design.held_at_zero else _typical_place(own),
-            measure=None if own.categorical else measure_of(model.label(name)),
+            measure=measure_of(model.label(name)) if _is_amount(own) else None,
             within=own.discrete and _varies_within(model, name),
             derived=tuple(model.label(r.name) for r in model.design.rules if name in r.sources),
         )
         if words := implied_words(found[name]):
             found[name] = replace(found[name], words=words)
     return found
+
+
+def _is_amount(variable: variables.Variable) -> bool:
+    """Levels can be amounts too, as with C(dose)."""
+    return variable.values.dtype.kind in "iuf" and (variable.is_factor or not variable.categorical)
 
 
 def _varies_within(model: Model, name: str) -> bool:

@@ -30,11 +30,14 @@ def _source(text: Paragraph) -> str:
     """The table to cite for the paragraph's first test."""
     if text.sentences or not (table := text.context.coefficients):
         return ""
-    overall = text.effect.overall
+    overall, doubling = text.effect.overall, f"{text.focal.label} (log base 2)"
     is_logged = (
         overall
         and not text.effect.interactions
         and any(s.per == "doubling" for s in overall.slopes)
+        and not any(
+            part.name == doubling for row in text.effect.coefficients.rows for part in row.term
+        )
     )
     return (
         f"{table} gives the estimate per unit of the logarithm of {text.predictor}"

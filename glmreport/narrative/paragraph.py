@@ -63,7 +63,7 @@ class Paragraph:
 
     def named(self, name: str) -> str:
         """Without its unit, which goes with its values."""
-        return term(self.model, name, unit=bool(self.model[name].levels))
+        return term(self.model, name, unit=False)
 
     def add(self, *texts: str) -> None:
         """Add sentences, with a capital and a full stop."""
@@ -99,6 +99,8 @@ class Paragraph:
             return rows
         if focal.worded(point):
             return f"the {focal.quoted(point)} {level_noun(self.model, focal.name)}"
+        if focal.measure:
+            return focal.measured(focal.level(point))
         is_short = len(self.predictor.split()) <= 2
         return f"{self.predictor if is_short else 'level'} {focal.level(point)}"
 
@@ -108,7 +110,7 @@ class Paragraph:
         if time := occasion(focal, point):
             return time
         is_amount = any(re.match(r"[<>≤≥=$ ]*\d", focal.worded(own) or "") for own in focal.levels)
-        is_noun = focal.labelled and " " not in self.predictor and not is_plural(self.predictor)
+        is_noun = focal.labelled and " " not in focal.label and not is_plural(focal.label)
         is_code = bool(focal.levels[2:]) and not focal.worded(point) and not is_noun
         is_vague = is_amount or is_code or is_shared(self.model, focal.name, point)
         if (
@@ -218,10 +220,16 @@ class Paragraph:
         pairs = [
             (term(model, n), value_of(model[n], v)) for n, v in values.items() if n not in means
         ]
-        if means:
-            shown = aside(series(model[n].measured(model[n].level(held[n])) for n in means))
-            names = series(map(self.named, means))
-            pairs.append((names, ("their means" if means[1:] else "its mean") + shown))
+        # In one list, the last value's unit would seem to be that of all.
+        is_apart = len({bool(model[name].measure) for name in means}) > 1
+        for own in [[name] for name in means] if is_apart else [means] * bool(means):
+            shown = aside(series(model[n].measured(model[n].level(held[n])) for n in own))
+            names = series(map(self.named, own))
+            pairs.append((names, ("their means" if own[1:] else "its mean") + shown))
         parts = [f"{n} {'to' if k else 'set to'} {value}" for k, (n, value) in enumerate(pairs)]
-        listed = ", and ".join(parts) if len(parts) == 2 and means[1:] else series(parts or [""])
+        listed = (
+            ", and ".join(parts)
+            if len(parts) == 2 and means[1:] and not is_apart
+            else series(parts or [""])
+        )
         return self.quote(key, listed and sentences(listed + end))

@@ -58,6 +58,20 @@ def test_a_bootstraps_pairs_are_adjusted_as_its_contrasts_are():
     )
 
 
+def test_levels_that_are_amounts_have_their_unit():
+    text = str(section(groups([1, 2, 6], [0, 2, 4]), labels={"g": "time since dose (hours)"}))
+    assert re.search("when time since dose was 1 hour, .* when it was 6 hours", text)
+
+
+@pytest.mark.parametrize(
+    ("label", "unit"), [("residents", "resident"), ("cities", "unit of cities")]
+)
+def test_an_exposure_that_counts_things_is_per_one_of_them(label, unit):
+    data = pd.DataFrame({"y": [3, 9, 4, 12], "n": [10, 20, 15, 22], "t": [0, 1, 0, 1]})
+    model = gr.fit("y ~ t", data, "poisson", exposure="n", labels={"y": "deaths", "n": label})
+    assert f"deaths per {unit} was" in str(gr.describe(model, "t"))
+
+
 def test_places_take_their_preposition():
     text = str(section(groups(["Kenya", "UK", "Peru"], [0, 2, 4], "country"), "country"))
     assert re.search("in Kenya, .* in Peru, and .* in the UK", text)

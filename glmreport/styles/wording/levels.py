@@ -30,7 +30,7 @@ _PEOPLE = any_case(
 _PLURAL = re.compile(r"(?!(no|not|has|with|without|any) )([A-Za-z'’-]+ [a-z]{2,}|[a-z]{4,})[^sui]s")
 # Words that say nothing without their variable's name.
 _RELATIVE = any_case(
-    r"[^a-z].*|.{1,2}|.*_.*|.*\b(yes|no|not|true|false|none|other|low|lower|medium|mid|middle|moderate|"
+    r"[^a-z].*|the .*|.{1,2}|.*_.*|(?!(low|high)-[a-z]{3}).*\b(yes|no|not|true|false|none|other|low|lower|medium|mid|middle|moderate|"
     r"high|higher|some|never|rarely|sometimes|often|always|poor|fair|good|excellent|agree|disagree|"
     r"abroad|elsewhere|positive|negative|present|absent|small|large|more|less|or|has|have|had|with|without)\b.*"
 )
@@ -272,7 +272,8 @@ def when(model: Summary, setting: Mapping[str, Any], again: bool = False) -> str
     """Such as "when dose was 2" or, `again`, "when it was 3"."""
     clauses = []
     for name, value in setting.items():
-        was, shown = term_was(model, name), _shown(model[name], value)
+        was, shown = term_was(model, name, unit=False), _shown(model[name], value)
+        shown = shown if model[name].worded(value) else model[name].measured(shown)
         was = ("it was" if was.endswith("was") else "they were") if again else was
         is_code = model[name].level(value).casefold() in ("yes", "no")
         clauses.append(f"{was} {'coded ' * is_code}{shown}")

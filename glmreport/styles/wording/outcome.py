@@ -17,7 +17,7 @@ _SINGLE = re.compile(
     r"(?!(the|an?) )([A-Za-z-]+ )?(vote|response|answer|outcome|choice|decision|verdict|result|"
     r"category|rating|grade|stage|level|type|mode|system|brand|position|diagnosis|event|method|cause|"
     r"destination|route|party|product|option|plan|program|site|reason|source|strategy|candidate|"
-    r"class|group|subtype|species|score|sector|topic|winner)"
+    r"class|group|subtype|species|score|policy|sector|topic|winner)"
 )
 _TIME = re.compile(r"(\S*(?:year|month|week|day|hour|minute))s?", re.IGNORECASE)
 
@@ -130,7 +130,10 @@ def _event(model: Summary) -> tuple[str, str]:
 
 def _exposure_unit(model: Summary) -> str:
     label = model.label(str(model.exposure))
-    return unit[1] if (unit := _TIME.fullmatch(label)) else f"unit of {label}"
+    if unit := _TIME.fullmatch(label):
+        return unit[1]
+    is_regular = re.fullmatch(r"([a-z-]+ )?[a-z-]+[^suiae]s|([a-z-]+ )?[a-z]+[^sxhi]es", label)
+    return label[:-1] if is_regular and is_plural(label) else f"unit of {label}"
 
 
 def modeled(model: Summary, in_sentence: bool = False) -> str:

@@ -106,7 +106,7 @@ def term(model: Summary, name: str, unit: bool = True) -> str:
         return f"responses to {words}"
     levels = model[name].levels if name != model.outcome.name else ()
     if levels and is_yes(model[name], levels[0]) is not None:
-        if re.match("an? ", words):
+        if re.match("an? (?!(\\w+ )?(history|memory|diagnosis|record) )", words):
             return f"the presence of {words}"
         if STATE.fullmatch(words) or ROLE.fullmatch(words):
             return _STATUSES.get(words.lower(), f"{words.lower()} status")
