@@ -21,6 +21,7 @@ from glmreport.estimands.view import View
 from glmreport.families.links import DIFFERENCE
 from glmreport.model import Model
 from glmreport.results.effects import (
+    LEAST_LEG,
     RARE_END,
     UNLIKE_PROBABILITY,
     UNLIKE_SHARE,
@@ -32,8 +33,6 @@ from glmreport.results.estimates import Estimates
 from glmreport.uncertainty.inference import Approximation, Distribution
 
 _MOST_CATEGORIES, _MOST_CURVES = 5, 5
-#: A leg shorter than this share of a curve's range can be a spline's error, however significant.
-_LEAST_LEG = 0.15
 
 
 def along_curve(associations: Associations) -> Associations:
@@ -71,7 +70,7 @@ class _Path(NamedTuple):
         part = self.curve[(self.axis >= start) & (self.axis <= end)]
         rising = part * np.sign(part[-1] - part[0])
         setback = np.max(np.maximum.accumulate(rising) - rising)
-        return bool(setback > _LEAST_LEG / 2 * np.ptp(self.curve))
+        return bool(setback > LEAST_LEG / 2 * np.ptp(self.curve))
 
     @property
     def ends_furthest(self) -> bool:
@@ -195,14 +194,12 @@ class Courses:
         first, last = view.points.index(start), view.points.index(end)
         low, high = sorted(own[[first, last]])
         beyond = np.maximum(own - high, low - own)[first : last + 1]
-        is_marked = beyond.max() > _LEAST_LEG * np.ptp(own[first : last + 1]) > 0
+        is_marked = beyond.max() > LEAST_LEG * np.ptp(own[first : last + 1]) > 0
         return view.points[first + beyond.argmax()] if is_marked else None
 
     def _legs(self, group: Group, category: int, path: _Path) -> Legs | None:
-        """None if either doubles back. Only a leg that may be stated gets exact limits."""
+        """None if a significant one doubles back. Only one that may be stated is exact."""
         points, alpha = list(self._stops.values()), self.view.model.settings.alpha
-        if any(path.wavers(*own) for own in pairwise(points)):
-            return None
 
         def summarize(*each: Distribution) -> Estimates:
             before, after = np.diff([own.values for own in each], axis=0)
@@ -211,6 +208,10 @@ class Courses:
             return replace(each[0], found=Approximation(rough)).summary(DIFFERENCE)
 
         found = self.view.scenario.estimate(self._sides([group], points), summarize, category)[0]
+        if any(
+            found[k].p_value < alpha and path.wavers(*own) for k, own in enumerate(pairwise(points))
+        ):
+            return None
         before, after = (
             self._changes([group], *ends, category)[0]
             if found[2].p_value < alpha <= found[k].p_value
@@ -242,7 +243,7 @@ class Courses:
 
         @cache
         def strength(first: int, last: int) -> float:
-            if abs(curve[last] - curve[first]) < _LEAST_LEG * np.ptp(curve):
+            if abs(curve[last] - curve[first]) < LEAST_LEG * np.ptp(curve):
                 return abs(curve[last] - curve[first]) / np.ptp(curve) - 1
             sides = self._sides([group], axis[[first, last]])
             change = view.scenario.estimate(sides, _rough_difference, category)[0]

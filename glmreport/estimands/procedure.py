@@ -48,6 +48,7 @@ def procedure_of(model: Model) -> Procedure:
             len(summary[n].levels) in (0, 2) and widths[n] < 2 for n in model.predictors
         ),
         followed=tuple(summary.categories[k] for k in reversed(inner_categories(model))),
+        tied=tuple(tuple(map(model.label, own.names)) for own in design.dummy_sets),
         has_null_product=_has_null_product(model, predictors),
         ratios=tuple(dict.fromkeys(filter(None, ratios))),
         auxiliary=tuple(model.family.extras(model.fitted.params)),

@@ -36,6 +36,7 @@ from glmreport.uncertainty.inference import Approximation, Distribution, Points
 
 _CHUNK = 250_000  # grid rows × points held at once, which bounds the memory
 _MOST_KEPT = 200  # settings
+_ROUNDED, _SIMULATED = 1e-10, 4_000
 _FEWEST_INTERPOLATED, _ROWS_PER_EXAMPLE = 20, 4
 #: The tolerances of an interpolated curve: one that is drawn, and one that is searched for turns.
 _DRAWN, _SEARCHED = 2e-3, 1e-4
@@ -125,7 +126,23 @@ class Scenario:
         return Estimates.join(found)
 
     def predict(self, grid: pd.DataFrame, only: int | None = None) -> Estimates:
-        return self.estimate([Side(grid)], lambda own: own.summary(self.target.scale), only)
+        found = self.estimate([Side(grid)], lambda own: own.summary(self.target.scale), only)
+        inference, is_one = self.model.inference, np.abs(found.estimate - 1) < _ROUNDED
+        if not (
+            inference.method == "delta" and self.target.quantity.is_probability and is_one.any()
+        ):
+            return found
+        # A probability that has rounded to 1 has no gradient left, so its lower limit is simulated.
+        normal = np.random.default_rng(0).normal(size=(_SIMULATED, inference.root.shape[1]))
+        points = Points(
+            inference.points[0] + np.vstack([0 * normal[:1], normal]) @ inference.root.T
+        )
+        rows, low = is_one.reshape(len(grid), -1).any(axis=1), found.conf_low.copy()
+        with one_blas_thread(), np.errstate(all="ignore"):
+            values = self._values(Side(grid[rows]), points).values
+        values = values if only is None else values[:, only]
+        low[rows] = np.quantile(values, inference.alpha / 2, axis=-1)
+        return replace(found, conf_low=np.where(is_one, low, found.conf_low))
 
     def point_estimates(self, grid: pd.DataFrame, drawn: bool = False) -> Array:
         """The predictions alone; less closely, if they are only to be `drawn`."""

@@ -121,7 +121,8 @@ def _in_units(model: Model, piece: Piece, units: Mapping[str, Unit]) -> list[Par
 def _piece(model: Model, piece: Piece, coding: Coding | None) -> Iterator[Part]:
     factor, names = piece.factor, piece.factor.expression.variables
     part = Part(factor_label(model, factor), variables=frozenset(names))
-    variable = variables_of(model).get(factor.expression.bare or "")
+    variable = variables_of(model).get(bare := factor.expression.bare or "")
+    words = model.names.levels.get(bare, {})
     if coding is not None:
         contrast = coding.contrasts[piece.column]
         within = bool(contrast.plus) and not contrast.minus
@@ -144,6 +145,8 @@ def _piece(model: Model, piece: Piece, coding: Coding | None) -> Iterator[Part]:
     elif variable and variable.words and variable.spread and np.ptp(variable.levels or 0) == 1:
         low, high = map(variable.level, variable.levels)
         yield replace(part, detail=f"{high} vs. {low}")
+    elif not variable and {*words} == {0, 1}:
+        yield replace(part, detail=f"{words[1]} vs. {words[0]}")  # it follows from another
     else:
         yield part
 

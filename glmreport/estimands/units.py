@@ -32,7 +32,7 @@ _NOUNS = (
 )
 _SYMBOLS = (
     "kg g mg µg μg ng pg lb oz km cm mm nm ms min ml mL L mmHg mmol µmol μmol nmol mEq IU kcal "
-    "bpm °C °F dB Hz kHz mph mpg ppm ppb kWh kW mA mV kPa psi ha m² km² cm² mm² m³ cm³ mm³ ft"
+    "bpm °C °F dB Hz kHz mph mpg ppm ppb m kWh kW mA mV kPa psi ha m² km² cm² mm² m³ cm³ mm³ ft"
 )
 #: What a label may end in, with the words for one and for several.
 _KNOWN = (

@@ -57,7 +57,7 @@ def _scale(text: Paragraph) -> str:
     family = text.model.family
     if not family.scale or family.equations[1:] or any(r.of == "odds" for r in family.ratios):
         return ""
-    return ", expressed as a ratio," if family.ratios else f", on the {family.scale} scale,"
+    return "in relative terms" if family.ratios else f"on the {family.scale} scale"
 
 
 def _levels(text: Paragraph, name: Callable[[Any, bool], str]) -> tuple[str, str]:
@@ -93,10 +93,12 @@ def interactions(text: Paragraph, claims: list[Claim]) -> None:
 
 
 def _interaction(text: Paragraph, finding: str) -> None:
-    between = (
-        "" if text.sentences else f" between {text.predictor} and {_outcome(text)}{_scale(text)}"
-    )
-    text.add(text.cited(f"{_opening(text)}the association{between} {finding}", _source(text)))
+    opening, between = _opening(text), f" between {text.predictor} and {_outcome(text)}"
+    if text.sentences:
+        between = ""
+    elif scale := _scale(text):
+        opening += f"{'and ' * bool(opening)}{scale}, "
+    text.add(text.cited(f"{opening}the association{between} {finding}", _source(text)))
 
 
 def _moderator(text: Paragraph, claim: Claim) -> str:
@@ -249,7 +251,9 @@ def association(text: Paragraph, claim: Claim) -> None:
         subject, joint = _measured(text, alone[0]), ""
         verb = verb.replace("was", was(alone[0]))
     finding = f"{opening}{subject} {verb} {text.predictor}{joint}"
-    text.add(text.supported(finding, text.quote("association"), display=_source(text)))
+    source = _source(text)
+    source = f"{source} gives the coefficients" if source and joint else source
+    text.add(text.supported(finding, text.quote("association"), display=source))
     if alone:
         text.add(_ONE_PART.format(text.predictor))
     elif claim.parts and claim.evidence.by_part:

@@ -61,7 +61,8 @@ def conclusions(claims: tuple[Claim, ...] | list[Claim]) -> dict[str, str]:
     """Each verdict by name, for telling when words that were written for them no longer hold."""
     found = {}
     for claim in claims:
-        found[key_of(claim.topic, claim.about)] = claim.verdict
+        is_silent = claim.topic == "course" and claim.verdict == UNCLEAR
+        found[key_of(claim.topic, claim.about)] = "no direction" if is_silent else claim.verdict
         found |= conclusions(claim.parts)
     return found
 

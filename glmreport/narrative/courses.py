@@ -208,6 +208,7 @@ def step(text: Paragraph, claim: Claim) -> None:
     verb = "changed nonsignificantly" if claim.verdict == UNCLEAR else claim.verdict
     size = text.value(f"minus {key}" if verb == "fell" else key)
     place = f"when {text.predictor} reached {text.quote(f'place of {key}')}"
+    place += f" (the threshold for {series(text.focal.derived)})" if text.focal.derived else ""
     change = text.effect.courses[0].change
     is_all = change and math.isclose(change.estimate, text.effect.jumps[claim.evidence].estimate)
     where = f"all of the change came {place}, where the" if is_all else f"{place}, the"

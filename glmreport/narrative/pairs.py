@@ -28,8 +28,11 @@ def compared(text: Paragraph, claim: Claim) -> list[set[Any]]:
     elif not rest or (len(clear) > _MOST_PAIRS and len(rest) <= _MOST_EXCEPTIONS):
         text.add(f"{_OPENING} {_all_but(text, clear, rest)}")
     elif len(clear) <= _MOST_PAIRS:
-        others = "no other pair differed" if rest[1:] else "the remaining pair did not differ"
-        text.add(f"{_OPENING} {_each(text, clear)}; {others} significantly")
+        others = "no other pair differed significantly"
+        if not rest[1:]:
+            p = _p(text, rest[0].higher, rest[0].lower)
+            others = f"the remaining pair did not differ significantly ({p})"
+        text.add(f"{_OPENING} {_each(text, clear)}; {others}")
     else:
         share = text.quote("significant pairs", f"{numeral(len(clear))} of the {numeral(count)}")
         subsets = _subsets(text.grid.points, clear) if text.context.table else []

@@ -72,8 +72,15 @@ class Paragraph:
     def quote(self, key: str, text: str | None = None) -> str:
         """A number by its name. Words that depend on the data are given as `text`."""
         text = self.quotes[key] if text is None else self.quotes.setdefault(key, text)
-        name = self.context.variable
-        return reference(f'`{{python}} {name}["{key}"]`', "0") if name and text else text
+        return self._expression(key) if self.context.variable and text else text
+
+    def place(self, key: str, text: str) -> str:
+        """For sentences that other data may call for, whose expression stays while it is empty."""
+        self.quotes[key] = text
+        return self._expression(key) if self.context.variable else text
+
+    def _expression(self, key: str) -> str:
+        return reference(f'`{{python}} {self.context.variable}["{key}"]`', "0")
 
     def value(self, key: str, in_equation: bool = False) -> str:
         """An estimate with its interval."""

@@ -1,6 +1,7 @@
 """The results paragraphs for one predictor."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -38,21 +39,27 @@ def prose_of(effect: Effect, context: Context = Context(), style: Style = APA) -
         courses.averaged(text, on["course"])
     else:
         _tests_first(text, on)
-    if on["conflict"]:
-        text.add("the interval for the difference and the test disagree, so neither is conclusive")
     subsets = [own for claim in on["pairs"] for own in pairs.compared(text, claim)]
+    limits, checks = sentences(*_limits(effect, on)), _cautions(effect, context, style)
+    main = sentences(centring(text.model, text.grid.focal), str(text), text.place("limits", limits))
+    cautions = text.place("checks", checks)
+    paragraphs = [main, cautions] if checks else [sentences(main, cautions)]
+    verdicts = conclusions(claims)
+    if effect.predictions.quantity.covariates == "typical" and effect.predictions.quantity.held:
+        verdicts["sample averages"] = "unlike these" if effect.averaged else "like these"
+    return Prose(paragraphs, dict(text.quotes), verdicts, subsets)
+
+
+def _limits(effect: Effect, on: dict[str, list[Claim]]) -> Iterator[str]:
     table = effect.predictions
-    impossible = "Some estimates are not possible values, which is a limitation of this model."
-    limits = beyond_data(table), beyond_groups(table), impossible if table.impossible.any() else ""
-    paragraphs = [
-        sentences(
-            centring(text.model, text.grid.focal),
-            str(text),
-            text.quote("limits", sentences(*limits)),
-        ),
-        text.quote("checks", _cautions(effect, context, style)),
-    ]
-    return Prose(list(filter(None, paragraphs)), dict(text.quotes), conclusions(claims), subsets)
+    if on["conflict"]:
+        yield "The interval for the difference and the test disagree, so neither is conclusive."
+    tests = (own.evidence.test for own in on["association"] if own.verdict == UNCLEAR)
+    if any(own.df_residual < _FEW_DF for own in tests):
+        yield "With so few degrees of freedom, the test had little power, and is inconclusive."
+    yield from (beyond_data(table), beyond_groups(table))
+    if table.impossible.any():
+        yield "Some estimates are not possible values, which is a limitation of this model."
 
 
 def _fits_one_sentence(effect: Effect) -> bool:
@@ -80,12 +87,6 @@ def _tests_first(text: Paragraph, on: dict[str, list[Claim]]) -> None:
     associations.interactions(text, on["interaction"])
     for claim in on["association"]:
         associations.association(text, claim)
-    if any(
-        own.verdict == UNCLEAR and own.evidence.test.df_residual < _FEW_DF
-        for own in on["association"]
-    ):
-        text.add("with so few degrees of freedom, the test has little power, and is inconclusive")
-        text.subject = ""
     # Without a link, a slope that has been stated is the change in the predictions.
     tests = [*on["association"], *(part for claim in on["interaction"] for part in claim.parts)]
     is_pooled = bool(on["interaction"] and on["association"])

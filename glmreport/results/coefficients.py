@@ -135,6 +135,8 @@ class Procedure(Result):
     has_difference: bool = True
     #: The two categories of an ordinal outcome that the text follows, unless they are its ends.
     followed: tuple[Any, ...] = ()
+    #: The labels of each set of predictors that together code one factor.
+    tied: tuple[tuple[str, ...], ...] = ()
     #: Whether any interaction is not significant.
     has_null_product: bool = False
     #: The kinds of ratio that any of its coefficients has.

@@ -14,6 +14,8 @@ from glmreport.results.tests import Test
 RARE_END = 0.1
 #: How far an average must be from a typical case's prediction to be given beside it.
 UNLIKE_PROBABILITY, UNLIKE_SHARE = 0.05, 0.25
+#: A leg shorter than this share of a curve's range can be a spline's error, however significant.
+LEAST_LEG = 0.15
 Form = Literal["two levels", "levels", "line", "curve"]
 
 

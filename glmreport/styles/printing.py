@@ -38,13 +38,11 @@ class Printer:
     bounded: bool = False
     #: Whether a value can be near 0 or 1 but not at it, as a predicted probability can.
     open_ended: bool = False
-    #: The value that is tested. A limit that excludes it never rounds to it.
+    #: The value that is tested.
     null: float | None = None
     #: Whether a proportion is printed in hundredths, and the sign that follows each number.
     hundredths: bool = False
     sign: str = ""
-    #: Whether a limit never rounds to the null, even if the interval holds that.
-    keeps_side: bool = False
 
     @staticmethod
     def for_predictions(result: OnGrid | Estimate, style: Style) -> "Printer":
@@ -81,7 +79,9 @@ class Printer:
             numbers.decimals_for(error[np.isfinite(error)]),
             numbers.decimals_for(centre, most=4) if is_ratio else 2,
         )
-        places *= is_ratio or not _is_coarse(estimates)
+        sides = np.abs([np.ravel(estimates.conf_low), np.ravel(estimates.conf_high)] - centre)
+        is_noise = _is_coarse(estimates) or np.all(sides >= _COARSE_WIDTH)
+        places *= is_ratio or not is_noise
         return replace(self, decimals=places, null=int(is_ratio))
 
     def in_prose(self) -> "Printer":
@@ -92,7 +92,7 @@ class Printer:
         own = self.suited(estimates)
         is_whole = not self.decimals and np.max(np.abs(estimates.estimate)) >= 10
         decimals = 0 if is_whole else own.decimals or self.decimals
-        return replace(own, decimals=decimals, open_ended=False, sign="", keeps_side=True)
+        return replace(own, decimals=decimals, open_ended=False, sign="")
 
     @property
     def heading(self) -> str:
@@ -133,7 +133,8 @@ class Printer:
             return ""
         limits = estimates.conf_low, estimates.conf_high
         clear = self.null is not None and not limits[0] <= self.null <= limits[1]
-        anchors = [self.null] if (clear or self.keeps_side) and self.null is not None else []
+        # A limit never rounds to 0, which would hide its sign, nor to a 1 that it excludes.
+        anchors = [] if self.null is None else [0, self.null] if clear else [0]
         most = self.decimals + 3 if self.decimals else 0
         places = [numbers.decimals_for([end], anchors, most) for end in limits]
         # A sign is repeated with each limit, but a word is not.

@@ -30,7 +30,7 @@ def test_it_says_the_same_and_types_no_number(name, call):
     want = "\n\n".join(str(own) for own in blocks if isinstance(own, Text))
     numbers = {"@tbl-own-coefficients": "Table 1", "@fig-own": "Figure 1", "@tbl-own": "Table 2"}
     text = re.sub("|".join(numbers), lambda own: numbers[own[0]], text)
-    assert re.sub(r"[\\*]", "", text) == want
+    assert re.sub(r"[\\*]| +$", "", text, flags=re.MULTILINE) == want
     typed = INLINE.sub("", CELL.sub("", markdown))
     assert not re.search(r"\d", re.sub(r"1 \*SD\*|(16|84)th|(=|was|equaled|for) “?\d\b", "", typed))
 
@@ -49,6 +49,15 @@ def test_words_cannot_outlive_their_conclusion():
     reversed_ = gr.fit("score ~ x", study().assign(x=lambda d: -d.x), "linear", ci="delta")
     with pytest.raises(gr.GlmReportError, match="'slope' was 'higher' and is now 'lower'"):
         run(markdown, reversed_)
+
+
+def test_a_caution_that_new_data_call_for_appears():
+    data = study()[:60]
+    fitted = gr.fit("score ~ x", data, "linear", ci="delta")
+    markdown = gr.editable_section(fitted, "x")
+    far = data.assign(x=data.x.mask(data.index == 0, 8), score=data.score.mask(data.index == 0, 40))
+    assert "Cook’s" not in run(markdown, fitted)[0]
+    assert "Cook’s" in run(markdown, gr.fit("score ~ x", far, "linear", ci="delta"))[0]
 
 
 def test_an_unknown_number_names_the_known_ones():

@@ -172,4 +172,4 @@ def test_a_hierarchical_regression_names_its_steps():
     table = gr.compare_table(fit("score ~ x"), fit("score ~ x * g"), fit("score ~ t"))
     stubs = [row[0] for row in rows(table)]
     assert stubs == ["Model", "1. Stress", "2. + setting, stress × setting", "3. t"]
-    assert "Model 3 is not tested against the one before, because the two are not" in repr(table)
+    assert "row 3 is not tested against the one before, because the two are not" in repr(table)

@@ -95,7 +95,7 @@ def test_direction_words(case):
 def test_an_interaction_leads_and_has_its_own_test(case):
     model, text = case
     opening = text.split(". ")[0]
-    assert opening.startswith("The association between") == ("x * g" in model.formula)
+    assert ("he association between" in opening) == ("x * g" in model.formula)
     if "x * g" in model.formula:
         test = gr.term_tests(model).set_index("term").loc["x:g"]
         assert_prints(re.search(rf"\) = {NUMBER}", opening)[1], test.statistic)

@@ -73,7 +73,10 @@ def _zero(part: Part, model: Summary) -> str:
     """Where all of a part's columns are 0."""
     if part.coding is None:
         if not (own := _coded(part, model)):
-            return "at 0 on all its terms" if part.form else "at 0"
+            is_lowest = any(str(own).startswith("bs(") for own in part.form)
+            return (
+                "at its minimum" if is_lowest else "at 0 on all its terms" if part.form else "at 0"
+            )
         if 0 in own.levels:
             return f"set to {own.quoted(0)}" if own.worded(0) else "coded 0"
         codes = series(

@@ -12,7 +12,7 @@ from glmreport.results.coefficients import Coefficients
 from glmreport.results.model import Summary
 from glmreport.results.terms import distinct_terms
 from glmreport.styles.style import Style
-from glmreport.styles.wording.clusters import group_noun
+from glmreport.styles.wording.clusters import group_noun, plural
 from glmreport.styles.wording.groups import centring
 from glmreport.styles.wording.methods import (
     how,
@@ -116,7 +116,10 @@ def _tests(result: Coefficients, models: int, style: Style) -> Iterator[str]:
         span = " to ".join(dict.fromkeys([finite[0], finite[-1]]))
         yield f"The {t} tests have {span} degree{'' if span == '1' else 's'} of freedom."
     if math.inf in dfs:
-        yield f"Terms that vary within groups have {italic('z')} tests (infinite {italic('df')})."
+        units = plural(group_noun(result.model))
+        yield f"Terms that vary within {units} have infinite {italic('df')}."
+    if dfs and result.method.draws:
+        yield f"The {style.p} values are from the draws, and not from {t}."
     tests = {row.omnibus.term: row.omnibus.test for row in result.rows if row.omnibus}
     made = [test for test in tests.values() if not math.isnan(test.p_value)]
     if made:

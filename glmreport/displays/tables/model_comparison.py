@@ -140,7 +140,11 @@ def _tests(rows: Sequence[Compared]) -> Iterator[str]:
         if row.change:
             numbers.setdefault(row.change.kind, []).append(str(number))
     for kind, own in numbers.items():
-        who = f"Model {own[0]} is" if len(own) == 1 else f"Models {series(own)} are each"
+        who = (
+            f"The model in row {own[0]} is"
+            if len(own) == 1
+            else f"The models in rows {series(own)} are each"
+        )
         if kind in _TESTS:
             yield f"{who} compared with the one before by {_TESTS[kind]}."
         else:

@@ -60,9 +60,10 @@ def _effective_df(result: Procedure) -> str:
     units = "clusters" if sample.clusters else "observations"
     is_joint = result.has_factor or result.has_curve or result.model.family.equations[1:]
     return sentences(
-        f"{'Complete-data degrees' if sample.imputation else 'Degrees'} of freedom are a "
-        f"Satterthwaite-type approximation: the effective number of {units} that carry an "
-        "estimate’s variance, less one, and at most the residual degrees of freedom.",
+        f"{'The complete-data' if sample.imputation else 'The'} degrees of freedom were "
+        "approximated from the design and the model’s assumed variances, and not from the "
+        f"residuals{cite('bell2002')}. They are small where a few {units} determine an estimate, "
+        "and never exceed the residual degrees of freedom.",
         _HOTELLING if is_joint and not sample.imputation else "",
     )
 
@@ -96,11 +97,21 @@ def _transformed(results: Results) -> str:
 
 
 def _delta_limits(results: Results) -> Iterator[str]:
-    formed = (own.model for own in results if own.method.name == "delta")
-    if scales := dict.fromkeys(_scale(own) if own.family.scale else "" for own in formed):
-        links = series(filter(None, scales), "or") if any(scales) else ""
-        rest = links and f", and those for predictions were back-transformed from the {links} scale"
-        yield f"CIs for coefficients are Wald intervals{rest}."
+    formed = (own.method.name == "delta" and own.model.family.scale for own in results)
+    scales = sharing(_scale(r.model) if own else "" for r, own in zip(results, formed, strict=True))
+    ways = [
+        f"the {scale} scale" + aside(model_numbers(which) * (len(scales) > 1))
+        for scale, which in scales.items()
+        if scale
+    ]
+    if any(own.method.name == "delta" for own in results):
+        rest = (
+            f", and those for predictions were back-transformed from {series(ways, 'or')}"
+            if ways
+            else ""
+        )
+        opening = "Without draws, " * bool(drawn_by(results))
+        yield f"{opening}CIs for coefficients are Wald intervals{rest}."
     refined = (own.model for own in results if own.method.reason and own.has_difference)
     if any(own.family.scale for own in refined):
         yield (

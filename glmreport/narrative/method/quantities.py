@@ -12,12 +12,12 @@ from glmreport.styles.style import Style
 from glmreport.styles.wording.grid import observed
 from glmreport.styles.wording.outcome import conditional
 from glmreport.typeset import numbers
-from glmreport.typeset.english import sentences, series
+from glmreport.typeset.english import series
 from glmreport.typeset.text import italic
 
 _COVARIATES = {
     "typical": "Predictions hold any other predictor {typical}.{both}",
-    "observed": "Predictions were made for each observation, with any other predictors at their "
+    "observed": "{made} for each observation, with any other predictors at their "
     "{observed} values, and then averaged.",
     "mixed": "Predictions hold any other predictors at typical values or are averaged over their "
     "{observed} values, as each note says.",
@@ -43,9 +43,13 @@ def quantities_reported(results: Results, covariates: str, style: Style) -> Iter
     )
     yield from stated(results, lambda own: conditional(own.model) if own.ratios else "")
     if any(len(own.model.variables.keys() - {own.model.exposure}) > 1 for own in results):
+        is_tied = any(own.tied for own in results)
+        made = (
+            "Unless stated otherwise, predictions were made" if is_tied else "Predictions were made"
+        )
         values = max((observed(own.model) for own in results), key=len)
         yield _COVARIATES[covariates].format(
-            observed=values, typical=_typical(results), both=_unlike(results)
+            observed=values, typical=_typical(results), both=_unlike(results), made=made
         )
         if any(own.model.family.log_base for own in results):
             yield "Geometric means were averaged on the log scale."
@@ -79,10 +83,11 @@ def _typical(results: Results) -> str:
 def _followed(result: Procedure) -> str:
     if not result.followed:
         return ""
-    names = series(map(result.model.outcome.quoted, result.followed))
-    return sentences(
-        f"The tables give every category of the outcome. The text draws on categories {names}, the "
-        f"lowest and highest that each held at least {numbers.percent(RARE_END)} of the sample."
+    low, high = map(result.model.outcome.quoted, result.followed)
+    return (
+        "The tables give every category of the outcome. Of the categories that held at least "
+        f"{numbers.percent(RARE_END)} of the sample, the text draws on the lowest ({low}) and the "
+        f"highest ({high})."
     )
 
 

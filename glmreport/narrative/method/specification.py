@@ -10,7 +10,7 @@ from glmreport.results.model import Summary
 from glmreport.styles.wording.groups import centring, structure
 from glmreport.styles.wording.outcome import method_name, modeled, phrase, versus
 from glmreport.styles.wording.values import term
-from glmreport.typeset.english import aside, sentences, series
+from glmreport.typeset.english import aside, capitalized, sentences, series
 
 _CORRELATIONS = {
     "Independence": "an independence",
@@ -119,10 +119,19 @@ def _logarithms(result: Procedure) -> str:
 
 
 def _derived(result: Procedure) -> str:
-    sources = [own for own in result.model.variables.values() if own.derived]
-    each = [f"{series(own.derived)} with {term(result.model, own.name)}" for own in sources]
-    moved = "Some predictors were determined by others, so in predictions we moved"
-    return f"{moved} {clauses(each)}." if each else ""
+    each = [
+        f"{capitalized(series(own.derived))} {'were' if own.derived[1:] else 'was'} determined by "
+        f"{term(result.model, own.name)}, so each prediction used the "
+        f"{'values' if own.derived[1:] else 'value'} that this implied."
+        for own in result.model.variables.values()
+        if own.derived
+    ]
+    each += [
+        f"Not all combinations of {series(labels)} occurred, so a prediction that "
+        "sets one of them may also fix another."
+        for labels in result.tied
+    ]
+    return sentences(*each)
 
 
 def _order(result: Procedure) -> str:
@@ -130,7 +139,8 @@ def _order(result: Procedure) -> str:
     if len(model.categories) < 3 or model.family.equations[1:]:
         return ""
     low, *_, high = map(model.outcome.quoted, model.categories)
-    return f"The outcome’s categories ran from {low} (lowest) to {high} (highest)."
+    outcome = term(model, model.outcome.name)
+    return f"The categories of {outcome} ran from {low} (lowest) to {high} (highest)."
 
 
 def _offsets(result: Procedure) -> str:
@@ -150,7 +160,10 @@ def _structure(result: Procedure) -> str:
             f"{_CORRELATIONS.get(clusters.correlation, 'a user-defined')} working correlation."
         )
     pair = versus(model, model.family.equations[0])
-    return f"The outcome’s reference category was {model.outcome.quoted(pair[1])}." if pair else ""
+    outcome = term(model, model.outcome.name)
+    return (
+        f"The reference category of {outcome} was {model.outcome.quoted(pair[1])}." if pair else ""
+    )
 
 
 def _estimator(result: Procedure) -> str:

@@ -6,6 +6,7 @@ from glmreport.narrative.method.citations import CITED_FOR, cite
 from glmreport.narrative.method.intervals import drawn_by
 from glmreport.narrative.method.sharing import Results, clauses, model_numbers
 from glmreport.narrative.method.specification import has_product
+from glmreport.results.effects import LEAST_LEG
 from glmreport.styles.style import Style
 from glmreport.typeset import numbers
 from glmreport.typeset.english import capitalized, series
@@ -60,16 +61,20 @@ def tests_made(results: Results, style: Style) -> Iterator[str]:
         yield f"A Wald test of one coefficient is reported with its {names} {style.p} value."
     if has_pairs:
         source = series(drawn or [""], "or")
-        implied = source and f" of the statistics implied by the {source} {style.p} values"
+        implied = source and (
+            f" For this, each pair’s {source} {style.p} value was converted to the test statistic "
+            f"with the same two-sided {style.p} value."
+        )
         yield (
             f"Where the text compares pairs among {numbers.numeral(3)} or more levels, it does so "
-            f"only after a significant joint test, and with Tukey’s adjustment{implied}. Other "
+            f"only after a significant joint test, and with Tukey’s adjustment.{implied} Other "
             f"{style.p} values, including those in the tables, are unadjusted unless stated."
         )
     if curves:
         yield (
             "A turn in a curve is reported only if the changes on both sides of it were "
-            f"significant by Scheffé’s {reference('[-@scheffe1953]', '(1953)')} criterion."
+            f"significant by Scheffé’s {reference('[-@scheffe1953]', '(1953)')} criterion, and "
+            f"each was at least {numbers.percent(LEAST_LEG)} of the curve’s range."
         )
 
 

@@ -30,9 +30,10 @@ _PEOPLE = any_case(
 _PLURAL = re.compile(r"(?!(no|not|has|with|without|any) )([A-Za-z'’-]+ [a-z]{2,}|[a-z]{4,})[^sui]s")
 # Words that say nothing without their variable's name.
 _RELATIVE = any_case(
-    r"[^a-z].*|the .*|.{1,2}|.*_.*|(?!(low|high)-[a-z]{3}).*\b(yes|no|not|true|false|none|other|low|lower|medium|mid|middle|moderate|"
-    r"high|higher|some|never|rarely|sometimes|often|always|poor|fair|good|excellent|agree|disagree|"
-    r"abroad|elsewhere|positive|negative|present|absent|small|large|more|less|or|has|have|had|with|without)\b.*"
+    r"[^a-z].*|the .*|.{1,2}|.*_.*|(?!(low|high)-[a-z]{3}).*\b(yes|no|not|true|false|none|other|"
+    r"low|lower|medium|mid|middle|moderate|high|higher|some|never|rarely|sometimes|often|always|"
+    r"poor|fair|good|excellent|agree|disagree|abroad|elsewhere|positive|negative|present|absent|"
+    r"small|large|more|less|or|has|have|had|with|without)\b.*"
 )
 _OPENER = any_case("(in|out|at|on|no) ")
 _PHRASE = re.compile(r"(?i:(^| )(in|out|of|at|on|to|by|a|an|the|no) )|[,;:]|^[A-Z][a-z]+ [a-z]")

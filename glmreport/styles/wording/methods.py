@@ -112,7 +112,7 @@ def how(model: Summary, method: Method) -> str:
             f"from {errors} and {italic('t')} distributions with Satterthwaite’s degrees of freedom"
         )
     student = f" and a {italic('t')} distribution" if method.t_limits else ""
-    if student and not model.sample.survey and "jackknife" in str(method.covariance):
+    if not model.sample.survey and "jackknife" in str(method.covariance):
         student = f" and {italic('t')} distributions with approximate degrees of freedom"
     is_linear = model.family.link == "identity" and not model.family.scale
     return f"{'from' if is_linear else 'by the delta method, with'} {errors}{student}"
