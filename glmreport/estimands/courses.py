@@ -1,24 +1,20 @@
 """The predictions that a paragraph states: where a curve starts, turns and ends."""
 
-import math
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
-from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-from scipy.special import fdtri
 
 from glmreport.design import Array
 from glmreport.errors import SpecificationError
 from glmreport.estimands.associations import Associations, groups_of
 from glmreport.estimands.scenario import Side
+from glmreport.estimands.shapes import Shape
 from glmreport.estimands.support import within_all
-from glmreport.estimands.term_tests import wald
 from glmreport.estimands.view import View
-from glmreport.families.links import DIFFERENCE
 from glmreport.model import Model
 from glmreport.results.effects import (
     LEAST_LEG,
@@ -27,10 +23,8 @@ from glmreport.results.effects import (
     UNLIKE_SHARE,
     Course,
     Group,
-    Legs,
 )
 from glmreport.results.estimates import Estimates
-from glmreport.uncertainty.inference import Approximation, Distribution
 
 _MOST_CATEGORIES, _MOST_CURVES = 5, 5
 
@@ -57,26 +51,6 @@ def inner_categories(model: Model) -> list[int]:
     common = np.flatnonzero(sizes >= RARE_END * sizes.sum()).tolist()
     ends = [common[-1], common[0]] if common[1:] else []
     return [] if ends == [count - 1, 0] else ends
-
-
-class _Path(NamedTuple):
-    """A curve's estimate, at close values along its axis."""
-
-    axis: Array
-    curve: Array
-
-    def wavers(self, start: float, end: float) -> bool:
-        """Whether it doubles back too far between two values to be called a rise or a fall."""
-        part = self.curve[(self.axis >= start) & (self.axis <= end)]
-        rising = part * np.sign(part[-1] - part[0])
-        setback = np.max(np.maximum.accumulate(rising) - rising)
-        return bool(setback > LEAST_LEG / 2 * np.ptp(self.curve))
-
-    @property
-    def ends_furthest(self) -> bool:
-        """Whether it ends at its extreme, having covered most of its range."""
-        gained = (self.curve - self.curve[0]) * np.sign(self.curve[-1] - self.curve[0])
-        return bool(gained[-1] == gained.max() and gained[-1] >= 0.8 * np.ptp(self.curve))
 
 
 @dataclass(frozen=True)
@@ -149,10 +123,14 @@ class Courses:
         start, *_, end = stops.values()
         changes = cache(partial(self._changes, self.groups, start, end))
         searched = self._can_turn and len(self.groups) * len(self.categories) <= _MOST_CURVES
+        searched = searched and not self.view.model.design.jumps(self.view.focal)
         for category in self.categories:
             for k, group in enumerate(self.groups):
-                path = self._path(group, category) if searched else None
-                if turns := self._turns(group, category, path) if path else []:
+                shape, turns = None, []
+                if searched and len(hypothesis := self.associations.hypothesis(at=group.values)):
+                    shape = Shape.of(self.view, group.values, category, start, end)
+                    turns = shape.turns(hypothesis)
+                if turns:
                     own = {"low": start} | {f"turn {n}": at for n, at in enumerate(turns, 1)}
                     own["high"] = end
                     estimates = self._predict(self.view, group, own, category)
@@ -163,10 +141,10 @@ class Courses:
                     yield Course(group, category, own, estimates)
                 else:
                     estimates = self._predict(self.view, group, stops, category)
-                    wavers = bool(form == "curve" and path and path.wavers(start, end))
-                    is_aimless = form == "levels" or (wavers and path and not path.ends_furthest)
+                    wavers = bool(form == "curve" and shape and shape.wavers(start, end))
+                    is_aimless = form == "levels" or (wavers and shape and not shape.ends_furthest)
                     change = None if is_aimless else changes(category)[k]
-                    legs = self._legs(group, category, path) if path and len(stops) == 3 else None
+                    legs = shape.legs([*stops.values()]) if shape and len(stops) == 3 else None
                     yield Course(group, category, stops, estimates, change, False, legs, wavers)
 
     def tabled(self, courses: tuple[Course, ...]) -> View:
@@ -196,66 +174,6 @@ class Courses:
         beyond = np.maximum(own - high, low - own)[first : last + 1]
         is_marked = beyond.max() > LEAST_LEG * np.ptp(own[first : last + 1]) > 0
         return view.points[first + beyond.argmax()] if is_marked else None
-
-    def _legs(self, group: Group, category: int, path: _Path) -> Legs | None:
-        """None if a significant one doubles back. Only one that may be stated is exact."""
-        points, alpha = list(self._stops.values()), self.view.model.settings.alpha
-
-        def summarize(*each: Distribution) -> Estimates:
-            before, after = np.diff([own.values for own in each], axis=0)
-            first, second = np.diff(points)
-            rough = np.stack([before, after, after / second - before / first], axis=1)
-            return replace(each[0], found=Approximation(rough)).summary(DIFFERENCE)
-
-        found = self.view.scenario.estimate(self._sides([group], points), summarize, category)[0]
-        if any(
-            found[k].p_value < alpha and path.wavers(*own) for k, own in enumerate(pairwise(points))
-        ):
-            return None
-        before, after = (
-            self._changes([group], *ends, category)[0]
-            if found[2].p_value < alpha <= found[k].p_value
-            else found[k]
-            for k, ends in enumerate(pairwise(points))
-        )
-        return Legs(before, after, found[2])
-
-    def _path(self, group: Group, category: int) -> _Path | None:
-        view, (start, *_, end) = self.view, self._stops.values()
-        is_flat = not len(self.associations.hypothesis(at=group.values))
-        if view.model.design.jumps(view.focal) or is_flat:
-            return None
-        digits = 1 - math.floor(math.log10(end - start))
-        axis = np.linspace(start, end, 41 if view.scenario.covariates == "observed" else 201)
-        inner = _near_data(axis[1:-1].round(digits), view.variable.numbers, (end - start) / 40)
-        axis = np.unique([start, *inner.clip(start, end), end])
-        return _Path(axis, view.scenario.point_estimates(self._grid([group], axis))[:, category])
-
-    def _turns(self, group: Group, category: int, path: _Path) -> list[float]:
-        """A turn has a significant change on both sides by Scheffé's criterion.
-
-        That holds for every contrast of the curve's parameters at once, and so for any search.
-        """
-        view, (axis, curve) = self.view, path
-        hypothesis = self.associations.hypothesis(at=group.values)
-        test, alpha = wald(view.model, hypothesis), view.model.settings.alpha
-        least = np.sqrt(test.df * fdtri(test.df, min(test.df_residual, 1e8), 1 - alpha))
-
-        @cache
-        def strength(first: int, last: int) -> float:
-            if abs(curve[last] - curve[first]) < LEAST_LEG * np.ptp(curve):
-                return abs(curve[last] - curve[first]) / np.ptp(curve) - 1
-            sides = self._sides([group], axis[[first, last]])
-            change = view.scenario.estimate(sides, _rough_difference, category)[0]
-            return abs(change.estimate) / change.std_error
-
-        stops = [0, *_extremes(curve), len(axis) - 1]
-        while len(stops) > 2:
-            weakest, leg = min((strength(*own), k) for k, own in enumerate(pairwise(stops)))
-            if weakest >= least:
-                break
-            del stops[max(leg, 1) : min(leg + 2, len(stops) - 1)]
-        return list(axis[stops[1:-1]].tolist())
 
     def second(self) -> Estimates | None:
         """Without an interaction, a second difference would only describe the link's shape."""
@@ -304,24 +222,3 @@ class Courses:
                 else relative
             )
         )
-
-
-def _rough_difference(before: Distribution, after: Distribution) -> Estimates:
-    """For its standard error, which unlike a limit needs no exact draws."""
-    return replace(after, found=Approximation(after.values - before.values)).summary(DIFFERENCE)
-
-
-def _near_data(points: Array, values: Array, reach: float) -> Array:
-    """With any point in a gap of the data moved to its edge, so that no turn lies in a gap."""
-    ordered = np.sort(values)
-    above = np.searchsorted(ordered, points).clip(1, len(ordered) - 1)
-    low, high = ordered[above - 1], ordered[above]
-    nearest = np.where(points - low < high - points, low, high)
-    return np.where(high - low > 2 * reach, nearest, points)
-
-
-def _extremes(curve: Array) -> list[int]:
-    """The places of a curve's peaks and troughs."""
-    steps = np.diff(curve)
-    moving = np.flatnonzero(np.abs(steps) > 1e-12 * np.abs(curve).max())
-    return moving[1:][np.diff(np.sign(steps[moving])) != 0].tolist()

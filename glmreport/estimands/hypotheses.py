@@ -11,6 +11,7 @@ import pandas as pd
 from scipy.linalg import qr
 
 from glmreport.design import Array
+from glmreport.estimands.cache import per_model
 from glmreport.estimands.grids import crossed
 from glmreport.estimands.scenario import Scenario
 from glmreport.model import Model
@@ -51,6 +52,17 @@ def no_effect(
 
 def probes(model: Model, name: str) -> list[Any]:
     """Enough values to tell apart all the columns that depend on the variable."""
+    if name not in (known := _probed(model)):
+        known[name] = _probes(model, name)
+    return known[name]
+
+
+@per_model
+def _probed(model: Model) -> dict[str, list[Any]]:
+    return {}
+
+
+def _probes(model: Model, name: str) -> list[Any]:
     variable = model.design.variable(name)
     if variable.discrete or variable.steps:
         return list(variable.steps or variable.levels)

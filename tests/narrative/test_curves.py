@@ -46,6 +46,17 @@ def test_a_turn_has_a_row_in_the_table():
     assert re.search(rf"^{place}0? +{peak} ", repr(found.displays.blocks[-1].item), re.MULTILINE)
 
 
+def test_no_rise_is_claimed_from_a_probability_that_could_be_anything():
+    """With no event at low values, a spline's estimate there is near 0 and all but unbounded."""
+    generator = np.random.default_rng(1)
+    x = generator.uniform(0, 10, 1_500)
+    y = generator.binomial(1, np.where(x < 4, 0, 0.01 + 0.5 * np.clip(x / 5 - 1, 0, 1) ** 2))
+    model = gr.fit("y ~ bs(x, df=4)", pd.DataFrame({"x": x, "y": y}), "logistic", ci="delta")
+    low, middle = gr.predictions(model, {"x": np.percentile(x, [5, 50])}).itertuples()
+    assert low.conf_high > middle.conf_high and middle.estimate > 2 * middle.std_error
+    assert "more steeply" not in str(gr.describe(model, "x"))
+
+
 def test_calendar_years_are_whole():
     data = pd.DataFrame(
         {"year": np.arange(1901, 2002), "y": np.arange(101) + np.sin(np.arange(101))}
