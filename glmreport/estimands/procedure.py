@@ -44,9 +44,7 @@ def procedure_of(model: Model) -> Procedure:
         software,
         has_factor=any(len(summary[name].levels) > 2 for name in model.predictors),
         has_curve=any(summary[n].continuous and widths[n] > 1 for n in model.predictors),
-        has_difference=any(
-            len(summary[n].levels) in (0, 2) and widths[n] < 2 for n in model.predictors
-        ),
+        has_difference=any(len(summary[n].levels) in (0, 2) for n in model.predictors),
         followed=tuple(summary.categories[k] for k in reversed(inner_categories(model))),
         tied=tuple(tuple(map(model.label, own.names)) for own in design.dummy_sets),
         has_null_product=_has_null_product(model, predictors),

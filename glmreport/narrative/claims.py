@@ -145,7 +145,7 @@ def _course(effect: Effect, course: Course, tested: bool) -> Claim:
 
 def _by_legs(effect: Effect, course: Course) -> str:
     """A verdict on each leg, if both changed in one direction or one was much the flatter."""
-    if (legs := course.legs) is None:
+    if (legs := course.legs) is None or effect.predictions.undetermined:
         return ""
     before, after = (_direction(effect, own, "rose", "fell") for own in (legs.before, legs.after))
     slopes = np.abs(np.diff(course.estimates.estimate) / np.diff([*course.stops.values()]))

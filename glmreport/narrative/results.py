@@ -11,7 +11,7 @@ from glmreport.narrative.paragraph import Context, Paragraph
 from glmreport.results.effects import Effect
 from glmreport.styles.style import APA, Style
 from glmreport.styles.wording.checks import finding, is_material
-from glmreport.styles.wording.grid import beyond_data, beyond_groups
+from glmreport.styles.wording.grid import beyond_data, beyond_groups, undetermined
 from glmreport.styles.wording.groups import centring
 from glmreport.typeset.english import sentences
 
@@ -57,7 +57,7 @@ def _limits(effect: Effect, on: dict[str, list[Claim]]) -> Iterator[str]:
     tests = (own.evidence.test for own in on["association"] if own.verdict == UNCLEAR)
     if any(own.df_residual < _FEW_DF for own in tests):
         yield "With so few degrees of freedom, the test had little power, and is inconclusive."
-    yield from (beyond_data(table), beyond_groups(table))
+    yield from (beyond_data(table), beyond_groups(table), undetermined(table))
     if table.impossible.any():
         yield "Some estimates are not possible values, which is a limitation of this model."
 

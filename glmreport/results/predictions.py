@@ -108,6 +108,13 @@ class Predictions(OnGrid):
         estimate = self.estimates.estimate
         return (estimate < self.quantity.low - 1e-9) | (estimate > self.quantity.high + 1e-9)
 
+    @property
+    def undetermined(self) -> bool:
+        """Whether a Wald interval has broken down, as it does where the outcome hardly varies."""
+        own = self.estimates
+        is_wide = (np.abs(own.estimate - 0.5) > 0.495) & (own.conf_high - own.conf_low > 0.5)
+        return bool(self.quantity.is_probability and self.method.name == "delta" and is_wide.any())
+
 
 @dataclass(frozen=True, eq=False)
 class Axis:

@@ -18,18 +18,21 @@ def usual(fitted: Fit, design: Design) -> Covariance:
     if (changes := fitted.grouping.changes) is None:
         return between_groups(fitted, design)
     dfs, count = _degrees(fitted, design), changes.shape[-1]
-    dfs[:count] = np.inf  # and the variances' root is triangular already
-    return Covariance("Satterthwaite", np.eye(len(dfs)), dfs.min(), axis_dfs=dfs, changes=changes)
+    dfs[:count], turn = np.inf, np.eye(len(dfs))
+    turn[count:, count:], dfs[count:] = _turned(fitted.root[count:, count:], dfs[count:])
+    return Covariance("Satterthwaite", turn, dfs.min(), axis_dfs=dfs, changes=changes)
 
 
 def between_groups(fitted: Fit, design: Design) -> Covariance:
-    """Turned so that no parameter moves along an axis with fewer degrees of freedom than it."""
-    dfs = _degrees(fitted, design)
-    order = np.lexsort((-dfs, ~fitted.root.any(axis=1)))
-    turn, upper = np.linalg.qr(fitted.root[order].T)
-    return Covariance(
-        "between groups", turn * np.copysign(1, np.diag(upper)), dfs.min(), axis_dfs=dfs[order]
-    )
+    turn, dfs = _turned(fitted.root, _degrees(fitted, design))
+    return Covariance("between groups", turn, dfs.min(), axis_dfs=dfs)
+
+
+def _turned(root: Array, dfs: Array) -> tuple[Array, Array]:
+    """Axes such that no parameter moves along one with fewer degrees of freedom than it has."""
+    order = np.lexsort((-dfs, ~root.any(axis=1)))
+    turn, upper = np.linalg.qr(root[order].T)
+    return turn * np.copysign(1, np.diag(upper)), dfs[order]
 
 
 def _degrees(fitted: Fit, design: Design) -> Array:

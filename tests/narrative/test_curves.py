@@ -50,11 +50,12 @@ def test_no_rise_is_claimed_from_a_probability_that_could_be_anything():
     """With no event at low values, a spline's estimate there is near 0 and all but unbounded."""
     generator = np.random.default_rng(1)
     x = generator.uniform(0, 10, 1_500)
-    y = generator.binomial(1, np.where(x < 4, 0, 0.01 + 0.5 * np.clip(x / 5 - 1, 0, 1) ** 2))
+    y = generator.binomial(1, np.where(x < 3.5, 0, 0.03 + 0.5 * np.clip(x / 5 - 1, 0, 1) ** 2))
     model = gr.fit("y ~ bs(x, df=4)", pd.DataFrame({"x": x, "y": y}), "logistic", ci="delta")
     low, middle = gr.predictions(model, {"x": np.percentile(x, [5, 50])}).itertuples()
     assert low.conf_high > middle.conf_high and middle.estimate > 2 * middle.std_error
-    assert "more steeply" not in str(gr.describe(model, "x"))
+    text = str(gr.describe(model, "x"))
+    assert "more steeply" not in text and "very wide limits there are unreliable" in text
 
 
 def test_calendar_years_are_whole():

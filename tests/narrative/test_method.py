@@ -85,4 +85,6 @@ def test_an_estimated_dispersion_is_not_called_a_check():
 def test_a_large_sample_is_given_as_the_reason_for_the_delta_method():
     data = study().sample(60_000, replace=True, random_state=1)
     text = str(gr.describe_method(gr.fit("event ~ x", data, "logistic")))
-    assert "not bootstrap because the sample was large enough for Wald intervals" in text
+    assert (
+        "not use bootstrap intervals because the sample was large enough for Wald intervals" in text
+    )

@@ -15,6 +15,7 @@ from glmreport.styles.wording.grid import (
     estimates_note,
     predictions_title,
     shared_range,
+    undetermined,
 )
 from glmreport.styles.wording.methods import sample_note
 from glmreport.styles.wording.outcome import category_name, noun
@@ -114,6 +115,7 @@ def predictions_table(
         estimates_note(result, style.intervals_are),
         beyond_data(result) if unmarked else "",
         shared_range(result),
+        undetermined(result),
         _LETTERS if subsets else "",
     )
     return styled_table(

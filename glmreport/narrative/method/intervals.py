@@ -24,7 +24,7 @@ _REASONS = {
     "small level": f"at least one {{cell}} had fewer than {FEWEST_IN_CELL} {{units}}",
     "few events": f"in at least one {{cell}}, fewer than {FEWEST_EVENTS_IN_CELL} observations "
     "{had}",
-    "failed": "too many resamples had no estimates",
+    "failed": "the model could not be estimated in too many of the resamples that we tried",
     "many rows": "the sample was large enough for Wald intervals",
     "many parameters": "the model had many parameters",
 }
@@ -62,14 +62,14 @@ def _effective_df(result: Procedure) -> str:
     return sentences(
         f"{'The complete-data' if sample.imputation else 'The'} degrees of freedom were "
         "approximated from the design and the model’s assumed variances, and not from the "
-        f"residuals{cite('bell2002')}. They are small where a few {units} determine an estimate, "
-        "and never exceed the residual degrees of freedom.",
+        f"residuals{'' if sample.clusters else cite('bell2002')}. They are small where a few "
+        f"{units} determine an estimate, and never exceed the residual degrees of freedom.",
         _HOTELLING if is_joint and not sample.imputation else "",
     )
 
 
 def _reason(result: Procedure) -> str:
-    had = "had a count above 0" if result.model.family.counts else "had the rarest outcome"
+    had = "had a count above 0" if result.model.family.counts else "had the least common outcome"
     factors = [term(result.model, n) for n, own in result.model.variables.items() if own.levels]
     kind = "level or combination of levels" if factors[1:] and has_product(result) else "level"
     cell = f"{kind} of {series(factors or ['a predictor'], 'or')}"
@@ -93,7 +93,12 @@ def _transformed(results: Results) -> str:
         which = of_groups if own.heading == RANDOM_EFFECTS else "dispersion parameters"
         scales.setdefault(scale, {})[which] = None
     ways = [f"{scale} scale for {series(which)}" for scale, which in scales.items()]
-    return f"CIs were back-transformed from {series(ways)}." if ways else ""
+    is_student = any(own.method.covariance == "Satterthwaite" for own in results)
+    dfs = (
+        ", with degrees of freedom that follow from the numbers of groups and observations"
+        * is_student
+    )
+    return f"CIs were back-transformed from {series(ways)}{dfs}." if ways else ""
 
 
 def _delta_limits(results: Results) -> Iterator[str]:
@@ -156,7 +161,7 @@ def intervals_made(results: Results, style: Style) -> Iterator[str]:
         for reason, which in reasons.items()
         if reason
     ]:
-        yield f"We did not bootstrap because {series(why)}."
+        yield f"We did not use bootstrap intervals because {series(why)}."
     yield from _delta_limits(results)
     if drawn := drawn_by(results):
         yield (

@@ -37,8 +37,13 @@ def quantities_reported(results: Results, covariates: str, style: Style) -> Iter
     if style.errors_beneath:  # whose other tables still have ratios
         others = f"or {series(ratios, 'or')} where a table has those, " if ratios else ""
         first = f"coefficients with their standard errors, {others}along with "
+    scale = (
+        "in the outcome’s original units"
+        if any(f.log_base for f in families)
+        else "on the scale of the outcome"
+    )
     yield (
-        f"We report {first}predictions on the scale of the outcome{cite('halvorson2022')}. Any "
+        f"We report {first}predictions {scale}{cite('halvorson2022')}. Any "
         "differences between predictions were computed before rounding."
     )
     yield from stated(results, lambda own: conditional(own.model) if own.ratios else "")
@@ -47,7 +52,7 @@ def quantities_reported(results: Results, covariates: str, style: Style) -> Iter
         made = (
             "Unless stated otherwise, predictions were made" if is_tied else "Predictions were made"
         )
-        values = max((observed(own.model) for own in results), key=len)
+        values = max((observed(own.model, own.model.variables) for own in results), key=len)
         yield _COVARIATES[covariates].format(
             observed=values, typical=_typical(results), both=_unlike(results), made=made
         )
@@ -107,6 +112,6 @@ def _unlike(results: Results) -> str:
     if not gaps:
         return ""
     return (
-        " We also report predictions averaged over the sample where averaging changed "
-        f"{series(gaps, 'or')}."
+        f" If averaging over the sample instead would change {series(gaps, 'or')}, we report "
+        "the averages too."
     )

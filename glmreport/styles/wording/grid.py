@@ -1,6 +1,6 @@
 """What a reader must be told of the values that were held, and of those beyond the data."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from glmreport.results.model import Summary
@@ -42,8 +42,10 @@ def holding(model: Summary, held: Mapping[str, Any], fixed: Mapping[str, Any]) -
     return ", and ".join(parts) if len(held) > 2 and len(parts) == 2 else series(parts or [""])
 
 
-def observed(model: Summary) -> str:
-    return "observed or imputed" if model.sample.imputation else "observed"
+def observed(model: Summary, names: Iterable[str]) -> str:
+    facts = model.sample.imputation
+    is_imputed = facts and {own.label for own in facts.variables} & set(map(model.label, names))
+    return "observed or imputed" if is_imputed else "observed"
 
 
 def covariates(result: OnGrid) -> str:
@@ -52,7 +54,7 @@ def covariates(result: OnGrid) -> str:
     if result.quantity.covariates == "typical" or not held:
         return f"hold {holding(model, held, fixed)}" if held or fixed else ""
     names = series(titled(model, name) for name in held)
-    averaged = f"are averaged over the {observed(model)} values of {names}"
+    averaged = f"are averaged over the {observed(model, held)} values of {names}"
     averaged += ", counting each row once" if model.sample.trials else ""
     return f"{averaged}, with {holding(model, {}, fixed)}" if fixed else averaged
 
@@ -103,6 +105,15 @@ def beyond_groups(result: Predictions) -> str:
     places = series(where(model, group) for group in groups)
     values = f"the values of {term(model, grid.focal, unit=False)} that were observed there"
     return f"Some estimates {places} extrapolate beyond {values}."
+
+
+def undetermined(result: Predictions) -> str:
+    if not result.undetermined:
+        return ""
+    return (
+        "Where an estimate is close to 0 or 1, the outcome varied too little for a Wald interval, "
+        "and the very wide limits there are unreliable."
+    )
 
 
 def shared_range(result: OnGrid) -> str:
