@@ -47,7 +47,8 @@ _ENDING = re.compile(
     r"(.+?)(?:,? in (\S+)|, (\S+)| [(\[](?:in )?((?:square )?\S+(?: per \S+)?)[)\]])", re.IGNORECASE
 )
 _OPENING = re.compile(
-    r"(?:number of |daily |weekly |total )?(year|month|week|day|hour|minute)"
+    r"(?:number of |daily |weekly |total |(?:birth|calendar|survey|model|entry) (?=year$))?"
+    r"(year|month|week|day|hour|minute)"
     r"(?:s\b|$|(?<=year) of )",
     re.IGNORECASE,
 )

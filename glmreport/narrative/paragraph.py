@@ -100,15 +100,16 @@ class Paragraph:
         """The rows at one level of the predictor; of many levels, just the level's name."""
         is_pair, focal = self.effect.form == "two levels", self.focal
         if time := occasion(focal, point):
-            return time.partition(" ")[2]
+            return re.sub("^(in|on) ", "", time) if time[2] == " " else f"the period {time}"
         rows = who(self.model, {focal.name: point}, again and is_pair)
         if is_pair or focal.label.casefold() not in rows.casefold():
             return rows
-        if focal.worded(point):
+        is_short = len(self.predictor.split()) <= 2
+        is_letter = all(re.fullmatch("[A-Z]", focal.level(own)) for own in focal.levels)
+        if focal.worded(point) and not (is_letter and is_short and focal.labelled):
             return f"the {focal.quoted(point)} {level_noun(self.model, focal.name)}"
         if focal.measure:
             return focal.measured(focal.level(point))
-        is_short = len(self.predictor.split()) <= 2
         return f"{self.predictor if is_short else 'level'} {focal.level(point)}"
 
     def among(self, point: Any, again: bool = False) -> str:

@@ -42,7 +42,7 @@ def capitalized(text: str) -> str:
     >>> [capitalized(text) for text in ("age", "mg per day", "pH", "a vote", "a and b")]
     ['Age', 'mg per day', 'pH', 'A vote', 'a and b']
     """
-    if (noun := re.match(r"a ([A-Za-z][a-z]+)", text)) and noun[1] not in _MINOR:
+    if (noun := re.match(r"a ([A-Za-z][a-z]+|\d[\w-]* [a-z]{2})", text)) and noun[1] not in _MINOR:
         return "A" + text[1:]
     plain = _PLAIN.fullmatch(text.split(" ")[0])
     if plain is None or plain[1]:

@@ -106,3 +106,12 @@ def test_a_table_says_no_and_yes_where_the_text_says_without_and_with():
     assert "marital status set to “married,”" in str(found) and "with job training" in str(found)
     table = repr(found.displays.blocks[-1].item)
     assert re.search(r"^No .*\nYes ", table, re.MULTILINE) and "level (married)" in table
+
+
+def test_periods_and_letters_are_not_called_groups():
+    periods = groups(["before the ban", "during the ban", "after the ban"], [0, 2, 4])
+    assert re.search(
+        r"0\.00 .*?\] ?\)? before the ban", str(section(periods, labels={"g": "time"}))
+    )
+    text = str(section(groups([*"ABC"], [0, 2, 4]), labels={"g": "treatment"}))
+    assert "] for treatment B, and 4.00" in text and "group" not in text

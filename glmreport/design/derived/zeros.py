@@ -38,7 +38,8 @@ class StructuralZero:
             rule, test = f"is above {rest.max():g}", f"({code} <= {rest.max():g})"
         return SpecificationError(
             f"{self.name!r} is always 0 where {source!r} {rule}, so this prediction is for a row "
-            f"that cannot exist. Add at={{{self.name!r}: 0}} or at={{{source!r}: "
+            f"that is unlike any in the data, and that perhaps cannot exist. "
+            f"Add at={{{self.name!r}: 0}} or at={{{source!r}: "
             f"{native(rest.iloc[len(rest) // 2])!r}}}, or write I({as_code(self.name)} * {test}) "
             f"in the formula in place of {self.name!r}. The coefficients are not affected."
         )

@@ -65,6 +65,7 @@ _TIMES = {
     "in {}": "January February March April May June July August September October "
     "November December",
 }
+_PERIOD = any_case("(before|during|after) .+")
 _PLACE = any_case("continent|country|province|county|city")
 _PROPER = re.compile(r"(?!Other|Rest|Unknown)[A-Z][A-Za-z]+( [A-Z][a-z]+)*")
 _WITH_ARTICLE = re.compile(
@@ -140,6 +141,8 @@ def occasion(variable: Variable, value: Any) -> str:
         return f"in {level}" if len(level) == 4 and level.isdigit() else f"in {name} {level}"
     if _PLACE.fullmatch(name) and all(map(_PROPER.fullmatch, _words(variable))):
         return f"in the {level}" if _WITH_ARTICLE.fullmatch(level) else f"in {level}"
+    if all(map(_PERIOD.fullmatch, _words(variable))):
+        return level[0].lower() + level[1:]
     for template, names in _TIMES.items():
         full = {own[:size].casefold(): own for own in names.split() for size in (3, 4, 5, 9)}
         if all(word.casefold() in full for word in _words(variable)) and "birth" not in name:
