@@ -12,7 +12,7 @@ from glmreport.estimands.coefficients import coefficients_of
 from glmreport.estimands.courses import inner_categories
 from glmreport.estimands.expressions import is_product, spelling
 from glmreport.estimands.summary import method_of, summary_of
-from glmreport.estimands.term_tests import term_tests_of
+from glmreport.estimands.term_tests import term_tests_of, tests_of, whole_terms
 from glmreport.estimands.terms import term_of
 from glmreport.model import Model
 from glmreport.results.coefficients import Predictor, Procedure
@@ -47,10 +47,19 @@ def procedure_of(model: Model) -> Procedure:
         has_difference=any(len(summary[n].levels) in (0, 2) for n in model.predictors),
         followed=tuple(summary.categories[k] for k in reversed(inner_categories(model))),
         tied=tuple(tuple(map(model.label, own.names)) for own in design.dummy_sets),
+        has_pairs=_has_pairs(model),
         has_null_product=_has_null_product(model, predictors),
         ratios=tuple(dict.fromkeys(filter(None, ratios))),
         auxiliary=tuple(model.family.extras(model.fitted.params)),
     )
+
+
+def _has_pairs(model: Model) -> bool:
+    columns = model.design.parts[0]
+    codes = {f.expression.code for c in columns for f in c.factors if len(f.levels or ()) > 2}
+    terms = [own for own in whole_terms(model) if own.factors <= codes]
+    tests = () if model.family.facts.equations[1:] else tests_of(model, terms)
+    return any(own.test.p_value < model.settings.alpha for own in tests)
 
 
 def _has_null_product(model: Model, predictors: tuple[tuple[Predictor, ...], ...]) -> bool:

@@ -77,14 +77,14 @@ class Shape:
         return list(axis[stops[1:-1]].tolist())
 
     def legs(self, points: Sequence[float]) -> Legs | None:
-        """Those between three points, unless a significant one doubles back or is in doubt."""
+        """Those between three points, unless one doubles back or is in doubt."""
         (first, second), alpha = np.diff(points), self.view.model.settings.alpha
         weights = np.array([[-1, 1, 0], [0, -1, 1]])
         rough = self._rough(points, np.vstack([weights, weights[1] / second - weights[0] / first]))
         found, bend = [], rough[0, 2]
         for k, ends in enumerate(pairwise(points)):
             leg = replace(rough[0, k], p_value=np.nanmax(rough.p_value[:, k], initial=0))
-            if leg.p_value < alpha and self.wavers(*ends):
+            if self.wavers(*ends):
                 return None
             if bend.p_value < alpha <= leg.p_value:  # so it may be stated, with exact limits
                 leg = self.view.scenario.compare(self._sides(ends), only=self.category)[0]

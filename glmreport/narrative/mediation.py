@@ -49,7 +49,8 @@ class _Results:
         )
         if (test := result.interaction) and not math.isnan(test.p_value):
             allowed = supported(f"{cause} to interact with {through}", tested(test))
-            yield f"The model allowed {allowed}, so the indirect effect is that {self._under()}."
+            under = words.under(result)
+            yield f"The model allowed {allowed}, so the indirect effect is that {under}."
         keys = result.quantity.keys
         # An ordered outcome's categories move together, so its highest stands for them.
         keys = keys[-1:] if len(model.family.equations) == 1 and len(keys) > 2 else keys
@@ -67,12 +68,6 @@ class _Results:
             else (s for r in rows for s in self._split(r))
         )
         yield treatment(model)
-
-    def _under(self) -> str:
-        ends = {row.pair[1] for row in self.result.rows}
-        if len(ends) > 1:
-            return "under the first-named value of each pair"
-        return where(self.result.model, {self.result.treatment.name: ends.pop()})
 
     def _split(self, row: Decomposition) -> Iterator[str]:
         result, significant = self.result, self.result.method.significant

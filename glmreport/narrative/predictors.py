@@ -27,10 +27,12 @@ def _verdict(model: Summary, row: Predictor, significant: bool) -> str:
     subject = f"the {measure(model, row.equation)}"
     verb = "were" if subject.startswith("the odds") else "was"
     subject = f"in the {row.equation.name} part, {subject}" if row.equation.name else subject
+    step = row.steps[0]
+    if row.is_single and not (significant or step.per):
+        return f"{subject} did not differ significantly {words.between(model, row)}"
     if not (significant and row.is_single):
         how = "" if significant else "not significantly "
         return f"{subject} {verb} {how}associated with {term(model, row.variable.name)}"
-    step = row.steps[0]
     direction = "higher" if (step.estimates.estimate > 0) != model.family.reversed else "lower"
     if step.per:
         moved = "increased" if direction == "higher" else "decreased"
@@ -52,12 +54,7 @@ def _supported(
     row, step, test = shown.row, shown.row.steps[0], shown.test(adjusted)
     supported = shown.printer.style.supported
     if row.is_single:
-        versus = words.change(row.variable, step.start, step.end, step.per)
-        named = (
-            f" {'' if step.per else 'for '}{versus}"
-            if names_step and (step.per or not significant)
-            else ""
-        )
+        named = f" per {step.per}" if names_step and step.per else ""
         return supported(claim, state(shown.symbol + named, shown.printer, shown.value(step)), test)
     if not significant or len(row.steps) > _MOST_STEPS:
         return supported(claim, test)

@@ -137,6 +137,8 @@ class Procedure(Result):
     followed: tuple[Any, ...] = ()
     #: The labels of each set of predictors that together code one factor.
     tied: tuple[tuple[str, ...], ...] = ()
+    #: Whether any factor's joint test is significant, so that its pairs would be compared.
+    has_pairs: bool = False
     #: Whether any interaction is not significant.
     has_null_product: bool = False
     #: The kinds of ratio that any of its coefficients has.

@@ -25,6 +25,7 @@ X = np.linspace(0, 10, 401)
         (5 * np.tanh(5 - X / 2), "not significant, fell", "and then fell to"),
         (np.sqrt(X) * 4, "rose, more slowly", "and then more slowly, to"),
         (X * (X - 4.6) * (18 - X) / 10, "rose overall", "rose overall from"),
+        (X * (5.2 - X), "fell overall", "fell overall from"),
         (X, "rose, further", "and then further to"),
     ],
 )

@@ -49,14 +49,27 @@ def test_outcomes_on_the_same_predictors_share_a_sentence():
         ("x + gender + np.log(age)", ""),
         ("x * gender", "Wald"),
         ("x + I(x * age)", "Wald"),
-        ("g", "Wald Tukey"),
+        ("g", "Wald"),
         ("bs(x, df=4)", "Wald Scheffé"),
-        ("x + I(x**2) + g", "Wald Tukey Scheffé"),
+        ("x + I(x**2) + g", "Wald Scheffé"),
     ],
 )
 def test_only_the_tests_that_some_model_needs_are_described(terms, said):
     text = method("event ~ t", f"event ~ {terms}")
     assert re.findall("Wald(?= test)|Tukey|Scheffé", text) == said.split()
+
+
+def test_pairs_are_described_only_where_a_joint_test_allows_them():
+    data = DATA.assign(y=DATA.x + 2 * (DATA.g == DATA.g[0]))
+    assert "Tukey" in str(gr.describe_method(gr.fit("y ~ g", data, "linear", ci="delta")))
+
+
+def test_the_checks_have_their_outcome():
+    plain, odd = DATA.assign(y=DATA.x + DATA.index % 3), DATA.index == 20
+    spoiled = plain.assign(x=plain.x.mask(odd, 20), y=plain.y.mask(odd, -60))
+    clean, flagged = (gr.fit("y ~ x", own, "linear", ci="delta") for own in (plain, spoiled))
+    assert "and found no problem" in str(gr.describe_method(clean))
+    assert "and report any problem" in str(gr.describe_method(clean, flagged))
 
 
 def test_unlike_models_say_each_thing_once_and_cite_known_works():

@@ -241,7 +241,7 @@ def test_a_curve_that_doubles_back_is_not_said_to_rise_to_its_end(data):
     low, high = sample.x.quantile([0.05, 0.95])
     curve = gr.predictions(model, {"x": np.linspace(low, high, 50)}).estimate
     assert curve.max() - curve.iloc[-1] > 0.1 * np.ptp(curve)
-    assert gr.results_section(model, "x").prose.conclusions["course"] == "rose, not significant"
+    assert gr.results_section(model, "x").prose.conclusions["course"] == "no direction"
 
 
 def test_adjustment_is_claimed_only_for_the_part_that_has_it(data):

@@ -250,7 +250,7 @@ def subgroups_figure(result: Subgroups, style: Style = APA) -> ApaFigure:
         "Each variable’s estimates are from a model with that one interaction, and the overall "
         "estimate (diamond) is from a model with none.",
         f"All are adjusted for {others}." if others else "",
-        f"The {style.p} values are from Wald tests of those interactions.",
+        f"The {style.p} values are from tests of those interactions.",
         treatment(model),
         words.counting(model, shares=False),
         words.methods(methods, "Error bars show"),

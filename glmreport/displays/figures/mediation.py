@@ -112,7 +112,7 @@ def mediation_figure(
     note = sentences(
         sample_note(result.model),
         f"The paths through {'each' if paths[1:] else 'the'} mediator have the models’ own "
-        "estimates, per unit unless stated.",
+        "estimates, each for one unit of its predictor unless it names another step.",
         words.scale(result) if above.lines else "The effects are too many to show here.",
         capitalized(words.adjusted_for(result)) + ".",
         f"{style.intervals_are} {level(result.method.level)} confidence intervals.",

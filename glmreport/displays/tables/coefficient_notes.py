@@ -115,11 +115,12 @@ def _tests(result: Coefficients, models: int, style: Style) -> Iterator[str]:
     if finite and (models > 1 or style.errors_beneath or len(set(map(degrees, dfs))) == 1):
         span = " to ".join(dict.fromkeys([finite[0], finite[-1]]))
         yield f"The {t} tests have {span} degree{'' if span == '1' else 's'} of freedom."
-    if math.inf in dfs:
+    if finite and math.inf in dfs:
         units = plural(group_noun(result.model))
         yield f"Terms that vary within {units} have infinite {italic('df')}."
     if dfs and result.method.draws:
-        yield f"The {style.p} values are from the draws, and not from {t}."
+        shown = t if finite else italic("z")
+        yield f"The {style.p} values are from the draws, and not from {shown}."
     tests = {row.omnibus.term: row.omnibus.test for row in result.rows if row.omnibus}
     made = [test for test in tests.values() if not math.isnan(test.p_value)]
     if made:

@@ -50,8 +50,8 @@ def _note(result: Mediation, style: Style) -> Iterator[str]:
     yield sample_note(result.model)
     yield words.scale(result)
     yield (
-        f"The indirect effect is that of the change in {through} alone, with "
-        f"{result.treatment.label} at the first-named value; the direct effect is the rest."
+        f"The indirect effect is that of the change in {through} alone, "
+        f"{words.under(result)}; the direct effect is the rest."
     )
     if several:
         yield (

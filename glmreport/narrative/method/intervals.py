@@ -34,8 +34,9 @@ _SCALES = {
     "correlation": (f"Fisher’s {italic('z')}", "correlations between random effects"),
 }
 _HOTELLING = (
-    "As in Hotelling’s test, a joint test of {q} coefficients with ν such degrees of freedom "
-    "multiplies the Wald {F} by (ν − {q} + 1)/ν, and refers it to {F}({q}, ν − {q} + 1)."
+    "For a joint test of {q} coefficients, we approximated one value, ν, for them all, multiplied "
+    "the Wald {F} by (ν − {q} + 1)/ν, and referred it to {F}({q}, ν − {q} + 1), as in Hotelling’s "
+    "test."
 ).format(q=italic("q"), F=italic("F"))
 
 

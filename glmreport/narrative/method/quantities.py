@@ -103,7 +103,8 @@ def _unlike(results: Results) -> str:
         relative = numbers.percent(UNLIKE_SHARE)
         if model.family.noun == "probability":
             points = f"{100 * UNLIKE_PROBABILITY:g} percentage points"
-            return f"a probability by more than {points} (or by both 1 point and {relative})"
+            small = f"a small one by more than {relative} of its size and at least 1 point"
+            return f"a probability by more than {points}, or {small}"
         if model.family.scale:
             return f"an expected value by more than {relative}"
         return f"a mean by more than {relative} of the outcome’s {italic('SD')}"

@@ -8,6 +8,7 @@ from glmreport.narrative.method.sharing import Results, clauses, model_numbers
 from glmreport.narrative.method.specification import has_product
 from glmreport.results.effects import LEAST_LEG
 from glmreport.styles.style import Style
+from glmreport.styles.wording.checks import is_material
 from glmreport.typeset import numbers
 from glmreport.typeset.english import capitalized, series
 from glmreport.typeset.text import reference
@@ -52,24 +53,23 @@ def tests_made(results: Results, style: Style) -> Iterator[str]:
         where = series(equations, "or")
         yield f"The text gives a joint Wald test of a predictor’s coefficients {where}."
     drawn = drawn_by(results)
-    has_pairs = any(own.has_factor and not own.model.family.equations[1:] for own in results)
     if drawn and (factors or curves or equations):
         source = series((_DRAWN[name] for name in drawn), "or")
         yield f"Tests of several coefficients used the covariance matrix of the {source}."
     if drawn and products:
         names = series(drawn, "or")
         yield f"A Wald test of one coefficient is reported with its {names} {style.p} value."
-    if has_pairs:
-        source = series(drawn or [""], "or")
-        implied = source and (
-            f" For this, each pair’s {source} {style.p} value was converted to the test statistic "
-            f"with the same two-sided {style.p} value."
-        )
+    if any(own.has_pairs for own in results):
         yield (
             f"Where the text compares pairs among {numbers.numeral(3)} or more levels, it does so "
-            f"only after a significant joint test, and with Tukey’s adjustment.{implied} Other "
-            f"{style.p} values, including those in the tables, are unadjusted unless stated."
+            "only after a significant joint test, and with Tukey’s adjustment."
         )
+        if drawn:
+            yield (
+                f"We adjusted the test statistic that each pair’s {series(drawn, 'or')} {style.p} "
+                "value implies or, where that value was too small to estimate, the Wald statistic."
+            )
+        yield f"Other {style.p} values, including those in tables, are unadjusted unless stated."
     if curves:
         yield (
             "A turn in a curve is reported only if the changes on both sides of it were "
@@ -95,11 +95,10 @@ def checks_made(results: Results) -> str:
     ]
     pooled = any(own.model.sample.imputation for own in results)
     median = " (taking the median result of the imputed data sets)" if pooled else ""
-    return (
-        f"We checked {clauses(listed)}{median}, and report any problem that bears on the results."
-        if listed
-        else ""
-    )
+    found = "found no problem that bears on the results"
+    if any(is_material(check) for own in results for check in own.checks):
+        found = "report any problem that bears on the results"
+    return f"We checked {clauses(listed)}{median}, and {found}." if listed else ""
 
 
 def software_used(results: Results, style: Style) -> str:

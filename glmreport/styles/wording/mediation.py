@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from glmreport.results.mediation import Decomposition, Mediation
 from glmreport.results.model import Summary
 from glmreport.styles.printing import Printer
 from glmreport.styles.style import Style
+from glmreport.styles.wording.levels import where
 from glmreport.styles.wording.methods import how
 from glmreport.styles.wording.outcome import bare_name, category_name
 from glmreport.styles.wording.predictors import change, level
@@ -86,14 +88,23 @@ def adjusted_for(result: Mediation) -> str:
     ]
     shared = [name for name in each[-1] if all(name in own for own in each)]
     subject = "both models" if len(models) == 2 else "all the models"
-    parts = [f"{subject} adjusted for {series(term(every, n) for n in shared)}"] if shared else []
+    named = partial(term, every, unit=False)
+    parts = [f"{subject} adjusted for {series(map(named, shared))}"] if shared else []
     for model, names in zip(models, each, strict=True):
-        if rest := [term(every, name) for name in names if name not in shared]:
+        if rest := [named(name) for name in names if name not in shared]:
             verb = "also adjusted" if shared else "adjusted"
             parts.append(
                 f"the model of {term(model, model.outcome.name)} {verb} for {series(rest)}"
             )
     return "; ".join(parts) or "the models had no covariates"
+
+
+def under(result: Mediation) -> str:
+    """The treatment's value at which the mediator changes in the indirect effect."""
+    ends = {row.pair[1] for row in result.rows}
+    if len(ends) > 1:
+        return "under the first-named value of each pair"
+    return where(result.model, {result.treatment.name: ends.pop()})
 
 
 def intervals(result: Mediation) -> str:

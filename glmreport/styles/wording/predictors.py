@@ -103,6 +103,16 @@ def compared(model: Summary, variable: Variable, start: Any, end: Any) -> str:
     return f"for {first} than for {second}"
 
 
+def between(model: Summary, row: Predictor) -> str:
+    """Such as "between women and men", for a predictor of one step."""
+    variable, step = row.variable, row.steps[0]
+    if variable.continuous:
+        ends = f"{variable.level(step.end)} and {variable.level(step.start)}"
+        return f"between values of {ends} on {term(model, variable.name)}"
+    first = who(model, {variable.name: step.end})
+    return f"between {first} and {who(model, {variable.name: step.start}, again=True)}"
+
+
 def covariates(model: Summary, *others: str) -> str:
     """The model's other predictors, as a list."""
     left = [n for n in model.variables if n not in (*others, model.exposure, model.offset)]
