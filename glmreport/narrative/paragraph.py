@@ -105,7 +105,7 @@ class Paragraph:
         if is_pair or focal.label.casefold() not in rows.casefold():
             return rows
         is_short = len(self.predictor.split()) <= 2
-        is_letter = all(re.fullmatch("[A-Z]", focal.level(own)) for own in focal.levels)
+        is_letter = all(re.fullmatch("[A-Z]|AB", focal.level(own)) for own in focal.levels)
         if focal.worded(point) and not (is_letter and is_short and focal.labelled):
             return f"the {focal.quoted(point)} {level_noun(self.model, focal.name)}"
         if focal.measure:

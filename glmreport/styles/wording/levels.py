@@ -76,6 +76,7 @@ _KIND = any_case(
     r"\b(topic|condition|category|region|season|phase|diet|block|sector|method|session|wave|"
     r"sample|variety|strain|breed|site|brand|version|regimen|list|task)$"
 )
+_SORT = any_case(r"(cause|reason|source|mode|kind) (of|for) .+|.*\b(cause|reason|size|thickness)")
 _DEGREE = any_case("(very )?(low|high)|medium|moderate")
 
 
@@ -105,6 +106,8 @@ def level_noun(model: Summary, name: str) -> str:
     """What follows a level's name. Levels that one person passes through are no groups."""
     if found := _KIND.search(model.label(name)):
         return found[1].lower()
+    if _SORT.fullmatch(model.label(name)):
+        return "category"
     return "condition" if is_repeated(model) and model[name].within else "group"
 
 
@@ -172,7 +175,7 @@ def _own_noun(model: Summary, name: str, value: Any) -> str:
     noun = level_noun(model, name)
     if own.casefold().endswith(("group", noun)) and not any(map(_OPENER.match, words)):
         return f"the {own}"
-    if any(map(_PHRASE.search, words)):
+    if noun == "category" or any(map(_PHRASE.search, words)):
         return f"the “{own}” {'condition' if own.casefold().endswith(noun) else noun}"
     return f"the {own} {noun}"
 
