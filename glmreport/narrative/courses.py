@@ -137,8 +137,9 @@ def _range(text: Paragraph, each: Sequence[Course], kind: str, named: bool = Fal
     for end, pick in (("lowest", min), ("highest", max)):
         key = pick(found, key=lambda own: found[own][0])
         whose = named and text.quote(key_of(f"{end} level", category), text.among(found[key][1]))
-        value = text.quote(key_of(f"{end} {kind}", category), text.quotes[key])
-        ends.append(f"{value} {whose}" if whose else value)
+        name = key_of(f"{end} {kind}", category)
+        value = text.quote(name, text.quotes[key])
+        ends.append(f"{text.value(key, name=name)} {whose}" if whose else value)
     return f"stayed near {ends[0]}" if ends[0] == ends[1] else f"ranged from {ends[0]} to {ends[1]}"
 
 

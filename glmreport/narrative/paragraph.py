@@ -82,10 +82,10 @@ class Paragraph:
     def _expression(self, key: str) -> str:
         return reference(f'`{{python}} {self.context.variable}["{key}"]`', "0")
 
-    def value(self, key: str, in_equation: bool = False) -> str:
-        """An estimate with its interval."""
+    def value(self, key: str, in_equation: bool = False, name: str = "") -> str:
+        """An estimate with its interval, under a further `name` if the data chose it."""
         form, self._level_stated = FORMS[not self._level_stated, in_equation], True
-        return self.quote(f"{key}, {form}")
+        return self.quote(f"{name or key}, {form}", self.quotes[f"{key}, {form}"])
 
     def supported(self, claim: str, *statistics: str, display: str = "") -> str:
         """A clause with its statistics, and the display that has them."""

@@ -115,3 +115,15 @@ def test_periods_and_letters_are_not_called_groups():
     )
     text = str(section(groups([*"ABC"], [0, 2, 4]), labels={"g": "treatment"}))
     assert "] for treatment B, and 4.00" in text and "group" not in text
+
+
+def test_named_extremes_have_their_intervals():
+    text = str(section(groups(DAYS, range(7))))
+    assert re.search(r"from 0\.00 \(95% CI \[−0\.4\d, 0\.4\d\]\) on Mondays to 6\.00 \[5\.", text)
+
+
+def test_a_group_is_not_placed_in_a_group():
+    data = groups([0, 1], [0, 2], "t").assign(m=lambda d: d.index % 2)
+    model = gr.fit("y ~ t * m", data, "linear", labels={"t": "a pool", "m": "a garden"})
+    text = str(gr.describe(model, "t", "m"))
+    assert "mong those with a garden" in text and "n the group with" not in text

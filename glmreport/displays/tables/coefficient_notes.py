@@ -19,6 +19,7 @@ from glmreport.styles.wording.methods import (
     intervals,
     sample_size,
     standard_errors,
+    transformed,
     treatment,
     weighting,
 )
@@ -169,6 +170,10 @@ def _uncertainty(result: Coefficients, has_errors: bool, style: Style) -> Iterat
         yield intervals(model, method, style.intervals_are)
         if method.name == "bootstrap" and has_errors:
             yield "Standard errors are from the same resamples."
+        limited = (row for row in result.auxiliary if not math.isnan(row.estimates.conf_low))
+        if method.name == "delta" and (scales := transformed(row.parameter for row in limited)):
+            own = ", with their own degrees of freedom" * (method.covariance == "Satterthwaite")
+            yield f"Intervals were back-transformed from {scales}{own}."
     elif method.name == "delta":
         yield capitalized(f"{standard_errors(model, method)} are in parentheses.")
     else:

@@ -7,18 +7,17 @@ from glmreport.narrative.method.sharing import Results, clauses, model_numbers, 
 from glmreport.narrative.method.specification import has_product
 from glmreport.results.coefficients import Procedure
 from glmreport.results.estimates import FEWEST_EVENTS_IN_CELL, FEWEST_IN_CELL
-from glmreport.results.family import RANDOM_EFFECTS
 from glmreport.results.model import Summary
 from glmreport.styles.style import Style
 from glmreport.styles.wording.clusters import group_noun, plural
-from glmreport.styles.wording.methods import how
+from glmreport.styles.wording.methods import how, transformed
 from glmreport.styles.wording.values import term
 from glmreport.typeset import numbers
 from glmreport.typeset.english import aside, capitalized, sentences, series
 from glmreport.typeset.text import italic
 
 _REASONS = {
-    "few rows": "the sample was small",
+    "few rows": "there were few observations",
     "few clusters": "there were few clusters",
     "rare outcome": f"fewer than {FEWEST_IN_CELL} observations {{had}}",
     "small level": f"at least one {{cell}} had fewer than {FEWEST_IN_CELL} {{units}}",
@@ -27,11 +26,6 @@ _REASONS = {
     "failed": "the model could not be estimated in too many of the resamples that we tried",
     "many rows": "the sample was large enough for Wald intervals",
     "many parameters": "the model had many parameters",
-}
-_SCALES = {
-    "positive": ("the square-root", f"{italic('SD')}s"),
-    "share": ("the arcsine square-root", "intraclass correlations"),
-    "correlation": (f"Fisher’s {italic('z')}", "correlations between random effects"),
 }
 _HOTELLING = (
     "For a joint test of {q} coefficients, we approximated one value, ν, for them all, multiplied "
@@ -86,20 +80,15 @@ def _scale(model: Summary) -> str:
 
 
 def _transformed(results: Results) -> str:
-    """Delta limits of the parameters that are no coefficients."""
-    each = [p for own in results if own.method.name == "delta" for p in own.auxiliary]
-    scales: dict[str, dict[str, None]] = {}
-    for own in (own for own in each if own.range in _SCALES):
-        scale, of_groups = _SCALES[own.range]
-        which = of_groups if own.heading == RANDOM_EFFECTS else "dispersion parameters"
-        scales.setdefault(scale, {})[which] = None
-    ways = [f"{scale} scale for {series(which)}" for scale, which in scales.items()]
+    each = (p for own in results if own.method.name == "delta" for p in own.auxiliary)
+    if not (scales := transformed(each)):
+        return ""
     is_student = any(own.method.covariance == "Satterthwaite" for own in results)
     dfs = (
-        ", with degrees of freedom that follow from the numbers of groups and observations"
-        * is_student
+        f"For the {italic('SD')} of a random effect, the degrees of freedom were the number of "
+        "groups less the number of group-level coefficients."
     )
-    return f"CIs were back-transformed from {series(ways)}{dfs}." if ways else ""
+    return sentences(f"CIs were back-transformed from {scales}.", dfs * is_student)
 
 
 def _delta_limits(results: Results) -> Iterator[str]:

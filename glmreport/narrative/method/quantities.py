@@ -90,9 +90,9 @@ def _followed(result: Procedure) -> str:
         return ""
     low, high = map(result.model.outcome.quoted, result.followed)
     return (
-        "The tables give every category of the outcome. Of the categories that held at least "
-        f"{numbers.percent(RARE_END)} of the sample, the text draws on the lowest ({low}) and the "
-        f"highest ({high})."
+        f"The tables give every category of the outcome. The text draws on {low} and {high}, the "
+        f"lowest and highest of the categories that held at least {numbers.percent(RARE_END)} of "
+        "the sample."
     )
 
 

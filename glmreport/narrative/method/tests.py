@@ -11,7 +11,7 @@ from glmreport.styles.style import Style
 from glmreport.styles.wording.checks import is_material
 from glmreport.typeset import numbers
 from glmreport.typeset.english import capitalized, series
-from glmreport.typeset.text import reference
+from glmreport.typeset.text import italic, reference
 
 _DRAWN = {"bootstrap": "resampled estimates", "simulation": "draws"}
 _EQUATIONS = {True: "in all the parts that it entered", False: "for all the outcome’s categories"}
@@ -66,8 +66,10 @@ def tests_made(results: Results, style: Style) -> Iterator[str]:
         )
         if drawn:
             yield (
-                f"We adjusted the test statistic that each pair’s {series(drawn, 'or')} {style.p} "
-                "value implies or, where that value was too small to estimate, the Wald statistic."
+                f"For this, we converted each pair’s {series(drawn, 'or')} {style.p} value to the "
+                f"equivalent {italic('z')} or {italic('t')} statistic, and referred that to the "
+                f"studentized range distribution. Where the {style.p} value was too small to "
+                "estimate, we used the Wald statistic instead."
             )
         yield f"Other {style.p} values, including those in tables, are unadjusted unless stated."
     if curves:

@@ -262,6 +262,7 @@ def where(
     clauses = []
     if nouns := {name: value for name, value in rest.items() if name not in bare}:
         group = who(model, nouns, again and not times)
+        group = group if groups else re.sub("^the group (?=with)", "those ", group)
         clauses.append(f"{'in' if group.startswith('the ') else 'among'} {group}")
     clauses += times.values()
     clauses += [when(model, bare, again and len(setting) == 1)] if bare else []

@@ -1,15 +1,24 @@
 """Words for the size of a sample, and for how its intervals were made."""
 
+from collections.abc import Iterable
+
 from glmreport.results.estimates import Method
+from glmreport.results.family import RANDOM_EFFECTS, Parameter
 from glmreport.results.model import Summary
 from glmreport.styles.wording.clusters import group_noun, grouping, groups_counted, plural
 from glmreport.styles.wording.groups import counted
 from glmreport.typeset import numbers
+from glmreport.typeset.english import series
 from glmreport.typeset.numbers import whole
 from glmreport.typeset.text import italic
 
 N = italic("N")
 METHODS = {"bootstrap": "bootstrap", "simulation": "simulation", "delta": "delta method"}
+_SCALES = {
+    "positive": ("the square-root", f"{italic('SD')}s"),
+    "share": ("the arcsine square-root", "intraclass correlations"),
+    "correlation": (f"Fisher’s {italic('z')}", "correlations between random effects"),
+}
 _ERRORS = {
     "model": "model-based standard errors",
     "between groups": "model-based standard errors",
@@ -116,6 +125,17 @@ def how(model: Summary, method: Method) -> str:
         student = f" and {italic('t')} distributions with approximate degrees of freedom"
     is_linear = model.family.link == "identity" and not model.family.scale
     return f"{'from' if is_linear else 'by the delta method, with'} {errors}{student}"
+
+
+def transformed(parameters: Iterable[Parameter]) -> str:
+    """The scales of the delta limits of parameters that are no coefficients."""
+    scales: dict[str, dict[str, None]] = {}
+    for own in (own for own in parameters if own.range in _SCALES):
+        scale, of_groups = _SCALES[own.range]
+        which = of_groups if own.heading == RANDOM_EFFECTS else "dispersion parameters"
+        scales.setdefault(scale, {})[which] = None
+    ways = [f"{scale} scale for {series(which)}" for scale, which in scales.items()]
+    return series(ways) if ways else ""
 
 
 def intervals(model: Summary, method: Method, shown_as: str) -> str:
