@@ -50,7 +50,7 @@ def procedure_of(model: Model) -> Procedure:
         has_pairs=_has_pairs(model),
         has_null_product=_has_null_product(model, predictors),
         ratios=tuple(dict.fromkeys(filter(None, ratios))),
-        auxiliary=tuple(model.family.extras(model.fitted.params)),
+        auxiliary=coefficients_of(model).auxiliary,
     )
 
 

@@ -64,6 +64,11 @@ class Auxiliary:
     subjects: tuple[str, ...] = ()
     multiplier: float = 1
 
+    @property
+    def has_interval(self) -> bool:
+        """One at its boundary has none."""
+        return not math.isnan(self.estimates.conf_low)
+
 
 @dataclass(frozen=True, eq=False)
 class Coefficients(Result):
@@ -144,4 +149,4 @@ class Procedure(Result):
     #: The kinds of ratio that any of its coefficients has.
     ratios: tuple[Ratio, ...] = ()
     #: The parameters that are no coefficients.
-    auxiliary: tuple[Parameter, ...] = ()
+    auxiliary: tuple[Auxiliary, ...] = ()

@@ -9,6 +9,8 @@ import numpy as np
 
 #: The rows and the events that each level needs for a bootstrap, as a Method section states.
 FEWEST_IN_CELL, FEWEST_EVENTS_IN_CELL = 40, 10
+#: The same for the whole sample.
+FEWEST_ROWS, FEWEST_PER_PARAMETER, FEWEST_CLUSTERS = 200, 10, 50
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,15 @@ from glmreport.estimators import covariance
 from glmreport.estimators.covariance import Covariance
 from glmreport.estimators.failure import by_cell, cells
 from glmreport.estimators.fit import Fit
-from glmreport.results.estimates import FEWEST_EVENTS_IN_CELL, FEWEST_IN_CELL
+from glmreport.results.estimates import (
+    FEWEST_CLUSTERS,
+    FEWEST_EVENTS_IN_CELL,
+    FEWEST_IN_CELL,
+    FEWEST_PER_PARAMETER,
+    FEWEST_ROWS,
+)
 
-FEWEST_ROWS, MOST_ROWS = 200, 10_000
-FEWEST_CLUSTERS = 50
+MOST_ROWS = 10_000
 MOST_PARAMETERS = 50
 MOST_FAILED = 0.005
 FEWEST_RESIDUAL_DF = 3
@@ -22,7 +27,7 @@ def reason_not_to_resample(fitted: Fit, design: Design, clusters: Array | None) 
     rows, response = fitted.likelihood.n, fitted.likelihood.response
     if clusters is not None and clusters.max() + 1 < FEWEST_CLUSTERS:
         return "few clusters"
-    if rows < max(FEWEST_ROWS, 10 * len(fitted.params)):
+    if rows < max(FEWEST_ROWS, FEWEST_PER_PARAMETER * len(fitted.params)):
         return "few rows"
     if rows > MOST_ROWS:
         return "many rows"

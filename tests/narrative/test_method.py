@@ -101,3 +101,19 @@ def test_a_large_sample_is_given_as_the_reason_for_the_delta_method():
     assert (
         "not use bootstrap intervals because the sample was large enough for Wald intervals" in text
     )
+
+
+def test_a_dispersion_at_zero_is_given_no_interval():
+    data = DATA.assign(y=2 + DATA.index % 2)[:100]
+    text = str(gr.describe_method(gr.fit("y ~ x", data, "negative-binomial")))
+    assert "estimated at or near zero" in text and "square-root" not in text
+    assert "because there were fewer than 200 observations" in text
+
+
+def test_a_square_is_not_to_be_read_alone():
+    curved, straight = (
+        gr.fit(f"event ~ {x}", DATA, ci="delta", family="logistic")
+        for x in ("x + I(x**2)", "x + g")
+    )
+    assert "terms for x are parts of a curve" in repr(gr.coef_table(curved)).replace("\n", " ")
+    assert "curve" not in repr(gr.coef_table(straight))

@@ -1,11 +1,14 @@
 """What a reader must be told of how factors were coded, and of terms that depend on others."""
 
+import re
+from collections import Counter
 from collections.abc import Iterator
 
 from glmreport.results.coefficients import Coefficients
 from glmreport.results.model import Summary
-from glmreport.results.terms import Coding, Part, distinct_terms, moderators
+from glmreport.results.terms import Coding, Part, Term, distinct_terms, moderators
 from glmreport.results.variables import Variable
+from glmreport.styles.wording.values import titled
 from glmreport.typeset.english import series
 from glmreport.typeset.numbers import number
 
@@ -48,8 +51,10 @@ def coding_notes(result: Coefficients, ratios: bool) -> Iterator[str]:
             if (coded := _coded(part, result.model)) and 0 not in coded.levels:
                 yield f"The intercept is for {part.name} {_zero(part, result.model)}."
     held = {
-        " × ".join(part.name for part in term): series(
-            dict.fromkeys(f"{part.name} {_zero(part, result.model)}" for part in own)
+        " × ".join(_name(part, result.model) for part in term): series(
+            dict.fromkeys(
+                f"{_name(part, result.model)} {_zero(part, result.model)}" for part in own
+            )
         )
         for design in designs
         for term in design
@@ -58,8 +63,25 @@ def coding_notes(result: Coefficients, ratios: bool) -> Iterator[str]:
     if held:
         each = "; ".join(f"for {name}, with {places}" for name, places in held.items())
         yield f"A lower-order coefficient applies at one value of its moderators: {each}."
+    if curves := dict.fromkeys(own for design in designs for own in _curves(design, result.model)):
+        yield f"The terms for {series(curves)} are parts of a curve, and must be read together."
     if ratios and any(sum(not part.within for part in term) > 1 for term in terms):
         yield "The ratio for an interaction term is a ratio of ratios."
+
+
+def _name(part: Part, model: Summary) -> str:
+    """Such as "the presence of a child", where the label alone would be read as the child."""
+    names = [name for name in part.variables if name in model.variables]
+    is_thing = len(names) == 1 and re.match("an? ", part.name) and not part.form
+    return titled(model, names[0]) if is_thing else part.name
+
+
+def _curves(terms: list[Term], model: Summary) -> list[str]:
+    """The labels of the numbers that have several terms of their own, such as a square."""
+    lone = (term[0].variables for term in terms if len(term) == 1)
+    counts = Counter(name for names in lone if len(names) == 1 for name in names)
+    several = (model.variables.get(name) for name, count in counts.items() if count > 1)
+    return [own.label for own in several if own and own.continuous]
 
 
 def _coded(part: Part, model: Summary) -> Variable | None:

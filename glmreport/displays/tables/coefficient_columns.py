@@ -63,7 +63,11 @@ class Cells:
                 max(places, decimals_for([error], most=4)) if error > _LEAST and places else places
             )
             return replace(printer, decimals=places, null=None)
-        return printer if row.auxiliary else printer.suited(row.estimates)
+        if row.auxiliary:
+            return printer
+        if 0.005 <= row.estimates.std_error < 0.01:  # which 0.01 could overstate twofold
+            printer = replace(printer, decimals=max(places, 3))
+        return printer.suited(row.estimates)
 
     def _numbers(self, name: str, label: str, reference: str = "") -> Column:
         def cell(row: Row, estimates: Any, printer: Printer) -> Any:

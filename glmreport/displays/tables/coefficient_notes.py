@@ -170,8 +170,7 @@ def _uncertainty(result: Coefficients, has_errors: bool, style: Style) -> Iterat
         yield intervals(model, method, style.intervals_are)
         if method.name == "bootstrap" and has_errors:
             yield "Standard errors are from the same resamples."
-        limited = (row for row in result.auxiliary if not math.isnan(row.estimates.conf_low))
-        if method.name == "delta" and (scales := transformed(row.parameter for row in limited)):
+        if method.name == "delta" and (scales := transformed(result.auxiliary)):
             own = ", with their own degrees of freedom" * (method.covariance == "Satterthwaite")
             yield f"Intervals were back-transformed from {scales}{own}."
     elif method.name == "delta":
@@ -220,7 +219,7 @@ def _reading(result: Coefficients, ratios: bool, models: int, style: Style) -> I
     if model.random:
         yield conditional(model) if named else ""
         yield from random_notes(model, "standard errors" if style.errors_beneath else "intervals")
-    for own in (row.parameter for row in result.auxiliary if math.isnan(row.estimates.conf_low)):
+    for own in (row.parameter for row in result.auxiliary if not row.has_interval):
         if own.can_be_zero:
             name = f"{own.heading.lower()} {own.label}"
             lacks = "standard error" if style.errors_beneath else "interval"

@@ -6,7 +6,13 @@ from glmreport.narrative.method.citations import CITED_FOR, cite
 from glmreport.narrative.method.sharing import Results, clauses, model_numbers, sharing, stated
 from glmreport.narrative.method.specification import has_product
 from glmreport.results.coefficients import Procedure
-from glmreport.results.estimates import FEWEST_EVENTS_IN_CELL, FEWEST_IN_CELL
+from glmreport.results.estimates import (
+    FEWEST_CLUSTERS,
+    FEWEST_EVENTS_IN_CELL,
+    FEWEST_IN_CELL,
+    FEWEST_PER_PARAMETER,
+    FEWEST_ROWS,
+)
 from glmreport.results.model import Summary
 from glmreport.styles.style import Style
 from glmreport.styles.wording.clusters import group_noun, plural
@@ -17,8 +23,8 @@ from glmreport.typeset.english import aside, capitalized, sentences, series
 from glmreport.typeset.text import italic
 
 _REASONS = {
-    "few rows": "there were few observations",
-    "few clusters": "there were few clusters",
+    "few rows": "there were fewer than {rows}",
+    "few clusters": f"there were fewer than {FEWEST_CLUSTERS} {{units}}",
     "rare outcome": f"fewer than {FEWEST_IN_CELL} observations {{had}}",
     "small level": f"at least one {{cell}} had fewer than {FEWEST_IN_CELL} {{units}}",
     "few events": f"in at least one {{cell}}, fewer than {FEWEST_EVENTS_IN_CELL} observations "
@@ -57,8 +63,9 @@ def _effective_df(result: Procedure) -> str:
     return sentences(
         f"{'The complete-data' if sample.imputation else 'The'} degrees of freedom were "
         "approximated from the design and the model’s assumed variances, and not from the "
-        f"residuals{'' if sample.clusters else cite('bell2002')}. They are small where a few "
-        f"{units} determine an estimate, and never exceed the residual degrees of freedom.",
+        f"residuals{'' if sample.clusters else cite('bell2002')}. These degrees of freedom are "
+        f"small where a few {units} determine an estimate, and never exceed the residual "
+        "degrees of freedom.",
         _HOTELLING if is_joint and not sample.imputation else "",
     )
 
@@ -69,7 +76,11 @@ def _reason(result: Procedure) -> str:
     kind = "level or combination of levels" if factors[1:] and has_product(result) else "level"
     cell = f"{kind} of {series(factors or ['a predictor'], 'or')}"
     units = plural(group_noun(result.model)) if result.model.sample.clusters else "observations"
-    return _REASONS.get(result.method.reason or "", "").format(had=had, units=units, cell=cell)
+    rows = f"{FEWEST_ROWS} observations"
+    if result.model.sample.n >= FEWEST_ROWS:
+        rows = f"{FEWEST_PER_PARAMETER} observations for each parameter"
+    words = _REASONS.get(result.method.reason or "", "")
+    return words.format(had=had, units=units, cell=cell, rows=rows)
 
 
 def _scale(model: Summary) -> str:
@@ -80,7 +91,7 @@ def _scale(model: Summary) -> str:
 
 
 def _transformed(results: Results) -> str:
-    each = (p for own in results if own.method.name == "delta" for p in own.auxiliary)
+    each = (row for own in results if own.method.name == "delta" for row in own.auxiliary)
     if not (scales := transformed(each)):
         return ""
     is_student = any(own.method.covariance == "Satterthwaite" for own in results)
@@ -89,6 +100,12 @@ def _transformed(results: Results) -> str:
         "groups less the number of group-level coefficients."
     )
     return sentences(f"CIs were back-transformed from {scales}.", dfs * is_student)
+
+
+def _vanished(result: Procedure) -> str:
+    if any(own.parameter.can_be_zero and not own.has_interval for own in result.auxiliary):
+        return "The dispersion parameter was estimated at or near zero, and so has no CI."
+    return ""
 
 
 def _delta_limits(results: Results) -> Iterator[str]:
@@ -153,6 +170,7 @@ def intervals_made(results: Results, style: Style) -> Iterator[str]:
     ]:
         yield f"We did not use bootstrap intervals because {series(why)}."
     yield from _delta_limits(results)
+    yield from stated(results, _vanished)
     if drawn := drawn_by(results):
         yield (
             f"{capitalized(series(drawn))} {style.p} values can differ from those that "

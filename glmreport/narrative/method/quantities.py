@@ -90,9 +90,9 @@ def _followed(result: Procedure) -> str:
         return ""
     low, high = map(result.model.outcome.quoted, result.followed)
     return (
-        f"The tables give every category of the outcome. The text draws on {low} and {high}, the "
-        f"lowest and highest of the categories that held at least {numbers.percent(RARE_END)} of "
-        "the sample."
+        f"The tables give every category of the outcome. The text reports probabilities for "
+        f"categories {low} and {high}, the lowest and highest that each held at least "
+        f"{numbers.percent(RARE_END)} of the sample."
     )
 
 

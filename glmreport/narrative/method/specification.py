@@ -127,8 +127,9 @@ def _derived(result: Procedure) -> str:
         if own.derived
     ]
     each += [
-        f"Not all combinations of {series(labels)} occurred, so a prediction that "
-        "sets one of them may also fix another."
+        f"Not all combinations of {series(labels)} occurred in the data. Where predictions compare "
+        f"the values of one of them, we held the other{'s' * bool(labels[2:])} at values that give "
+        "only combinations that did occur."
         for labels in result.tied
     ]
     return sentences(*each)

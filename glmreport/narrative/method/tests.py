@@ -56,6 +56,12 @@ def tests_made(results: Results, style: Style) -> Iterator[str]:
     if drawn and (factors or curves or equations):
         source = series((_DRAWN[name] for name in drawn), "or")
         yield f"Tests of several coefficients used the covariance matrix of the {source}."
+    clustered = (r.model for r in results if r.method.name == "bootstrap" and not r.model.random)
+    if (factors or curves or products or equations) and any(m.sample.clusters for m in clustered):
+        yield (
+            f"With resampled clusters, an {italic('F')} test’s denominator degrees of freedom "
+            f"were the number of clusters less {numbers.numeral(1)}."
+        )
     if drawn and products:
         names = series(drawn, "or")
         yield f"A Wald test of one coefficient is reported with its {names} {style.p} value."

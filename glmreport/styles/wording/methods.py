@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable
 
+from glmreport.results.coefficients import Auxiliary
 from glmreport.results.estimates import Method
-from glmreport.results.family import RANDOM_EFFECTS, Parameter
+from glmreport.results.family import RANDOM_EFFECTS
 from glmreport.results.model import Summary
 from glmreport.styles.wording.clusters import group_noun, grouping, groups_counted, plural
 from glmreport.styles.wording.groups import counted
@@ -127,10 +128,10 @@ def how(model: Summary, method: Method) -> str:
     return f"{'from' if is_linear else 'by the delta method, with'} {errors}{student}"
 
 
-def transformed(parameters: Iterable[Parameter]) -> str:
+def transformed(rows: Iterable[Auxiliary]) -> str:
     """The scales of the delta limits of parameters that are no coefficients."""
     scales: dict[str, dict[str, None]] = {}
-    for own in (own for own in parameters if own.range in _SCALES):
+    for own in (r.parameter for r in rows if r.has_interval and r.parameter.range in _SCALES):
         scale, of_groups = _SCALES[own.range]
         which = of_groups if own.heading == RANDOM_EFFECTS else "dispersion parameters"
         scales.setdefault(scale, {})[which] = None
