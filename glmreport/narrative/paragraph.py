@@ -17,6 +17,8 @@ from glmreport.typeset.text import reference
 
 _MOST_NAMED = 4
 _YEAR = re.compile("(?i)(calendar |survey )?year")
+#: What would seem to govern the next item of a list too.
+_GOVERNS = re.compile(" of |['’]s ")
 _TYPICAL = {True: "means", False: "most frequent levels"}
 _SIDES = {"-sd": "low", "p16": "low", "min": "low", "+sd": "high", "p84": "high", "max": "high"}
 
@@ -160,7 +162,7 @@ class Paragraph:
         given = (*self.grid.fixed, *self.grid.by) if is_test else ()
         names = [name for name in (*quantity.held, *given) if name not in passed]
         others = list(map(self.named, names))
-        others.sort(key=lambda words: " of " in words)  # or "of" would govern the next too
+        others.sort(key=lambda words: bool(_GOVERNS.search(words)))
         if (quantity.covariates == "typical" and not is_test) or not others:
             return ""
         named = (

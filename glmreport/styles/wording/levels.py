@@ -33,7 +33,7 @@ _RELATIVE = any_case(
     r"[^a-z].*|the .*|.{1,2}|.*_.*|(?!(low|high)-[a-z]{3}).*\b(yes|no|not|true|false|none|other|"
     r"low|lower|medium|mid|middle|moderate|high|higher|some|never|rarely|sometimes|often|always|"
     r"poor|fair|good|excellent|agree|disagree|abroad|elsewhere|positive|negative|present|absent|"
-    r"small|large|more|less|or|has|have|had|with|without)\b.*"
+    r"small|large|near|far|more|less|or|has|have|had|with|without)\b.*"
 )
 _OPENER = any_case("(in|out|at|on|no) ")
 _PHRASE = re.compile(r"(?i:(^| )(in|out|of|at|on|to|by|a|an|the|no) )|[,;:]|^[A-Z][a-z]+ [a-z]")
