@@ -88,11 +88,14 @@ class Variable:
         count, squares = len(self.values), (self._every - self.mean) ** 2
         return float(np.sqrt(np.average(squares, weights=weights) * count / (count - 1)))
 
-    def percentiles(self, places: list[float]) -> list[float]:
+    def percentiles(self, places: list[float], above: float = -np.inf) -> list[float]:
+        """Of the values that lie `above` some one."""
         if (weights := self._weights) is None:
-            return list(np.percentile(self.numbers, places, method="nearest").tolist())
+            values = self.numbers[self.numbers > above]
+            return list(np.percentile(values, places, method="nearest").tolist())
         order = np.argsort(self._every)
-        below = np.cumsum(weights[order]) / weights.sum()
+        order = order[self._every[order] > above]
+        below = np.cumsum(weights[order]) / weights[order].sum()
         return list(self._every[order[np.searchsorted(below, np.divide(places, 100))]].tolist())
 
     @cached_property

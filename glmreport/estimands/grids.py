@@ -58,4 +58,9 @@ def default_values(variable: Variable, most: int = 11) -> dict[Any, str]:
         return {lower: "p16", mean: "mean", upper: "p84"}
     if lower < median < upper:
         return {lower: "p16", median: "median", upper: "p84"}
+    # Most rows have none of it, and the maximum may be that of one or two.
+    if median == low < high:
+        middle, upper = variable.percentiles([50, 84], above=low)
+        if middle < upper:
+            return {low: "min", middle: "rest median", upper: "rest p84"}
     return {low: "min", mean: "mean", high: "max"}

@@ -20,7 +20,8 @@ _YEAR = re.compile("(?i)(calendar |survey )?year")
 #: What would seem to govern the next item of a list too.
 _GOVERNS = re.compile(" of |['’]s ")
 _TYPICAL = {True: "means", False: "most frequent levels"}
-_SIDES = {"-sd": "low", "p16": "low", "min": "low", "+sd": "high", "p84": "high", "max": "high"}
+_SIDES = dict.fromkeys(["-sd", "p16", "min"], "low")
+_SIDES |= dict.fromkeys(["+sd", "p84", "rest p84", "max"], "high")
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ _SPANS = {
     ("p16", "p84"): "the 16th and 84th percentiles",
     ("p10", "p90"): "the 10th and 90th percentiles",
     ("p5", "p95"): "the 5th and 95th percentiles",
+    ("min", "rest p84"): "the minimum, and the 84th percentile of the values above it",
     ("min", "max"): "the minimum and maximum",
 }
 

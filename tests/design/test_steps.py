@@ -93,4 +93,4 @@ def test_two_years_whose_prices_do_not_overlap_are_no_threshold_of_price():
     slope = np.linalg.lstsq(np.c_[price, data.dear, np.ones(96)], data.y)[0][0]
     assert gr.contrasts(yearly, "price", [100, 200]).estimate[0] == pytest.approx(100 * slope)
     assert "determined" not in str(gr.describe_method(yearly))
-    assert "moved dear with price" in str(gr.describe_method(cut))
+    assert "Dear was determined by price" in str(gr.describe_method(cut))

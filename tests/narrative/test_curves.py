@@ -64,3 +64,10 @@ def test_calendar_years_are_whole():
         {"year": np.arange(1901, 2002), "y": np.arange(101) + np.sin(np.arange(101))}
     )
     assert "between 1917 and 1985" in str(gr.describe(gr.fit("y ~ year", data, "linear"), "year"))
+
+
+def test_a_variable_that_is_mostly_zero_is_not_followed_to_its_maximum():
+    x = np.r_[np.zeros(900), np.arange(1, 102)]
+    data = pd.DataFrame({"x": x, "y": x / 50 + np.random.default_rng(0).normal(size=len(x))})
+    text = str(gr.describe(gr.fit("y ~ x", data, "linear", ci="delta"), "x"))
+    assert "from 0 to 85 (the minimum, and the 84th percentile of the values above it" in text

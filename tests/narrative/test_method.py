@@ -117,3 +117,10 @@ def test_a_square_is_not_to_be_read_alone():
     )
     assert "terms for x are parts of a curve" in repr(gr.coef_table(curved)).replace("\n", " ")
     assert "curve" not in repr(gr.coef_table(straight))
+
+
+def test_a_hurdle_model_can_lack_zeros_in_a_level():
+    data = study(600).assign(y=lambda d: (1 + d.index % 4) * (d.index % (4 + 66 * d.t) > 0))
+    assert 0 < ((data.y == 0) & (data.t == 1)).sum() < 10
+    text = str(gr.describe_method(gr.fit("y ~ t", data, "hurdle-poisson")))
+    assert "had a count above 0 (or a count of 0) in at least one level of t." in text

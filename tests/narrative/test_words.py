@@ -101,7 +101,7 @@ def test_the_method_states_what_reproduces_the_analysis():
     for phrase in (
         "Poisson regression with a log link",
         "the interaction of x and gender",
-        "the log of years as an offset",
+        "the log of the exposure (years) as an offset",
         "excluded 12 observations (4%)",
         "N = 288",
         "500 resamples (Efron & Tibshirani, 1993)",

@@ -25,10 +25,9 @@ from glmreport.typeset.text import italic
 _REASONS = {
     "few rows": "there were fewer than {rows}",
     "few clusters": f"there were fewer than {FEWEST_CLUSTERS} {{units}}",
-    "rare outcome": f"fewer than {FEWEST_IN_CELL} observations {{had}}",
+    "rare outcome": "{rare}",
     "small level": f"at least one {{cell}} had fewer than {FEWEST_IN_CELL} {{units}}",
-    "few events": f"in at least one {{cell}}, fewer than {FEWEST_EVENTS_IN_CELL} observations "
-    "{had}",
+    "few events": "{sparse} in at least one {cell}",
     "failed": "the model could not be estimated in too many of the resamples that we tried",
     "many rows": "the sample was large enough for Wald intervals",
     "many parameters": "the model had many parameters",
@@ -70,8 +69,20 @@ def _effective_df(result: Procedure) -> str:
     )
 
 
+def _lacking(model: Summary, count: int, in_cell: bool) -> str:
+    """What too few rows had. In one cell, that need not be what is rare in the sample."""
+    few, family = f"fewer than {count} observations", model.family
+    is_split = bool(family.equations[1:])
+    if model.sample.trials:
+        return f"{few} had any events (or any nonevents)"
+    if family.counts:
+        return f"{few} had a count above 0" + " (or a count of 0)" * (in_cell and is_split)
+    if in_cell and model.categories[2:] and not is_split:
+        return f"{few} lay outside the lowest (or the highest) category"
+    return f"one value of the outcome occurred in {few}"
+
+
 def _reason(result: Procedure) -> str:
-    had = "had a count above 0" if result.model.family.counts else "had the least common outcome"
     factors = [term(result.model, n) for n, own in result.model.variables.items() if own.levels]
     kind = "level or combination of levels" if factors[1:] and has_product(result) else "level"
     cell = f"{kind} of {series(factors or ['a predictor'], 'or')}"
@@ -80,7 +91,11 @@ def _reason(result: Procedure) -> str:
     if result.model.sample.n >= FEWEST_ROWS:
         rows = f"{FEWEST_PER_PARAMETER} observations for each parameter"
     words = _REASONS.get(result.method.reason or "", "")
-    return words.format(had=had, units=units, cell=cell, rows=rows)
+    rare, sparse = (
+        _lacking(result.model, FEWEST_IN_CELL, False),
+        _lacking(result.model, FEWEST_EVENTS_IN_CELL, True),
+    )
+    return words.format(rare=rare, sparse=sparse, units=units, cell=cell, rows=rows)
 
 
 def _scale(model: Summary) -> str:

@@ -146,7 +146,7 @@ def _order(result: Procedure) -> str:
 
 def _offsets(result: Procedure) -> str:
     model = result.model
-    offsets = [f"the log of {term(model, model.exposure)}"] if model.exposure else []
+    offsets = [f"the log of the exposure ({term(model, model.exposure)})"] if model.exposure else []
     offsets += [term(model, model.offset)] if model.offset else []
     return f"We entered {series(offsets)} as an offset." if offsets else ""
 

@@ -62,7 +62,8 @@ def _exposure(check: Check, model: Summary, style: Style) -> str:
         return f"The data were compatible with counts proportional to {label}, since {found}."
     return (
         f"When estimated rather than fixed at 1, {found}. So the counts were not proportional to "
-        f"{label}, or else the model was misspecified in another way."
+        f"{label}, or else the model was misspecified in another way. The estimates assume "
+        "proportionality, and may therefore be biased."
     )
 
 

@@ -23,6 +23,8 @@ PLACES = {
     "p16": "16th percentile",
     "median": italic("Mdn"),
     "p84": "84th percentile",
+    "rest median": "median of the higher values",
+    "rest p84": "84th percentile of the higher values",
     "shared min": "bottom of the shared range",
     "shared max": "top of the shared range",
     "min": "minimum",
