@@ -127,3 +127,10 @@ def test_a_group_is_not_placed_in_a_group():
     model = gr.fit("y ~ t * m", data, "linear", labels={"t": "a pool", "m": "a garden"})
     text = str(gr.describe(model, "t", "m"))
     assert "mong those with a garden" in text and "n the group with" not in text
+
+
+def test_y_is_yes_and_three_words_can_be_a_plural():
+    data = groups(["East Coast teams", "West Coast teams"], [0, 1])
+    data["won"] = np.where(data.y > 0.5, "Y", "N")
+    text = str(gr.describe(gr.fit("won ~ g", data, "logistic", labels={"won": "winning"}), "g"))
+    assert re.match(r"The probability of winning was .* for West Coast teams and", text)

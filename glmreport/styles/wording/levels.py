@@ -27,7 +27,10 @@ _PEOPLE = any_case(
     r"[a-z-]{3,}(ers|ents|ants|ists|crats|cans|ians|ates|ees|ors))"
     r"( (in|with|without|who|from|on|aged|under|over) .+)?"
 )
-_PLURAL = re.compile(r"(?!(no|not|has|with|without|any) )([A-Za-z'’-]+ [a-z]{2,}|[a-z]{4,})[^sui]s")
+_PLURAL = re.compile(
+    r"(?!(no|not|has|with|without|any) )"
+    r"([A-Za-z'’-]+ ((?![a-z]{1,4} )[A-Za-z-]+ )?[a-z]{2,}|[a-z]{4,})[^sui]s"
+)
 # Words that say nothing without their variable's name.
 _RELATIVE = any_case(
     r"[^a-z].*|the .*|.{1,2}|.*_.*|(?!(low|high)-[a-z]{3}).*\b(yes|no|not|true|false|none|other|"
@@ -76,7 +79,9 @@ _KIND = any_case(
     r"\b(topic|condition|category|region|season|phase|diet|block|sector|method|session|wave|"
     r"sample|variety|strain|breed|site|brand|version|regimen|list|task)$"
 )
-_SORT = any_case(r"(cause|reason|source|mode|kind) (of|for) .+|.*\b(cause|reason|size|thickness)")
+_SORT = any_case(
+    r"(cause|reason|source|mode|kind|time) (of|for) .+|.*\b(cause|reason|size|thickness)"
+)
 _DEGREE = any_case("(very )?(low|high)|medium|moderate")
 
 

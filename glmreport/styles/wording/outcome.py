@@ -112,6 +112,7 @@ def _event(model: Summary) -> tuple[str, str]:
         return "that", label
     words = outcome.worded(values[1])
     affirms = words.casefold() in ("yes", "true") if words else values in ((0, 1), (-1, 1))
+    affirms |= [(outcome.worded(own) or "").casefold() for own in values] == ["n", "y"]
     if is_item(label) and (words or affirms):
         return "of", f"answering “{words or 'yes'}” to “{label}”"
     if affirms and outcome.labelled:
