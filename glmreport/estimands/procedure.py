@@ -75,7 +75,8 @@ def _shape(model: Model, factor: Factor) -> str:
     name = ast.unparse(call.func) if isinstance(call, ast.Call) else ""
     given = {own.arg: ast.unparse(own.value) for own in getattr(call, "keywords", ())}
     if name == "poly":
-        return f"polynomial of degree {factor.width}"
+        kind = "raw" if given.get("raw") == "True" else "orthogonal"
+        return f"{kind} polynomial of degree {factor.width}"
     if name not in _SPLINES:
         return "spline"
     degree = given.get("degree", "3")

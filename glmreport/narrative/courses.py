@@ -194,6 +194,7 @@ def second_difference(text: Paragraph, claim: Claim, product: Claim | None) -> N
     finding = f"{subject} differed by {size}"
     if claim.verdict != CLEAR:
         group = text.effect.courses[claim.verdict.endswith("last")].group
+        kind = kind.replace("gap", "difference")
         finding = f"{scale}, the {kind} was larger {text.where(group)}, by {size}"
     text.add(text.style.with_test(finding, test))
 

@@ -37,16 +37,17 @@ def reason_not_to_resample(fitted: Fit, design: Design, clusters: Array | None) 
     sizes = (by_cell(units, frame).nunique().min() for frame in cells(design))
     # With k events in a cell, a share e⁻ᵏ of resamples has none. Were that left to the count of
     # failures, the seed could decide the method.
-    events = (
-        by_cell(needed, frame).sum().min()
+    lacking = (
+        "few nonevents" if place else "few events"
         for frame in cells(design)
-        for needed, _ in fitted.family.needs(response)
+        for place, (needed, _) in enumerate(fitted.family.needs(response))
+        if by_cell(needed, frame).sum().min() < FEWEST_EVENTS_IN_CELL
     )
     if fitted.family.outcome.rarest(response) < FEWEST_IN_CELL:
         return "rare outcome"
     if any(size < FEWEST_IN_CELL for size in sizes):
         return "small level"
-    return "few events" if any(count < FEWEST_EVENTS_IN_CELL for count in events) else None
+    return next(lacking, None)
 
 
 def substitute(fitted: Fit, clusters: Array | None, reason: str) -> Covariance | None:

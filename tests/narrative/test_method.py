@@ -123,4 +123,11 @@ def test_a_hurdle_model_can_lack_zeros_in_a_level():
     data = study(600).assign(y=lambda d: (1 + d.index % 4) * (d.index % (4 + 66 * d.t) > 0))
     assert 0 < ((data.y == 0) & (data.t == 1)).sum() < 10
     text = str(gr.describe_method(gr.fit("y ~ t", data, "hurdle-poisson")))
-    assert "had a count above 0 (or a count of 0) in at least one level of t." in text
+    assert "in at least one level of t, fewer than 10 observations had a count of 0." in text
+
+
+def test_an_orthogonal_polynomial_is_called_one():
+    fitted = gr.fit("event ~ poly(x, 2)", DATA, "logistic", ci="delta")
+    assert "x as an orthogonal polynomial of degree 2" in str(gr.describe_method(fitted))
+    assert "are orthogonal polynomials" in " ".join(repr(gr.coef_table(fitted)).split())
+    assert "as a raw polynomial" in method("event ~ poly(x, 2, raw=True)")

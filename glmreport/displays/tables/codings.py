@@ -65,6 +65,9 @@ def coding_notes(result: Coefficients, ratios: bool) -> Iterator[str]:
         yield f"A lower-order coefficient applies at one value of its moderators: {each}."
     if curves := dict.fromkeys(own for design in designs for own in _curves(design, result.model)):
         yield f"The terms for {series(curves)} are parts of a curve, and must be read together."
+    parts = (part for term in terms for part in term if part.detail.startswith("degree "))
+    if names := dict.fromkeys(part.name for part in parts if part.form == (False,)):
+        yield f"The terms for {series(names)} are orthogonal polynomials, and not changes per unit."
     if ratios and any(sum(not part.within for part in term) > 1 for term in terms):
         yield "The ratio for an interaction term is a ratio of ratios."
 

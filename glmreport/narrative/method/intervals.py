@@ -22,12 +22,14 @@ from glmreport.typeset import numbers
 from glmreport.typeset.english import aside, capitalized, sentences, series
 from glmreport.typeset.text import italic
 
+_SPARSE = f"in at least one {{cell}}, fewer than {FEWEST_EVENTS_IN_CELL} observations {{had}}"
 _REASONS = {
     "few rows": "there were fewer than {rows}",
     "few clusters": f"there were fewer than {FEWEST_CLUSTERS} {{units}}",
-    "rare outcome": "{rare}",
+    "rare outcome": f"fewer than {FEWEST_IN_CELL} observations {{rare}}",
     "small level": f"at least one {{cell}} had fewer than {FEWEST_IN_CELL} {{units}}",
-    "few events": "{sparse} in at least one {cell}",
+    "few events": _SPARSE,
+    "few nonevents": _SPARSE,
     "failed": "the model could not be estimated in too many of the resamples that we tried",
     "many rows": "the sample was large enough for Wald intervals",
     "many parameters": "the model had many parameters",
@@ -69,17 +71,15 @@ def _effective_df(result: Procedure) -> str:
     )
 
 
-def _lacking(model: Summary, count: int, in_cell: bool) -> str:
-    """What too few rows had. In one cell, that need not be what is rare in the sample."""
-    few, family = f"fewer than {count} observations", model.family
-    is_split = bool(family.equations[1:])
+def _had(model: Summary, are_events: bool) -> str:
+    """What too few rows of one cell had, which need not be what is rare in the sample."""
     if model.sample.trials:
-        return f"{few} had any events (or any nonevents)"
-    if family.counts:
-        return f"{few} had a count above 0" + " (or a count of 0)" * (in_cell and is_split)
-    if in_cell and model.categories[2:] and not is_split:
-        return f"{few} lay outside the lowest (or the highest) category"
-    return f"one value of the outcome occurred in {few}"
+        return "had any events" if are_events else "had any nonevents"
+    if model.family.counts:
+        return "had a count above 0" if are_events else "had a count of 0"
+    if model.categories[2:] and not model.family.equations[1:]:
+        return f"lay {'above the lowest' if are_events else 'below the highest'} category"
+    return f"had the outcome that was {'least' if model.categories[2:] else 'less'} common there"
 
 
 def _reason(result: Procedure) -> str:
@@ -91,11 +91,10 @@ def _reason(result: Procedure) -> str:
     if result.model.sample.n >= FEWEST_ROWS:
         rows = f"{FEWEST_PER_PARAMETER} observations for each parameter"
     words = _REASONS.get(result.method.reason or "", "")
-    rare, sparse = (
-        _lacking(result.model, FEWEST_IN_CELL, False),
-        _lacking(result.model, FEWEST_EVENTS_IN_CELL, True),
-    )
-    return words.format(rare=rare, sparse=sparse, units=units, cell=cell, rows=rows)
+    had = _had(result.model, result.method.reason != "few nonevents")
+    rare = f"had the {'least' if result.model.categories[2:] else 'less'} common outcome"
+    is_count = result.model.family.counts and not result.model.sample.trials
+    return words.format(rare=had if is_count else rare, had=had, units=units, cell=cell, rows=rows)
 
 
 def _scale(model: Summary) -> str:

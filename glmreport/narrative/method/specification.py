@@ -99,7 +99,8 @@ def _shapes(result: Procedure) -> str:
     each = []
     for shape in dict.fromkeys(own.shape for own in shaped):
         names = _terms(result.model, [own for own in shaped if own.shape == shape])
-        each.append(f"{series(names)}{' each' if names[1:] else ''} as a {shape}")
+        article = "an" if shape[0] in "aeiou" else "a"
+        each.append(f"{series(names)}{' each' if names[1:] else ''} as {article} {shape}")
     return f"We entered {clauses(each)}." if each else ""
 
 

@@ -10,7 +10,7 @@ from glmreport.results.effects import LEAST_LEG
 from glmreport.styles.style import Style
 from glmreport.styles.wording.checks import is_material
 from glmreport.typeset import numbers
-from glmreport.typeset.english import capitalized, series
+from glmreport.typeset.english import capitalized, sentences, series
 from glmreport.typeset.text import italic, reference
 
 _DRAWN = {"bootstrap": "resampled estimates", "simulation": "draws"}
@@ -106,7 +106,18 @@ def checks_made(results: Results) -> str:
     found = "found no problem that bears on the results"
     if any(is_material(check) for own in results for check in own.checks):
         found = "report any problem that bears on the results"
-    return f"We checked {clauses(listed)}{median}, and {found}." if listed else ""
+    sparse = [
+        number
+        for number, own in enumerate(results, 1)
+        if any(c.name == "proportional odds" and c.passed is None for c in own.checks)
+    ]
+    where = f" in {model_numbers(sparse)}" if sparse and results[1:] else ""
+    return sentences(
+        f"We checked {clauses(listed)}{median}, and {found}." if listed else "",
+        f"The data were too sparse to test {_CHECKS['proportional odds']}{where}."
+        if sparse
+        else "",
+    )
 
 
 def software_used(results: Results, style: Style) -> str:

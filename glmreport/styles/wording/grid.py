@@ -53,7 +53,7 @@ def covariates(result: OnGrid) -> str:
     model, held, fixed = result.model, result.quantity.held, result.grid.fixed
     if result.quantity.covariates == "typical" or not held:
         return f"hold {holding(model, held, fixed)}" if held or fixed else ""
-    names = series(titled(model, name) for name in held)
+    names = series(term(model, name) for name in held)
     averaged = f"are averaged over the {observed(model, held)} values of {names}"
     averaged += ", counting each row once" if model.sample.trials else ""
     return f"{averaged}, with {holding(model, {}, fixed)}" if fixed else averaged
