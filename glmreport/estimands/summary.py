@@ -18,6 +18,8 @@ from glmreport.results.model import Clusters, SampleFacts, Summary
 from glmreport.results.variables import Measure
 from glmreport.uncertainty.pooled import Pooled
 
+_NEARLY_NORMAL = 200  # degrees of freedom
+
 
 @per_model
 def summary_of(model: Model) -> Summary:
@@ -82,10 +84,20 @@ def method_of(model: Model) -> Method:
         spread.kind if spread else None,
         spread.scale if spread else None,
         corrected=bool(spread and spread.corrected),
-        t_limits=bool(spread and math.isfinite(spread.df) and inference.reason != "many rows"),
+        t_limits=_has_t_limits(model),
         adjusted=bool(model.analysis.survey and spread and spread.shares),
         missing_information=_missing_information(model),
     )
+
+
+def _has_t_limits(model: Model) -> bool:
+    """In a large sample they are as good as normal, unless few rows decide some coefficient."""
+    spread = model.inference.covariance
+    if not (spread and math.isfinite(spread.df)):
+        return False
+    if model.inference.reason != "many rows":
+        return True
+    return bool(spread.degrees_of_freedom(model.fitted.root).min() < _NEARLY_NORMAL)
 
 
 def _missing_information(model: Model) -> float | None:

@@ -15,12 +15,12 @@ from glmreport.estimators.fit import Fit
 from glmreport.estimators.likelihood import Objective, Tile
 from glmreport.estimators.newton import maximize
 from glmreport.estimators.scaling import square_root
+from glmreport.results.estimates import INFLUENTIAL_ROWS
 
 #: The kinds that are the information's inverse times a number.
 MODEL_BASED = ("model", "fixed scale", "deviance scale")
 SANDWICHES = ("HC0", "HC1", "HC2", "HC3")
 
-_INFLUENTIAL_ROWS = 2_000  # of highest leverage; the others hardly move the degrees of freedom
 _MOST_JACKKNIFE_CELLS = 20_000_000
 _SLIGHT_LEVERAGE = 0.01  # below which it hardly matters in which directions a row has it
 _HIGH_LEVERAGE = 0.5  # above which one step can overshoot several times
@@ -232,7 +232,7 @@ def jackknife(fitted: Fit) -> Covariance | None:
     alone = np.flatnonzero(leverage > 1 - 1e-6)
     if any(not several or refit(row) is None for row in alone):
         return None
-    count = min(len(leverage), _INFLUENTIAL_ROWS)
+    count = min(len(leverage), INFLUENTIAL_ROWS)
     influential = _Terms(fitted, fitted.likelihood.tile(np.argpartition(leverage, -count)[-count:]))
     return Covariance("jackknife", spread, fitted.residual_df, influential.shares)
 

@@ -11,6 +11,8 @@ import numpy as np
 FEWEST_IN_CELL, FEWEST_EVENTS_IN_CELL = 40, 10
 #: The same for the whole sample.
 FEWEST_ROWS, FEWEST_PER_PARAMETER, FEWEST_CLUSTERS = 200, 10, 50
+#: The rows of highest leverage that give the degrees of freedom, which the others hardly move.
+INFLUENTIAL_ROWS = 2_000
 
 
 @dataclass(frozen=True)

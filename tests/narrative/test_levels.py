@@ -126,7 +126,7 @@ def test_a_group_is_not_placed_in_a_group():
     data = groups([0, 1], [0, 2], "t").assign(m=lambda d: d.index % 2)
     model = gr.fit("y ~ t * m", data, "linear", labels={"t": "a pool", "m": "a garden"})
     text = str(gr.describe(model, "t", "m"))
-    assert "mong those with a garden" in text and "n the group with" not in text
+    assert "n the presence of a garden" in text and "n the group with" not in text
 
 
 def test_y_is_yes_and_three_words_can_be_a_plural():

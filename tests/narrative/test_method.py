@@ -131,3 +131,17 @@ def test_an_orthogonal_polynomial_is_called_one():
     assert "x as an orthogonal polynomial of degree 2" in str(gr.describe_method(fitted))
     assert "are orthogonal polynomials" in " ".join(repr(gr.coef_table(fitted)).split())
     assert "as a raw polynomial" in method("event ~ poly(x, 2, raw=True)")
+
+
+def test_the_stated_degrees_of_freedom_can_be_reproduced():
+    data = DATA[:40].assign(y=DATA.x + DATA.index % 5)
+    fitted, centred = gr.fit("y ~ x", data, "linear"), data.x - data.x.mean()
+    shares = centred**2 / (centred**2).sum()
+    assert "1/Σw²" in str(gr.describe_method(fitted))
+    assert f"t({1 / (shares**2).sum() - 1:.1f})" in str(gr.describe(fitted, "x"))
+
+
+@pytest.mark.parametrize(("rare", "is_stated"), [(12, True), (5_000, False)])
+def test_a_large_sample_has_its_t_where_few_rows_decide(rare, is_stated):
+    data = study(11_000).assign(y=lambda d: d.x, t=lambda d: 1 * (d.index < rare))
+    assert ("t(" in str(gr.describe(gr.fit("y ~ t", data, "linear"), "t"))) == is_stated

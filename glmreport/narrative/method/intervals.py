@@ -12,6 +12,7 @@ from glmreport.results.estimates import (
     FEWEST_IN_CELL,
     FEWEST_PER_PARAMETER,
     FEWEST_ROWS,
+    INFLUENTIAL_ROWS,
 )
 from glmreport.results.model import Summary
 from glmreport.styles.style import Style
@@ -20,7 +21,7 @@ from glmreport.styles.wording.methods import how, transformed
 from glmreport.styles.wording.values import term
 from glmreport.typeset import numbers
 from glmreport.typeset.english import aside, capitalized, sentences, series
-from glmreport.typeset.text import italic
+from glmreport.typeset.text import italic, reference
 
 _SPARSE = f"in at least one {{cell}}, fewer than {FEWEST_EVENTS_IN_CELL} observations {{had}}"
 _REASONS = {
@@ -34,10 +35,11 @@ _REASONS = {
     "many rows": "the sample was large enough for Wald intervals",
     "many parameters": "the model had many parameters",
 }
+_BELL = reference("@bell2002", "Bell and McCaffrey (2002)")
 _HOTELLING = (
-    "For a joint test of {q} coefficients, we approximated one value, ν, for them all, multiplied "
-    "the Wald {F} by (ν − {q} + 1)/ν, and referred it to {F}({q}, ν − {q} + 1), as in Hotelling’s "
-    "test."
+    "For a joint test of {q} coefficients, we took the harmonic mean, ν, of the degrees of freedom "
+    "of {q} uncorrelated combinations of them, multiplied the Wald {F} by (ν − {q} + 1)/ν, and "
+    "referred it to {F}({q}, ν − {q} + 1), as in Hotelling’s test."
 ).format(q=italic("q"), F=italic("F"))
 
 
@@ -61,12 +63,19 @@ def _effective_df(result: Procedure) -> str:
         return ""
     units = "clusters" if sample.clusters else "observations"
     is_joint = result.has_factor or result.has_curve or result.model.family.equations[1:]
+    w, most = italic("w"), numbers.whole(INFLUENTIAL_ROWS)
+    highest = "the residual degrees of freedom"
+    highest = "the number of clusters minus 1" if sample.clusters else highest
+    is_cut = not sample.clusters and sample.n > INFLUENTIAL_ROWS
     return sentences(
-        f"{'The complete-data' if sample.imputation else 'The'} degrees of freedom were "
-        "approximated from the design and the model’s assumed variances, and not from the "
-        f"residuals{'' if sample.clusters else cite('bell2002')}. These degrees of freedom are "
-        f"small where a few {units} determine an estimate, and never exceed the residual "
-        "degrees of freedom.",
+        f"An estimate’s {'complete-data ' * bool(sample.imputation)}degrees of freedom were its "
+        f"effective number of {units} minus 1, kept between 2 and "
+        f"{highest}.",
+        f"That effective number is 1/Σ{w}², where {w} is each {units[:-1]}’s share of the "
+        "estimate’s model-based variance"
+        + f" and the sum is over the {most} observations of highest leverage" * is_cut
+        + f", and so is small where a few {units} determine the estimate.",
+        f"This is a simplified form of the approximation of {_BELL}.",
         _HOTELLING if is_joint and not sample.imputation else "",
     )
 

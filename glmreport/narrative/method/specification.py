@@ -147,7 +147,9 @@ def _order(result: Procedure) -> str:
 
 def _offsets(result: Procedure) -> str:
     model = result.model
-    offsets = [f"the log of the exposure ({term(model, model.exposure)})"] if model.exposure else []
+    name = model.exposure and term(model, model.exposure)
+    name = f"in units of {name}" if name and name[0].isdigit() else name
+    offsets = [f"the log of the exposure ({name})"] if name else []
     offsets += [term(model, model.offset)] if model.offset else []
     return f"We entered {series(offsets)} as an offset." if offsets else ""
 

@@ -40,7 +40,8 @@ def tests_made(results: Results, style: Style) -> Iterator[str]:
         ways = ["adjusted for the design’s degrees of freedom"] if adjusted else []
         ways += [f"pooled over the imputations{cite('li1991')}"] if pooled else []
         done = f", {series(ways)}" if ways else ""
-        yield f"{capitalized(series(present))} were assessed with joint Wald tests{done}."
+        joint = "joint " * (factors or curves)
+        yield f"{capitalized(series(present))} were assessed with {joint}Wald tests{done}."
     if any(own.has_null_product for own in results):
         yield (
             "Where a predictor did not interact significantly with a moderator, we report its "
@@ -60,7 +61,7 @@ def tests_made(results: Results, style: Style) -> Iterator[str]:
     if (factors or curves or products or equations) and any(m.sample.clusters for m in clustered):
         yield (
             f"With resampled clusters, an {italic('F')} test’s denominator degrees of freedom "
-            f"were the number of clusters less {numbers.numeral(1)}."
+            "were the number of clusters minus 1."
         )
     if drawn and products:
         names = series(drawn, "or")
@@ -78,6 +79,8 @@ def tests_made(results: Results, style: Style) -> Iterator[str]:
                 "estimate, we used the Wald statistic instead."
             )
         yield f"Other {style.p} values, including those in tables, are unadjusted unless stated."
+    elif factors:
+        yield f"Unless stated, {style.p} values are not adjusted for multiple comparisons."
     if curves:
         yield (
             "A turn in a curve is reported only if the changes on both sides of it were "

@@ -8,7 +8,6 @@ from glmreport.results.terms import label_of
 from glmreport.styles.style import Style
 from glmreport.styles.wording.clusters import group_noun
 from glmreport.styles.wording.groups import singular, units
-from glmreport.styles.wording.values import term
 from glmreport.typeset import numbers
 from glmreport.typeset.english import capitalized, sentences, series
 from glmreport.typeset.numbers import counted, number, percent
@@ -50,7 +49,7 @@ def _mean(check: Check, model: Summary, style: Style) -> str:
 
 
 def _exposure(check: Check, model: Summary, style: Style) -> str:
-    label = term(model, str(model.exposure))
+    label = "the exposure"
     if check.passed is None:
         return (
             f"The coefficient of the log of {label} could not be estimated apart from the others."

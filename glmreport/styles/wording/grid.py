@@ -126,7 +126,10 @@ def shared_range(result: OnGrid) -> str:
         for name in grid.by
     )
     groups = series(f"{way} {titled(model, n)}" for way, n in zip(each, grid.by, strict=True))
-    return f"The shared range has the values of {titled(model, grid.focal)} observed {groups}."
+    return (
+        f"The shared range is the overlap of the ranges of {titled(model, grid.focal)} that were "
+        f"observed {groups}."
+    )
 
 
 def predictions_title(result: Predictions) -> str:

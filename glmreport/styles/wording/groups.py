@@ -94,25 +94,21 @@ def structure(random: RandomEffects) -> Iterator[str]:
 
 
 def singular(random: RandomEffects) -> str:
-    """What lay at its bound, and the simpler model to try."""
-    found, simpler = [], list[str]()
+    """What lay at its bound."""
+    found = []
     for term in (term for term in random.terms if term.singular):
         where = f"across {units(term.level)}" + (f" in the {term.part} part" if term.part else "")
-        effects = [f"{e} slope" if e else "intercept" for e in term.vanished or term.effects]
-        named = f"the {series(effects)} {where}"
-        found.append(
-            f"the variance of {named} was estimated at or near zero"
-            if term.vanished
-            else f"{named} were perfectly {'correlated' if len(effects) == 2 else 'collinear'}"
-        )
+        effects = [f"slope for {e}" if e else "intercept" for e in term.vanished or term.effects]
+        named = series(f"the {own}" for own in effects)
         if term.vanished:
-            simpler.append("those random effects" if effects[1:] else "that random effect")
+            found.append(f"the variance of {named} {where} was estimated at or near zero")
+        elif len(effects) == 2:
+            found.append(f"the correlation of {named} {where} was estimated at its bound of ±1")
         else:
-            simpler.append("that correlation" if len(effects) == 2 else "those correlations")
-    omitted = ["those parameters"] if simpler[1:] else simpler
+            found.append(f"the covariance matrix of {named} {where} was estimated at its bound")
     return (
-        f"The fit was singular: {capitalized(series(found))}. The data support a simpler model, "
-        f"without {series(omitted)}."
+        f"The fit was singular: {capitalized(series(found))}. We report the model as it was "
+        "specified, but an estimate at its bound should be read with caution."
     )
 
 

@@ -267,11 +267,20 @@ def where(
     clauses = []
     if nouns := {name: value for name, value in rest.items() if name not in bare}:
         group = who(model, nouns, again and not times)
-        group = group if groups else re.sub("^the group (?=with)", "those ", group)
+        if not groups and group.startswith("the group with"):
+            group = _state(model, nouns) or group.replace("the group", "those", 1)
         clauses.append(f"{'in' if group.startswith('the ') else 'among'} {group}")
     clauses += times.values()
     clauses += [when(model, bare, again and len(setting) == 1)] if bare else []
     return " ".join(clauses)
+
+
+def _state(model: Summary, setting: Mapping[str, Any]) -> str:
+    """Such as "the absence of nitrogen", for one thing that rows have or lack."""
+    (name, value), *others = setting.items()
+    if others or (yes := is_yes(model[name], value)) is None:
+        return ""
+    return f"the {'presence' if yes else 'absence'} of {named(model[name])}"
 
 
 def _is_bare(model: Summary, name: str, value: Any, groups: bool) -> bool:

@@ -7,7 +7,7 @@ from glmreport.results.family import Equation
 from glmreport.results.model import Summary
 from glmreport.results.predictions import Quantity
 from glmreport.styles.wording.clusters import group_noun
-from glmreport.styles.wording.values import AMOUNT, SD, as_noun, is_item, is_plural, term
+from glmreport.styles.wording.values import AMOUNT, OWNED, SD, as_noun, is_item, is_plural, term
 from glmreport.typeset import numbers
 from glmreport.typeset.english import capitalized, series
 from glmreport.typeset.text import italic
@@ -59,7 +59,8 @@ def _subject(model: Summary) -> str:
     """The outcome before "was", with an article if it is sure to need one."""
     words = term(model, model.outcome.name)
     is_word = model.outcome.labelled or model.outcome.label.islower()
-    return f"the {words}" if is_word and _SINGLE.fullmatch(words) else words
+    needs = _SINGLE.fullmatch(words) or (model.outcome.labelled and OWNED.match(words))
+    return f"the {words}" if is_word and needs else words
 
 
 def _averaged(model: Summary) -> str:
@@ -69,7 +70,7 @@ def _averaged(model: Summary) -> str:
         return f"number of {label}"
     if is_item(model.outcome.label):
         return label.replace("responses", "response", 1)
-    if re.match("(mean|median|average) ", label):
+    if re.match("(mean|median|average) ", label) or (model.outcome.labelled and OWNED.match(label)):
         return f"of the {label}"
     if not model.outcome.labelled:
         return f"value of {label}" if re.fullmatch("[A-Za-z][a-z]{2,}[^suia]s", label) else label
@@ -133,6 +134,8 @@ def _exposure_unit(model: Summary) -> str:
     label = model.label(str(model.exposure))
     if unit := _TIME.fullmatch(label):
         return unit[1]
+    if label[0].isdigit():
+        return label
     is_regular = re.fullmatch(r"([a-z-]+ )?[a-z-]+[^suiae]s|([a-z-]+ )?[a-z]+[^sxhi]es", label)
     return label[:-1] if is_regular and is_plural(label) else f"unit of {label}"
 

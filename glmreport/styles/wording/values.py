@@ -57,7 +57,7 @@ AMOUNT = re.compile(
     "(number|price|cost|length|size|share|amount|duration|type|level|proportion|percentage|age|"
     "cause|view|choice|rating|perception|year|date|time) of |[a-z]+ of (the|an?) "
 )
-_OWNED = re.compile("(?!(the|an?|one) )([a-z]+ )?[a-z]+['’]s ")
+OWNED = re.compile("(?!(the|an?|one) )([a-z]+ )?[a-z]+['’]s ")
 #: A phrase whose first noun, before any preposition, is a plural.
 _SEVERAL = any_case(
     r"((?!(of|in|at|on|to|per|for|with|by|from|since|and) )[\w'’-]+ ){0,2}"
@@ -113,7 +113,7 @@ def term(model: Summary, name: str, unit: bool = True) -> str:
             return f"the presence of {words}"
         if STATE.fullmatch(words) or ROLE.fullmatch(words):
             return _STATUSES.get(words.lower(), f"{words.lower()} status")
-    is_owned = own.labelled and _OWNED.match(words) and name != model.outcome.name
+    is_owned = own.labelled and OWNED.match(words) and name != model.outcome.name
     return f"the {words}" if AMOUNT.match(words) or is_owned else words
 
 
