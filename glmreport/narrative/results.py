@@ -54,9 +54,15 @@ def _limits(effect: Effect, on: dict[str, list[Claim]]) -> Iterator[str]:
     table = effect.predictions
     if on["conflict"]:
         yield "The interval for the difference and the test disagree, so neither is conclusive."
-    tests = (own.evidence.test for own in on["association"] if own.verdict == UNCLEAR)
+    tests = [own.evidence.test for own in on["association"] if own.verdict == UNCLEAR]
+    if tests and any(own.name == "proportional odds" for own in filter(is_material, effect.checks)):
+        yield (
+            "These results should not be read as showing that there was no association: They "
+            "assume equal slopes across cut points, which a Brant test rejected, and differences "
+            "in opposite directions can cancel."
+        )
     if any(own.df_residual < _FEW_DF for own in tests):
-        yield "With so few degrees of freedom, the test had little power, and is inconclusive."
+        yield "With so few degrees of freedom, the test had little power and was inconclusive."
     yield from (beyond_data(table), beyond_groups(table), undetermined(table))
     if table.impossible.any():
         yield "Some estimates are not possible values, which is a limitation of this model."

@@ -134,3 +134,9 @@ def test_y_is_yes_and_three_words_can_be_a_plural():
     data["won"] = np.where(data.y > 0.5, "Y", "N")
     text = str(gr.describe(gr.fit("won ~ g", data, "logistic", labels={"won": "winning"}), "g"))
     assert re.match(r"The probability of winning was .* for West Coast teams and", text)
+
+
+def test_a_null_odds_ratio_does_not_hide_a_difference_in_spread():
+    data = pd.DataFrame({"g": [*"aaabbb"], "y": [1, 2, 3] * 2, "n": [100, 300, 100, 200, 100, 200]})
+    text = str(gr.describe(gr.fit("y ~ g", data, "ordinal", freq_weights="n", ci="delta"), "g"))
+    assert "OR = 1.00" in text and "should not be read as showing that there was no" in text

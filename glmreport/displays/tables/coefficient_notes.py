@@ -169,7 +169,7 @@ def _uncertainty(result: Coefficients, has_errors: bool, style: Style) -> Iterat
     if not style.errors_beneath:
         yield intervals(model, method, style.intervals_are)
         if method.name == "bootstrap" and has_errors:
-            yield "Standard errors are from the same resamples."
+            yield f"Standard errors and {style.p} values are from the same resamples."
         if method.name == "delta" and (scales := transformed(result.auxiliary)):
             own = ", with their own degrees of freedom" * (method.covariance == "Satterthwaite")
             yield f"Intervals were back-transformed from {scales}{own}."

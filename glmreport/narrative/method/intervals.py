@@ -72,9 +72,9 @@ def _effective_df(result: Procedure) -> str:
         f"effective number of {units} minus 1, kept between 2 and "
         f"{highest}.",
         f"That effective number is 1/Σ{w}², where {w} is each {units[:-1]}’s share of the "
-        "estimate’s model-based variance"
-        + f" and the sum is over the {most} observations of highest leverage" * is_cut
-        + f", and so is small where a few {units} determine the estimate.",
+        "estimate’s model-based variance.",
+        f"The number is small when a few {units} determine the estimate.",
+        f"We summed only the shares of the {most} observations of highest leverage." * is_cut,
         f"This is a simplified form of the approximation of {_BELL}.",
         _HOTELLING if is_joint and not sample.imputation else "",
     )
