@@ -11,6 +11,7 @@ from glmreport.narrative.paragraph import Context, Paragraph
 from glmreport.results.effects import Effect
 from glmreport.styles.style import APA, Style
 from glmreport.styles.wording.checks import finding, is_material
+from glmreport.styles.wording.clusters import group_noun, plural
 from glmreport.styles.wording.grid import beyond_data, beyond_groups, undetermined
 from glmreport.styles.wording.groups import centring
 from glmreport.typeset.english import sentences
@@ -62,7 +63,12 @@ def _limits(effect: Effect, on: dict[str, list[Claim]]) -> Iterator[str]:
             "in opposite directions can cancel."
         )
     if any(own.df_residual < _FEW_DF for own in tests):
-        yield "With so few degrees of freedom, the test had little power and was inconclusive."
+        units = plural(group_noun(table.model)) if table.model.sample.clusters else "observations"
+        units = "sampling units" if table.model.sample.survey else units
+        yield (
+            f"Because it rested mainly on a few {units}, the test had few degrees of freedom and "
+            "little power, and was inconclusive."
+        )
     yield from (beyond_data(table), beyond_groups(table), undetermined(table))
     if table.impossible.any():
         yield "Some estimates are not possible values, which is a limitation of this model."

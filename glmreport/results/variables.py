@@ -90,7 +90,7 @@ class Variable:
         is_whole = float(value).is_integer() or (self.spread.sd >= 500 and abs(value) >= 100)
         text = number(value, 0 if is_whole else decimals_for_spread(self.spread.sd))
         is_year = YEARS[0] <= self.spread.low <= self.spread.high <= YEARS[1]
-        return text.replace(",", "") if is_year else text
+        return text.replace(",", "") if is_year and not self.measure else text
 
     def level(self, value: Any) -> str:
         """A value as a heading or a legend shows it."""

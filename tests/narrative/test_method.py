@@ -68,7 +68,7 @@ def test_the_checks_have_their_outcome():
     plain, odd = DATA.assign(y=DATA.x + DATA.index % 3), DATA.index == 20
     spoiled = plain.assign(x=plain.x.mask(odd, 20), y=plain.y.mask(odd, -60))
     clean, flagged = (gr.fit("y ~ x", own, "linear", ci="delta") for own in (plain, spoiled))
-    assert "and found no problem" in str(gr.describe_method(clean))
+    assert "and this showed no problem" in str(gr.describe_method(clean))
     assert "and report any problem" in str(gr.describe_method(clean, flagged))
 
 

@@ -25,7 +25,7 @@ from glmreport.styles.wording.methods import (
 )
 from glmreport.styles.wording.outcome import B, conditional, measure, model_of, modeled
 from glmreport.typeset.english import capitalized, sentences, series
-from glmreport.typeset.numbers import number
+from glmreport.typeset.numbers import decimals_for, number
 from glmreport.typeset.text import italic, subscript
 
 STATISTICS = {
@@ -40,7 +40,8 @@ STANDARDIZED = {"all": "β", "predictors": B + subscript(italic("z"))}
 def statistic(result: Coefficients, name: str, style: Style) -> str:
     is_share = name in KINDS_OF_R2
     decimals = style.coefficient_decimals if is_share else 2
-    return style.number(result.statistics[name], decimals, is_share)
+    value = result.statistics[name]
+    return style.number(value, max(decimals, decimals_for([value], most=3)), is_share)
 
 
 def degrees(df: float) -> str:

@@ -74,7 +74,8 @@ def _effective_df(result: Procedure) -> str:
         f"That effective number is 1/Σ{w}², where {w} is each {units[:-1]}’s share of the "
         "estimate’s model-based variance.",
         f"The number is small when a few {units} determine the estimate.",
-        f"We summed only the shares of the {most} observations of highest leverage." * is_cut,
+        f"To save time, we summed only the shares of the {most} observations of highest "
+        "leverage." * is_cut,
         f"This is a simplified form of the approximation of {_BELL}.",
         _HOTELLING if is_joint and not sample.imputation else "",
     )

@@ -62,6 +62,12 @@ def quantities_reported(results: Results, covariates: str, style: Style) -> Iter
         sizes += ["exposure"] * any(own.model.exposure for own in results)
         if covariates != "typical" and sizes:
             yield f"Observations count equally in averages, whatever their {series(sizes, 'or')}."
+    grouped = (own.model for own in results if own.model.sample.trials)
+    if any(own.continuous for model in grouped for own in model.variables.values()):
+        yield (
+            f"A predictor’s mean, {italic('SD')}, and percentiles count each observation once, "
+            "and are not weighted by the number of trials."
+        )
     yield from stated(results, _followed)
     if any(own.model.random for own in results):
         kind = "" if all(own.model.random for own in results) else "a multilevel model’s "
@@ -91,7 +97,7 @@ def _followed(result: Procedure) -> str:
     low, high = map(result.model.outcome.quoted, result.followed)
     return (
         f"The tables give every category of the outcome. The text reports probabilities for "
-        f"categories {low} and {high}, the lowest and highest that each held at least "
+        f"categories {low} and {high}, because each category beyond these held less than "
         f"{numbers.percent(RARE_END)} of the sample."
     )
 

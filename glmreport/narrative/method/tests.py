@@ -23,7 +23,7 @@ _CHECKS = {
     "outcome rate": "the rate of the outcome",
     "predictions in range": "the range of the fitted probabilities",
     "leverage": "leverage",
-    "influential rows": "the influence of single observations",
+    "influential rows": "Cook’s distances",
     "random effects": "whether any variance was estimated at zero",
 }
 
@@ -106,7 +106,7 @@ def checks_made(results: Results) -> str:
     ]
     pooled = any(own.model.sample.imputation for own in results)
     median = " (taking the median result of the imputed data sets)" if pooled else ""
-    found = "found no problem that bears on the results"
+    found = "this showed no problem that bears on the results"
     if any(is_material(check) for own in results for check in own.checks):
         found = "report any problem that bears on the results"
     sparse = [

@@ -45,7 +45,11 @@ STATE = any_case(
     "single|separated|cohabiting|obese|overweight|hospitalized|(fe)?male|(sub)?urban|rural|foreign"
 )
 _STATUSES = {"married": "marital status", "employed": "employment", "male": "sex", "female": "sex"}
-_STATUSES |= {"smoker": "smoking status", "drinker": "drinking status"}
+_STATUSES |= {
+    "unemployed": "employment status",
+    "smoker": "smoking status",
+    "drinker": "drinking status",
+}
 _CLAUSE = any_case(r"(has|have|had|is|are|was|were|do|does|did|ever|how|what|which|whether) ")
 # A file's labels open with a capital, which these words have for no other reason.
 _COMMON = re.compile(
