@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from glmreport.narrative import associations, courses, pairs
@@ -69,7 +69,10 @@ def _limits(effect: Effect, on: dict[str, list[Claim]]) -> Iterator[str]:
             f"Because it rested mainly on a few {units}, the test had few degrees of freedom and "
             "little power, and was inconclusive."
         )
-    yield from (beyond_data(table), beyond_groups(table), undetermined(table))
+    named = {at for course in effect.courses for at in course.stops.values()}
+    stated = frozenset(own for own in table.unobserved if table.grid.points[own[1]] in named)
+    yield from (beyond_data(table), beyond_groups(replace(table, unobserved=stated)))
+    yield undetermined(table)
     if table.impossible.any():
         yield "Some estimates are not possible values, which is a limitation of this model."
 

@@ -78,6 +78,11 @@ class Method:
         return round(1 - self.level, 12)
 
     @property
+    def refined(self) -> bool:
+        """Whether a difference's delta limits follow the skew that a link gives it."""
+        return self.reason is not None or self.covariance == "Satterthwaite"
+
+    @property
     def least_p(self) -> float:
         """The p value of an estimate that no draw contradicts, which is only a bound."""
         return 2 / (self.draws - self.failed + 1) if self.draws else 0

@@ -9,7 +9,7 @@ from scipy.special import stdtr, stdtrit
 from glmreport.design import Array
 from glmreport.estimators.covariance import Covariance
 from glmreport.estimators.fit import Fit
-from glmreport.families.links import RATIO, Link, Scale
+from glmreport.families.links import IDENTITY, RATIO, Link, Scale
 from glmreport.results.estimates import Estimates
 from glmreport.uncertainty.inference import Inference, Points
 
@@ -53,9 +53,12 @@ class Delta(Inference):
         """The extremes over the pair's confidence ellipse on the scale of `link`, and its test.
 
         Where this method stands in for the bootstrap, symmetric limits would ignore the skew of
-        small samples, and could contradict the coefficient.
+        small samples, and could contradict the coefficient. So would those of a multilevel model's
+        geometric means, which rest on its groups.
         """
-        if self.reason is None:
+        assert self.covariance is not None
+        is_geometric = self.covariance.changes is not None and link is not IDENTITY
+        if self.reason is None and not is_geometric:
             return plain
         versus = np.divide if scale is RATIO else np.subtract
         with np.errstate(all="ignore"):
@@ -74,10 +77,12 @@ class Delta(Inference):
     def _ellipse(self, first: Array, second: Array) -> tuple[Array, Array, Array]:
         """Two quantities around their ellipse, (angles, k), and the p value of their equality."""
         gap, df = self._linearized(second[:, 1:] - first[:, 1:])
-        level, error = self._linearized(first[:, 1:])[0], np.linalg.norm(gap, axis=1)
+        (level, level_df), error = self._linearized(first[:, 1:]), np.linalg.norm(gap, axis=1)
         along = np.sum(level * gap, axis=1) / error
         across = np.sqrt(np.maximum(np.sum(level**2, axis=1) - along**2, 0))
         reach, distance = stdtrit(df, 1 - self.alpha / 2), second[:, 0] - first[:, 0]
+        if self.covariance and self.covariance.changes is not None:  # the level rests on the groups
+            across *= stdtrit(level_df, 1 - self.alpha / 2) / reach
         starts = first[:, 0] + reach * (along * np.cos(_ANGLES) + across * np.sin(_ANGLES))
         ends = starts + distance + reach * error * np.cos(_ANGLES)
         return starts, ends, 2 * stdtr(df, -np.abs(distance) / error)

@@ -274,3 +274,14 @@ def test_every_display_works(family):
     for plot in (gr.group_effects_plot, gr.link_plot, gr.fit_plot):
         assert len(plot(model).data)
     assert np.isfinite(gr.slopes(model, "x", group="median").std_error).all()
+
+
+def test_a_difference_of_geometric_means_has_the_skew_of_its_level():
+    """With next to no noise within groups, the second mean is e times the first."""
+    rng = np.random.default_rng(0)
+    data = pd.DataFrame({"id": np.repeat(range(6), 20), "t": np.tile([0, 1], 60)})
+    data["y"] = np.exp(rng.normal(size=6)[data.id] + data.t + rng.normal(0, 0.001, 120))
+    model = gr.fit("np.log(y) ~ t + (1 | id)", data, "linear")
+    first, gap = gr.predictions(model, {"t": 0}).iloc[0], gr.contrasts(model, "t").iloc[0]
+    assert gap.conf_high / gap.estimate == pytest.approx(gap.estimate / gap.conf_low, rel=0.01)
+    assert gap.conf_low / (np.e - 1) == pytest.approx(first.conf_low, rel=0.01)

@@ -148,7 +148,7 @@ def _delta_limits(results: Results) -> Iterator[str]:
         )
         opening = "Without draws, " * bool(drawn_by(results))
         yield f"{opening}CIs for coefficients are Wald intervals{rest}."
-    refined = (own.model for own in results if own.method.reason and own.has_difference)
+    refined = (own.model for own in results if own.method.refined and own.has_difference)
     if any(own.family.scale for own in refined):
         yield (
             "To obtain a CI for the difference between a pair of predictions, we formed their "
@@ -156,11 +156,18 @@ def _delta_limits(results: Results) -> Iterator[str]:
             "comparison. We back-transformed each pair of values in the ellipse, and took the "
             "smallest and largest differences as the limits."
         )
+        if any(
+            own.method.covariance == "Satterthwaite" and own.model.family.scale for own in results
+        ):
+            yield (
+                "In a multilevel model, the ellipse’s other axis, the level that the two "
+                "predictions share, had the critical value for a single prediction."
+            )
         if any(map(has_product, results)):
             yield "A difference between such differences has a symmetric delta-method CI."
-    plain = [own for own in results if own.method.name == "delta" and not own.method.reason]
+    plain = [own for own in results if own.method.name == "delta" and not own.method.refined]
     if any(own.model.family.scale and own.has_difference for own in plain):
-        which = "other " * any(own.method.reason for own in results)
+        which = "other " * any(own.method.refined for own in results)
         yield f"CIs for {which}differences between predictions are symmetric."
     yield _transformed(results)
 
