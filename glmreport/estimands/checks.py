@@ -111,6 +111,7 @@ def _dispersion(model: Model) -> Iterator[Check]:
     if not fits:  # which alone is worth making the intervals for
         spread = model.inference.covariance
         details["allowed for"] = spread is None or spread.kind not in ("model", "between groups")
+        details["two parts"] = bool(model.family.facts.equations[1:])
     yield Check("overdispersion", pearson / df, fits, p, details)
 
 

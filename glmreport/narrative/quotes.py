@@ -130,7 +130,8 @@ class Quotes(dict[str, str]):
                 own.exp(base) if is_ratio else own
                 for own in (slope.estimates, Estimates.join(peers, np.array))
             )
-            printer = Printer(self._style, self._effect.predictions.method).suited(every, is_ratio)
+            printer = Printer(self._style, self._effect.predictions.method)
+            printer = printer.for_slope(every, is_ratio)
             self._estimate(key, shown, printer, not self._effect.predictions.model.family.scale)
             t = printer.statistic(slope.test, slope.estimates.estimate or 1)
             has_df = printer.method.t_limits and np.isfinite(slope.test.df_residual)

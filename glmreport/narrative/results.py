@@ -134,8 +134,10 @@ def _cautions(effect: Effect, context: Context, style: Style) -> str:
             "Because a Brant test rejected equal slopes across cut points for the model as a "
             "whole, these estimates may also be inaccurate."
         )
-    if context.again and any(own.name == "overdispersion" for own in failed):
-        found.append("Because of the overdispersion, these intervals may also be too narrow.")
+    for own in (own for own in failed if context.again and own.name == "overdispersion"):
+        is_wide = own.details["allowed for"]
+        doubt = "estimates may also be biased" if is_wide else "intervals may also be too narrow"
+        found.append(f"Because of the overdispersion, these {doubt}.")
     if context.again and "mean" in misfit and table.quantity.covariates == "observed":
         found.append("These averages, too, come from a model that missed the observed mean.")
     return sentences(*found)

@@ -84,6 +84,12 @@ class Printer:
         places *= is_ratio or not is_noise
         return replace(self, decimals=places, null=int(is_ratio))
 
+    def for_slope(self, estimates: Estimates, is_ratio: bool = False) -> "Printer":
+        """A standard error under 0.01 gets a third decimal, since 0.01 could be twice it."""
+        own, error = self.suited(estimates, is_ratio), np.ravel(estimates.std_error)
+        error = error / np.ravel(estimates.estimate) if is_ratio else error
+        return replace(own, decimals=max(own.decimals, 3)) if (0 < error.min() < 0.01) else own
+
     def in_prose(self) -> "Printer":
         percent = self.bounded and self.style.percentages
         return replace(self, hundredths=True, sign=self.style.percent) if percent else self

@@ -1,6 +1,7 @@
 import re
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import glmreport as gr
@@ -68,7 +69,7 @@ def test_the_checks_have_their_outcome():
     plain, odd = DATA.assign(y=DATA.x + DATA.index % 3), DATA.index == 20
     spoiled = plain.assign(x=plain.x.mask(odd, 20), y=plain.y.mask(odd, -60))
     clean, flagged = (gr.fit("y ~ x", own, "linear", ci="delta") for own in (plain, spoiled))
-    assert "and this showed no problem" in str(gr.describe_method(clean))
+    assert "and no problem was flagged" in str(gr.describe_method(clean))
     assert "and report any problem" in str(gr.describe_method(clean, flagged))
 
 
@@ -145,3 +146,12 @@ def test_the_stated_degrees_of_freedom_can_be_reproduced():
 def test_a_large_sample_has_its_t_where_few_rows_decide(rare, is_stated):
     data = study(11_000).assign(y=lambda d: d.x, t=lambda d: 1 * (d.index < rare))
     assert ("t(" in str(gr.describe(gr.fit("y ~ t", data, "linear"), "t"))) == is_stated
+
+
+def test_overdispersion_bears_on_a_split_into_parts_whatever_the_intervals():
+    rng = np.random.default_rng(0)
+    data = DATA.assign(y=rng.negative_binomial(1, 0.2, 300) * rng.binomial(1, 0.7, 300))
+    split, plain = (gr.fit("y ~ x", data, own, draws=200) for own in ("hurdle-poisson", "poisson"))
+    assert "separate parts rest on the assumed distribution" in str(gr.describe(split, "x"))
+    assert "overdispersed" not in str(gr.describe(plain, "x"))
+    assert "no problem was flagged" not in str(gr.describe_method(plain))

@@ -63,11 +63,7 @@ class Cells:
                 max(places, decimals_for([error], most=4)) if error > _LEAST and places else places
             )
             return replace(printer, decimals=places, null=None)
-        if row.auxiliary:
-            return printer
-        if 0.005 <= row.estimates.std_error < 0.01:  # which 0.01 could overstate twofold
-            printer = replace(printer, decimals=max(places, 3))
-        return printer.suited(row.estimates)
+        return printer if row.auxiliary else printer.for_slope(row.estimates)
 
     def _numbers(self, name: str, label: str, reference: str = "") -> Column:
         def cell(row: Row, estimates: Any, printer: Printer) -> Any:
@@ -85,7 +81,7 @@ class Cells:
         if not self.symbol or row.auxiliary:
             return how(printer, own)
         ratio = own.exp(self.base)
-        return how(self.ratio.suited(ratio, is_ratio=True), ratio) if row.has_ratio else None
+        return how(self.ratio.for_slope(ratio, is_ratio=True), ratio) if row.has_ratio else None
 
     def _p(self) -> Column:
         values = self._values(lambda _, estimates, __: float(estimates.p_value))

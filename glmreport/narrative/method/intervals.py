@@ -67,6 +67,10 @@ def _effective_df(result: Procedure) -> str:
     highest = "the residual degrees of freedom"
     highest = "the number of clusters minus 1" if sample.clusters else highest
     is_cut = not sample.clusters and sample.n > INFLUENTIAL_ROWS
+    shortcut = (
+        f"In Σ{w}², we kept only the terms for the {most} observations of highest leverage, which "
+        "can overstate degrees of freedom that are large already."
+    )
     return sentences(
         f"An estimate’s {'complete-data ' * bool(sample.imputation)}degrees of freedom were its "
         f"effective number of {units} minus 1, kept between 2 and "
@@ -74,9 +78,8 @@ def _effective_df(result: Procedure) -> str:
         f"That effective number is 1/Σ{w}², where {w} is each {units[:-1]}’s share of the "
         "estimate’s model-based variance.",
         f"The number is small when a few {units} determine the estimate.",
-        f"To save time, we summed only the shares of the {most} observations of highest "
-        "leverage." * is_cut,
-        f"This is a simplified form of the approximation of {_BELL}.",
+        f"These degrees of freedom are a simplified form of those of {_BELL}.",
+        shortcut if is_cut else "",
         _HOTELLING if is_joint and not sample.imputation else "",
     )
 
@@ -160,8 +163,9 @@ def _delta_limits(results: Results) -> Iterator[str]:
             own.method.covariance == "Satterthwaite" and own.model.family.scale for own in results
         ):
             yield (
-                "In a multilevel model, the ellipse’s other axis, the level that the two "
-                "predictions share, had the critical value for a single prediction."
+                "In a multilevel model, we scaled the ellipse along the difference by that "
+                "critical value, and in the other direction by the critical value for a single "
+                "prediction, whose degrees of freedom differ."
             )
         if any(map(has_product, results)):
             yield "A difference between such differences has a symmetric delta-method CI."

@@ -109,8 +109,8 @@ def _unlike(results: Results) -> str:
         relative = numbers.percent(UNLIKE_SHARE)
         if model.family.noun == "probability":
             points = f"{100 * UNLIKE_PROBABILITY:g} percentage points"
-            small = f"a small one by more than {relative} of its size and at least 1 point"
-            return f"a probability by more than {points}, or {small}"
+            small = f"by more than 1 point if that is also over {relative} of the probability"
+            return f"a probability by more than {points} (or {small})"
         if model.family.scale:
             return f"an expected value by more than {relative}"
         return f"a mean by more than {relative} of the outcome’s {italic('SD')}"

@@ -72,4 +72,6 @@ def sizes_of(results: Results) -> str:
     several = len({own.outcome.name for own in models}) > 1
     subject, whose = ("Each model", "its") if several else ("We", "these")
     lacking = f"{out} with a missing value on any of {whose} variables"
+    if len(models[0].variables) == 1 == len(models):
+        lacking = f"{out} with a missing value on the outcome or the predictor"
     return f"{subject} excluded {lacking}, leaving {size}."

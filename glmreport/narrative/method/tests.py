@@ -8,13 +8,12 @@ from glmreport.narrative.method.sharing import Results, clauses, model_numbers
 from glmreport.narrative.method.specification import has_product
 from glmreport.results.effects import LEAST_LEG
 from glmreport.styles.style import Style
-from glmreport.styles.wording.checks import is_material
 from glmreport.typeset import numbers
 from glmreport.typeset.english import capitalized, sentences, series
 from glmreport.typeset.text import italic, reference
 
 _DRAWN = {"bootstrap": "resampled estimates", "simulation": "draws"}
-_EQUATIONS = {True: "in all the parts that it entered", False: "for all the outcome’s categories"}
+_EQUATIONS = {True: "in both parts", False: "for several categories of the outcome"}
 _CHECKS = {
     "overdispersion": "overdispersion",
     "zeros": "the share of zeros",
@@ -52,11 +51,11 @@ def tests_made(results: Results, style: Style) -> Iterator[str]:
     several = (own.model.family.equations[1:2] for own in results)
     if equations := dict.fromkeys(_EQUATIONS[bool(own.name)] for each in several for own in each):
         where = series(equations, "or")
-        yield f"The text gives a joint Wald test of a predictor’s coefficients {where}."
+        yield f"Where a predictor had coefficients {where}, we used a joint Wald test."
     drawn = drawn_by(results)
     if drawn and (factors or curves or equations):
         source = series((_DRAWN[name] for name in drawn), "or")
-        yield f"Tests of several coefficients used the covariance matrix of the {source}."
+        yield f"Any test of several coefficients used the covariance matrix of the {source}."
     clustered = (r.model for r in results if r.method.name == "bootstrap" and not r.model.random)
     if (factors or curves or products or equations) and any(m.sample.clusters for m in clustered):
         yield (
@@ -106,8 +105,12 @@ def checks_made(results: Results) -> str:
     ]
     pooled = any(own.model.sample.imputation for own in results)
     median = " (taking the median result of the imputed data sets)" if pooled else ""
-    found = "this showed no problem that bears on the results"
-    if any(is_material(check) for own in results for check in own.checks):
+    found = "no problem was flagged"
+    if any(
+        c.name in _CHECKS and c.passed is not None and not c.passed
+        for r in results
+        for c in r.checks
+    ):
         found = "report any problem that bears on the results"
     sparse = [
         number

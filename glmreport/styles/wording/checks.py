@@ -24,7 +24,13 @@ def _dispersion(check: Check, model: Summary, style: Style) -> str:
         if check.details["allowed for"]
         else "so the intervals are likely to be too narrow, and a significant result may not hold"
     )
-    return f"The counts were overdispersed relative to the model {ratio}, {effect}."
+    split = (
+        "However, the estimates for the separate parts rest on the assumed distribution, "
+        "and may be biased."
+    )
+    is_split = check.details["allowed for"] and check.details.get("two parts")
+    found = f"The counts were overdispersed relative to the model {ratio}, {effect}."
+    return sentences(found, split if is_split else "")
 
 
 def _zeros(check: Check, model: Summary, style: Style) -> str:
@@ -177,8 +183,10 @@ def heading(check: Check) -> str:
 
 def is_material(check: Check) -> bool:
     """Whether it failed in a way that changes how the results are to be read."""
-    if check.passed is None or check.passed or check.details.get("allowed for"):
+    if check.passed is None or check.passed:
         return False
+    if check.details.get("allowed for"):  # by the intervals, which cannot mend a split into parts
+        return bool(check.details.get("two parts"))
     if check.name == "exposure":
         return bool(abs(check.value - 1) >= _SLIGHT_SLOPE)
     if check.name == "predictions in range":
