@@ -22,14 +22,14 @@ from glmreport.estimators.threads import one_blas_thread
 from glmreport.families.family import Family
 from glmreport.families.multilevel import Multilevel
 from glmreport.model import Model
-from glmreport.results.coefficients import Check
+from glmreport.results.coefficients import HIGH_INFLUENCE, Check
 from glmreport.spec import Spec
 from glmreport.uncertainty import surveys
 
 # A departure has to be both significant and this large to fail, since large samples detect any.
 OVERDISPERSED, ZERO_GAP, MEAN_RATIO = 1.2, 0.02, 1.25
 RARE, MIDDLING = 0.05, (0.2, 0.8)
-HIGH_LEVERAGE, HIGH_INFLUENCE = 0.2, 1.0
+HIGH_LEVERAGE = 0.2
 _OF_ESTIMATES = ("outcome rate", "odds and probabilities", "random effects")
 
 

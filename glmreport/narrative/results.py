@@ -73,8 +73,8 @@ def _limits(effect: Effect, on: dict[str, list[Claim]]) -> Iterator[str]:
     stated = frozenset(own for own in table.unobserved if table.grid.points[own[1]] in named)
     yield from (beyond_data(table), beyond_groups(replace(table, unobserved=stated)))
     yield undetermined(table)
-    if table.impossible.any():
-        yield "Some estimates are not possible values, which is a limitation of this model."
+    if table.impossible[:, [at in named for at in table.grid.points]].any():
+        yield "Some of these estimates lie outside the possible range, which this model allows."
 
 
 def _fits_one_sentence(effect: Effect) -> bool:

@@ -15,6 +15,9 @@ from glmreport.results.tests import Test
 #: A ratio of billions comes of a unit that is far wider than the data, and cannot be read.
 LARGEST_LOG_RATIO = 20
 
+#: The Cook's distance above which a row is flagged.
+HIGH_INFLUENCE = 1.0
+
 
 @dataclass(frozen=True)
 class Coefficient:

@@ -69,8 +69,8 @@ def test_the_checks_have_their_outcome():
     plain, odd = DATA.assign(y=DATA.x + DATA.index % 3), DATA.index == 20
     spoiled = plain.assign(x=plain.x.mask(odd, 20), y=plain.y.mask(odd, -60))
     clean, flagged = (gr.fit("y ~ x", own, "linear", ci="delta") for own in (plain, spoiled))
-    assert "and no problem was flagged" in str(gr.describe_method(clean))
-    assert "and report any problem" in str(gr.describe_method(clean, flagged))
+    assert "exceeded 1. No problem was flagged." in str(gr.describe_method(clean))
+    assert "are reported in the Results" in str(gr.describe_method(clean, flagged))
 
 
 def test_unlike_models_say_each_thing_once_and_cite_known_works():
@@ -154,4 +154,4 @@ def test_overdispersion_bears_on_a_split_into_parts_whatever_the_intervals():
     split, plain = (gr.fit("y ~ x", data, own, draws=200) for own in ("hurdle-poisson", "poisson"))
     assert "separate parts rest on the assumed distribution" in str(gr.describe(split, "x"))
     assert "overdispersed" not in str(gr.describe(plain, "x"))
-    assert "no problem was flagged" not in str(gr.describe_method(plain))
+    assert "overdispersed relative to the model" in str(gr.describe_method(plain))

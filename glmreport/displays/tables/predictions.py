@@ -26,7 +26,7 @@ from glmreport.typeset.text import subscript, superscript
 
 _MOST_COLUMNS = 7
 _CATEGORY = None  # the outcome's axis, beside the variables'
-_OUTSIDE, _IMPOSSIBLE = superscript("a"), superscript("b")
+_OUTSIDE = superscript("a")
 _LETTERS = "Levels that share no subscript differ significantly after Tukey’s adjustment."
 #: A group, a point and a category.
 Place = tuple[int, int, int]
@@ -42,18 +42,29 @@ def value_labels(result: Predictions, name: str) -> list[str]:
 
 
 def marks(result: Predictions, place: Place) -> str:
-    applies = {_OUTSIDE: place[:2] in result.unobserved, _IMPOSSIBLE: result.impossible[place]}
-    return superscript(",").join(mark for mark in applies if applies[mark])
+    own = [_OUTSIDE] if place[:2] in result.unobserved else []
+    own += [_impossible(result)] if result.impossible[place] else []
+    return superscript(",").join(own)
+
+
+def _is_outside(result: Predictions) -> bool:
+    values = result.grid.values.items()
+    return any(result.model[name].outside(value) for name, own in values for value in own)
+
+
+def _impossible(result: Predictions) -> str:
+    """The first letter that is free."""
+    return superscript("b" if result.unobserved or _is_outside(result) else "a")
 
 
 def specific_notes(results: Sequence[Predictions]) -> list[str]:
-    model, grid, notes = results[0].model, results[0].grid, []
+    notes = []
     if results[0].unobserved:
         notes.append(f"{_OUTSIDE} Outside the range of the data for that group.")
-    elif any(model[name].outside(value) for name, own in grid.values.items() for value in own):
+    elif _is_outside(results[0]):
         notes.append(f"{_OUTSIDE} Outside the range of the data.")
     if any(result.impossible.any() for result in results):
-        notes.append(f"{_IMPOSSIBLE} The model predicts a value that is not possible.")
+        notes.append(f"{_impossible(results[0])} The model predicts a value that is not possible.")
     return notes
 
 

@@ -135,6 +135,12 @@ def _vanished(result: Procedure) -> str:
     return ""
 
 
+def _truncated(result: Procedure) -> str:
+    if any(own.name == "predictions in range" for own in result.checks):
+        return "Where a predicted probability lay between 0 and 1, its CI was cut at those bounds."
+    return ""
+
+
 def _delta_limits(results: Results) -> Iterator[str]:
     formed = (own.method.name == "delta" and own.model.family.scale for own in results)
     scales = sharing(_scale(r.model) if own else "" for r, own in zip(results, formed, strict=True))
@@ -151,22 +157,20 @@ def _delta_limits(results: Results) -> Iterator[str]:
         )
         opening = "Without draws, " * bool(drawn_by(results))
         yield f"{opening}CIs for coefficients are Wald intervals{rest}."
-    refined = (own.model for own in results if own.method.refined and own.has_difference)
-    if any(own.family.scale for own in refined):
+    refined = [r for r in results if r.method.refined and r.has_difference and r.model.family.scale]
+    if refined:
+        critical = ", using the critical value for that single comparison."
+        if any(own.method.covariance == "Satterthwaite" for own in refined):
+            critical = (
+                ". A prediction and a difference have different degrees of freedom, so the ellipse "
+                "used two critical values: that of the difference for the gap between the two "
+                "predictions, and that of one prediction for their overall size."
+            )
         yield (
             "To obtain a CI for the difference between a pair of predictions, we formed their "
-            "joint confidence ellipse on that scale, using the critical value for that single "
-            "comparison. We back-transformed each pair of values in the ellipse, and took the "
-            "smallest and largest differences as the limits."
+            f"joint confidence ellipse on that scale{critical} We back-transformed each pair of "
+            "values in the ellipse, and took the smallest and largest differences as the limits."
         )
-        if any(
-            own.method.covariance == "Satterthwaite" and own.model.family.scale for own in results
-        ):
-            yield (
-                "In a multilevel model, we scaled the ellipse along the difference by that "
-                "critical value, and in the other direction by the critical value for a single "
-                "prediction, whose degrees of freedom differ."
-            )
         if any(map(has_product, results)):
             yield "A difference between such differences has a symmetric delta-method CI."
     plain = [own for own in results if own.method.name == "delta" and not own.method.refined]
@@ -205,7 +209,7 @@ def intervals_made(results: Results, style: Style) -> Iterator[str]:
     ]:
         yield f"We did not use bootstrap intervals because {series(why)}."
     yield from _delta_limits(results)
-    yield from stated(results, _vanished)
+    yield from stated(results, _vanished, _truncated)
     if drawn := drawn_by(results):
         yield (
             f"{capitalized(series(drawn))} {style.p} values can differ from those that "

@@ -1,30 +1,19 @@
-"""The tests and checks that were made, and the software."""
+"""The tests that were made, and the software."""
 
 from collections.abc import Iterator
 
 from glmreport.narrative.method.citations import CITED_FOR, cite
 from glmreport.narrative.method.intervals import drawn_by
-from glmreport.narrative.method.sharing import Results, clauses, model_numbers
+from glmreport.narrative.method.sharing import Results
 from glmreport.narrative.method.specification import has_product
 from glmreport.results.effects import LEAST_LEG
 from glmreport.styles.style import Style
 from glmreport.typeset import numbers
-from glmreport.typeset.english import capitalized, sentences, series
+from glmreport.typeset.english import capitalized, series
 from glmreport.typeset.text import italic, reference
 
 _DRAWN = {"bootstrap": "resampled estimates", "simulation": "draws"}
 _EQUATIONS = {True: "in both parts", False: "for several categories of the outcome"}
-_CHECKS = {
-    "overdispersion": "overdispersion",
-    "zeros": "the share of zeros",
-    "exposure": "proportionality to the exposure",
-    "proportional odds": "the equality of slopes across cut points",
-    "outcome rate": "the rate of the outcome",
-    "predictions in range": "the range of the fitted probabilities",
-    "leverage": "leverage",
-    "influential rows": "Cook’s distances",
-    "random effects": "whether any variance was estimated at zero",
-}
 
 
 def tests_made(results: Results, style: Style) -> Iterator[str]:
@@ -86,44 +75,6 @@ def tests_made(results: Results, style: Style) -> Iterator[str]:
             f"significant by Scheffé’s {reference('[-@scheffe1953]', '(1953)')} criterion, and "
             f"each was at least {numbers.percent(LEAST_LEG)} of the curve’s range."
         )
-
-
-def checks_made(results: Results) -> str:
-    made = [
-        {c.name for c in own.checks if c.passed is not None and not c.details.get("estimated")}
-        for own in results
-    ]
-    groups: dict[tuple[int, ...], list[str]] = {}
-    for name, words in _CHECKS.items():
-        if which := tuple(number for number, own in enumerate(made, 1) if name in own):
-            groups.setdefault(which, []).append(words + cite(CITED_FOR.get(name)))
-    everywhere = " in every model" * (len(groups) > 1)
-    listed = [
-        series(groups[which])
-        + (f" in {model_numbers(which)}" if len(which) < len(made) else everywhere)
-        for which in sorted(groups, key=len, reverse=True)
-    ]
-    pooled = any(own.model.sample.imputation for own in results)
-    median = " (taking the median result of the imputed data sets)" if pooled else ""
-    found = "no problem was flagged"
-    if any(
-        c.name in _CHECKS and c.passed is not None and not c.passed
-        for r in results
-        for c in r.checks
-    ):
-        found = "report any problem that bears on the results"
-    sparse = [
-        number
-        for number, own in enumerate(results, 1)
-        if any(c.name == "proportional odds" and c.passed is None for c in own.checks)
-    ]
-    where = f" in {model_numbers(sparse)}" if sparse and results[1:] else ""
-    return sentences(
-        f"We checked {clauses(listed)}{median}, and {found}." if listed else "",
-        f"The data were too sparse to test {_CHECKS['proportional odds']}{where}."
-        if sparse
-        else "",
-    )
 
 
 def software_used(results: Results, style: Style) -> str:

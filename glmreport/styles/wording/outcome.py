@@ -166,7 +166,12 @@ def measure(model: Summary, equation: Equation) -> str:
     is_timed = model.exposure and _TIME.fullmatch(model.label(model.exposure))
     is_count = model.family.counts and not (equation.name or model.offset or is_timed)
     template = model.family.mean if is_count else equation.measure  # a rate is over time
-    return phrase(model, template, *map(model.outcome.quoted, versus(model, equation)))
+    outcome = model.outcome
+    ends = [
+        outcome.quoted(own) if outcome.worded(own) else f"category {outcome.quoted(own)}"
+        for own in versus(model, equation)
+    ]
+    return phrase(model, template, *ends)
 
 
 def was(equation: Equation) -> str:
