@@ -39,8 +39,8 @@ def _zeros(check: Check, model: Summary, style: Style) -> str:
         return f"The share of zeros did not differ markedly from the model’s ({shares})."
     side = "more" if check.value > check.details["expected"] else "fewer"
     return (
-        f"There were {side} zeros than the model expects ({shares}), so it describes the mean "
-        "better than the probability of any one count."
+        f"There were {side} zeros than the model expects ({shares}), so it is suited to "
+        "estimating means, and not the probabilities of particular counts."
     )
 
 

@@ -65,7 +65,8 @@ OWNED = re.compile("(?!(the|an?|one) )([a-z]+ )?[a-z]+['’]s ")
 #: A phrase whose first noun, before any preposition, is a plural.
 _SEVERAL = any_case(
     r"((?!(of|in|at|on|to|per|for|with|by|from|since|and) )[\w'’-]+ ){0,2}"
-    r"(children|(?!(diabetes|species|series|news|herpes|measles)\b)([a-z]+-)?[a-z]{2,}(?<!ic)[^suia'’ ]s)"
+    r"(children|(?!(diabetes|species|series|news|herpes|measles)\b)"
+    r"([a-z]+-)?[a-z]{2,}(?<!ic)[^suia'’ ]s)"
     r"( (of|in|at|on|to|per|for|with|by|from|since|who|without|below|above|under|over|"
     r"[a-z]{3,}(ed|ible|able)|[a-z]+ing (in|with|at|a|an|the))\b.*| \(.*)?"
 )
