@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from glmreport.narrative.method.citations import CITED_FOR, cite
-from glmreport.narrative.method.sharing import Results, clauses, model_numbers, stated
+from glmreport.narrative.method.sharing import Results, model_numbers, stated
 from glmreport.results.coefficients import HIGH_INFLUENCE, Check, Procedure
 from glmreport.styles.style import Style
 from glmreport.styles.wording.checks import finding, is_material
@@ -22,7 +22,8 @@ _CHECKS = {
 }
 
 
-def _listed(results: Results) -> list[str]:
+def _listed(results: Results) -> dict[tuple[int, ...], str]:
+    """The checks that each set of models had."""
     made = [
         {c.name for c in own.checks if c.passed is not None and not c.details.get("estimated")}
         for own in results
@@ -31,12 +32,7 @@ def _listed(results: Results) -> list[str]:
     for name, words in _CHECKS.items():
         if which := tuple(number for number, own in enumerate(made, 1) if name in own):
             groups.setdefault(which, []).append(words + cite(CITED_FOR.get(name)))
-    everywhere = " in every model" * (len(groups) > 1)
-    return [
-        series(groups[which])
-        + (f" in {model_numbers(which)}" if len(which) < len(made) else everywhere)
-        for which in sorted(groups, key=len, reverse=True)
-    ]
+    return {which: series(groups[which]) for which in sorted(groups, key=len, reverse=True)}
 
 
 def _flagged(result: Procedure) -> list[Check]:
@@ -52,11 +48,14 @@ def _unreported(result: Procedure, style: Style) -> str:
 
 def checks_made(results: Results, style: Style) -> Iterator[str]:
     flagged = [check for own in results for check in _flagged(own)]
-    if listed := _listed(results):
-        pooled = any(own.model.sample.imputation for own in results)
-        median = " (taking the median result of the imputed data sets)" if pooled else ""
-        yield f"We checked {clauses(listed)}{median}."
-        yield "" if flagged else "No problem was flagged."
+    listed = _listed(results)
+    for which, checks in listed.items():
+        where = "every model" if len(which) == len(results) else model_numbers(which)
+        is_plain = len(listed) == 1 and len(which) == len(results)
+        yield f"We checked {checks}." if is_plain else f"In {where}, we checked {checks}."
+    if listed and any(own.model.sample.imputation for own in results):
+        yield "For imputed data, we took each check’s median result over the data sets."
+    yield "No problem was flagged." if listed and not flagged else ""
     yield from stated(results, lambda own: _unreported(own, style))
     if any(map(is_material, flagged)):
         yield "Problems that affect interpretation are reported in the Results."

@@ -12,11 +12,10 @@ from glmreport.results.mediation import Decomposition, Mediation
 from glmreport.results.model import Summary
 from glmreport.styles.printing import Printer
 from glmreport.styles.style import Style
-from glmreport.styles.wording.levels import where
 from glmreport.styles.wording.methods import how
 from glmreport.styles.wording.outcome import bare_name, category_name
 from glmreport.styles.wording.predictors import change, level
-from glmreport.styles.wording.values import condition, term
+from glmreport.styles.wording.values import condition, term, value_of
 from glmreport.typeset.english import series
 from glmreport.typeset.numbers import whole
 
@@ -102,9 +101,9 @@ def adjusted_for(result: Mediation) -> str:
 def under(result: Mediation) -> str:
     """The treatment's value at which the mediator changes in the indirect effect."""
     ends = {row.pair[1] for row in result.rows}
-    if len(ends) > 1:
-        return "under the first-named value of each pair"
-    return where(result.model, {result.treatment.name: ends.pop()})
+    value = "the first-named value of each pair"
+    value = value if len(ends) > 1 else value_of(result.treatment, ends.pop())
+    return f"with {term(result.model, result.treatment.name)} set to {value}"
 
 
 def intervals(result: Mediation) -> str:
